@@ -1,0 +1,133 @@
+"""What is timed: each job's inputs, and who does it how."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+import polars as pl
+import polars_ds
+import rapidstats
+import scors
+from MLstatkit import Delong_test
+from sklearn import metrics
+
+import data
+import rankroc
+import recipes
+
+Call = Callable[..., Any]
+Inputs = list[tuple[Any, ...]]
+
+
+@dataclass(frozen=True)
+class Contender:
+    """`prepare` converts a job's inputs outside the timing. `share` times only that part of them."""
+
+    call: Call
+    prepare: Call = lambda *arguments: arguments
+    share: float = 1.0
+
+
+@dataclass(frozen=True)
+class Job:
+    """`units` says how many vectors one input holds. Targets are ratios over library and recipe."""
+
+    name: str
+    kind: str
+    make: Callable[[np.random.Generator], Inputs]
+    contenders: dict[str, Contender]
+    targets: tuple[float, float | None]
+    units: int = 1
+    tolerance: float = 1e-9
+
+    @property
+    def key(self) -> str:
+        return f"{self.name}-{self.kind}"
+
+
+def _samples(n: int, count: int, kind: str, markers: int, rng: np.random.Generator) -> Inputs:
+    return [data.sample(rng, n, kind, markers) for _ in range(count)]
+
+
+def _as_floats(y: Any, *scores: Any) -> tuple[Any, ...]:
+    return y, *(x.astype(float) if x.dtype.kind == "i" else x for x in scores)
+
+
+def _polars_ds_auc(frame: pl.DataFrame) -> float:
+    return frame.select(polars_ds.query_roc_auc("y", "x")).item()
+
+
+def one_auc(kind: str) -> Iterator[Job]:
+    sizes = {100: (4000, 15, 5), 1000: (500, 12, 4), 10**5: (10, 6, 3), 10**7: (1, 15, 3)}
+    for n, (count, *targets) in sizes.items():
+        share = min(1, 20 / count)
+        contenders = {
+            "rankroc": Contender(rankroc.auc),
+            "recipe": Contender(recipes.auc),
+            "scors": Contender(scors.roc_auc, _as_floats),
+            "rapidstats": Contender(rapidstats.metrics.roc_auc, share=share),
+            "polars-ds": Contender(
+                _polars_ds_auc, lambda y, x: (pl.DataFrame({"y": y, "x": x}),), share
+            ),
+        }
+        if kind == "normal":
+            contenders["scikit-learn"] = Contender(metrics.roc_auc_score, share=share)
+        yield Job(
+            f"auc-{n}", kind, partial(_samples, n, count, kind, 1), contenders, tuple(targets)
+        )
+
+
+def _rankroc_batch(y: Any, x: Any) -> Any:
+    return rankroc.auc(y, x.T, axis=0) if x.flags.f_contiguous else rankroc.auc(y, x, axis=-1)
+
+
+def _scors_loop(y: Any, x: Any) -> Any:
+    rows = zip(np.broadcast_to(y, x.shape), x, strict=True)
+    return [scors.roc_auc(labels, np.ascontiguousarray(row)) for labels, row in rows]
+
+
+def batch_auc(kind: str) -> Iterator[Job]:
+    contenders = {
+        "rankroc": Contender(_rankroc_batch),
+        "recipe": Contender(recipes.auc_batch),
+        "scors": Contender(_scors_loop, _as_floats),
+    }
+    for n, vectors in ((60, 100_000), (1000, 10_000)):
+        make = partial(lambda n, vectors, rng: [data.batch(rng, n, vectors, kind)], n, vectors)
+        yield Job(f"batch-{n}", kind, make, contenders, (30, 8), vectors)
+
+
+def delong(kind: str) -> Iterator[Job]:
+    for n, count, target in ((1000, 300, 100), (400_000, 2, 80)):
+        contenders = {
+            "rankroc": Contender(lambda y, a, b: rankroc.delong_test(y, a, b).pvalue),
+            "recipe": Contender(recipes.delong_pvalue),
+            "MLstatkit": Contender(
+                lambda y, a, b: Delong_test(y, a, b)[1], share=min(1, 20 / count)
+            ),
+        }
+        make = partial(_samples, n, count, kind, 2)
+        yield Job(f"delong-{n}", kind, make, contenders, (target, 3), tolerance=1e-6)
+
+
+def bootstrap(kind: str) -> Iterator[Job]:
+    for n, count in ((1000, 8), (10_000, 1)):
+        contenders = {
+            "rankroc": Contender(lambda y, x: rankroc.auc_interval(y, x, method="bootstrap").low),
+            "recipe": Contender(lambda y, x: recipes.bootstrap_interval(y, x)[0]),
+            "rapidstats": Contender(
+                lambda y, x: rapidstats.Bootstrap(2000).roc_auc(y, x)[0], share=1 / count
+            ),
+        }
+        make = partial(_samples, n, count, kind, 1)
+        yield Job(f"bootstrap-{n}", kind, make, contenders, (80, 8), tolerance=0.05)
+
+
+def all_jobs() -> list[Job]:
+    jobs = [
+        job for make in (one_auc, delong, bootstrap) for kind in data.KINDS for job in make(kind)
+    ]
+    jobs += [job for kind in (*data.KINDS, "own-labels", "axis0") for job in batch_auc(kind)]
+    return jobs

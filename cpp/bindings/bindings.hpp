@@ -1,0 +1,70 @@
+// What the binding files share.
+#pragma once
+
+#include <pybind11/numpy.h>
+#include <pybind11/pybind11.h>
+
+#include <bit>
+#include <optional>
+
+#include "kernel/batch.hpp"
+#include "kernel/statistics.hpp"
+
+namespace rankroc::bindings {
+
+namespace py = pybind11;
+
+// The values along an array's last axis, if the kernel reads their type.
+std::optional<Column> last_axis(const py::array& array);
+
+// A rankroc._inputs.sample.Sample, which must outlive the result.
+struct Input {
+  Batch batch;
+  std::vector<py::ssize_t> shape;  // Of the batch; empty for one vector.
+};
+Input read_sample(const py::tuple& sample);
+
+// The tuple made by a statistic's _kernel_form().
+Statistic read_statistic(const py::tuple& form);
+
+// The tuple (threads, progress) of rankroc._run. `progress` is None, or is called with the share of
+// the work that is done.
+using Execution = py::tuple;
+
+// Runs `work` on a team, without the GIL unless it is brief, and stops it on Ctrl-C.
+void execute(const Execution& execution, double cost, double units,
+             const std::function<void(const Worker&)>& work);
+
+// Runs an analysis over a batch. Returns how many vectors lack a class.
+std::size_t execute(const Execution& execution, const Batch& batch, const Analysis& analysis);
+
+// The numbers that an analysis gives for each vector.
+class Fields {
+ public:
+  Fields(const Input& input, std::size_t count);
+
+  void set(std::size_t vector, std::size_t field, double value) const {
+    data_[field * vectors_ + vector] = value;
+  }
+  // The numbers of positives, negatives and omitted rows, then `values`, then NaN.
+  void set(const Vector& vector, std::initializer_list<double> values) const;
+  static constexpr std::size_t kSizes = 3;
+
+  // (fields, one_class), where the fields are floats for one vector and arrays for a batch.
+  py::tuple result(std::size_t one_class) const;
+
+ private:
+  std::size_t count_;
+  std::size_t vectors_;
+  py::object array_;
+  mutable double few_[16];
+  double* data_;
+};
+
+void bind_config(py::module_& module);
+void bind_measures(py::module_& module);
+void bind_delong(py::module_& module);
+void bind_bootstrap(py::module_& module);
+void bind_curves(py::module_& module);
+
+}  // namespace rankroc::bindings

@@ -1,0 +1,21 @@
+// Instruction sets, limits and errors.
+#include "bindings/bindings.hpp"
+#include "kernel/dispatch.hpp"
+
+namespace rankroc::bindings {
+
+void bind_config(py::module_& module) {
+  module.attr("MAX_ROWS") = kMaxRows;
+  module.attr("VERSION") = RANKROC_VERSION;
+  module.attr("COMPILER") = RANKROC_COMPILER;
+  module.def("instruction_set", [] { return routines().name; });
+  module.def("cap_instruction_set", &cap_instruction_set);
+  module.def("supported_instruction_sets", [] {
+    py::list names;
+    for (const Routines* supported : supported_routines()) names.append(supported->name);
+    return names;
+  });
+  py::register_exception<BadInput>(module, "BadInputError");
+}
+
+}  // namespace rankroc::bindings

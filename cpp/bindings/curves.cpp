@@ -1,0 +1,88 @@
+// The tie table of one vector, and its structural components, as arrays.
+#include <cmath>
+
+#include "bindings/bindings.hpp"
+#include "kernel/delong.hpp"
+
+namespace rankroc::bindings {
+namespace {
+
+Input read_one_vector(const py::tuple& sample) {
+  Input input = read_sample(sample);
+  if (!input.shape.empty()) throw py::value_error("expected one vector");
+  return input;
+}
+
+// An array that takes over the buffer.
+template <class Element, class T>
+py::array adopt(Buffer<T> buffer, std::vector<py::ssize_t> shape) {
+  auto owned = std::make_unique<Buffer<T>>(std::move(buffer));
+  const auto* data = reinterpret_cast<const Element*>(owned->data());
+  const py::capsule owner(owned.get(), [](void* held) { delete static_cast<Buffer<T>*>(held); });
+  owned.release();
+  return py::array_t<Element>(std::move(shape), data, owner);
+}
+
+// Returns ((labels, used, groups, points, examples, missing, auc), one_class): per row its class,
+// whether it counts and its group; the curve; a row of each group; the number of missing rows; the
+// area.
+py::tuple tie_table(const py::tuple& sample, const Execution& execution) {
+  const Input input = read_one_vector(sample);
+  const Batch& batch = input.batch;
+  const auto rows = py::ssize_t(batch.rows);
+  py::array_t<Class> classes(rows);
+  py::array_t<bool> in_use(rows);
+  py::array_t<Row> groups(rows);
+  bool* in_use_out = in_use.mutable_data();
+  Class* classes_out = classes.mutable_data();
+  Row* groups_out = groups.mutable_data();
+  TieTable table;
+  Buffer<Row> examples;
+  std::size_t missing = 0;
+  double auc = NAN;
+  const auto run = [&](const Worker& worker, const Vector& vector) {
+    const Subjects& subjects = vector.subjects;
+    missing = subjects.missing;
+    table = make_tie_table(worker, subjects, vector.scores[0], true);
+    if (vector.usable) auc = table.visit([&](auto curve) { return evaluate(worker, {}, curve); });
+    examples = Buffer<Row>(table.groups);
+    const Column &labels = batch.subjects[kLabels].first, &mask = batch.subjects[kLabelMask].first;
+    const Subjects labelled =
+        read_subjects(worker, batch.rows, {labels.type, batch.positive_label}, {labels, mask});
+    worker.in_order(subjects.size(), [&](std::size_t row) {
+      classes_out[row] = labelled.classes[row];
+      const bool used = in_use_out[row] = subjects.classes[row] != kOmitted;
+      groups_out[row] = used ? table.group_of_row[row] : 0;
+      if (used) examples[groups_out[row]] = Row(row);
+    });
+  };
+  const std::size_t one_class = execute(execution, input.batch, {std::ref(run), 2});
+  const auto size = py::ssize_t(table.groups);
+  const py::array points = table.weighted_points.data()
+                               ? adopt<double>(std::move(table.weighted_points), {size + 1, 2})
+                               : adopt<std::uint32_t>(std::move(table.points), {size + 1, 2});
+  return py::make_tuple(py::make_tuple(classes, in_use, groups, points,
+                                       adopt<Row>(std::move(examples), {size}), missing, auc),
+                        one_class);
+}
+
+py::tuple components(const py::tuple& sample, const Execution& execution) {
+  const Input input = read_one_vector(sample);
+  py::array_t<double> result(py::ssize_t(input.batch.rows));
+  double* out = result.mutable_data();
+  const auto run = [&](const Worker& worker, const Vector& vector) {
+    const TieTable table = make_tie_table(worker, vector.subjects, vector.scores[0], true);
+    structural_components(worker, vector.subjects, table, out);
+  };
+  const std::size_t one_class = execute(execution, input.batch, {std::ref(run), 2});
+  return py::make_tuple(result, one_class);
+}
+
+}  // namespace
+
+void bind_curves(py::module_& module) {
+  module.def("tie_table", &tie_table);
+  module.def("components", &components);
+}
+
+}  // namespace rankroc::bindings

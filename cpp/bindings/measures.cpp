@@ -1,0 +1,93 @@
+// Bare statistics.
+#include <cmath>
+
+#include "bindings/bindings.hpp"
+#include "kernel/ordering.hpp"
+
+namespace rankroc::bindings {
+namespace {
+
+double measure_one(const Worker& worker, const Statistic& statistic, const Subjects& subjects,
+                   const Scores& scores) {
+  if (statistic.kind == Statistic::kAuc && !subjects.weights.data() && !scores.groups) {
+    return share_of_pairs(twice_concordant(worker, marker_of(subjects, scores)), subjects.counts);
+  }
+  return make_tie_table(worker, subjects, scores, false).visit([&](auto curve) {
+    return evaluate(worker, statistic, curve);
+  });
+}
+
+py::tuple measure(const py::tuple& sample, const Execution& execution, const py::tuple& form) {
+  const Input input = read_sample(sample);
+  const Statistic statistic = read_statistic(form);
+  const Fields fields(input, 1);
+  const auto run = [&](const Worker& worker, const Vector& vector) {
+    fields.set(
+        vector.index, 0,
+        vector.usable ? measure_one(worker, statistic, vector.subjects, vector.scores[0]) : NAN);
+  };
+  return fields.result(execute(execution, input.batch, {std::ref(run)}));
+}
+
+// Subclasses, such as masked arrays, need the Python layer.
+std::optional<Column> plain_vector(PyObject* object, std::size_t& rows) {
+  if (Py_TYPE(object) != py::detail::npy_api::get().PyArray_Type_) return {};
+  const auto array = py::reinterpret_borrow<py::array>(object);
+  if (array.ndim() != 1 || (rows && rows != std::size_t(array.shape()[0]))) return {};
+  rows = std::size_t(array.shape()[0]);
+  return rows > 0 && rows <= kMaxRows ? last_axis(array) : std::nullopt;
+}
+
+// These two use CPython's own calling convention: pybind11's costs as much as a small AUC.
+
+PyObject* plain_rows(PyObject*, PyObject* const* arguments, Py_ssize_t count) {
+  std::size_t rows = 0;
+  for (Py_ssize_t k = 0; k < count; ++k) {
+    if (!plain_vector(arguments[k], rows)) return PyLong_FromLong(0);
+  }
+  return PyLong_FromSize_t(rows);
+}
+
+// Interned, as are the same words in Python source, so that identity is enough.
+PyObject *higher, *lower, *refuse;
+
+// small_auc(labels, scores, direction, nan_policy, *unset): the AUC of one short, clean vector
+// under default options. Anything else gives None.
+PyObject* small_auc(PyObject*, PyObject* const* arguments, Py_ssize_t count) {
+  if (count < 4 || (arguments[2] != higher && arguments[2] != lower) || arguments[3] != refuse ||
+      std::count(arguments + 4, arguments + count, Py_None) != count - 4) {
+    Py_RETURN_NONE;
+  }
+  std::size_t rows = 0;
+  const auto labels = plain_vector(arguments[0], rows);
+  const auto scores = plain_vector(arguments[1], rows);
+  if (!labels || !scores || rows > kMaxLeaf) Py_RETURN_NONE;
+  try {
+    const Subjects subjects = read_subjects({}, rows, LabelRule(labels->type, {}), {*labels});
+    if (subjects.missing || !subjects.has_both_classes()) Py_RETURN_NONE;
+    return PyFloat_FromDouble(measure_one({}, {}, subjects, {*scores, arguments[2] == higher}));
+  } catch (const std::exception&) {
+    Py_RETURN_NONE;  // The general path meets the same fault, and words it.
+  }
+}
+
+template <auto Function>
+PyMethodDef fast_call(const char* name) {
+  return {name, reinterpret_cast<PyCFunction>(reinterpret_cast<void (*)()>(Function)),
+          METH_FASTCALL, nullptr};
+}
+
+}  // namespace
+
+void bind_measures(py::module_& module) {
+  module.def("measure", &measure);
+  py::detail::npy_api::get();  // Imports numpy now, where a failure can be reported.
+  higher = PyUnicode_InternFromString("higher");
+  lower = PyUnicode_InternFromString("lower");
+  refuse = PyUnicode_InternFromString("raise");
+  static PyMethodDef methods[] = {
+      fast_call<plain_rows>("plain_rows"), fast_call<small_auc>("small_auc"), {}};
+  if (PyModule_AddFunctions(module.ptr(), methods) != 0) throw py::error_already_set();
+}
+
+}  // namespace rankroc::bindings

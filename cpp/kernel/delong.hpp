@@ -1,0 +1,31 @@
+// DeLong, DeLong and Clarke-Pearson (1988): structural components and their covariance.
+#pragma once
+
+#include "kernel/tie_table.hpp"
+
+namespace rankroc {
+
+// What each class adds to the variance of an AUC, or of a difference of two.
+using Variance = Weights;
+
+struct AucVariance {
+  double auc;
+  Variance variance;
+  double null_variance;  // Under exchangeable labels, corrected for ties.
+};
+
+struct PairedAucs {
+  double auc[2];
+  double difference;
+  Variance variance;
+};
+
+// Each needs both classes. A class with one member gives a variance of NaN.
+AucVariance delong(const Worker& worker, const Subjects& subjects, const Scores& scores);
+PairedAucs paired_delong(const Worker& worker, const Subjects& subjects, const Scores (&scores)[2]);
+
+// For each row, the share of its pairs that are concordant. NaN for omitted rows.
+void structural_components(const Worker& worker, const Subjects& subjects, const TieTable& table,
+                           double* components);
+
+}  // namespace rankroc

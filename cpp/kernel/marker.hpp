@@ -1,0 +1,47 @@
+// One vector of scores with the classes of its rows, and reading it a leaf at a time.
+#pragma once
+
+#include "kernel/buffer.hpp"
+#include "kernel/column.hpp"
+#include "kernel/routines.hpp"
+#include "kernel/subjects.hpp"
+
+namespace rankroc {
+
+struct Scores {
+  Column column;
+  bool higher = true;  // Higher values point to the positive class.
+  // If not zero, the values are uint32 tie groups below this, from an earlier ranking.
+  std::size_t groups = 0;
+};
+
+struct Marker {
+  Column scores;
+  bool flip;
+  const Class* classes;
+  std::size_t size;           // Omitted rows included.
+  std::size_t used;           // Omitted rows left out.
+  const Row* rows = nullptr;  // The rows' numbers, where these are not their positions.
+};
+
+inline Marker marker_of(const Subjects& subjects, const Scores& scores) {
+  return {scores.column, scores.higher, subjects.classes.data(), subjects.size(), subjects.used()};
+}
+
+// Memory for one leaf.
+class LeafReader {
+ public:
+  explicit LeafReader(std::size_t capacity);
+
+  // Rows [first, first + n) less the omitted ones. Throws BadInput on NaN.
+  Leaf read(const Marker& marker, std::size_t first, std::size_t n);
+  // The numbers of the rows last read, or null if they are first, first + 1, ...
+  const Row* rows() const { return rows_; }
+
+ private:
+  std::size_t capacity_;  // Rounded up, so that each part of the memory is aligned.
+  Buffer<char> memory_;
+  const Row* rows_ = nullptr;
+};
+
+}  // namespace rankroc

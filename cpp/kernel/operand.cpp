@@ -1,0 +1,73 @@
+#include "kernel/operand.hpp"
+
+#include <cstdlib>
+#include <cstring>
+
+namespace rankroc {
+
+Column Operand::column(std::size_t vector) const {
+  if (!table.empty()) return table[vector];
+  Column column = first;
+  for (std::size_t k = 0; k < axes.size(); ++k) {
+    const bool outermost = k + 1 == axes.size();
+    column.data += std::ptrdiff_t(outermost ? vector : vector % axes[k].length) * axes[k].stride;
+    if (!outermost) vector /= axes[k].length;
+  }
+  return column;
+}
+
+std::size_t ColumnReader::abreast(const Operand& operand, std::size_t rows) {
+  constexpr std::size_t kStageBytes = 8 << 20;
+  if (operand.axes.empty()) return 1;
+  const std::ptrdiff_t along = std::abs(operand.first.stride),
+                       across = std::abs(operand.axes[0].stride);
+  if (along < 64 || across >= 64 || across == 0) return 1;
+  return std::clamp<std::size_t>(kStageBytes / (rows * size_of(operand.first.type)), 1,
+                                 kMaxAbreast);
+}
+
+ColumnReader::ColumnReader(const Operand& operand, std::size_t rows, std::size_t stop)
+    : operand_(operand), rows_(rows), stop_(stop), abreast_(abreast(operand, rows)) {
+  if (abreast_ == 1) return;
+  // An odd number of cache lines, so that the vectors do not compete for one cache set.
+  pitch_ = ((rows * size_of(operand.first.type) + 63) / 64 | 1) * 64;
+  stage_ = Buffer<char>(abreast_ * pitch_);
+}
+
+void ColumnReader::stage(const Worker& worker, std::size_t first) {
+  const Operand::Axis axis = operand_.axes[0];
+  const std::size_t count = std::min({abreast_, stop_ - first, axis.length - first % axis.length});
+  staged_first_ = first;
+  staged_stop_ = first + count;
+  const Column source = operand_.column(first);
+  with_raw_type(source.type, [&]<class Raw>(Raw) {
+    constexpr std::size_t kRows = 8, kAhead = 16;
+    worker.each_range(
+        rows_, 1 << 13,
+        [=, rows = rows_, pitch = pitch_, stage = stage_.data()](std::size_t row, std::size_t n,
+                                                                 const Worker&) {
+          const auto copy = [&](std::size_t height) {
+            for (std::size_t v = 0; v < count; ++v) {
+              const char* from = source.at(row) + std::ptrdiff_t(v) * axis.stride;
+              for (std::size_t i = 0; i < height; ++i, from += source.stride) {
+                std::memcpy(stage + v * pitch + (row + i) * sizeof(Raw), from, sizeof(Raw));
+              }
+            }
+          };
+          const std::size_t stop = row + n, per_line = 64 / std::abs(axis.stride);
+          for (; row + kRows <= stop; row += kRows) {
+            for (std::size_t ahead = row + kAhead; ahead < std::min(rows, row + kAhead + kRows);
+                 ++ahead) {
+              for (std::size_t v = 0; v < count + per_line - 1; v += per_line) {
+                __builtin_prefetch(source.at(ahead) +
+                                   std::ptrdiff_t(std::min(v, count - 1)) * axis.stride);
+              }
+            }
+            copy(kRows);
+          }
+          copy(stop - row);
+        });
+  });
+}
+
+}  // namespace rankroc

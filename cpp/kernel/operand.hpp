@@ -1,0 +1,59 @@
+// One argument of a batch: a column for each vector, read in place.
+#pragma once
+
+#include <vector>
+
+#include "kernel/buffer.hpp"
+#include "kernel/column.hpp"
+#include "kernel/worker.hpp"
+
+namespace rankroc {
+
+struct Operand {
+  struct Axis {
+    std::size_t length;
+    std::ptrdiff_t stride;
+  };
+
+  Column first;
+  std::vector<Axis> axes;  // The batch's axes, innermost first. Empty if all vectors share `first`.
+  std::vector<Column> table;  // In place of axes: a data frame's columns, each of its own type.
+
+  bool shared() const { return axes.empty() && table.empty(); }
+  Column column(std::size_t vector) const;
+};
+
+// Hands out an operand's columns. Where neighbouring vectors share cache lines, as the columns of a
+// C-ordered matrix do, it transposes a few at a time so that each line is fetched once.
+class ColumnReader {
+ public:
+  static constexpr std::size_t kMaxAbreast = 32;
+
+  // Will be asked for vectors below `stop`, in order.
+  ColumnReader(const Operand& operand, std::size_t rows, std::size_t stop);
+
+  Column column(const Worker& worker, std::size_t vector) {
+    if (abreast_ == 1) return operand_.column(vector);
+    if (vector >= staged_stop_) stage(worker, vector);
+    return {stage_.data() + (vector - staged_first_) * pitch_,
+            std::ptrdiff_t(size_of(operand_.first.type)), operand_.first.type,
+            operand_.first.swapped};
+  }
+
+  // How many vectors are worth transposing together.
+  static std::size_t abreast(const Operand& operand, std::size_t rows);
+
+ private:
+  void stage(const Worker& worker, std::size_t first);
+
+  const Operand& operand_;
+  std::size_t rows_;
+  std::size_t stop_;
+  std::size_t abreast_;
+  std::size_t pitch_ = 0;
+  std::size_t staged_first_ = 0;
+  std::size_t staged_stop_ = 0;
+  Buffer<char> stage_;
+};
+
+}  // namespace rankroc

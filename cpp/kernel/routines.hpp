@@ -1,0 +1,74 @@
+// The vectorised inner loops. simd/ is compiled once per instruction set and fills one table each.
+#pragma once
+
+#include "kernel/types.hpp"
+
+namespace rankroc {
+
+inline constexpr std::size_t kMaxLeaf = 8192;
+
+// Up to kMaxLeaf rows, none omitted: the unit that is ordered in registers and the L1 cache.
+struct Leaf {
+  const Key* keys;
+  const Class* classes;
+  std::size_t size;
+  KeyRange range;
+  bool floating;          // The keys were made from floating-point scores.
+  std::int32_t* scratch;  // leaf_scratch(size) elements, aligned to 64 bytes.
+};
+
+static constexpr std::size_t leaf_scratch(std::size_t size) { return 2 * (size / 256 + 2) * 256; }
+
+// A place in a ranking is described by its class, plus this bit where its tie group ends.
+inline constexpr std::uint8_t kGroupEnd = 2;
+
+// Eight xoshiro256++ generators side by side, whatever the vector width.
+struct alignas(64) Stream {
+  std::uint64_t state[4][8];
+};
+inline constexpr std::size_t kDrawsPerStep = 16;
+
+struct Routines {
+  const char* name;
+
+  // Keys of `n` adjacent values in native byte order (not float16), in reverse order if `flip`.
+  KeyRange (*make_keys)(const void* values, Dtype type, std::size_t n, bool flip, Key* keys);
+  // Classes of boolean labels. Returns the number of positives.
+  std::size_t (*classify_bools)(const void* labels, std::size_t n, Class* classes);
+  // Classes of labels. Returns how many equal `negative` and how many `positive`.
+  Counts (*classify_keys)(const Key* labels, std::size_t n, Key negative, Key positive,
+                          Class* classes);
+  // For each key, how many splitters are at most that key. They form a full search tree of `depth`
+  // levels, with its root at index 1 and the children of node i at 2i and 2i + 1.
+  void (*find_buckets)(const Key* keys, std::size_t n, const Key* splitters, int depth,
+                       std::uint16_t* buckets);
+
+  // Twice the number of concordant pairs, a tie counting as half of one.
+  std::uint64_t (*count_leaf)(const Leaf& leaf);
+  // The leaf's rows (their positions, if `rows` is null) by ascending key, with their marks.
+  void (*rank_leaf)(const Leaf& leaf, const Row* rows, Row* order, std::uint8_t* marks);
+
+  void (*seed_stream)(std::uint64_t seed, Stream& stream);
+  // `n` unbiased draws from [0, bound), rounded up to a multiple of kDrawsPerStep.
+  void (*draw)(Stream& stream, std::uint32_t bound, std::size_t n, std::uint32_t* draws);
+
+  // Adds to each of points[1..n] all the points before it.
+  void (*accumulate)(Counts* points, std::size_t n);
+  // Twice the area under the line through points[0..n].
+  std::uint64_t (*twice_area)(const Counts* points, std::size_t n);
+  // Per class, the sum of (a - b - centre)^2, in an order that is the same for every width.
+  Weights (*squared_gaps)(const double* a, const double* b, const Class* classes, std::size_t n,
+                          Weights centre);
+};
+
+namespace baseline {
+extern const Routines kRoutines;
+}
+namespace avx2 {
+extern const Routines kRoutines;
+}
+namespace avx512 {
+extern const Routines kRoutines;
+}
+
+}  // namespace rankroc

@@ -1,0 +1,28 @@
+// Compiled once per instruction set, with RANKROC_ISA naming the namespace.
+#include "kernel/simd/leaf.hpp"
+#include "kernel/simd/random.hpp"
+#include "kernel/simd/sums.hpp"
+
+#define RANKROC_QUOTE(name) #name
+#define RANKROC_NAME(name) RANKROC_QUOTE(name)
+
+static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "rankroc needs a little-endian CPU");
+
+namespace rankroc::RANKROC_ISA {
+
+constinit const Routines kRoutines{
+    .name = RANKROC_NAME(RANKROC_ISA),
+    .make_keys = make_keys,
+    .classify_bools = classify_bools,
+    .classify_keys = classify_keys,
+    .find_buckets = find_buckets,
+    .count_leaf = count_leaf,
+    .rank_leaf = rank_leaf,
+    .seed_stream = seed_stream,
+    .draw = draw,
+    .accumulate = accumulate,
+    .twice_area = twice_area,
+    .squared_gaps = squared_gaps,
+};
+
+}  // namespace rankroc::RANKROC_ISA

@@ -1,0 +1,153 @@
+// Vectors of the widest kind that the compiler flags allow, as GCC and Clang generic vectors.
+// Only this file names intrinsics.
+//
+// Nothing in simd/ may call an inline function or template from outside its namespace, std::
+// included: the linker could keep this file's AVX copy of it for the whole program.
+#pragma once
+
+#include <utility>
+
+#include "kernel/routines.hpp"
+
+#ifdef __SSE2__
+#include <immintrin.h>
+#endif
+
+#define RANKROC_INLINE [[gnu::always_inline]] inline
+
+namespace rankroc::RANKROC_ISA {
+
+#if defined(__AVX512F__)
+inline constexpr int kBytes = 64;
+#elif defined(__AVX2__)
+inline constexpr int kBytes = 32;
+#else
+inline constexpr int kBytes = 16;
+#endif
+inline constexpr int kLanes = kBytes / 4;
+inline constexpr int kWideLanes = kBytes / 8;
+
+using I32 = std::int32_t __attribute__((vector_size(kBytes)));
+using U32 = std::uint32_t __attribute__((vector_size(kBytes)));
+using I64 = std::int64_t __attribute__((vector_size(kBytes)));
+using U64 = std::uint64_t __attribute__((vector_size(kBytes)));
+using F64 = double __attribute__((vector_size(kBytes)));
+
+template <class T>
+RANKROC_INLINE T load(const void* from) {
+  T value;
+  __builtin_memcpy(&value, from, sizeof value);
+  return value;
+}
+
+template <class T>
+RANKROC_INLINE void store(void* to, T value) {
+  __builtin_memcpy(to, &value, sizeof value);
+}
+
+template <class T>
+RANKROC_INLINE T min(T a, T b) {
+  return a < b ? a : b;
+}
+
+template <class T>
+RANKROC_INLINE T max(T a, T b) {
+  return a > b ? a : b;
+}
+
+template <class V>
+inline constexpr int kLanesOf = sizeof(V) / sizeof(V{}[0]);
+
+template <auto Source, class V, int... Lane>
+RANKROC_INLINE V shuffle(V a, V b, std::integer_sequence<int, Lane...>) {
+  return __builtin_shufflevector(a, b, Source(Lane)...);
+}
+
+// Lane i of the result is lane Source(i) of `a` followed by `b`.
+template <auto Source, class V>
+RANKROC_INLINE V shuffle(V a, V b) {
+  return shuffle<Source>(a, b, std::make_integer_sequence<int, kLanesOf<V>>{});
+}
+
+template <int Mask>
+constexpr int xor_lane(int lane) {
+  return lane ^ Mask;
+}
+
+// Lane i of the result is lane i ^ Mask.
+template <int Mask, class V>
+RANKROC_INLINE V swap_lanes(V v) {
+  return shuffle<xor_lane<Mask>>(v, v);
+}
+
+template <class V>
+RANKROC_INLINE V lane_numbers() {
+  V numbers{};
+  for (int lane = 0; lane < kLanesOf<V>; ++lane) numbers[lane] = lane;
+  return numbers;
+}
+
+// Combines all lanes with a commutative operation.
+template <class V, class Combine, int Distance = kLanesOf<V> / 2>
+RANKROC_INLINE auto reduce(V v, Combine combine) {
+  if constexpr (Distance == 0) {
+    return +v[0];
+  } else {
+    return reduce<V, Combine, Distance / 2>(combine(v, swap_lanes<Distance>(v)), combine);
+  }
+}
+
+template <class V>
+RANKROC_INLINE auto sum(V v) {
+  return reduce(v, [](V a, V b) { return a + b; });
+}
+
+constexpr int even_lane(int lane) { return 2 * lane; }
+
+// The low 32 bits of each lane of `a`, then of `b`.
+RANKROC_INLINE U32 low_halves(U64 a, U64 b) { return shuffle<even_lane>(U32(a), U32(b)); }
+
+// Bit i is the sign of lane i.
+RANKROC_INLINE std::uint64_t sign_bits(U32 v) {
+#if defined(__AVX512F__)
+  return _mm512_movepi32_mask(__m512i(v));
+#elif defined(__AVX2__)
+  return unsigned(_mm256_movemask_ps(__m256(v)));
+#elif defined(__SSE2__)
+  return unsigned(_mm_movemask_ps(__m128(v)));
+#else
+  return sum((v >> 31) << lane_numbers<U32>());
+#endif
+}
+
+// The full products of the lanes' low 32 bits.
+RANKROC_INLINE U64 multiply_low(U64 a, U64 b) {
+#if defined(__AVX512F__)
+  return U64(_mm512_maskz_mul_epu32(0xff, __m512i(a), __m512i(b)));
+#elif defined(__AVX2__)
+  return U64(_mm256_mul_epu32(__m256i(a), __m256i(b)));
+#elif defined(__SSE2__)
+  return U64(_mm_mul_epu32(__m128i(a), __m128i(b)));
+#else
+  return (a & UINT32_MAX) * (b & UINT32_MAX);
+#endif
+}
+
+// One byte into each lane.
+template <class V>
+RANKROC_INLINE V load_bytes(const std::uint8_t* bytes) {
+#if defined(__AVX512F__)
+  const auto packed = load<__m128i>(bytes);
+  return V(kLanesOf<V> == kLanes ? _mm512_maskz_cvtepu8_epi32(0xffff, packed)
+                                 : _mm512_maskz_cvtepu8_epi64(0xff, packed));
+#elif defined(__AVX2__)
+  const auto packed = load<__m128i>(bytes);
+  return V(kLanesOf<V> == kLanes ? _mm256_cvtepu8_epi32(packed) : _mm256_cvtepu8_epi64(packed));
+#else
+  V v{};
+  for (int lane = 0; lane < kLanesOf<V>; ++lane) v[lane] = bytes[lane];
+  return v;
+#endif
+}
+
+}  // namespace rankroc::RANKROC_ISA

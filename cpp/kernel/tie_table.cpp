@@ -1,0 +1,141 @@
+#include "kernel/tie_table.hpp"
+
+#include <cmath>
+#include <stdexcept>
+
+#include "kernel/dispatch.hpp"
+#include "kernel/ordering.hpp"
+
+namespace rankroc {
+namespace {
+
+// Where the walk along a ranking stands. `seen` is a Counts, packed so that one addition steps it.
+struct Cursor {
+  std::size_t group = 0;
+  std::uint64_t seen = 0;
+};
+
+Cursor measure(const std::uint8_t* marks, std::size_t n) {
+  std::uint32_t positives = 0, ends = 0;
+  for (std::size_t i = 0; i < n; ++i) {
+    positives += marks[i] & kPositive;
+    ends += marks[i] / kGroupEnd;
+  }
+  return {ends, (std::uint64_t{positives} << 32) + (n - positives)};
+}
+
+// Returns the group after the last one that ended.
+template <bool KeepRows>
+std::size_t walk(const Ranking& ranking, std::size_t first, std::size_t n, Cursor at,
+                 TieTable& table) {
+  static constexpr std::uint64_t kStep[] = {1, 1ull << 32, 1, 1ull << 32};
+  const std::uint8_t* __restrict marks = ranking.marks.data() + first;
+  const Row* __restrict order = ranking.order.data() + first;
+  Row* __restrict group_of_row = table.group_of_row.data();
+  Counts* __restrict ends = table.points.data() + 1;
+  // A group that runs on past these rows gets its point from the piece in which it ends.
+  std::size_t closed = n;
+  while (closed > 0 && marks[closed - 1] < kGroupEnd) --closed;
+#pragma GCC unroll 4
+  for (std::size_t i = 0; i < closed; ++i) {
+    const std::size_t mark = marks[i];
+    at.seen += kStep[mark];
+    std::memcpy(ends + at.group, &at.seen, sizeof at.seen);
+    if constexpr (KeepRows) group_of_row[order[i]] = Row(at.group);
+    at.group += mark / kGroupEnd;
+  }
+  for (std::size_t i = closed; KeepRows && i < n; ++i) group_of_row[order[i]] = Row(at.group);
+  return at.group;
+}
+
+void fill_by_ranking(const Worker& worker, const Marker& marker, TieTable& table) {
+  const Ranking ranking = rank(worker, marker);
+  const auto walk_rows = table.group_of_row.data() ? walk<true> : walk<false>;
+  const std::size_t n = marker.used;
+  if (n <= kMaxLeaf) {
+    table.points = Buffer<Counts>(n + 1);
+    table.groups = walk_rows(ranking, 0, n, {}, table);
+  } else {
+    constexpr std::size_t kPiece = 1 << 15;
+    std::vector<Cursor> starts((n + kPiece - 1) / kPiece + 1);
+    worker.each_range(n, kPiece, [&](std::size_t first, std::size_t count, const Worker&) {
+      starts[first / kPiece + 1] = measure(ranking.marks.data() + first, count);
+    });
+    for (std::size_t i = 1; i < starts.size(); ++i) {
+      starts[i] = {starts[i - 1].group + starts[i].group, starts[i - 1].seen + starts[i].seen};
+    }
+    table.groups = starts.back().group;
+    table.points = Buffer<Counts>(table.groups + 1);
+    worker.each_range(n, kPiece, [&](std::size_t first, std::size_t count, const Worker&) {
+      walk_rows(ranking, first, count, starts[first / kPiece], table);
+    });
+  }
+  table.points[0] = {};
+}
+
+// The scores are tie groups already, so nothing needs sorting.
+void fill_by_counting(const Worker& worker, const Subjects& subjects, const Scores& scores,
+                      TieTable& table) {
+  table.groups = scores.groups;
+  table.points = Buffer<Counts>(table.groups + 1);
+  const Class* classes = subjects.classes.data();
+  Row* group_of_row = table.group_of_row.data();
+  tabulate(worker, table.points.data(), table.groups, [&](Counts* amounts) {
+    worker.in_order(subjects.size(), [=](std::size_t row) {
+      if (classes[row] == kOmitted) return;
+      Row group;
+      std::memcpy(&group, scores.column.at(row), sizeof group);
+      if (group >= scores.groups) throw std::invalid_argument("a tie group is out of range");
+      ++amounts[group].of[classes[row]];
+      if (group_of_row) group_of_row[row] = group;
+    });
+  });
+}
+
+// Rows are added in their own order, so the sums do not depend on how the sort placed ties.
+void add_weights(const Worker& worker, const Subjects& subjects, TieTable& table) {
+  table.weighted_points = Buffer<Weights>(table.groups + 1);
+  const auto curve =
+      tabulate(worker, table.weighted_points.data(), table.groups, [&](Weights* amounts) {
+        worker.in_order(subjects.size(), [&](std::size_t row) {
+          const Class found = subjects.classes[row];
+          if (found != kOmitted)
+            amounts[table.group_of_row[row]].of[found] += subjects.weights[row];
+        });
+      });
+  if (!std::isfinite(2 * (curve.back().of[kNegative] + curve.back().of[kPositive]))) {
+    throw BadInput(BadInput::kWeights);
+  }
+}
+
+}  // namespace
+
+void accumulate(const Worker& worker, Counts* points, std::size_t groups) {
+  worker.limited_to(1).each_range(groups, kPassRows,
+                                  [&](std::size_t first, std::size_t n, const Worker&) {
+                                    routines().accumulate(points + first, n);
+                                  });
+}
+
+void accumulate(const Worker& worker, Weights* points, std::size_t groups) {
+  Weights sum = points[0];
+  worker.in_order(groups, [&](std::size_t group) {
+    for (Class c : {kNegative, kPositive}) sum.of[c] += points[group + 1].of[c];
+    points[group + 1] = sum;
+  });
+}
+
+TieTable make_tie_table(const Worker& worker, const Subjects& subjects, const Scores& scores,
+                        bool keep_rows) {
+  TieTable table;
+  if (keep_rows || subjects.weights.data()) table.group_of_row = Buffer<Row>(subjects.size());
+  if (scores.groups) {
+    fill_by_counting(worker, subjects, scores, table);
+  } else {
+    fill_by_ranking(worker, marker_of(subjects, scores), table);
+  }
+  if (subjects.weights.data()) add_weights(worker, subjects, table);
+  return table;
+}
+
+}  // namespace rankroc

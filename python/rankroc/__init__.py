@@ -1,0 +1,35 @@
+"""Fast, exact ROC analysis."""
+
+from rankroc._analyses.comparison import compare
+from rankroc._analyses.curve import Components, Roc, roc
+from rankroc._analyses.delong import delong_test
+from rankroc._analyses.interval import auc_interval
+from rankroc._analyses.measures import auc
+from rankroc._analyses.significance import auc_test
+from rankroc._analyses.statistics import AUC, Statistic
+from rankroc._core import VERSION as __version__  # noqa: N811
+from rankroc._results.inference import Comparison, Estimate, HypothesisTest
+from rankroc._results.warnings import DegenerateDataWarning
+from rankroc._runtime.config import choose_instruction_set as _choose_instruction_set
+from rankroc._runtime.config import show_config
+
+__all__ = [
+    "AUC",
+    "Comparison",
+    "Components",
+    "DegenerateDataWarning",
+    "Estimate",
+    "HypothesisTest",
+    "Roc",
+    "Statistic",
+    "__version__",
+    "auc",
+    "auc_interval",
+    "auc_test",
+    "compare",
+    "delong_test",
+    "roc",
+    "show_config",
+]
+
+_choose_instruction_set()

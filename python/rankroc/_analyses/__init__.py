@@ -1,0 +1,1 @@
+"""One module per topic: validate, call the kernel, wrap."""

@@ -1,0 +1,90 @@
+"""The test of one AUC against a fixed value."""
+
+import math
+from typing import Any
+
+from rankroc import _core
+from rankroc._analyses.auc_limits import ONE_MEMBER, DeLong, score_variance_factor
+from rankroc._analyses.measures import NAMES
+from rankroc._analyses.numeric import INF, counts, filled, finish, pvalue, sqrt, where
+from rankroc._inputs.options import ALTERNATIVES, choice, proportion
+from rankroc._inputs.sample import Sample, make_sample
+from rankroc._results.inference import HypothesisTest
+from rankroc._results.warnings import warn_where
+from rankroc._runtime.run import run
+from rankroc._types import Alternative, Data, Direction, NanPolicy
+
+
+def auc_test(
+    y_true: Data,
+    y_score: Data,
+    *,
+    null: float = 0.5,
+    alternative: Alternative = "two-sided",
+    pos_label: Any = None,
+    direction: Direction = "higher",
+    nan_policy: NanPolicy = "raise",
+    axis: int | None = None,
+    workers: int | None = None,
+    progress: bool | None = None,
+) -> HypothesisTest:
+    """Test whether the AUC is `null`, for one vector or for each in a batch.
+
+    At 0.5 this is the test of Mann and Whitney (Ann Math Stat 1947; 18: 50-60) in its normal
+    approximation, corrected for ties and not for continuity. At any other value it rejects exactly
+    when the default interval of `auc_interval` leaves that value out.
+
+    Parameters
+    ----------
+    y_true, y_score, pos_label, direction, nan_policy, axis, workers, progress
+        As for `auc`.
+    null
+        The AUC under the null hypothesis.
+    alternative
+        "two-sided", or whether the AUC is "greater" or "less" than `null`.
+
+    Examples
+    --------
+    >>> import rankroc
+    >>> rankroc.auc_test([0, 0, 0, 0, 1, 1, 1, 1], [1, 2, 3, 6, 4, 5, 7, 8])
+    AUC 0.875 against 0.5, z = 1.73, p = 0.0833 (Mann-Whitney; 4 positives, 4 negatives)
+    """
+    sample = make_sample(NAMES, (y_true, y_score), pos_label, direction, nan_policy, axis)
+    return significance_of(sample, null, alternative, workers, progress)
+
+
+def significance_of(
+    sample: Sample, null: float, alternative: str, workers: int | None, progress: bool | None
+) -> HypothesisTest:
+    """Test the AUC of a checked sample."""
+    null = proportion(null, "null")
+    choice(alternative, "alternative", ALTERNATIVES)
+    found = DeLong(*run(_core.delong, sample, workers, progress))
+    m, n, omitted, auc = found[:4]
+    if null == 0.5:
+        # Only constant scores have no variance, and their AUC is 0.5.
+        statistic = (auc - null) / sqrt(where(found.null_variance == 0, 1.0, found.null_variance))
+        method, df = "mann-whitney", None
+    else:
+        warn_where(((m == 1) | (n == 1)) & (auc >= 0), ONE_MEMBER)
+        centre, standard_error = found.on_logit_scale()
+        flat = found.variance == 0
+        statistic = where(
+            flat,
+            (auc - null) / sqrt(null * (1 - null) * score_variance_factor(found, null)),
+            (centre - math.log(null / (1 - null))) / standard_error,
+        )
+        method, df = "score" if flat is True else "logit", found.df
+    result = HypothesisTest(
+        statistic=statistic,
+        df=filled(auc, INF) if df is None else df,
+        pvalue=pvalue(statistic, df, alternative),
+        estimate=auc,
+        null=null,
+        alternative=alternative,
+        method=method,
+        n_positives=counts(m),
+        n_negatives=counts(n),
+        n_omitted=counts(omitted),
+    )
+    return finish(result, sample)

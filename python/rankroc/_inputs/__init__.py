@@ -1,0 +1,1 @@
+"""Turns what callers pass into checked arrays. Knows nothing of statistics."""

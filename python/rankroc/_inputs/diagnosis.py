@@ -1,0 +1,49 @@
+"""Words what the kernel found wrong. Looking twice costs nothing on good input."""
+
+import numpy as np
+
+from rankroc._inputs.labels import distinct_labels, label_error
+from rankroc._inputs.sample import Sample
+from rankroc._inputs.values import Values
+
+
+def explain(sample: Sample, cause: str) -> ValueError:
+    """Turn the cause of a BadInputError into an error for the caller."""
+    source = sample.described()
+    if cause == "labels":
+        return label_error(_labels(sample), source.pos_label, sample.names[0])
+    for name, values in source.arguments.items():
+        count = sum(map(_count_missing, [values] if isinstance(values, Values) else values))
+        if count:
+            return ValueError(
+                f"{name} has {count:,} missing value{'s' * (count > 1)} (NaN, None or masked); "
+                "pass nan_policy='omit' to drop those rows"
+            )
+    return ValueError("the input changed during the call; do not edit it from another thread")
+
+
+def one_class_error(sample: Sample) -> ValueError | None:
+    """Return the error for a single vector, or for shared labels, that lacks a class."""
+    if sample.labels.ndim > 1:
+        return None
+    labels = _labels(sample)
+    if len(distinct_labels(labels)) < 2:
+        return label_error(labels, sample.described().pos_label, sample.names[0])
+    if sample.shape:
+        return None
+    return ValueError(
+        "only one class is left once missing rows are dropped; an AUC needs both classes"
+    )
+
+
+def _labels(sample: Sample) -> Values:
+    labels = sample.described().arguments[sample.names[0]]
+    assert isinstance(labels, Values)
+    return labels
+
+
+def _count_missing(values: Values) -> int:
+    """Count a block at a time, since a batch may be larger than memory."""
+    operands = [values.data, False if values.mask is None else values.mask]
+    blocks = np.nditer(operands, ["external_loop", "buffered", "zerosize_ok"], buffersize=1 << 16)
+    return sum(int(np.count_nonzero((data != data) | mask)) for data, mask in blocks)  # noqa: PLR0124

@@ -1,0 +1,107 @@
+"""Data frames: their columns and names, and the indexes of pandas inputs."""
+
+import sys
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from itertools import combinations
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rankroc._inputs.values import Values, is_instance, read_values
+from rankroc._types import Array, Data, Value
+
+
+class ColumnNames(NamedTuple):
+    """What labels the results for a data frame."""
+
+    names: Any
+    pandas: bool
+
+    def attach(self, values: Array) -> Value:
+        """Return a Series for pandas, else a dict."""
+        if self.pandas:
+            return sys.modules["pandas"].Series(values, index=self.names)
+        return dict(zip(self.names, values.tolist(), strict=True))
+
+
+def column_names(value: Data, name: str) -> ColumnNames | None:
+    """Return the names if `value` is a data frame."""
+    if isinstance(value, np.ndarray | list):
+        return None
+    if is_instance(value, "pandas", "DataFrame"):
+        return ColumnNames(value.columns, pandas=True)
+    if is_instance(value, "polars", "DataFrame"):
+        return ColumnNames(value.columns, pandas=False)
+    if is_instance(value, "pyarrow", "Table", "RecordBatch"):
+        repeated = [key for key, count in Counter(value.column_names).items() if count > 1]
+        if repeated:
+            raise ValueError(f"{name} has two columns named {repeated[0]!r}; rename one")
+        return ColumnNames(value.column_names, pandas=False)
+    return None
+
+
+def read_columns(frame: Data, name: str) -> Values | list[Values]:
+    """Read a frame as one array of columns by rows where that is free, else column by column."""
+    if frame.shape[1] == 0:
+        raise ValueError(f"{name} is a data frame with no columns; pass at least one")
+    columns: Iterable[Data]
+    if is_instance(frame, "pandas", "DataFrame"):
+        if _is_one_array(frame):
+            return Values(frame.to_numpy().T)
+        columns = (column for _, column in frame.items())
+    else:
+        columns = frame.get_columns() if hasattr(frame, "get_columns") else frame.columns
+    return [read_values(column, name) for column in columns]
+
+
+def _is_one_array(frame: Data) -> bool:
+    dtypes = set(frame.dtypes.tolist())
+    dtype = dtypes.pop()
+    if dtypes or not isinstance(dtype, np.dtype) or dtype.kind not in "biuf":
+        return False
+    # pandas takes longer to hand over a short column than to copy it.
+    if len(frame) <= 4096 and frame.size <= 1 << 22:
+        return True
+    first, last = (frame.iloc[:, k].to_numpy().base for k in (0, -1))
+    return first is not None and first is last
+
+
+def is_default_index(index: Any) -> bool:
+    """Whether a pandas index is 0, 1, 2, ..."""
+    return bool(index.equals(sys.modules["pandas"].RangeIndex(len(index))))
+
+
+def is_reordering(first: Any, second: Any) -> bool:
+    """Whether two pandas indexes that differ hold the same keys."""
+    if len(first) != len(second) or first.nlevels != second.nlevels:
+        return False
+    return bool(first.isin(second).all() and second.isin(first).all())
+
+
+def indexes_of(arguments: Mapping[str, Data]) -> dict[str, Any]:
+    """Collect the indexes of the pandas arguments."""
+    pandas = sys.modules.get("pandas")
+    kinds = (pandas.Series, pandas.DataFrame) if pandas else ()
+    return {name: value.index for name, value in arguments.items() if isinstance(value, kinds)}
+
+
+def common_index(arguments: Mapping[str, Data]) -> Any:
+    """Return the index that names the rows, or None. Refuse indexes that disagree."""
+    indexes = indexes_of(arguments)
+    chosen = next(iter(indexes.values()), None)
+    for (name_a, a), (name_b, b) in combinations(indexes.items(), 2):
+        if len(a) != len(b) or a.equals(b):
+            continue
+        if not (is_default_index(a) or is_default_index(b)) or is_reordering(a, b):
+            raise misaligned(name_a, name_b)
+        chosen = b if is_default_index(a) else a
+    return chosen
+
+
+def misaligned(first: str, second: str) -> ValueError:
+    """Name both remedies for indexes that disagree."""
+    return ValueError(
+        f"{first} and {second} have different pandas indexes; pass {second}.reindex({first}.index) "
+        f"to match rows by key, or {second}.to_numpy() to match them by position"
+    )

@@ -1,0 +1,58 @@
+"""Checks of single options."""
+
+import operator
+from collections.abc import Collection
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+ALTERNATIVES = ("two-sided", "greater", "less")
+
+
+def choice(value: Any, name: str, allowed: Collection[str]) -> str:
+    """Require one of a few words."""
+    if isinstance(value, str) and value in allowed:
+        return value
+    raise ValueError(f"{name} is {value!r}; pass one of {', '.join(map(repr, allowed))}")
+
+
+def integer(value: Any, name: str) -> int:
+    """Require a whole number."""
+    if isinstance(value, bool) or not hasattr(value, "__index__"):
+        raise TypeError(f"{name} is {value!r}; pass an integer")
+    return operator.index(value)
+
+
+def number(value: Any, name: str) -> float:
+    """Require a real number."""
+    if type(value) is not float and (isinstance(value, bool) or not isinstance(value, Real)):
+        raise TypeError(f"{name} is {value!r}; pass a number")
+    return float(value)
+
+
+def proportion(value: Any, name: str) -> float:
+    """Require a number strictly between 0 and 1."""
+    result = number(value, name)
+    if not 0 < result < 1:
+        raise ValueError(f"{name} is {value!r}; pass a number between 0 and 1, both excluded")
+    return result
+
+
+def optional_flag(value: Any, name: str) -> bool | None:
+    """Require True, False or None."""
+    if value is None:
+        return None
+    if not isinstance(value, bool | np.bool_):
+        raise TypeError(f"{name} is {value!r}; pass True, False or None")
+    return bool(value)
+
+
+def tail_probability(confidence_level: Any, alternative: Any) -> float:
+    """Return the probability beyond each finite limit of an interval."""
+    level = proportion(confidence_level, "confidence_level")
+    if choice(alternative, "alternative", ALTERNATIVES) == "two-sided":
+        return (1 - level) / 2
+    if level <= 0.5:
+        raise ValueError(f"confidence_level is {level}; a one-sided interval needs more than 0.5")
+    return 1 - level

@@ -1,0 +1,79 @@
+"""Scores in a type that the kernel reads, with exactly the order and ties given."""
+
+import math
+from decimal import Decimal
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from rankroc._inputs.values import EXACT_INTEGERS, Values, either, factorize
+from rankroc._types import Array
+
+
+def as_scores(values: Values, name: str) -> Values:
+    """Check the type. Numbers that no native type holds become their ranks, with `levels`."""
+    data = values.data
+    if values.levels is not None:
+        if values.ordered:
+            return values
+        raise TypeError(
+            f"{name} holds text or unordered categories; pass numbers, or an ordered categorical"
+        )
+    if data.dtype.kind in "biuf":
+        return values if data.dtype.itemsize <= 8 else _from_long_doubles(values)
+    if data.dtype == object:
+        return _from_objects(factorize(values, name), name)
+    if data.dtype.kind == "V" and np.can_cast(data.dtype, np.float32):  # Such as JAX's bfloat16.
+        return values._replace(data=data.astype(np.float32))
+    raise TypeError(f"{name} has dtype {data.dtype}; pass real numbers, or an ordered categorical")
+
+
+def _from_long_doubles(values: Values) -> Values:
+    missing = np.isnan(values.data)
+    levels, ranks = np.unique(values.data, return_inverse=True)
+    mask = either(values.mask, missing if missing.any() else None)
+    return Values(ranks.reshape(values.data.shape), mask, levels)
+
+
+def _from_objects(coded: Values, name: str) -> Values:
+    assert coded.levels is not None
+    levels = list(coded.levels)
+    present = coded.data if coded.mask is None else coded.data[~coded.mask]
+    if not all(issubclass(k, Real | Decimal | np.bool_) for k in set(map(type, levels))):
+        used = set(present.ravel().tolist())
+        for code, level in enumerate(levels):
+            if not isinstance(level, Real | Decimal | np.bool_):
+                if code in used:
+                    raise TypeError(
+                        f"{name} holds {level!r}, which is not a real number; pass numbers"
+                    )
+                levels[code] = 0
+    if all(map(_is_exact_float, levels)):
+        return Values(np.array([*levels, np.nan], np.float64)[coded.data], coded.mask)
+    ascending, ranks = np.unique(np.array(levels, object), return_inverse=True)
+    return Values(ranks[coded.data], coded.mask, ascending)
+
+
+def _is_exact_float(number: Any) -> bool:
+    try:
+        return bool(float(number) == number)
+    except OverflowError:
+        return False
+
+
+def thresholds_from(scores: Values, rows: Array, higher: bool) -> Array:
+    """Return a threshold that no score meets, then the scores at `rows`, exactly."""
+    found = scores.data[rows]
+    if scores.ordered:
+        assert scores.levels is not None
+        return np.fromiter([math.nan, *(scores.levels[code] for code in found)], object)
+    if scores.levels is not None:
+        found = np.asarray(scores.levels)[found]
+    elif found.dtype.kind in "iu" and max(map(abs, found[[0, -1]].tolist())) > EXACT_INTEGERS:
+        found = found.astype(object)
+    beyond = math.inf if higher else -math.inf
+    thresholds = np.empty(len(found) + 1, np.promote_types(found.dtype, np.float64))
+    thresholds[1:] = found
+    thresholds[0] = math.nan if found[0] == beyond else beyond
+    return thresholds

@@ -1,0 +1,1 @@
+"""Frozen result objects and their printed forms. Knows nothing of the kernel."""

@@ -1,0 +1,63 @@
+"""What all result objects share."""
+
+from dataclasses import fields
+from typing import Any, ClassVar
+
+import numpy as np
+
+from rankroc._results import text
+
+
+class Result:
+    """A frozen record that prints as a sentence for one vector, and as a table for a batch."""
+
+    __dataclass_fields__: ClassVar[dict[str, Any]]
+    # The fields that a batch has one of per vector, and those of them that its table shows.
+    per_vector: ClassVar[tuple[str, ...]]
+    shown: ClassVar[tuple[str, ...]]
+
+    def __init__(self, **values: Any) -> None:
+        # A frozen dataclass's own __init__ would take a third of a small test's time.
+        object.__setattr__(self, "__dict__", values)
+
+    def __eq__(self, other: object) -> bool:
+        if type(other) is not type(self):
+            return NotImplemented
+        return all(_same(getattr(self, f.name), getattr(other, f.name)) for f in fields(self))
+
+    __hash__ = None  # type: ignore[assignment]
+
+    def __str__(self) -> str:
+        if isinstance(getattr(self, self.shown[0]), float):
+            return self._sentence()
+        columns = self.to_dict()
+        keys = ("name", *self.shown) if "name" in columns else self.shown
+        return f"{self._title()}\n{text.table({key: columns[key] for key in keys})}"
+
+    def __repr__(self) -> str:
+        return str(self)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return columns with a row per vector, for `pandas.DataFrame` or `polars.DataFrame`."""
+        first = getattr(self, self.shown[0])
+        columns: dict[str, Any] = {"name": list(first.keys())} if hasattr(first, "keys") else {}
+        return columns | {key: _flat(getattr(self, key)) for key in self.per_vector}
+
+    def _sentence(self) -> str:
+        raise NotImplementedError
+
+    def _title(self) -> str:
+        raise NotImplementedError
+
+
+def _flat(value: Any) -> Any:
+    return np.ravel(list(value.values()) if isinstance(value, dict) else np.asarray(value))
+
+
+def _same(first: Any, second: Any) -> bool:
+    if hasattr(first, "keys") != hasattr(second, "keys"):
+        return False
+    if hasattr(first, "keys") and list(first.keys()) != list(second.keys()):
+        return False
+    first, second = _flat(first), _flat(second)
+    return np.array_equal(first, second, equal_nan=first.dtype.kind == second.dtype.kind == "f")

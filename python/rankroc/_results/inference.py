@@ -1,0 +1,166 @@
+"""Estimates, tests and comparisons."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+from rankroc._results import text
+from rankroc._results.base import Result
+from rankroc._types import Array, Value
+
+SIZES = ("n_positives", "n_negatives", "n_omitted")
+
+
+@dataclass(frozen=True, init=False, repr=False, eq=False)
+class Estimate(Result):
+    """A statistic with its confidence interval.
+
+    Attributes
+    ----------
+    estimate, standard_error, low, high
+        All on the statistic's own scale.
+    confidence_level, alternative, method
+        As used. For one vector, `method` is "score" where the default had to fall back on it.
+    name
+        The statistic, in words.
+    n_positives, n_negatives, n_omitted
+        The rows used, and those dropped as missing.
+    n_resamples, replicates
+        None unless bootstrapped. The replicates are kept for one vector only.
+    """
+
+    estimate: Value
+    standard_error: Value
+    low: Value
+    high: Value
+    confidence_level: float
+    alternative: str
+    method: str
+    name: str
+    n_positives: Value
+    n_negatives: Value
+    n_omitted: Value
+    n_resamples: int | None = None
+    replicates: Array | None = None
+
+    shown: ClassVar = ("estimate", "standard_error", "low", "high")
+    per_vector: ClassVar = (*shown, *SIZES)
+
+    def _sentence(self) -> str:
+        return (
+            f"{self.name} {self.estimate:.{text.decimals_for(self.standard_error)}f}, "
+            f"{text.interval(self)} ({text.method(self.method, self.n_resamples)}; "
+            f"{text.sizes(self.n_positives, self.n_negatives, self.n_omitted)})"
+        )
+
+    def _title(self) -> str:
+        level = text.level(self.confidence_level, self.alternative)
+        return f"{self.name} with {level} ({text.method(self.method, self.n_resamples)})"
+
+
+@dataclass(frozen=True, init=False, repr=False, eq=False)
+class HypothesisTest(Result):
+    """A test of one AUC against a fixed value.
+
+    Attributes
+    ----------
+    statistic, df, pvalue
+        `df` is infinite where the statistic is referred to the normal distribution.
+    estimate, null, alternative, method
+        The AUC, the value that it was tested against, and how.
+    n_positives, n_negatives, n_omitted
+        The rows used, and those dropped as missing.
+    """
+
+    statistic: Value
+    df: Value
+    pvalue: Value
+    estimate: Value
+    null: float
+    alternative: str
+    method: str
+    n_positives: Value
+    n_negatives: Value
+    n_omitted: Value
+
+    shown: ClassVar = ("estimate", "statistic", "pvalue")
+    per_vector: ClassVar = ("estimate", "statistic", "df", "pvalue", *SIZES)
+
+    def _sentence(self) -> str:
+        return (
+            f"AUC {self.estimate:.3f} against {self.null:g}, "
+            f"{text.outcome(self.statistic, self.df, self.pvalue, self.alternative)} "
+            f"({text.method(self.method)}; "
+            f"{text.sizes(self.n_positives, self.n_negatives, self.n_omitted)})"
+        )
+
+    def _title(self) -> str:
+        return f"AUC against {self.null:g}, {self.alternative} ({text.method(self.method)})"
+
+
+@dataclass(frozen=True, init=False, repr=False, eq=False)
+class Comparison(Result):
+    """The difference between two markers, first minus second.
+
+    Attributes
+    ----------
+    difference, standard_error, low, high
+        The difference and its confidence interval.
+    statistic, df, pvalue
+        `df` is infinite where the statistic is referred to the normal distribution.
+    paired, pairing
+        Whether the subjects were taken to be the same, and why.
+    estimate_a, estimate_b
+        The two values, on the rows that the comparison used.
+    name, method, confidence_level, alternative, n_resamples
+        The statistic in words, and the options used.
+    n_positives, n_negatives, n_omitted
+        The rows behind the first marker. With the suffix `_b`, those behind the second.
+    """
+
+    difference: Value
+    standard_error: Value
+    low: Value
+    high: Value
+    statistic: Value
+    df: Value
+    pvalue: Value
+    paired: bool
+    pairing: str
+    estimate_a: Value
+    estimate_b: Value
+    name: str
+    method: str
+    confidence_level: float
+    alternative: str
+    n_positives: Value
+    n_negatives: Value
+    n_omitted: Value
+    n_positives_b: Value
+    n_negatives_b: Value
+    n_omitted_b: Value
+    n_resamples: int | None = None
+
+    shown: ClassVar = ("estimate_a", "estimate_b", "difference", "low", "high", "pvalue")
+    per_vector: ClassVar = (
+        *("estimate_a", "estimate_b", "difference", "standard_error", "low", "high"),
+        *("statistic", "df", "pvalue", *SIZES, *(f"{size}_b" for size in SIZES)),
+    )
+
+    def _sentence(self) -> str:
+        decimals = text.decimals_for(self.standard_error)
+        sizes = text.sizes(self.n_positives, self.n_negatives, self.n_omitted)
+        if not self.paired:
+            sizes += f" vs {text.sizes(self.n_positives_b, self.n_negatives_b, self.n_omitted_b)}"
+        return (
+            f"{self.name} {self.estimate_a:.{decimals}f} vs {self.estimate_b:.{decimals}f}: "
+            f"difference {self.difference:.{decimals}f}, {text.interval(self)}, "
+            f"{text.outcome(self.statistic, self.df, self.pvalue, self.alternative)} "
+            f"({self._method()}; {sizes})"
+        )
+
+    def _title(self) -> str:
+        level = text.level(self.confidence_level, self.alternative)
+        return f"Difference in {self.name} with {level} ({self._method()})"
+
+    def _method(self) -> str:
+        return f"{'paired' if self.paired else 'unpaired'} {text.method(self.method, self.n_resamples)}"

@@ -1,0 +1,83 @@
+"""The pieces of printed results."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+TABLE_ROWS = 12
+METHOD_NAMES = {
+    "delong": "DeLong",
+    "score": "Newcombe's score interval",
+    "logit": "DeLong, logit scale",
+    "mann-whitney": "Mann-Whitney",
+}
+
+
+def decimals_for(standard_error: float) -> int:
+    """Three decimals, or as many more as it takes to tell an interval's limits apart."""
+    if not 0 < standard_error < 0.001:
+        return 3
+    return min(12, -math.floor(math.log10(standard_error)) + 1)
+
+
+def level(confidence_level: float, alternative: str) -> str:
+    """Such as "95% CI"."""
+    return f"{'one-sided ' * (alternative != 'two-sided')}{100 * confidence_level:.10g}% CI"
+
+
+def interval(result: Any) -> str:
+    """Such as "95% CI 0.630 to 0.833"."""
+    name = level(result.confidence_level, result.alternative)
+    if math.isnan(result.low) or math.isnan(result.high):
+        return f"{name} undefined"
+    decimals = decimals_for(result.standard_error)
+    return f"{name} {result.low:.{decimals}f} to {result.high:.{decimals}f}"
+
+
+def outcome(statistic: float, df: float, pvalue: float, alternative: str) -> str:
+    """Such as "z = 1.39, p = 0.164"."""
+    if math.isnan(pvalue):
+        return "p undefined"
+    symbol = "z" if math.isinf(df) else f"t({df:.1f})"
+    p = "p < 1e-300" if pvalue < 1e-300 else f"p = {pvalue:.3g}"
+    return f"{symbol} = {statistic:.2f}, {'one-sided ' * (alternative != 'two-sided')}{p}"
+
+
+def method(name: str, n_resamples: int | None = None) -> str:
+    """Name a method as a paper would."""
+    words = METHOD_NAMES.get(name, name)
+    return words if n_resamples is None else f"{words}, {n_resamples:,} resamples"
+
+
+def sizes(n_positives: int, n_negatives: int, n_omitted: int) -> str:
+    """Such as "41 positives, 72 negatives"."""
+    words = f"{_count(n_positives, 'positive')}, {_count(n_negatives, 'negative')}"
+    return f"{words}, {n_omitted:,} omitted" if n_omitted else words
+
+
+def _count(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def table(columns: Mapping[str, Any]) -> str:
+    """Lay out columns, leaving out the middle of a long table."""
+    length = len(next(iter(columns.values())))
+    half = TABLE_ROWS // 2
+    rows = (
+        [*range(length)]
+        if length <= TABLE_ROWS
+        else [*range(half), -1, *range(length - half, length)]
+    )
+    cells = [
+        [name, *("..." if row < 0 else _cell(values[row]) for row in rows)]
+        for name, values in columns.items()
+    ]
+    padded = [[cell.rjust(max(map(len, column))) for cell in column] for column in cells]
+    lines = ["  ".join(line) for line in zip(*padded, strict=True)]
+    return "\n".join(lines + [f"[{length:,} rows]"] * (length > TABLE_ROWS))
+
+
+def _cell(value: Any) -> str:
+    if not isinstance(value, float):
+        return str(value)
+    return f"{value:.2e}" if 0 < abs(value) < 0.001 else f"{value:.4f}"

@@ -1,0 +1,1 @@
+"""How a call runs: threads, progress, the instruction set and the kernel's errors."""

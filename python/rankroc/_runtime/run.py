@@ -1,0 +1,62 @@
+"""Calls the kernel, and turns what it reports into errors and warnings."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+from rankroc import _core
+from rankroc._inputs.diagnosis import explain, one_class_error
+from rankroc._inputs.options import optional_flag
+from rankroc._inputs.sample import Sample
+from rankroc._results.warnings import warn
+from rankroc._runtime.progress import Progress
+from rankroc._runtime.threads import thread_count
+
+ALONE = (1, None)
+# Up to here one vector is over before a second thread could start.
+SHORT_VECTOR = 8192
+
+
+def run(
+    function: Callable[..., tuple[Any, int]],
+    sample: Sample,
+    workers: int | None,
+    progress: bool | None,
+    *arguments: Any,
+) -> Any:
+    """Return the fields that a kernel function gives for a sample."""
+    short = sample.rows <= SHORT_VECTOR and not sample.shape and function is not _core.bootstrap
+    try:
+        if short and workers is None and progress is None:
+            fields, one_class = function(sample, ALONE, *arguments)
+        else:
+            fields, one_class = _run_watched(function, sample, workers, progress, arguments)
+    except _core.BadInputError as error:
+        raise explain(sample, str(error)) from None
+    if one_class:
+        refusal = one_class_error(sample)
+        if refusal is not None:
+            raise refusal
+        warn(
+            f"{one_class:,} of {math.prod(sample.shape):,} vectors have only one class, and give NaN"
+        )
+    return fields
+
+
+def _run_watched(
+    function: Callable[..., tuple[Any, int]],
+    sample: Sample,
+    workers: int | None,
+    progress: bool | None,
+    arguments: tuple[Any, ...],
+) -> tuple[Any, int]:
+    threads = thread_count(workers)
+    forced = optional_flag(progress, "progress")
+    bar = None if forced is False else Progress(bool(forced))
+    result = None
+    try:
+        result = function(sample, (threads, bar), *arguments)
+    finally:
+        if bar is not None:
+            bar.close(finished=result is not None)
+    return result

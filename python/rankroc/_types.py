@@ -1,0 +1,17 @@
+"""Type aliases that all layers share."""
+
+from typing import Any, Literal, TypeAlias
+
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[Any]
+# An array, list, tensor, or a column or table of pandas, polars or Arrow.
+Data: TypeAlias = Any
+# A float for one vector, an array for a batch, and values by column name for a data frame.
+Value: TypeAlias = Any
+# Whatever numpy.random.default_rng takes.
+Seed: TypeAlias = Any
+
+Alternative: TypeAlias = Literal["two-sided", "greater", "less"]
+Direction: TypeAlias = Literal["higher", "lower"]
+NanPolicy: TypeAlias = Literal["raise", "omit", "propagate"]
