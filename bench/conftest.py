@@ -55,7 +55,7 @@ def _fastest_library(timings: Timings) -> str | None:
 
 
 def _ratios(timings: Timings, share: float) -> list[str]:
-    """The ratios over the library and the recipe. A star marks one below its share of the target."""
+    """The ratios over the library and the recipe. A star marks a missed target."""
     ours, cells = timings["rankroc"], []
     for who, target in zip((_fastest_library(timings), "recipe"), ours["targets"], strict=True):
         if who in timings:

@@ -23,7 +23,7 @@ Inputs = list[tuple[Any, ...]]
 
 @dataclass(frozen=True)
 class Contender:
-    """`prepare` converts a job's inputs outside the timing. `share` times only that part of them."""
+    """`prepare` converts the inputs outside the timing. `share` times only that part of them."""
 
     call: Call
     prepare: Call = lambda *arguments: arguments

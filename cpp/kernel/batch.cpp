@@ -106,7 +106,9 @@ double estimated_cost(const Batch& batch, std::size_t passes) {
 }
 
 std::size_t run_batch(const Worker& worker, const Batch& batch, const Analysis& analysis) {
-  const double threads = std::min(estimated_cost(batch, analysis.passes) / kCostPerThread, 1e6);
+  // Threads that sort one vector together also pass it between their caches.
+  const double per_thread = kCostPerThread * (batch.vectors == 1 && analysis.passes <= 2 ? 3 : 1);
+  const double threads = std::min(estimated_cost(batch, analysis.passes) / per_thread, 1e6);
   return Runner(batch, analysis).run(worker.limited_to(std::size_t(threads)));
 }
 

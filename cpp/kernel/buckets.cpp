@@ -1,8 +1,6 @@
 #include "kernel/buckets.hpp"
 
 #include <bit>
-#include <cstring>
-#include <random>
 
 #include "kernel/dispatch.hpp"
 
@@ -20,34 +18,12 @@ int depth_for(std::size_t rows) {
   return needed <= kMaxDepth + 2 ? std::min(needed, kMaxDepth + 1) : kMaxDepth;
 }
 
-// Up to `wanted` keys of rows in use, and at least one.
-std::size_t sample_keys(const Marker& marker, std::size_t wanted, Key* keys) {
-  std::minstd_rand random(unsigned(std::chrono::steady_clock::now().time_since_epoch().count()));
-  const std::size_t step = marker.size / wanted, item = size_of(marker.scores.type);
-  const Buffer<char> raw(wanted * item);
-  std::size_t found = 0;
-  for (std::size_t i = 0; i < wanted; ++i) {
-    std::size_t row = i * step + (std::uint64_t{random()} * step >> 31);
-    const std::size_t stop = i + 1 == wanted ? marker.size : (i + 1) * step;
-    if (marker.used < marker.size && marker.classes[row] == kOmitted) {
-      for (row = i * step; row < stop && marker.classes[row] == kOmitted;) ++row;
-      if (row == stop) continue;
-    }
-    with_raw_type(marker.scores.type, [&](auto value) {
-      std::memcpy(raw.data() + found++ * item, marker.scores.at(row), sizeof value);
-    });
-  }
-  const Column sampled{raw.data(), std::ptrdiff_t(item), marker.scores.type, marker.scores.swapped};
-  read_keys(sampled, 0, found, marker.flip, keys);
-  return found;
-}
-
 }  // namespace
 
 Buckets::Buckets(const Worker& worker, const Marker& marker, bool keep_rows)
     : depth_(depth_for(marker.used)) {
   choose_splitters(marker);
-  const std::size_t buckets = std::size_t{1} << depth_;
+  const std::size_t buckets = n_splitters_ + 1;
   // Unfinished pages, one per slot and thread, waste at most half of what the rows take.
   const Worker dealers = worker.limited_to(marker.used / (64 * buckets));
   const std::size_t open_pages = 2 * buckets * dealers.width();
@@ -77,31 +53,38 @@ Buckets::Buckets(const Worker& worker, const Marker& marker, bool keep_rows)
 }
 
 void Buckets::choose_splitters(const Marker& marker) {
-  const std::size_t buckets = std::size_t{1} << depth_, wanted = buckets * kSamplesPerBucket;
-  const Buffer<Key> keys(wanted);
-  const Buffer<Class> classes(2 * wanted);
-  const Buffer<Row> order(wanted);
-  const Buffer<std::int32_t> scratch(leaf_scratch(wanted));
-  const std::size_t n = sample_keys(marker, wanted, keys.data());
-  const KeyRange range = routines().make_keys(keys.data(), Dtype::kInt64, n, false, keys.data());
-  if (has_nan(marker.scores.type, range)) throw BadInput(BadInput::kMissing);
-  std::fill_n(classes.data(), n, kNegative);
-  routines().rank_leaf(
-      {keys.data(), classes.data(), n, range, is_floating(marker.scores.type), scratch.data()},
-      nullptr, order.data(), classes.data() + wanted);
+  const std::size_t buckets = std::size_t{1} << depth_;
+  const Buffer<Key> keys(buckets * kSamplesPerBucket);
+  const std::size_t n = sample_keys(marker, keys.size(), keys.data());
+  const Buffer<Row> order = order_of_keys(keys.data(), n, is_floating(marker.scores.type));
+  splitters_ = Buffer<Key>(2 * buckets);
+  std::size_t count = 0;
+  bool any_tie = false;
+  for (std::size_t i = 1; i < buckets; ++i) {
+    const Key key = keys[order[i * n / buckets]];
+    if (count == 0 || key > splitters_[count - 1]) {
+      splitters_[count++] = key;
+    } else if (any_tie = true; key == splitters_[count - 1] && key < INT64_MAX) {
+      splitters_[count++] = key + 1;  // A key that is chosen twice is left alone in its bucket.
+    }
+  }
+  n_splitters_ = count;
+  std::fill(&splitters_[count], &splitters_[0] + splitters_.size(), INT64_MAX);
 
-  splitters_.resize(buckets - 1);
-  for (std::size_t i = 0; i + 1 < buckets; ++i) {
-    const Key key = keys[order[(i + 1) * n / buckets]];
-    // A key that is chosen twice is followed by its successor, which leaves it alone in a bucket.
-    const bool repeated = i > 0 && key <= splitters_[i - 1];
-    splitters_[i] = repeated && key < INT64_MAX ? key + 1 : key;
+  // Infinity's successor is no float, so such a grid is laid on the bits.
+  const bool floating = is_floating(marker.scores.type) && splitters_[count - 1] <= kInfinityKey;
+  grid_ = {splitters_.data(), count, floating, depth_ + 4};
+  const Buffer<std::uint32_t> cells(count);
+  routines().find_cells(grid_, splitters_.data(), count, cells.data());
+  first_bucket_ = Buffer<std::uint16_t>(std::size_t{1} << grid_.bits);
+  std::size_t crowd = 0;
+  for (std::size_t cell = 0, next = 0; cell < first_bucket_.size(); ++cell) {
+    first_bucket_[cell] = std::uint16_t(next);
+    while (next < count && cells[next] == cell) ++next;
+    crowd = std::max(crowd, next - first_bucket_[cell]);
   }
-  tree_.resize(buckets);
-  for (std::size_t node = 1; node < buckets; ++node) {
-    const int levels_below = depth_ - int(std::bit_width(node));
-    tree_[node] = splitters_[((2 * node + 1) << levels_below) - buckets - 1];
-  }
+  // Where the grid alone gives even buckets, its cell borders stand in for the splitters.
+  search_steps_ = !any_tie && crowd <= 2 ? 0 : int(std::bit_width(crowd));
 }
 
 std::size_t Buckets::new_page(Lane& lane) {
@@ -114,45 +97,82 @@ std::size_t Buckets::new_page(Lane& lane) {
 
 void Buckets::deal(const Marker& marker, std::size_t first, std::size_t n, Lane& lane) {
   if (lane.cursor.empty()) {
-    lane.cursor.resize(std::size_t{2} << depth_);
+    lane.cursor.resize(2 * (n_splitters_ + 1));
     lane.full_pages.resize(lane.cursor.size());
     for (std::size_t& cursor : lane.cursor) cursor = new_page(lane) << page_bits_;
   }
   LeafReader reader(kBlockRows);
   for (const std::size_t stop = first + n; first < stop; first += kBlockRows) {
     const Leaf block = reader.read(marker, first, std::min(kBlockRows, stop - first));
-    if (rows_.data()) {
-      deal_block<true>(block, reader.rows(), first, lane);
+    alignas(64) std::uint32_t cells[kBlockRows];
+    routines().find_cells(grid_, block.keys, block.size, cells);
+    const std::uint16_t* first_bucket = first_bucket_.data();
+    const auto deal_by = [&](auto bucket_of) {
+      const char* upcoming = marker.upcoming(first + kBlockRows);
+      if (!rows_.data()) return deal_block(block, upcoming, lane, bucket_of, nullptr);
+      if (const Row* rows = reader.rows()) {
+        return deal_block(block, upcoming, lane, bucket_of, [=](std::size_t i) { return rows[i]; });
+      }
+      deal_block(block, upcoming, lane, bucket_of, [=](std::size_t i) { return Row(first + i); });
+    };
+    if (search_steps_ == 0) {
+      deal_by([&cells, first_bucket](std::size_t i) { return first_bucket[cells[i]]; });
     } else {
-      deal_block<false>(block, nullptr, first, lane);
+      search_splitters(block, cells);
+      deal_by([&cells](std::size_t i) { return cells[i]; });
     }
   }
 }
 
-template <bool KeepRows>
-void Buckets::deal_block(const Leaf& block, const Row* rows, std::size_t first, Lane& lane) {
-  alignas(64) std::uint16_t buckets[kBlockRows];
-  routines().find_buckets(block.keys, block.size, tree_.data(), depth_, buckets);
+// Turns cells into buckets. The grid leaves few splitters to choose among.
+void Buckets::search_splitters(const Leaf& block, std::uint32_t* __restrict buckets) const {
+  const Key* __restrict keys = block.keys;
+  const std::size_t size = block.size;
+  for (std::size_t i = 0; i < size; ++i) buckets[i] = first_bucket_[buckets[i]];
+  for (int level = search_steps_ - 1; level >= 0; --level) {
+    const Key* __restrict splitters = splitters_.data() + (1 << level) - 1;
+#pragma GCC unroll 4
+    for (std::size_t i = 0; i < size; ++i) {
+      buckets[i] += -std::uint32_t(keys[i] >= splitters[buckets[i]]) & (1u << level);
+    }
+  }
+  if (block.range.high == INT64_MAX) {  // It is not below the padding.
+    for (std::size_t i = 0; i < size; ++i) buckets[i] = std::min(buckets[i], Row(n_splitters_));
+  }
+}
+
+template <class BucketOf, class RowOf>
+[[gnu::noinline]] void Buckets::deal_block(const Leaf& block, const char* upcoming, Lane& lane,
+                                           BucketOf bucket_of, RowOf row_of) {
   const Key* __restrict keys = block.keys;
   const Class* __restrict classes = block.classes;
   Key* __restrict keys_out = keys_.data();
   Row* __restrict rows_out = rows_.data();
   std::size_t* __restrict cursors = lane.cursor.data();
   const std::size_t size = block.size, page_mask = page_size() - 1;
-#pragma GCC unroll 4
-  for (std::size_t i = 0; i < size; ++i) {
-    const std::size_t slot = 2 * std::size_t{buckets[i]} + classes[i];
+  const auto deal_row = [&](std::size_t i) __attribute__((always_inline)) {
+    const std::size_t slot = 2 * std::size_t{bucket_of(i)} + classes[i];
     std::size_t cursor = cursors[slot];
     keys_out[cursor] = keys[i];
-    if constexpr (KeepRows) rows_out[cursor] = rows ? rows[i] : Row(first + i);
-    if ((++cursor & page_mask) == 0) [[unlikely]] {
-      const std::size_t page = new_page(lane);
-      previous_page_[page] = std::uint32_t((cursor - 1) >> page_bits_);
-      ++lane.full_pages[slot];
-      cursor = page << page_bits_;
-    }
+    if constexpr (!std::is_null_pointer_v<RowOf>) rows_out[cursor] = row_of(i);
+    if ((++cursor & page_mask) == 0) [[unlikely]]
+      cursor = turn_page(lane, slot, cursor);
     cursors[slot] = cursor;
+  };
+  std::size_t i = 0;
+  for (; i + 8 <= size; i += 8) {
+    __builtin_prefetch(upcoming + 8 * i);
+#pragma GCC unroll 8
+    for (int k = 0; k < 8; ++k) deal_row(i + k);
   }
+  for (; i < size; ++i) deal_row(i);
+}
+
+[[gnu::noinline]] std::size_t Buckets::turn_page(Lane& lane, std::size_t slot, std::size_t cursor) {
+  const std::size_t page = new_page(lane);
+  previous_page_[page] = std::uint32_t((cursor - 1) >> page_bits_);
+  ++lane.full_pages[slot];
+  return page << page_bits_;
 }
 
 Counts Buckets::counts(std::size_t bucket) const {
@@ -161,8 +181,9 @@ Counts Buckets::counts(std::size_t bucket) const {
 }
 
 bool Buckets::is_tie(std::size_t bucket) const {
+  if (search_steps_ == 0) return false;
   const Key low = bucket == 0 ? INT64_MIN : splitters_[bucket - 1];
-  return low == INT64_MAX || (bucket < splitters_.size() && splitters_[bucket] == low + 1);
+  return low == INT64_MAX || (bucket < n_splitters_ && splitters_[bucket] == low + 1);
 }
 
 void Buckets::gather(const Worker& worker, std::size_t bucket, Key* keys, Class* classes,
@@ -173,6 +194,10 @@ void Buckets::gather(const Worker& worker, std::size_t bucket, Key* keys, Class*
       const std::size_t slot = 2 * bucket + c;
       std::size_t page = lane.cursor[slot] >> page_bits_, n = lane.cursor[slot] & (page_size() - 1);
       for (std::size_t left = lane.full_pages[slot];; --left) {
+        if (keys && left) {
+          const Key* next = keys_.data() + (std::size_t{previous_page_[page]} << page_bits_);
+          for (std::size_t i = 0; i < page_size(); i += 8) __builtin_prefetch(next + i);
+        }
         if (keys) std::copy_n(keys_.data() + (page << page_bits_), n, keys + done);
         if (rows) std::copy_n(rows_.data() + (page << page_bits_), n, rows + done);
         std::fill_n(classes + done, n, c);

@@ -4,7 +4,6 @@
 // depends on them. The scores are read once, so a caller who edits them cannot break an invariant.
 #pragma once
 
-#include <span>
 #include <vector>
 
 #include "kernel/marker.hpp"
@@ -36,16 +35,22 @@ class Buckets {
 
   void choose_splitters(const Marker& marker);
   void deal(const Marker& marker, std::size_t first, std::size_t n, Lane& lane);
-  template <bool KeepRows>
-  void deal_block(const Leaf& block, const Row* rows, std::size_t first, Lane& lane);
+  void search_splitters(const Leaf& block, std::uint32_t* buckets) const;
+  template <class BucketOf, class RowOf>
+  void deal_block(const Leaf& block, const char* upcoming, Lane& lane, BucketOf bucket_of,
+                  RowOf row_of);
+  std::size_t turn_page(Lane& lane, std::size_t slot, std::size_t cursor);
   std::size_t new_page(Lane& lane);
   std::size_t page_size() const { return std::size_t{1} << page_bits_; }
 
   int depth_;
   int page_bits_;
   std::size_t pages_per_claim_;
-  std::vector<Key> splitters_;  // Bucket b is [splitters_[b - 1], splitters_[b]).
-  std::vector<Key> tree_;
+  Buffer<Key> splitters_;  // Bucket b is [splitters_[b - 1], splitters_[b]). Padded for searching.
+  std::size_t n_splitters_;
+  Grid grid_;
+  Buffer<std::uint16_t> first_bucket_;  // For each cell of the grid.
+  int search_steps_;
   std::vector<Lane> lanes_;
   std::vector<Counts> before_;
   Buffer<Key> keys_;

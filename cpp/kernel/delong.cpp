@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "kernel/dispatch.hpp"
+#include "kernel/ordering.hpp"
 #include "kernel/statistics.hpp"
 
 // A row's placement is twice the amount of the other class that is ranked ahead of it, ties
@@ -26,9 +27,70 @@ void each_placement(const Worker& worker, const Subjects& subjects, const Row* g
                         const std::size_t own = classes[row];
                         if (own == kOmitted) continue;
                         const ByClass<Amount>* point = points + groups[row];
-                        use(row, own, double(Wide(point[0].of[own ^ 1]) + point[1].of[own ^ 1]));
+                        use(row, own, Wide(point[0].of[own ^ 1]) + point[1].of[own ^ 1]);
                       }
                     });
+}
+
+// A walk along a ranking, which stops only between groups.
+struct Walk {
+  std::size_t place = 0;
+  std::int64_t positives = 0;
+  std::uint64_t twice_concordant = 0;
+
+  void advance(const Ranking& ranking, std::size_t stop, std::int64_t* __restrict placements) {
+    const Row* __restrict order = ranking.order.data();
+    const std::uint8_t* __restrict marks = ranking.marks.data();
+    std::size_t i = place;
+    std::int64_t ahead[2] = {2 * positives, 2 * (std::int64_t(i) - positives)};
+    std::uint64_t twice = twice_concordant;
+    while (i < stop) {
+      constexpr std::uint64_t kEightEnds = 0x0101010101010101 * kGroupEnd;
+      std::uint64_t eight;
+      std::memcpy(&eight, marks + i, sizeof eight);
+      if (i + 8 <= stop && (eight & kEightEnds) == kEightEnds) {
+#pragma GCC unroll 8
+        for (int k = 0; k < 8; ++k, ++i) {
+          const std::int64_t step = (marks[i] & kPositive) * 2, own = -(step >> 1);
+          placements[order[i]] = (ahead[kPositive] & own) | (ahead[kNegative] & ~own);
+          twice += ahead[kNegative] & ~own;
+          ahead[kNegative] += step;
+          ahead[kPositive] += 2 - step;
+        }
+        continue;
+      }
+      std::size_t end = i;
+      std::int64_t found = 0;
+      do found += marks[end] & kPositive;
+      while (marks[end++] < kGroupEnd);
+      const std::int64_t others = std::int64_t(end - i) - found;
+      const std::int64_t shared[2] = {ahead[kNegative] + found, ahead[kPositive] + others};
+      for (; i < end; ++i) placements[order[i]] = shared[marks[i] & kPositive];
+      twice += others * shared[kNegative];
+      ahead[kNegative] += 2 * found;
+      ahead[kPositive] += 2 * others;
+    }
+    *this = {i, ahead[kNegative] / 2, twice};
+  }
+};
+
+// Writes each row's placement, and returns twice the number of concordant pairs. After a sort they
+// come straight from the ranking, which halves the random accesses that a table would take.
+std::uint64_t place_rows(const Worker& worker, const Subjects& subjects, const Scores& scores,
+                         std::int64_t* placements) {
+  if (const auto table = table_without_sorting(worker, subjects, scores, true)) {
+    each_placement(
+        worker, subjects, table->group_of_row.data(), table->counts(),
+        [=](std::size_t row, std::size_t, std::int64_t found) { placements[row] = found; });
+    return twice_concordant(worker, table->counts());
+  }
+  const Ranking ranking = rank(worker, marker_of(subjects, scores));
+  Walk walk;
+  while (walk.place < subjects.used()) {
+    if (walk.place) worker.check();
+    walk.advance(ranking, std::min(subjects.used(), walk.place + kPassRows), placements);
+  }
+  return walk.twice_concordant;
 }
 
 // Exact when the quotient is whole, so that equal placements have a variance of exactly zero.
@@ -47,31 +109,18 @@ Variance variance_from(Weights squares, Counts counts) {
 
 // Pieces are summed in a fixed order, whichever threads computed them.
 template <class Piece>
-Weights sum_pieces(const Worker& worker, std::size_t n, Piece piece) {
+auto sum_pieces(const Worker& worker, std::size_t n, Piece piece) {
+  using Sums = decltype(piece(0, n));
   if (n <= kPassRows) return piece(0, n);
-  std::vector<Weights> parts((n + kPassRows - 1) / kPassRows);
+  std::vector<Sums> parts((n + kPassRows - 1) / kPassRows);
   worker.each_range(n, kPassRows, [&](std::size_t first, std::size_t count, const Worker&) {
     parts[first / kPassRows] = piece(first, count);
   });
-  Weights sum{};
-  for (const Weights& part : parts) {
-    for (Class c : {kNegative, kPositive}) sum.of[c] += part.of[c];
+  Sums sums{};
+  for (const Sums& part : parts) {
+    for (std::size_t k = 0; k < std::size(sums.of); ++k) sums.of[k] += part.of[k];
   }
-  return sum;
-}
-
-// The variance of the Mann-Whitney statistic over all permutations of the labels.
-template <class Amount>
-double null_variance(const Worker& worker, Curve<Amount> curve) {
-  const auto size = [&](std::size_t g) { return double(curve[g].of[0]) + curve[g].of[1]; };
-  const double all = size(curve.size() - 1);
-  // Summed as t * before * through, N^3 - sum(t^3) over 3 suffers no cancellation.
-  double spread = 0;
-  worker.in_order(curve.size() - 1, [&](std::size_t g) {
-    spread += (size(g + 1) - size(g)) * size(g) * size(g + 1);
-  });
-  return spread / (all * (all - 1)) /
-         (4.0 * curve.back().of[kNegative] * curve.back().of[kPositive]);
+  return sums;
 }
 
 }  // namespace
@@ -84,33 +133,21 @@ AucVariance delong(const Worker& worker, const Subjects& subjects, const Scores&
   const std::int64_t twice_all = 2 * std::int64_t{counts.of[kNegative]} * counts.of[kPositive];
   const Weights centre{
       {mean(twice, counts.of[kNegative]), mean(twice_all - twice, counts.of[kPositive])}};
-  const Weights squares = sum_pieces(worker, table.groups, [&](std::size_t first, std::size_t n) {
-    Weights sum{};
-    for (const Counts* point = &curve[first]; n--; ++point) {
-      for (Class c : {kNegative, kPositive}) {
-        const double gap =
-            double(std::int64_t{point[0].of[1 - c]} + point[1].of[1 - c]) - centre.of[c];
-        sum.of[c] += (point[1].of[c] - point[0].of[c]) * (gap * gap);
-      }
-    }
-    return sum;
+  const CurveSums sums = sum_pieces(worker, table.groups, [&](std::size_t first, std::size_t n) {
+    return routines().curve_sums(&curve[first], n, centre);
   });
-  return {share_of_pairs(twice, counts), variance_from(squares, counts),
-          null_variance(worker, curve)};
+  const auto all = double(total(counts));
+  return {share_of_pairs(twice, counts), variance_from({{sums.of[0], sums.of[1]}}, counts),
+          sums.of[CurveSums::kRankSpread] / (all * (all - 1)) / (2 * double(twice_all))};
 }
 
 PairedAucs paired_delong(const Worker& worker, const Subjects& subjects,
                          const Scores (&scores)[2]) {
   const std::size_t n = subjects.size();
-  const Buffer<double> placements[2] = {Buffer<double>(n), Buffer<double>(n)};
+  const Buffer<std::int64_t> placements[2] = {Buffer<std::int64_t>(n), Buffer<std::int64_t>(n)};
   std::int64_t twice[2];
   const auto place = [&](std::size_t k, const Worker& task) {
-    const TieTable table = make_tie_table(task, subjects, scores[k], true);
-    twice[k] = std::int64_t(twice_concordant(task, table.counts()));
-    each_placement(task, subjects, table.group_of_row.data(), table.counts(),
-                   [out = placements[k].data()](std::size_t row, std::size_t, double placement) {
-                     out[row] = placement;
-                   });
+    twice[k] = std::int64_t(place_rows(task, subjects, scores[k], placements[k].data()));
   };
   // A marker each spares two threads from writing to the same cache lines.
   if (worker.width() == 2) {

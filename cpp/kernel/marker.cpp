@@ -1,6 +1,9 @@
 #include "kernel/marker.hpp"
 
+#include <cstring>
+
 #include "kernel/dispatch.hpp"
+#include "kernel/seeds.hpp"
 
 namespace rankroc {
 
@@ -36,6 +39,40 @@ Leaf LeafReader::read(const Marker& marker, std::size_t first, std::size_t n) {
   }
   if (has_nan(marker.scores.type, leaf.range)) throw BadInput(BadInput::kMissing);
   return leaf;
+}
+
+std::size_t sample_keys(const Marker& marker, std::size_t wanted, Key* keys) {
+  std::uint64_t random = fresh_random();
+  const std::size_t step = marker.size / wanted, item = size_of(marker.scores.type);
+  const Buffer<char> raw(wanted * item);
+  std::size_t found = 0;
+  for (std::size_t i = 0; i < wanted; ++i) {
+    random = random * 6364136223846793005 + 1;
+    std::size_t row = i * step + ((random >> 32) * step >> 32);
+    const std::size_t stop = i + 1 == wanted ? marker.size : (i + 1) * step;
+    if (marker.used < marker.size && marker.classes[row] == kOmitted) {
+      for (row = i * step; row < stop && marker.classes[row] == kOmitted;) ++row;
+      if (row == stop) continue;
+    }
+    with_raw_type(marker.scores.type, [&](auto value) {
+      std::memcpy(raw.data() + found++ * item, marker.scores.at(row), sizeof value);
+    });
+  }
+  const Column sampled{raw.data(), std::ptrdiff_t(item), marker.scores.type, marker.scores.swapped};
+  read_keys(sampled, 0, found, marker.flip, keys);
+  return found;
+}
+
+Buffer<Row> order_of_keys(Key* keys, std::size_t n, bool floating) {
+  Buffer<Row> order(n);
+  const Buffer<Class> classes(n), marks(n);
+  const Buffer<std::int32_t> scratch(leaf_scratch(n));
+  std::fill_n(classes.data(), n, kNegative);
+  const KeyRange range = routines().make_keys(keys, Dtype::kInt64, n, false, keys);
+  if (floating && has_nan(Dtype::kFloatKey, range)) throw BadInput(BadInput::kMissing);
+  routines().rank_leaf({keys, classes.data(), n, range, floating, scratch.data()}, nullptr,
+                       order.data(), marks.data());
+  return order;
 }
 
 }  // namespace rankroc

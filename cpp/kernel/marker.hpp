@@ -22,6 +22,9 @@ struct Marker {
   std::size_t size;           // Omitted rows included.
   std::size_t used;           // Omitted rows left out.
   const Row* rows = nullptr;  // The rows' numbers, where these are not their positions.
+
+  // An address near the scores of a row, for prefetching only.
+  const char* upcoming(std::size_t row) const { return scores.at(row < size ? row : 0); }
 };
 
 inline Marker marker_of(const Subjects& subjects, const Scores& scores) {
@@ -43,5 +46,11 @@ class LeafReader {
   Buffer<char> memory_;
   const Row* rows_ = nullptr;
 };
+
+// One random row in use from each of `wanted` stretches, in row order. Returns how many it found.
+std::size_t sample_keys(const Marker& marker, std::size_t wanted, Key* keys);
+
+// The positions of up to kMaxLeaf keys, in ascending order of key. Throws BadInput on NaN.
+Buffer<Row> order_of_keys(Key* keys, std::size_t n, bool floating);
 
 }  // namespace rankroc

@@ -5,17 +5,6 @@
 
 namespace rankroc {
 
-Column Operand::column(std::size_t vector) const {
-  if (!table.empty()) return table[vector];
-  Column column = first;
-  for (std::size_t k = 0; k < axes.size(); ++k) {
-    const bool outermost = k + 1 == axes.size();
-    column.data += std::ptrdiff_t(outermost ? vector : vector % axes[k].length) * axes[k].stride;
-    if (!outermost) vector /= axes[k].length;
-  }
-  return column;
-}
-
 std::size_t ColumnReader::abreast(const Operand& operand, std::size_t rows) {
   constexpr std::size_t kStageBytes = 8 << 20;
   if (operand.axes.empty()) return 1;
@@ -28,6 +17,12 @@ std::size_t ColumnReader::abreast(const Operand& operand, std::size_t rows) {
 
 ColumnReader::ColumnReader(const Operand& operand, std::size_t rows, std::size_t stop)
     : operand_(operand), rows_(rows), stop_(stop), abreast_(abreast(operand, rows)) {
+  // A short vector is over before the hardware notices that more will be read.
+  const std::size_t bytes = rows * std::abs(operand.first.stride);
+  if (!operand.axes.empty() && bytes <= 2048) {
+    prefetch_bytes_ = bytes;
+    prefetch_lead_ = operand.axes[0].stride * std::ptrdiff_t(2 + 2048 / (bytes + 64));
+  }
   if (abreast_ == 1) return;
   // An odd number of cache lines, so that the vectors do not compete for one cache set.
   pitch_ = ((rows * size_of(operand.first.type) + 63) / 64 | 1) * 64;

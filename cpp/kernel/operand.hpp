@@ -20,7 +20,17 @@ struct Operand {
   std::vector<Column> table;  // In place of axes: a data frame's columns, each of its own type.
 
   bool shared() const { return axes.empty() && table.empty(); }
-  Column column(std::size_t vector) const;
+
+  Column column(std::size_t vector) const {
+    if (!table.empty()) return table[vector];
+    std::ptrdiff_t offset = 0;
+    for (const Axis& axis : axes) {
+      const bool outermost = &axis == &axes.back();
+      offset += std::ptrdiff_t(outermost ? vector : vector % axis.length) * axis.stride;
+      if (!outermost) vector /= axis.length;
+    }
+    return {first.data + offset, first.stride, first.type, first.swapped};
+  }
 };
 
 // Hands out an operand's columns. Where neighbouring vectors share cache lines, as the columns of a
@@ -33,7 +43,13 @@ class ColumnReader {
   ColumnReader(const Operand& operand, std::size_t rows, std::size_t stop);
 
   Column column(const Worker& worker, std::size_t vector) {
-    if (abreast_ == 1) return operand_.column(vector);
+    if (abreast_ == 1) {
+      const Column column = operand_.column(vector);
+      for (std::size_t at = 0; at < prefetch_bytes_; at += 64) {
+        __builtin_prefetch(column.data + prefetch_lead_ + at);
+      }
+      return column;
+    }
     if (vector >= staged_stop_) stage(worker, vector);
     return {stage_.data() + (vector - staged_first_) * pitch_,
             std::ptrdiff_t(size_of(operand_.first.type)), operand_.first.type,
@@ -50,6 +66,8 @@ class ColumnReader {
   std::size_t rows_;
   std::size_t stop_;
   std::size_t abreast_;
+  std::size_t prefetch_bytes_ = 0;
+  std::ptrdiff_t prefetch_lead_ = 0;
   std::size_t pitch_ = 0;
   std::size_t staged_first_ = 0;
   std::size_t staged_stop_ = 0;

@@ -2,6 +2,8 @@
 
 #include "kernel/buckets.hpp"
 #include "kernel/dispatch.hpp"
+#include "kernel/shortcuts.hpp"
+#include "kernel/statistics.hpp"
 
 namespace rankroc {
 namespace {
@@ -53,7 +55,14 @@ void rank_into(const Worker& worker, const Marker& marker, Row* order, std::uint
   });
 }
 
-[[gnu::noinline]] std::uint64_t count_in_buckets(const Worker& worker, const Marker& marker) {
+[[gnu::noinline]] std::uint64_t count_long(const Worker& worker, const Marker& marker) {
+  const Glance glance = glance_at(marker);
+  if (TieTable table; glance.repetitive && fill_by_hashing(worker, marker, table)) {
+    return twice_concordant(worker, table.counts());
+  }
+  if (glance.ascending || glance.descending) {
+    if (const auto twice = count_presorted(worker, marker, glance.ascending)) return *twice;
+  }
   const Buckets buckets(worker, marker, false);
   std::atomic<std::uint64_t> twice = 0;
   worker.each(buckets.size(), [&](std::size_t bucket, const Worker& task) {
@@ -72,7 +81,7 @@ void rank_into(const Worker& worker, const Marker& marker, Row* order, std::uint
 
 std::uint64_t twice_concordant(const Worker& worker, const Marker& marker) {
   if (marker.used == 0) return 0;
-  if (marker.size > kMaxLeaf) return count_in_buckets(worker, marker);
+  if (marker.size > kMaxLeaf) return count_long(worker, marker);
   LeafReader reader(marker.size);
   return routines().count_leaf(reader.read(marker, 0, marker.size));
 }

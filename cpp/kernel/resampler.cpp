@@ -35,40 +35,53 @@ Counts draw_class_sizes(const Worker& worker, Stream& stream, Counts counts) {
   return {{all - positives, positives}};
 }
 
-// The tie groups of the negatives and then of the positives, each in row order.
-Buffer<Row> groups_by_class(const Worker& worker, const Subjects& subjects, const TieTable& table) {
-  Buffer<Row> groups(subjects.used());
+// A tie table by subject: the cell of each negative and then of each positive, in row order.
+struct Cells {
+  std::size_t count = 0;
+  Buffer<Row> of_subject;
+};
+
+// Neighbouring groups of one class lie on a straight line in every replicate, so they share a cell
+// if the statistic cannot tell.
+Cells cells_of(const Worker& worker, const Subjects& subjects, const TieTable& table,
+               const Statistic& statistic) {
+  Cells cells{0, Buffer<Row>(subjects.used())};
+  const Buffer<Row> cell_of_group(table.groups);
+  const unsigned mergeable = 1 << kNegative | !statistic.sees_each_positive() << kPositive;
+  unsigned previous = 0;
+  worker.in_order(table.groups, [&](std::size_t g) {
+    unsigned present = 0;
+    for (Class c : {kNegative, kPositive})
+      present |= (table.points[g + 1].of[c] != table.points[g].of[c]) << c;
+    cells.count += (g == 0) | (present != previous) | (present == 3) | !(present & mergeable);
+    cell_of_group[g] = Row(cells.count - 1);
+    previous = present;
+  });
   std::size_t next[2] = {0, subjects.counts.of[kNegative]};
   worker.in_order(subjects.size(), [&](std::size_t row) {
     const Class found = subjects.classes[row];
-    if (found != kOmitted) groups[next[found]++] = table.group_of_row[row];
+    if (found != kOmitted) cells.of_subject[next[found]++] = cell_of_group[table.group_of_row[row]];
   });
-  return groups;
+  return cells;
 }
 
 }  // namespace
 
-std::uint64_t child_seed(std::uint64_t seed, std::uint64_t index) {
-  std::uint64_t z = seed + (index + 1) * 0xd1b54a32d192ed03;
-  z = (z ^ z >> 33) * 0xff51afd7ed558ccd;
-  z = (z ^ z >> 33) * 0xc4ceb9fe1a85ec53;
-  return z ^ z >> 33;
-}
-
 void bootstrap(const Worker& worker, const Subjects& subjects, std::span<const TieTable> tables,
                const Statistic& statistic, const Resampling& plan, double* replicates) {
-  Buffer<Row> groups[2];
-  std::size_t most_groups = 0;
+  Cells cells[2];
+  std::size_t most_cells = 0;
   for (std::size_t k = 0; k < tables.size(); ++k) {
-    groups[k] = groups_by_class(worker, subjects, tables[k]);
-    most_groups = std::max(most_groups, tables[k].groups);
+    cells[k] = cells_of(worker, subjects, tables[k], statistic);
+    most_cells = std::max(most_cells, cells[k].count);
   }
   const Counts counts = subjects.counts;
-  const auto replicate = [&](const Worker& task, std::size_t k, Stream stream, Counts sizes,
+  const auto replicate = [&](const Worker& task, std::size_t k, const Stream& start, Counts sizes,
                              Counts* points) {
-    const auto curve = tabulate(task, points, tables[k].groups, [&](Counts* amounts) {
+    Stream stream = start;
+    const auto curve = tabulate(task, points, cells[k].count, [&](Counts* amounts) {
       for (Class c : {kNegative, kPositive}) {
-        const Row* members = groups[k].data() + c * counts.of[kNegative];
+        const Row* members = cells[k].of_subject.data() + c * counts.of[kNegative];
         each_draws(task, stream, counts.of[c], sizes.of[c], [=](const auto* draws, std::size_t n) {
 #pragma GCC unroll 8
           for (std::size_t i = 0; i < n; ++i) ++amounts[members[draws[i]]].of[c];
@@ -80,7 +93,7 @@ void bootstrap(const Worker& worker, const Subjects& subjects, std::span<const T
   const std::size_t grain = 1 + (kPassRows / 4) / (subjects.used() + 64);
   worker.each_range(
       plan.replicates, grain, [&](std::size_t first, std::size_t n, const Worker& task) {
-        const Buffer<Counts> points(most_groups + 1);
+        const Buffer<Counts> points(most_cells + 1);
         for (std::size_t r = first; r < first + n; ++r) {
           Stream stream;
           routines().seed_stream(child_seed(plan.seed, r), stream);

@@ -1,6 +1,7 @@
 // The bootstrap. A replicate is the same tie table with new counts: nothing is sorted again.
 #pragma once
 
+#include "kernel/seeds.hpp"
 #include "kernel/statistics.hpp"
 
 namespace rankroc {
@@ -10,9 +11,6 @@ struct Resampling {
   bool stratified;  // Keep the size of each class.
   std::uint64_t seed;
 };
-
-// An unrelated seed for each index.
-std::uint64_t child_seed(std::uint64_t seed, std::uint64_t index);
 
 // Writes each replicate's statistic: of one table, or the first's minus the second's on the same
 // draw of subjects. The tables must know their rows. Replicate r depends on the seed and r alone.

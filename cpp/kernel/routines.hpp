@@ -19,6 +19,14 @@ struct Leaf {
 
 static constexpr std::size_t leaf_scratch(std::size_t size) { return 2 * (size / 256 + 2) * 256; }
 
+// 2^bits cells in key order, laid over some ascending keys. The outer cells take all keys beyond.
+struct Grid {
+  const Key* landmarks;
+  std::size_t size;
+  bool floating;
+  int bits;
+};
+
 // A place in a ranking is described by its class, plus this bit where its tie group ends.
 inline constexpr std::uint8_t kGroupEnd = 2;
 
@@ -27,6 +35,13 @@ struct alignas(64) Stream {
   std::uint64_t state[4][8];
 };
 inline constexpr std::size_t kDrawsPerStep = 16;
+
+// Per class, the sum of (placement - centre)^2; see delong.cpp. Then (N^3 - sum of t^3) / 3 over
+// the groups' sizes t, summed as t * rows before * rows through, which suffers no cancellation.
+struct CurveSums {
+  static constexpr int kRankSpread = 2;
+  double of[3];
+};
 
 struct Routines {
   const char* name;
@@ -38,10 +53,8 @@ struct Routines {
   // Classes of labels. Returns how many equal `negative` and how many `positive`.
   Counts (*classify_keys)(const Key* labels, std::size_t n, Key negative, Key positive,
                           Class* classes);
-  // For each key, how many splitters are at most that key. They form a full search tree of `depth`
-  // levels, with its root at index 1 and the children of node i at 2i and 2i + 1.
-  void (*find_buckets)(const Key* keys, std::size_t n, const Key* splitters, int depth,
-                       std::uint16_t* buckets);
+  // The cell of each key, rounding `n` up to whole vectors.
+  void (*find_cells)(const Grid& grid, const Key* keys, std::size_t n, std::uint32_t* cells);
 
   // Twice the number of concordant pairs, a tie counting as half of one.
   std::uint64_t (*count_leaf)(const Leaf& leaf);
@@ -57,8 +70,10 @@ struct Routines {
   // Twice the area under the line through points[0..n].
   std::uint64_t (*twice_area)(const Counts* points, std::size_t n);
   // Per class, the sum of (a - b - centre)^2, in an order that is the same for every width.
-  Weights (*squared_gaps)(const double* a, const double* b, const Class* classes, std::size_t n,
-                          Weights centre);
+  Weights (*squared_gaps)(const std::int64_t* a, const std::int64_t* b, const Class* classes,
+                          std::size_t n, Weights centre);
+  // Over the groups between points[0..n], in such an order too.
+  CurveSums (*curve_sums)(const Counts* points, std::size_t n, Weights centre);
 };
 
 namespace baseline {

@@ -10,6 +10,9 @@ struct Statistic {
   double low = 0;  // The range of a partial area.
   double high = 1;
   bool standardize = false;
+
+  // Whether it depends on the points along a vertical stretch of the curve, not just its ends.
+  bool sees_each_positive() const { return kind == kAveragePrecision; }
 };
 
 // The curve must hold some of each class.

@@ -5,6 +5,7 @@
 
 #include "kernel/dispatch.hpp"
 #include "kernel/ordering.hpp"
+#include "kernel/shortcuts.hpp"
 
 namespace rankroc {
 namespace {
@@ -125,13 +126,26 @@ void accumulate(const Worker& worker, Weights* points, std::size_t groups) {
   });
 }
 
-TieTable make_tie_table(const Worker& worker, const Subjects& subjects, const Scores& scores,
-                        bool keep_rows) {
+std::optional<TieTable> table_without_sorting(const Worker& worker, const Subjects& subjects,
+                                              const Scores& scores, bool keep_rows) {
+  const Marker marker = marker_of(subjects, scores);
+  if (!scores.groups && (marker.used <= kMaxLeaf || !glance_at(marker).repetitive)) return {};
   TieTable table;
-  if (keep_rows || subjects.weights.data()) table.group_of_row = Buffer<Row>(subjects.size());
+  if (keep_rows) table.group_of_row = Buffer<Row>(subjects.size());
   if (scores.groups) {
     fill_by_counting(worker, subjects, scores, table);
-  } else {
+  } else if (!fill_by_hashing(worker, marker, table)) {
+    return {};
+  }
+  return table;
+}
+
+TieTable make_tie_table(const Worker& worker, const Subjects& subjects, const Scores& scores,
+                        bool keep_rows) {
+  keep_rows |= subjects.weights.data() != nullptr;
+  TieTable table = table_without_sorting(worker, subjects, scores, keep_rows).value_or(TieTable{});
+  if (!table.points.data()) {
+    if (keep_rows) table.group_of_row = Buffer<Row>(subjects.size());
     fill_by_ranking(worker, marker_of(subjects, scores), table);
   }
   if (subjects.weights.data()) add_weights(worker, subjects, table);

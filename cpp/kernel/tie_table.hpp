@@ -32,6 +32,11 @@ struct TieTable {
 TieTable make_tie_table(const Worker& worker, const Subjects& subjects, const Scores& scores,
                         bool keep_rows);
 
+// The table of scores that need no sort, being tie groups already or few distinct values. Otherwise
+// nothing. Weights are left out.
+std::optional<TieTable> table_without_sorting(const Worker& worker, const Subjects& subjects,
+                                              const Scores& scores, bool keep_rows);
+
 void accumulate(const Worker& worker, Counts* points, std::size_t groups);
 void accumulate(const Worker& worker, Weights* points, std::size_t groups);
 

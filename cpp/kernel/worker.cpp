@@ -1,5 +1,10 @@
 #include "kernel/worker.hpp"
 
+#ifdef __linux__
+#include <pthread.h>
+#include <sched.h>
+#endif
+
 namespace rankroc {
 namespace {
 
@@ -11,6 +16,20 @@ template <class Ready>
 void spin_briefly(Ready ready) {
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::microseconds(200);
   while (!ready() && std::chrono::steady_clock::now() < deadline) std::this_thread::yield();
+}
+
+// Linux often queues a new thread behind its busy parent for milliseconds, beside an idle CPU.
+void move_off_this_cpu([[maybe_unused]] std::thread& thread) {
+#ifdef __linux__
+  cpu_set_t allowed;
+  const int cpu = sched_getcpu();
+  if (cpu < 0 || sched_getaffinity(0, sizeof allowed, &allowed) != 0) return;
+  cpu_set_t others = allowed;
+  CPU_CLR(cpu, &others);
+  if (pthread_setaffinity_np(thread.native_handle(), sizeof others, &others) == 0) {
+    pthread_setaffinity_np(thread.native_handle(), sizeof allowed, &allowed);
+  }
+#endif
 }
 
 }  // namespace
@@ -30,6 +49,7 @@ void Team::hire(std::size_t helpers) {
   try {
     while (helpers_.size() < std::min<std::size_t>(helpers, threads_ - 1)) {
       helpers_.emplace_back([this, index = unsigned(helpers_.size() + 1)] { serve(index); });
+      move_off_this_cpu(helpers_.back());
     }
   } catch (const std::exception&) {
     threads_ = unsigned(helpers_.size() + 1);  // The threads that did start do all the work.

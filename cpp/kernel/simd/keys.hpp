@@ -1,4 +1,4 @@
-// From values to keys, classes and buckets.
+// From values to keys and classes.
 #pragma once
 
 #include "kernel/simd/vector.hpp"
@@ -129,22 +129,6 @@ inline Counts classify_keys(const Key* labels, std::size_t n, Key negative, Key 
     counts.of[kPositive] += classes[i] = labels[i] == positive;
   }
   return counts;
-}
-
-inline void find_buckets(const Key* keys, std::size_t n, const Key* splitters, int depth,
-                         std::uint16_t* buckets) {
-  constexpr int kAbreast = 8;  // Independent searches hide each other's latency.
-  for (std::size_t i = 0; i < n; i += kAbreast) {
-    std::size_t node[kAbreast];
-#pragma GCC unroll 8
-    for (int k = 0; k < kAbreast; ++k) node[k] = 1;
-    for (int level = 0; level < depth; ++level) {
-#pragma GCC unroll 8
-      for (int k = 0; k < kAbreast; ++k) node[k] += node[k] + (keys[i + k] >= splitters[node[k]]);
-    }
-#pragma GCC unroll 8
-    for (int k = 0; k < kAbreast; ++k) buckets[i + k] = std::uint16_t(node[k] - (1u << depth));
-  }
 }
 
 }  // namespace rankroc::RANKROC_ISA

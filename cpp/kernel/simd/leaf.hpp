@@ -7,13 +7,12 @@
 
 #include "kernel/simd/keys.hpp"
 #include "kernel/simd/network.hpp"
+#include "kernel/simd/pairs.hpp"
+#include "kernel/simd/scale.hpp"
 
 namespace rankroc::RANKROC_ISA {
 
-RANKROC_INLINE int bit_width(std::uint64_t x) { return x ? 64 - __builtin_clzll(x) : 0; }
 RANKROC_INLINE unsigned popcount(std::uint64_t x) { return unsigned(__builtin_popcountll(x)); }
-
-RANKROC_INLINE Key magnitude(Key key) { return key < 0 ? -key : key; }
 
 // Within a tie group the negatives come first. Unless `Complete`, runs of a single class may stay
 // out of order, which changes no pair count.
@@ -31,7 +30,9 @@ class SortedLeaf {
         position_bits_(bit_width(leaf.size - 1)),
         level_shift_(position_bits_ + 1),
         position_mask_((1u << position_bits_) - 1) {
-    const bool lossless = encode(leaf);
+    const bool lossless = with_scale(
+        keys_, size_, leaf.range, leaf.floating, 32 - level_shift_,
+        [&](auto to_level) __attribute__((always_inline)) { write_codes(leaf.classes, to_level); });
     sort_padded(leaf.scratch, padded_size(size_));
     resolve(lossless);
   }
@@ -46,11 +47,6 @@ class SortedLeaf {
 
   Key key_of(std::uint32_t code) const { return keys_[code & position_mask_]; }
   std::uint32_t below_level(std::uint32_t code) const { return code & ((1u << level_shift_) - 1); }
-
-  // How many low bits to drop so that a range of keys fits the levels.
-  int excess_bits(KeyRange range) const {
-    return max(0, bit_width(std::uint64_t(range.high) - range.low) - (32 - level_shift_));
-  }
 
   template <class ToLevel>
   RANKROC_INLINE void write_codes(const Class* classes, ToLevel to_level) {
@@ -72,37 +68,6 @@ class SortedLeaf {
       i += kLanes;
     }
     for (; i < padded; i += kLanes) store(codes + i, U32{} + kPadding);
-  }
-
-  // Spreads the levels evenly over the range of a non-decreasing function of the keys.
-  template <class Warp>
-  RANKROC_INLINE int encode_warped(const Leaf& leaf, Warp warp) {
-    const I64 low = warp(I64{} + leaf.range.low);
-    const int excess = excess_bits({low[0], warp(I64{} + leaf.range.high)[0]});
-    write_codes(leaf.classes, [=](I64 keys) { return (U64(warp(keys)) - U64(low)) >> excess; });
-    return excess;
-  }
-
-  // Returns whether equal levels imply equal keys.
-  RANKROC_INLINE bool encode(const Leaf& leaf) {
-    if (!leaf.floating || leaf.range.low > 0 || leaf.range.high < 0) {
-      return encode_warped(leaf, [](I64 keys) { return keys; }) == 0;
-    }
-    // The bits of a float are a log scale, which around zero would spend most levels on empty
-    // octaves. Adding a typical magnitude first makes the scale linear there.
-    constexpr Key kOctave = Key{1} << 52;
-    const Key a = magnitude(keys_[0]), b = magnitude(keys_[size_ / 2]),
-              c = magnitude(keys_[size_ - 1]);
-    const Key median = max(min(a, b), min(max(a, b), c));
-    const Key largest = max(-leaf.range.low, leaf.range.high);
-    const I64 typical =
-        I64{} + min(max(median ? median : largest - 12 * kOctave, kOctave), 2000 * kOctave);
-    encode_warped(leaf, [=](I64 keys) {
-      const I64 negative = keys < 0;
-      const I64 warped = I64(F64((keys ^ negative) - negative) + F64(typical)) - typical;
-      return warped ^ negative;
-    });
-    return false;
   }
 
   // Fills the bit sets, and repairs the order where rounding spoilt it.
@@ -175,7 +140,7 @@ class SortedLeaf {
       range = {min(range.low, key_of(run[i])), max(range.high, key_of(run[i]))};
     }
     if (range.low == range.high) return;
-    const int excess = excess_bits(range);
+    const int excess = excess_bits(range, 32 - level_shift_);
     const std::uint32_t level = run[0] - below_level(run[0]);
     std::uint32_t* spare = codes_ + leaf_scratch(size_) / 2;
     const std::size_t padded = padded_size(size);
@@ -234,7 +199,7 @@ inline std::uint64_t tied_pairs(const std::uint64_t* positive, const std::uint64
   return pairs;
 }
 
-inline std::uint64_t count_leaf(const Leaf& leaf) {
+[[gnu::noinline]] inline std::uint64_t count_by_sorting(const Leaf& leaf) {
   const SortedLeaf<false> sorted(leaf);
   std::uint64_t positives = 0, place_sum = 0, any_tie = 0;
   for (std::size_t word = 0; word < sorted.words(); ++word) {
@@ -250,6 +215,10 @@ inline std::uint64_t count_leaf(const Leaf& leaf) {
   const std::uint64_t negative_first = place_sum - positives * (positives - 1) / 2;
   return 2 * (positives * (leaf.size - positives) - negative_first) +
          (any_tie ? tied_pairs(sorted.positive, sorted.tied_with_next, sorted.words()) : 0);
+}
+
+inline std::uint64_t count_leaf(const Leaf& leaf) {
+  return leaf.size <= kTinyLeaf ? count_all_pairs(leaf) : count_by_sorting(leaf);
 }
 
 inline void rank_leaf(const Leaf& leaf, const Row* __restrict rows, Row* __restrict order,

@@ -15,7 +15,7 @@ constinit const Routines kRoutines{
     .make_keys = make_keys,
     .classify_bools = classify_bools,
     .classify_keys = classify_keys,
-    .find_buckets = find_buckets,
+    .find_cells = find_cells,
     .count_leaf = count_leaf,
     .rank_leaf = rank_leaf,
     .seed_stream = seed_stream,
@@ -23,6 +23,7 @@ constinit const Routines kRoutines{
     .accumulate = accumulate,
     .twice_area = twice_area,
     .squared_gaps = squared_gaps,
+    .curve_sums = curve_sums,
 };
 
 }  // namespace rankroc::RANKROC_ISA

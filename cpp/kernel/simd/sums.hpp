@@ -49,30 +49,64 @@ inline std::uint64_t twice_area(const Counts* points, std::size_t n) {
   return area;
 }
 
-inline Weights squared_gaps(const double* a, const double* b, const Class* classes, std::size_t n,
-                            Weights centre) {
+// Sums Count series of terms(first row of a vector), each as eight partial sums whatever the width.
+template <int Count, class Terms>
+RANKROC_INLINE void sum_series(std::size_t n, double (&totals)[Count], Terms terms) {
   constexpr int kPartialSums = 8, kVectors = kPartialSums / kWideLanes;
-  F64 sums[2][kVectors] = {};
+  F64 sums[Count][kVectors] = {};
   const auto add = [&](std::size_t first, bool partial) __attribute__((always_inline)) {
 #pragma GCC unroll 4
     for (int k = 0; k < kVectors; ++k) {
       const std::size_t i = first + k * kWideLanes;
-      I64 found = load_bytes<I64>(classes + i);
-      if (partial) found = lane_numbers<I64>() + Key(i) < Key(n) ? found : I64{} + kOmitted;
-#pragma GCC unroll 2
-      for (int c = 0; c < 2; ++c) {
-        const F64 gap = load<F64>(a + i) - load<F64>(b + i) - centre.of[c];
-        sums[c][k] += found == c ? gap * gap : F64{};
+      F64 found[Count];
+      terms(i, found);
+#pragma GCC unroll 4
+      for (int c = 0; c < Count; ++c) {
+        sums[c][k] += !partial                                ? found[c]
+                      : lane_numbers<I64>() + Key(i) < Key(n) ? found[c]
+                                                              : F64{};
       }
     }
   };
   std::size_t i = 0;
   for (; i + kPartialSums <= n; i += kPartialSums) add(i, false);
   if (i < n) add(i, true);
-  Weights totals{};
-  for (int c = 0; c < 2; ++c) {
-    for (int k = 0; k < kPartialSums; ++k) totals.of[c] += sums[c][k / kWideLanes][k % kWideLanes];
+  for (int c = 0; c < Count; ++c) {
+    totals[c] = 0;
+    for (int k = 0; k < kPartialSums; ++k) totals[c] += sums[c][k / kWideLanes][k % kWideLanes];
   }
+}
+
+// For lanes below 2^52.
+RANKROC_INLINE F64 to_doubles(U64 v) { return F64(v | 0x4330000000000000) - 0x1p52; }
+
+inline Weights squared_gaps(const std::int64_t* a, const std::int64_t* b, const Class* classes,
+                            std::size_t n, Weights centre) {
+  Weights totals;
+  sum_series(n, totals.of, [&](std::size_t i, F64* terms) __attribute__((always_inline)) {
+    const I64 found = load_bytes<I64>(classes + i);
+    const F64 difference = to_doubles(load<U64>(a + i)) - to_doubles(load<U64>(b + i));
+    for (int c = 0; c < 2; ++c) {
+      const F64 gap = difference - centre.of[c];
+      terms[c] = found == c ? gap * gap : F64{};
+    }
+  });
+  return totals;
+}
+
+inline CurveSums curve_sums(const Counts* points, std::size_t n, Weights centre) {
+  CurveSums totals;
+  sum_series(n, totals.of, [&](std::size_t i, F64* terms) __attribute__((always_inline)) {
+    const U64 before = load<U64>(points + i), after = load<U64>(points + i + 1);
+    const F64 from[2] = {to_doubles(before & UINT32_MAX), to_doubles(before >> 32)};
+    const F64 to[2] = {to_doubles(after & UINT32_MAX), to_doubles(after >> 32)};
+    for (int c = 0; c < 2; ++c) {
+      const F64 gap = from[1 - c] + to[1 - c] - centre.of[c];
+      terms[c] = (to[c] - from[c]) * (gap * gap);
+    }
+    const F64 start = from[0] + from[1], end = to[0] + to[1];
+    terms[CurveSums::kRankSpread] = (end - start) * start * end;
+  });
   return totals;
 }
 

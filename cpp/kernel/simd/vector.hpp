@@ -133,6 +133,31 @@ RANKROC_INLINE U64 multiply_low(U64 a, U64 b) {
 #endif
 }
 
+// Copies each key to the array of its class, and returns the number of positives. Each array may be
+// written up to one vector past its last key.
+RANKROC_INLINE std::size_t split_keys(const Key* __restrict keys, const Class* __restrict classes,
+                                      std::size_t n, Key* __restrict negatives,
+                                      Key* __restrict positives) {
+  std::size_t found = 0;
+#if defined(__AVX512F__)
+  for (std::size_t i = 0; i < n; i += kWideLanes) {
+    const auto some = load<__m512i>(keys + i);
+    const auto bytes = __m128i{load<long long>(classes + i), 0};
+    const __mmask8 positive = _mm_test_epi8_mask(bytes, bytes) & _bzhi_u32(0xff, unsigned(n - i));
+    store(negatives + i - found, _mm512_mask_compress_epi64(some, ~positive, some));
+    store(positives + found, _mm512_mask_compress_epi64(some, positive, some));
+    found += __builtin_popcount(positive);
+  }
+#else
+#pragma GCC unroll 4
+  for (std::size_t i = 0; i < n; ++i) {
+    negatives[i - found] = positives[found] = keys[i];
+    found += classes[i];
+  }
+#endif
+  return found;
+}
+
 // One byte into each lane.
 template <class V>
 RANKROC_INLINE V load_bytes(const std::uint8_t* bytes) {

@@ -84,7 +84,8 @@ def _naming_sample(first: Sample, second: Sample) -> Sample:
         shape = np.broadcast_shapes(first.shape, second.shape)
     except ValueError:
         raise ValueError(
-            f"the batches do not broadcast: score_a has {first.shape} and score_b has {second.shape}"
+            f"score_a and score_b are batches of {first.shape} and {second.shape}, "
+            "which do not broadcast"
         ) from None
     sources = {"score_a": first.described(), "score_b": second.described()}
     named = {name: source.columns for name, source in sources.items() if source.columns}

@@ -117,29 +117,31 @@ def conclude(
     m, n, omitted = m_b, n_b, omitted_b = counts(sizes[0]), counts(sizes[1]), counts(sizes[2])
     if sizes_b is not None:
         m_b, n_b, omitted_b = map(counts, sizes_b)
-    return Comparison(
-        difference=difference,
-        standard_error=standard_error,
-        low=low,
-        high=high,
-        statistic=z,
-        df=filled(z, INF) if df is None else df,
-        pvalue=pvalue(z, df, alternative),
-        paired=sizes_b is None,
-        pairing=pairing,
-        estimate_a=a,
-        estimate_b=b,
-        name=statistic.name,
-        method="delong" if plan is None else "bootstrap",
-        confidence_level=float(confidence_level),
-        alternative=alternative,
-        n_positives=m,
-        n_negatives=n,
-        n_omitted=omitted,
-        n_positives_b=m_b,
-        n_negatives_b=n_b,
-        n_omitted_b=omitted_b,
-        n_resamples=plan and plan.n_resamples,
+    return Comparison._of(
+        {
+            "difference": difference,
+            "standard_error": standard_error,
+            "low": low,
+            "high": high,
+            "statistic": z,
+            "df": filled(z, INF) if df is None else df,
+            "pvalue": pvalue(z, df, alternative),
+            "paired": sizes_b is None,
+            "pairing": pairing,
+            "estimate_a": a,
+            "estimate_b": b,
+            "name": statistic.name,
+            "method": "delong" if plan is None else "bootstrap",
+            "confidence_level": float(confidence_level),
+            "alternative": alternative,
+            "n_positives": m,
+            "n_negatives": n,
+            "n_omitted": omitted,
+            "n_positives_b": m_b,
+            "n_negatives_b": n_b,
+            "n_omitted_b": omitted_b,
+            "n_resamples": plan and plan.n_resamples,
+        }
     )
 
 

@@ -119,19 +119,21 @@ def interval_of(
         high = where(high >= low, statistic.bounds[1], high)
     elif alternative == "less":
         low = where(high >= low, statistic.bounds[0], low)
-    result = Estimate(
-        estimate=estimate,
-        standard_error=standard_error,
-        low=low,
-        high=high,
-        confidence_level=float(confidence_level),
-        alternative=alternative,
-        method=method,
-        name=statistic.name,
-        n_positives=counts(m),
-        n_negatives=counts(n),
-        n_omitted=counts(omitted),
-        n_resamples=plan and plan.n_resamples,
-        replicates=replicates,
+    result = Estimate._of(
+        {
+            "estimate": estimate,
+            "standard_error": standard_error,
+            "low": low,
+            "high": high,
+            "confidence_level": float(confidence_level),
+            "alternative": alternative,
+            "method": method,
+            "name": statistic.name,
+            "n_positives": counts(m),
+            "n_negatives": counts(n),
+            "n_omitted": counts(omitted),
+            "n_resamples": plan and plan.n_resamples,
+            "replicates": replicates,
+        }
     )
     return finish(result, sample)

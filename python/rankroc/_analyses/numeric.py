@@ -4,6 +4,7 @@ Undefined values are made NaN before a division, so that neither kind raises or 
 """
 
 import math
+from collections.abc import Callable
 from functools import cache, lru_cache
 from typing import Any, TypeVar
 
@@ -11,7 +12,7 @@ import numpy as np
 
 from rankroc._inputs.sample import Sample
 from rankroc._results.base import Result
-from rankroc._types import Value
+from rankroc._types import Array, Value
 
 R = TypeVar("R", bound=Result)
 NAN, INF = math.nan, math.inf
@@ -50,19 +51,25 @@ def _function(name: str) -> Any:
 
 
 def special(name: str, *arguments: Value) -> Value:
-    """Call a function of scipy.special; on arrays a block at a time, so that Ctrl-C is heard."""
+    """Call a function of scipy.special."""
     for argument in arguments:
         if type(argument) is not float:
             break
     else:
         return float(_function(name)(*arguments))
+    return _in_blocks(_function(name), *arguments)
+
+
+def _in_blocks(function: Callable[..., Any], *arguments: Value) -> Array:
+    """Apply an elementwise function a block at a time, which stays in cache and hears Ctrl-C."""
     arrays = np.broadcast_arrays(*arguments)
-    result = np.empty(arrays[0].shape)
+    result = np.empty(arrays[0].size)
     columns = [array.reshape(-1) for array in arrays]
     for start in range(0, result.size, BLOCK):
-        block = slice(start, start + BLOCK)
-        _function(name)(*(column[block] for column in columns), out=result.reshape(-1)[block])
-    return result
+        result[start : start + BLOCK] = function(
+            *(column[start : start + BLOCK] for column in columns)
+        )
+    return result.reshape(arrays[0].shape)
 
 
 @lru_cache(maxsize=64)
@@ -73,7 +80,18 @@ def normal_quantile(tail: float) -> float:
 
 def quantile(tail: float, df: Value | None) -> Value:
     """As normal_quantile, for Student's t if there are degrees of freedom."""
-    return normal_quantile(tail) if df is None else -special("stdtrit", df, tail)
+    if df is None:
+        return normal_quantile(tail)
+    if type(df) is float or df.size < 1000 or not 1e-10 <= tail <= 0.25:
+        return -special("stdtrit", df, tail)
+    # One quantile costs scipy more than a small AUC and its variance. From 4 degrees of freedom up
+    # its logarithm is so smooth in 1/df that this interpolation is within 1e-13.
+    curve = np.polynomial.Chebyshev.interpolate(
+        lambda x: np.log(quantile(tail, 1 / x)), 24, [0, 0.25]
+    )
+    result = _in_blocks(lambda block: np.exp(curve(1 / np.maximum(block, 4))), df)
+    result[df < 4] = -special("stdtrit", df[df < 4], tail)
+    return result
 
 
 def pvalue(statistic: Value, df: Value | None, alternative: str) -> Value:

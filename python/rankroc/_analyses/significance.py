@@ -75,16 +75,18 @@ def significance_of(
             (centre - math.log(null / (1 - null))) / standard_error,
         )
         method, df = "score" if flat is True else "logit", found.df
-    result = HypothesisTest(
-        statistic=statistic,
-        df=filled(auc, INF) if df is None else df,
-        pvalue=pvalue(statistic, df, alternative),
-        estimate=auc,
-        null=null,
-        alternative=alternative,
-        method=method,
-        n_positives=counts(m),
-        n_negatives=counts(n),
-        n_omitted=counts(omitted),
+    result = HypothesisTest._of(
+        {
+            "statistic": statistic,
+            "df": filled(auc, INF) if df is None else df,
+            "pvalue": pvalue(statistic, df, alternative),
+            "estimate": auc,
+            "null": null,
+            "alternative": alternative,
+            "method": method,
+            "n_positives": counts(m),
+            "n_negatives": counts(n),
+            "n_omitted": counts(omitted),
+        }
     )
     return finish(result, sample)

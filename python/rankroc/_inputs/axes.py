@@ -59,7 +59,7 @@ def _refuse_if_misleading(arguments: Mapping[str, Values], label_name: str) -> N
     labels = arguments[label_name].data
     if labels.ndim > 1:
         raise ValueError(
-            f"{label_name} has shape {labels.shape}; pass axis= to say which axis holds the subjects"
+            f"{label_name} has shape {labels.shape}; pass axis= to say where the subjects lie"
         )
     rows = len(labels)
     for name, values in arguments.items():

@@ -50,6 +50,8 @@ def optional_flag(value: Any, name: str) -> bool | None:
 
 def tail_probability(confidence_level: Any, alternative: Any) -> float:
     """Return the probability beyond each finite limit of an interval."""
+    if type(confidence_level) is float and 0 < confidence_level < 1 and alternative == "two-sided":
+        return (1 - confidence_level) / 2
     level = proportion(confidence_level, "confidence_level")
     if choice(alternative, "alternative", ALTERNATIVES) == "two-sided":
         return (1 - level) / 2

@@ -22,6 +22,9 @@ from rankroc._types import Array, Data
 NAN_POLICIES = {"raise": 0, "omit": 1, "propagate": 2}
 RAISE, OMIT, PROPAGATE = NAN_POLICIES.values()
 DIRECTIONS = ("higher", "lower")
+# The defaults are recognised by identity, which spares a small call their checks.
+HIGHER, REFUSE = "higher", "raise"
+ALL_HIGHER = {2: (True,), 3: (True, True)}
 
 # An array with the subjects on its last axis, or the columns of a data frame.
 Operand = Array | tuple[Array, ...]
@@ -82,12 +85,29 @@ def make_sample(
 
     Arguments `beside` them are only checked for a pandas index that disagrees.
     """
-    higher = directions(direction, len(data) - 1)
-    policy = NAN_POLICIES[choice(nan_policy, "nan_policy", NAN_POLICIES)]
+    higher = ALL_HIGHER[len(data)] if direction is HIGHER else directions(direction, len(data) - 1)
+    policy = (
+        RAISE
+        if nan_policy is REFUSE
+        else NAN_POLICIES[choice(nan_policy, "nan_policy", NAN_POLICIES)]
+    )
     if pos_label is None and axis is None and (rows := _core.plain_rows(*data)):
-        return Sample(
-            (), rows, data[1:], higher, policy, data[0], None, None, None, None, None, names
+        fields = (
+            (),
+            rows,
+            data[1:],
+            higher,
+            policy,
+            data[0],
+            None,
+            None,
+            None,
+            None,
+            None,
+            names,
+            None,
         )
+        return tuple.__new__(Sample, fields)
 
     given = dict(zip(names, data, strict=True))
     arguments, named = _read_arguments(given, axis)
@@ -134,7 +154,8 @@ def one_vector(sample: Sample) -> tuple[Sample, Values]:
         return sample, scores
     if sample.shape != (1,) or sample.described().columns is None or sample.labels.ndim > 1:
         raise ValueError(
-            f"{name} is a batch of shape {sample.shape}, but a curve takes one vector; pass one at a time"
+            f"{name} is a batch of shape {sample.shape}, but a curve takes one vector; "
+            "pass one at a time"
         )
     scores = scores[0] if isinstance(scores, list) else scores._replace(data=scores.data[0])
     return sample._replace(shape=(), scores=(scores.data,), score_mask=scores.mask), scores
@@ -176,7 +197,8 @@ def result_names(named: Mapping[str, ColumnNames], shape: tuple[int, ...]) -> Co
     for other, columns in named.items():
         if other != name and set(columns.names) == set(chosen) and list(columns.names) != chosen:
             raise ValueError(
-                f"{name} and {other} have the same columns in different orders; put them in one order"
+                f"{name} and {other} have the same columns in different orders; "
+                "put them in one order"
             )
     return named[name]
 

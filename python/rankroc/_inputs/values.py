@@ -84,7 +84,7 @@ def either(first: Array | None, second: Array | None) -> Array | None:
     """Combine two optional masks."""
     if first is None or second is None:
         return second if first is None else first
-    return first | second  # type: ignore[no-any-return]
+    return first | second
 
 
 def _if_any(mask: Any) -> Array | None:

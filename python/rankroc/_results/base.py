@@ -1,7 +1,7 @@
 """What all result objects share."""
 
 from dataclasses import fields
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -16,9 +16,12 @@ class Result:
     per_vector: ClassVar[tuple[str, ...]]
     shown: ClassVar[tuple[str, ...]]
 
-    def __init__(self, **values: Any) -> None:
-        # A frozen dataclass's own __init__ would take a third of a small test's time.
-        object.__setattr__(self, "__dict__", values)
+    @classmethod
+    def _of(cls, values: dict[str, Any]) -> Self:
+        # A frozen dataclass's own __init__ would take a quarter of a small test's time.
+        result = object.__new__(cls)
+        object.__setattr__(result, "__dict__", values)
+        return result
 
     def __eq__(self, other: object) -> bool:
         if type(other) is not type(self):

@@ -10,7 +10,7 @@ from rankroc._types import Array, Value
 SIZES = ("n_positives", "n_negatives", "n_omitted")
 
 
-@dataclass(frozen=True, init=False, repr=False, eq=False)
+@dataclass(frozen=True, repr=False, eq=False)
 class Estimate(Result):
     """A statistic with its confidence interval.
 
@@ -57,7 +57,7 @@ class Estimate(Result):
         return f"{self.name} with {level} ({text.method(self.method, self.n_resamples)})"
 
 
-@dataclass(frozen=True, init=False, repr=False, eq=False)
+@dataclass(frozen=True, repr=False, eq=False)
 class HypothesisTest(Result):
     """A test of one AUC against a fixed value.
 
@@ -97,7 +97,7 @@ class HypothesisTest(Result):
         return f"AUC against {self.null:g}, {self.alternative} ({text.method(self.method)})"
 
 
-@dataclass(frozen=True, init=False, repr=False, eq=False)
+@dataclass(frozen=True, repr=False, eq=False)
 class Comparison(Result):
     """The difference between two markers, first minus second.
 
@@ -163,4 +163,5 @@ class Comparison(Result):
         return f"Difference in {self.name} with {level} ({self._method()})"
 
     def _method(self) -> str:
-        return f"{'paired' if self.paired else 'unpaired'} {text.method(self.method, self.n_resamples)}"
+        design = "paired" if self.paired else "unpaired"
+        return f"{design} {text.method(self.method, self.n_resamples)}"

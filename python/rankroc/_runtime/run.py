@@ -37,9 +37,7 @@ def run(
         refusal = one_class_error(sample)
         if refusal is not None:
             raise refusal
-        warn(
-            f"{one_class:,} of {math.prod(sample.shape):,} vectors have only one class, and give NaN"
-        )
+        warn(f"{one_class:,} of {math.prod(sample.shape):,} vectors have one class and give NaN")
     return fields
 
 

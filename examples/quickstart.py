@@ -1,0 +1,23 @@
+"""A batch of AUCs, a DeLong comparison and a bootstrap interval, on generated data."""
+
+import time
+
+import numpy as np
+
+import rankroc
+
+rng = np.random.default_rng(0)
+y = rng.random(1000) < 0.4
+
+scores = rng.standard_normal((50_000, 1000))
+scores += y
+start = time.perf_counter()
+aucs = rankroc.auc(y, scores)
+rate = len(aucs) / (time.perf_counter() - start)
+print(f"{len(aucs):,} AUCs of 1,000 scores: mean {aucs.mean():.4f}, {rate:,.0f} AUCs per second")
+
+old_model = scores[0]
+new_model = old_model + 0.5 * scores[1]
+print(rankroc.delong_test(y, new_model, old_model))
+
+print(rankroc.auc_interval(y, new_model, method="bootstrap", rng=rng))

@@ -1,0 +1,59 @@
+"""Slow and obvious implementations that share no code with rankroc."""
+
+import numpy as np
+from scipy import optimize, special, stats
+
+
+def wins(y, x):
+    """Positives by negatives: 1 for a win, 0.5 for a tie."""
+    y, x = np.asarray(y, bool), np.asarray(x)
+    return (x[y, None] > x[~y]) + 0.5 * (x[y, None] == x[~y])
+
+
+def auc_by_pairs(y, x):
+    table = wins(y, x)
+    return table.sum() / table.size
+
+
+def components(y, x):
+    """By binary search, so that long vectors can be checked too."""
+    y, x = np.asarray(y, bool), np.asarray(x)
+    positives, negatives = np.sort(x[y]), np.sort(x[~y])
+    below = negatives.searchsorted(x[y], "left") + negatives.searchsorted(x[y], "right")
+    above = positives.searchsorted(x[~y], "left") + positives.searchsorted(x[~y], "right")
+    return below / (2 * len(negatives)), 1 - above / (2 * len(positives))
+
+
+def auc_by_search(y, x):
+    y, x = np.asarray(y, bool), np.asarray(x)
+    negatives = np.sort(x[~y])
+    twice = sum(int(negatives.searchsorted(x[y], side).sum()) for side in ("left", "right"))
+    return twice / (2 * int(y.sum()) * len(negatives))
+
+
+def variance_parts(y, a, b=None):
+    """Each class's part of the variance of one AUC, or of a paired difference."""
+    parts = components(y, a)
+    if b is not None:
+        parts = [first - second for first, second in zip(parts, components(y, b), strict=True)]
+    return [part.var(ddof=1) / len(part) for part in parts]
+
+
+def logit_interval(y, x, level=0.95):
+    auc, (a, b) = auc_by_pairs(y, x), variance_parts(y, x)
+    m, n = wins(y, x).shape
+    df = (a + b) ** 2 / (a**2 / (m - 1) + b**2 / (n - 1))
+    reach = stats.t.ppf((1 + level) / 2, df) * np.sqrt(a + b) / (auc * (1 - auc))
+    return special.expit(special.logit(auc) + np.array([-reach, reach]))
+
+
+def score_interval(auc, m, n, level=0.95):
+    z = stats.norm.ppf((1 + level) / 2)
+
+    def gap(t):
+        shape = (1 - t) / (2 - t) + t / (1 + t)
+        return (t - auc) ** 2 - z**2 * t * (1 - t) * (1 + ((m + n) / 2 - 1) * shape) / (m * n)
+
+    low = optimize.brentq(gap, 0, auc - 1e-9, xtol=1e-14) if auc > 0 else 0
+    high = optimize.brentq(gap, auc + 1e-9, 1, xtol=1e-14) if auc < 1 else 1
+    return low, high

@@ -1,0 +1,70 @@
+import dataclasses
+import pickle
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+
+import rankroc
+
+Y = [0, 0, 0, 0, 1, 1, 1, 1]
+A = [1, 2, 3, 6, 4, 5, 7, 8]
+B = [5, 1, 7, 3, 2, 8, 4, 6]
+
+
+def test_printed_forms():
+    assert str(rankroc.auc_interval([*Y, 1], [*A, None], method="delong", nan_policy="omit")) == (
+        "AUC 0.875, 95% CI 0.592 to 1.000 (DeLong; 4 positives, 4 negatives, 1 omitted)"
+    )
+    assert str(rankroc.delong_test(Y, A, B)) == (
+        "AUC 0.875 vs 0.625: difference 0.250, 95% CI -0.316 to 0.816, z = 0.87, p = 0.386 "
+        "(paired DeLong; 4 positives, 4 negatives)"
+    )
+    assert str(rankroc.delong_test(Y, A, B[1:], y_true_b=Y[1:], alternative="greater")).endswith(
+        "(unpaired DeLong; 4 positives, 4 negatives vs 4 positives, 3 negatives)"
+    )
+    assert str(rankroc.roc(Y, A, name="CRP", direction="lower")) == (
+        "ROC curve of CRP: AUC 0.125 (lower scores are positive; 4 positives, 4 negatives)"
+    )
+
+
+def test_a_batch_prints_as_a_short_table():
+    lines = str(rankroc.auc_test(Y, [A, B] * 500)).splitlines()
+    assert lines[:3] == [
+        "AUC against 0.5, two-sided (Mann-Whitney)",
+        "estimate  statistic  pvalue",
+        "  0.8750     1.7321  0.0833",
+    ]
+    assert (len(lines), lines[-1]) == (16, "[1,000 rows]")
+
+
+@pytest.mark.parametrize("scores", [A, [A, B]])
+def test_results_are_frozen_picklable_tables(scores):
+    for result in (
+        rankroc.auc_interval(Y, scores, method="bootstrap"),
+        rankroc.auc_test(Y, scores),
+        rankroc.delong_test(Y, scores, A[::-1]),
+    ):
+        assert pickle.loads(pickle.dumps(result)) == result == dataclasses.replace(result)
+        assert pd.DataFrame(result.to_dict()).shape == pl.DataFrame(result.to_dict()).shape
+        with pytest.raises(dataclasses.FrozenInstanceError):
+            result.method = "other"
+
+
+def test_one_vector_gives_python_numbers():
+    for result in (
+        rankroc.auc_interval(Y, A),
+        rankroc.auc_test(Y, A, null=0.6),
+        rankroc.delong_test(Y, A, B),
+    ):
+        assert {type(getattr(result, key)) for key in result.to_dict()} == {float, int}
+
+
+def test_a_curve_is_frozen_and_picklable():
+    curve = rankroc.roc(Y, A)
+    with pytest.raises(ValueError, match="read-only"):
+        curve.tpr[0] = 1
+    copy = pickle.loads(pickle.dumps(curve))
+    assert copy.interval() == curve.interval()
+    np.testing.assert_array_equal(copy.fpr, curve.fpr)
