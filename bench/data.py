@@ -39,6 +39,13 @@ def sample(rng: np.random.Generator, n: int, kind: str, markers: int = 1) -> tup
     return tuple(column[order] for column in columns)
 
 
+def samples(
+    n: int, count: int, kind: str, markers: int, rng: np.random.Generator
+) -> list[tuple[Array, ...]]:
+    """Many different samples, since one repeated sample would train the branch predictor."""
+    return [sample(rng, n, kind, markers) for _ in range(count)]
+
+
 def batch(rng: np.random.Generator, n: int, vectors: int, kind: str) -> tuple[Array, Array]:
     """Labels and a matrix of scores with one vector a row. For "axis0" it is a transposed view."""
     y = labels(rng, n, kind)

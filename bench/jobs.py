@@ -1,7 +1,6 @@
 """What is timed: each job's inputs, and who does it how."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
@@ -14,41 +13,10 @@ from MLstatkit import Delong_test
 from sklearn import metrics
 
 import data
+import interface_jobs
 import rankroc
 import recipes
-
-Call = Callable[..., Any]
-Inputs = list[tuple[Any, ...]]
-
-
-@dataclass(frozen=True)
-class Contender:
-    """`prepare` converts the inputs outside the timing. `share` times only that part of them."""
-
-    call: Call
-    prepare: Call = lambda *arguments: arguments
-    share: float = 1.0
-
-
-@dataclass(frozen=True)
-class Job:
-    """`units` says how many vectors one input holds. Targets are ratios over library and recipe."""
-
-    name: str
-    kind: str
-    make: Callable[[np.random.Generator], Inputs]
-    contenders: dict[str, Contender]
-    targets: tuple[float, float | None]
-    units: int = 1
-    tolerance: float = 1e-9
-
-    @property
-    def key(self) -> str:
-        return f"{self.name}-{self.kind}"
-
-
-def _samples(n: int, count: int, kind: str, markers: int, rng: np.random.Generator) -> Inputs:
-    return [data.sample(rng, n, kind, markers) for _ in range(count)]
+from job import Contender, Job
 
 
 def _as_floats(y: Any, *scores: Any) -> tuple[Any, ...]:
@@ -75,7 +43,7 @@ def one_auc(kind: str) -> Iterator[Job]:
         if kind == "normal":
             contenders["scikit-learn"] = Contender(metrics.roc_auc_score, share=share)
         yield Job(
-            f"auc-{n}", kind, partial(_samples, n, count, kind, 1), contenders, tuple(targets)
+            f"auc-{n}", kind, partial(data.samples, n, count, kind, 1), contenders, tuple(targets)
         )
 
 
@@ -108,7 +76,7 @@ def delong(kind: str) -> Iterator[Job]:
                 lambda y, a, b: Delong_test(y, a, b)[1], share=min(1, 20 / count)
             ),
         }
-        make = partial(_samples, n, count, kind, 2)
+        make = partial(data.samples, n, count, kind, 2)
         yield Job(f"delong-{n}", kind, make, contenders, (target, 3), tolerance=1e-6)
 
 
@@ -121,7 +89,7 @@ def bootstrap(kind: str) -> Iterator[Job]:
                 lambda y, x: rapidstats.Bootstrap(2000).roc_auc(y, x)[0], share=1 / count
             ),
         }
-        make = partial(_samples, n, count, kind, 1)
+        make = partial(data.samples, n, count, kind, 1)
         yield Job(f"bootstrap-{n}", kind, make, contenders, (80, 8), tolerance=0.05)
 
 
@@ -130,4 +98,4 @@ def all_jobs() -> list[Job]:
         job for make in (one_auc, delong, bootstrap) for kind in data.KINDS for job in make(kind)
     ]
     jobs += [job for kind in (*data.KINDS, "own-labels", "axis0") for job in batch_auc(kind)]
-    return jobs
+    return jobs + interface_jobs.all_jobs()

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 import pytest
 
-from jobs import Inputs, Job, all_jobs
+from job import Inputs, Job
+from jobs import all_jobs
 
 JOBS = {job.key: job for job in all_jobs()}
 SECONDS = 0.4

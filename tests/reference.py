@@ -1,5 +1,7 @@
 """Slow and obvious implementations that share no code with rankroc."""
 
+import itertools
+
 import numpy as np
 from scipy import optimize, special, stats
 
@@ -57,3 +59,23 @@ def score_interval(auc, m, n, level=0.95):
     low = optimize.brentq(gap, 0, auc - 1e-9, xtol=1e-14) if auc > 0 else 0
     high = optimize.brentq(gap, auc + 1e-9, 1, xtol=1e-14) if auc < 1 else 1
     return low, high
+
+
+def ranks(x):
+    return np.unique(x, return_inverse=True)[1]
+
+
+def partial_auc(y, x, low, high):
+    """Adds up the part of each segment of the curve that lies between two false positive rates."""
+    points = [(0, 0), *(((x[~y] >= t).mean(), (x[y] >= t).mean()) for t in np.unique(x)[::-1])]
+    area = 0
+    for (x0, y0), (x1, y1) in itertools.pairwise(points):
+        start, stop = max(x0, low), min(x1, high)
+        if start < stop:
+            area += (stop - start) * np.interp((start + stop) / 2, [x0, x1], [y0, y1])
+    return area
+
+
+def weighted_auc(y, x, w):
+    y = np.asarray(y, bool)
+    return w[y] @ wins(y, x) @ w[~y] / (w[y].sum() * w[~y].sum())

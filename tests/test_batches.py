@@ -37,6 +37,7 @@ def test_long_columns(rng):
 
 def test_an_empty_batch():
     assert rankroc.auc([0, 1, 1], np.empty((0, 3))).shape == (0,)
+    assert rankroc.auc(np.empty((0, 3)), np.empty((0, 3)), axis=1).shape == (0,)
     assert rankroc.auc_interval([0, 1, 1], np.empty((2, 0, 3))).low.shape == (2, 0)
 
 

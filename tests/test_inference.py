@@ -142,3 +142,16 @@ def test_hanley_and_mcneil_ratings(published):
     rows = table.loc[table.index.repeat(table["count"])]
     result = rankroc.auc_interval(rows.disease, rows.rating, method="delong")
     assert (result.low, result.high) == pytest.approx((0.83295, 0.95339), abs=5e-6)
+
+
+def test_rounding_is_not_mistaken_for_bootstrap_variance():
+    y, tail = [0] * 20 + [1] * 30, [0, 1] * 15
+    a, b = rankroc.roc(y, [0] * 20 + tail), rankroc.roc(y, [1] * 20 + tail)
+    with pytest.warns(DegenerateDataWarning, match="variance is 0"):
+        assert np.isnan(rankroc.compare(a, b, paired=True, method="bootstrap", rng=0).pvalue)
+
+
+def test_an_unpaired_batch_against_one_vector(two_markers):
+    y, a, b = two_markers
+    result = rankroc.delong_test(y, [a, b], b, y_true_b=y, axis=1)
+    assert result.pvalue.tolist() == [rankroc.delong_test(y, a, b, y_true_b=y).pvalue, 1]

@@ -1,3 +1,4 @@
+from collections import deque
 from decimal import Decimal
 from fractions import Fraction
 
@@ -61,6 +62,9 @@ def test_bools_with_other_bytes(rng):
         [Decimal(x) / 3 for x in X],
         [Fraction(x, 3) for x in X],
         [np.int64(BIG[0]), *BIG[1:4], 0.5],
+        deque([*BIG[:4], 0.5]),
+        [2**70 + 1, 2**70 + 3, 2**70 + 2, 2**70 + 2, np.True_],
+        [*map(float, X[:4]), -np.inf],
         pd.Series(X),
         pd.Index(X),
         pd.array(BIG, "Int64"),
@@ -124,6 +128,7 @@ def test_kinds_of_labels(container, negative, positive, pos_label):
         lambda v: [*v, None],
         lambda v: [*v, float("nan")],
         lambda v: [*v, pd.NA],
+        lambda v: np.fromiter([*v, np.ma.masked], object),
         lambda v: np.ma.array([*v, v[0]], mask=[0] * 5 + [1]),
         lambda v: pd.array([*v, None]),
         lambda v: pd.Categorical([*v, None], ordered=True),
@@ -196,6 +201,15 @@ def test_inputs_are_neither_changed_nor_kept(two_markers):
         (Y, X, {"axis": 1}, ValueError, "axis is 1"),
         (Y, [X, X[:3]], {}, ValueError, "different lengths"),
         ([1] * 5, X, {}, ValueError, "only one class, 1"),
+        ([[0] * 5], [X, X], {"axis": 1}, ValueError, "only one class, 0"),
+        ([0, 0], [1, np.nan], {"nan_policy": "propagate"}, ValueError, "only one class, 0"),
+        (
+            pd.Series(Y),
+            [pd.Series(X), pd.Series(X)[::-1]],
+            {},
+            ValueError,
+            r"y_score\[1\] have diff",
+        ),
         ([0] * 5, [X, X], {}, ValueError, "only one class, 0"),
         (["a"] * 5, X, {"pos_label": "a"}, ValueError, "only one class, 'a'"),
         ([0, 1], [1, np.nan], {"nan_policy": "omit"}, ValueError, "only one class is left"),

@@ -60,7 +60,7 @@ def test_bad_ids(table):
     for ids, message in [
         ([7] * 80, "id 7 is repeated"),
         ([None, *range(79)], "missing"),
-        ([1], "one id for each"),
+        ([1], "one key for each"),
     ]:
         with pytest.raises(ValueError, match=message):
             arrays(table, "a", ids=ids)
@@ -120,3 +120,26 @@ def test_sorted_rows_pair_only_if_ranks_are_identical(table):
 def test_arrays_are_not_curves(table):
     with pytest.raises(TypeError, match="delong_test"):
         compare(table.a, table.b)
+
+
+def test_paired_true_does_not_fall_back_on_position_after_dropna(two_markers):
+    table = pd.DataFrame(dict(zip("yab", two_markers, strict=True))).sort_values(
+        "y", ignore_index=True
+    )
+    first, second = table.drop(79), table.drop(60)
+    with pytest.raises(ValueError, match="share 78 keys"):
+        compare(roc(first.y, first.a), roc(second.y, second.b), paired=True)
+
+
+def test_ids_of_types_that_cannot_be_equal_are_refused(table):
+    days = pd.date_range("2020", periods=80).as_unit("ns")
+    for other in (list(days), days.date):
+        with pytest.raises(TypeError, match="give both one type"):
+            compare(arrays(table, "a", ids=days), arrays(table, "b", ids=other))
+
+
+def test_swapping_reordered_curves_keeps_the_bootstrap(table):
+    other = table.sample(frac=1, random_state=1)
+    a, b = roc(table.y, table.a), roc(other.y, other.b)
+    one, two = (compare(*pair, method="bootstrap", rng=0) for pair in ((a, b), (b, a)))
+    assert one.statistic == -two.statistic > 0

@@ -68,3 +68,8 @@ def test_a_curve_is_frozen_and_picklable():
     copy = pickle.loads(pickle.dumps(curve))
     assert copy.interval() == curve.interval()
     np.testing.assert_array_equal(copy.fpr, curve.fpr)
+
+
+def test_a_curve_on_categories_is_a_table():
+    curve = rankroc.roc([0, 0, 1, 1], pd.Categorical(list("abbc"), ordered=True))
+    assert pl.DataFrame(curve.to_dict())["threshold"].to_list() == [None, "c", "b", "a"]

@@ -13,9 +13,11 @@ enum SampleField {
   kScores,
   kHigher,
   kNanPolicy,
+  kNames,
   kSubjects,
   kPositiveLabel = kSubjects + 4,
-  kGroups
+  kGroups,
+  kWeightType
 };
 
 py::handle item(py::handle tuple, py::ssize_t index) {
@@ -27,14 +29,6 @@ py::handle item(py::handle tuple, py::ssize_t index) {
 py::array as_array(py::handle object) {
   if (!py::isinstance<py::array>(object)) throw py::type_error("expected a numpy array");
   return py::reinterpret_borrow<py::array>(object);
-}
-
-Column checked_column(const py::array& array, std::size_t rows) {
-  const auto column = last_axis(array);
-  if (!column || std::size_t(array.shape(array.ndim() - 1)) != rows) {
-    throw py::value_error("an array has the wrong type or length");
-  }
-  return *column;
 }
 
 // None, a tuple of columns, or an array whose leading axes broadcast to the batch's shape.
@@ -83,6 +77,14 @@ std::optional<Column> last_axis(const py::array& array) {
                 dtype.byteorder() == '>'};
 }
 
+Column checked_column(const py::array& array, std::size_t rows) {
+  const auto column = last_axis(array);
+  if (!column || std::size_t(array.shape(array.ndim() - 1)) != rows) {
+    throw py::value_error("an array has the wrong type or length");
+  }
+  return *column;
+}
+
 Input read_sample(const py::tuple& sample) {
   Input input;
   Batch& batch = input.batch;
@@ -99,6 +101,7 @@ Input read_sample(const py::tuple& sample) {
     batch.positive_label = checked_column(as_array(positive), 1);
   }
   batch.nan_policy = NanPolicy(item(sample, kNanPolicy).cast<int>());
+  batch.frequencies = item(sample, kWeightType).cast<int>() == 1;
   batch.markers = py::len(item(sample, kScores)) > 1 ? 2 : 1;
   for (std::size_t k = 0; k < batch.markers; ++k) {
     batch.scores[k] = read_operand(item(item(sample, kScores), k), input);
@@ -129,8 +132,7 @@ Fields::Fields(const Input& input, std::size_t count)
 void Fields::set(const Vector& vector, std::initializer_list<double> values) const {
   const Subjects& subjects = vector.subjects;
   std::size_t field = 0;
-  set(vector.index, field++, subjects.counts.of[kPositive]);
-  set(vector.index, field++, subjects.counts.of[kNegative]);
+  for (Class c : {kPositive, kNegative}) set(vector.index, field++, subjects.sizes().of[c]);
   set(vector.index, field++, double(subjects.missing));
   for (double value : values) set(vector.index, field++, value);
   while (field < count_) set(vector.index, field++, NAN);

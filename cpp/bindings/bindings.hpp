@@ -17,6 +17,8 @@ namespace py = pybind11;
 // The values along an array's last axis, if the kernel reads their type.
 std::optional<Column> last_axis(const py::array& array);
 
+Column checked_column(const py::array& array, std::size_t rows);
+
 // A rankroc._inputs.sample.Sample, which must outlive the result.
 struct Input {
   Batch batch;
@@ -61,10 +63,21 @@ class Fields {
   double* data_;
 };
 
+// An array that takes over a buffer.
+template <class Element, class T>
+py::array adopt(Buffer<T> buffer, std::vector<py::ssize_t> shape) {
+  auto owned = std::make_unique<Buffer<T>>(std::move(buffer));
+  const auto* data = reinterpret_cast<const Element*>(owned->data());
+  const py::capsule owner(owned.get(), [](void* held) { delete static_cast<Buffer<T>*>(held); });
+  owned.release();
+  return py::array_t<Element>(std::move(shape), data, owner);
+}
+
 void bind_config(py::module_& module);
 void bind_measures(py::module_& module);
 void bind_delong(py::module_& module);
 void bind_bootstrap(py::module_& module);
+void bind_groups(py::module_& module);
 void bind_curves(py::module_& module);
 
 }  // namespace rankroc::bindings

@@ -13,16 +13,6 @@ Input read_one_vector(const py::tuple& sample) {
   return input;
 }
 
-// An array that takes over the buffer.
-template <class Element, class T>
-py::array adopt(Buffer<T> buffer, std::vector<py::ssize_t> shape) {
-  auto owned = std::make_unique<Buffer<T>>(std::move(buffer));
-  const auto* data = reinterpret_cast<const Element*>(owned->data());
-  const py::capsule owner(owned.get(), [](void* held) { delete static_cast<Buffer<T>*>(held); });
-  owned.release();
-  return py::array_t<Element>(std::move(shape), data, owner);
-}
-
 // Returns ((labels, used, groups, points, examples, missing, auc), one_class): per row its class,
 // whether it counts and its group; the curve; a row of each group; the number of missing rows; the
 // area.
@@ -45,15 +35,14 @@ py::tuple tie_table(const py::tuple& sample, const Execution& execution) {
     missing = subjects.missing;
     table = make_tie_table(worker, subjects, vector.scores[0], true);
     if (vector.usable) auc = table.visit([&](auto curve) { return evaluate(worker, {}, curve); });
-    examples = Buffer<Row>(table.groups);
+    examples = example_rows(worker, subjects, table);
     const Column &labels = batch.subjects[kLabels].first, &mask = batch.subjects[kLabelMask].first;
     const Subjects labelled =
-        read_subjects(worker, batch.rows, {labels.type, batch.positive_label}, {labels, mask});
+        read_subjects(worker, batch.rows, {labels.type, batch.positive_label}, {labels, {}, mask});
     worker.in_order(subjects.size(), [&](std::size_t row) {
       classes_out[row] = labelled.classes[row];
       const bool used = in_use_out[row] = subjects.classes[row] != kOmitted;
       groups_out[row] = used ? table.group_of_row[row] : 0;
-      if (used) examples[groups_out[row]] = Row(row);
     });
   };
   const std::size_t one_class = execute(execution, input.batch, {std::ref(run), 2});
@@ -63,6 +52,47 @@ py::tuple tie_table(const py::tuple& sample, const Execution& execution) {
                                : adopt<std::uint32_t>(std::move(table.points), {size + 1, 2});
   return py::make_tuple(py::make_tuple(classes, in_use, groups, points,
                                        adopt<Row>(std::move(examples), {size}), missing, auc),
+                        one_class);
+}
+
+// Which points of a curve to give. The first two and the last are always kept.
+enum class Keep { kAll, kBends, kNearPositives };
+
+template <class Amount>
+bool is_kept(Curve<Amount> curve, std::size_t g, Keep keep) {
+  if (keep == Keep::kAll || g < 2 || g + 1 == curve.size()) return true;
+  const auto step = [&](std::size_t to, Class c) { return curve[to].of[c] - curve[to - 1].of[c]; };
+  if (keep == Keep::kNearPositives)
+    return (step(g, kPositive) != 0) | (step(g + 1, kPositive) != 0);
+  return (step(g, kNegative) != step(g + 1, kNegative)) |
+         (step(g, kPositive) != step(g + 1, kPositive));
+}
+
+// Returns ((negatives, positives, examples, missing), one_class): the curve from its origin on, and
+// for each later point a row that has its score.
+py::tuple curve_points(const py::tuple& sample, const Execution& execution, int keep) {
+  const Input input = read_one_vector(sample);
+  Buffer<double> amounts[2];
+  Buffer<Row> examples;
+  std::size_t kept = 0, missing = 0;
+  const auto run = [&](const Worker& worker, const Vector& vector) {
+    missing = vector.subjects.missing;
+    const TieTable table = make_tie_table(worker, vector.subjects, vector.scores[0], true);
+    examples = example_rows(worker, vector.subjects, table);
+    for (auto& amount : amounts) (amount = Buffer<double>(table.groups + 1))[0] = 0;
+    table.visit([&](auto curve) {
+      worker.in_order(table.groups, [&](std::size_t g) {
+        for (Class c : {kNegative, kPositive}) amounts[c][kept + 1] = curve[g + 1].of[c];
+        examples[kept] = examples[g];
+        kept += is_kept(curve, g + 1, Keep(keep));
+      });
+    });
+  };
+  const std::size_t one_class = execute(execution, input.batch, {std::ref(run), 2});
+  const auto size = py::ssize_t(kept);
+  return py::make_tuple(py::make_tuple(adopt<double>(std::move(amounts[kNegative]), {size + 1}),
+                                       adopt<double>(std::move(amounts[kPositive]), {size + 1}),
+                                       adopt<Row>(std::move(examples), {size}), missing),
                         one_class);
 }
 
@@ -82,6 +112,7 @@ py::tuple components(const py::tuple& sample, const Execution& execution) {
 
 void bind_curves(py::module_& module) {
   module.def("tie_table", &tie_table);
+  module.def("curve_points", &curve_points);
   module.def("components", &components);
 }
 

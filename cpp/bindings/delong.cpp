@@ -7,12 +7,13 @@ namespace {
 
 py::tuple variance(const py::tuple& sample, const Execution& execution) {
   const Input input = read_sample(sample);
-  const Fields fields(input, Fields::kSizes + 4);
+  const Fields fields(input, Fields::kSizes + 6);
   const auto run = [&](const Worker& worker, const Vector& vector) {
     if (!vector.usable) return fields.set(vector, {});
+    const Weights effective = effective_sizes(worker, vector.subjects);
     const AucVariance found = delong(worker, vector.subjects, vector.scores[0]);
     fields.set(vector, {found.auc, found.variance.of[kPositive], found.variance.of[kNegative],
-                        found.null_variance});
+                        found.null_variance, effective.of[kPositive], effective.of[kNegative]});
   };
   return fields.result(execute(execution, input.batch, {std::ref(run), 2}));
 }

@@ -2,20 +2,9 @@
 #include <cmath>
 
 #include "bindings/bindings.hpp"
-#include "kernel/ordering.hpp"
 
 namespace rankroc::bindings {
 namespace {
-
-double measure_one(const Worker& worker, const Statistic& statistic, const Subjects& subjects,
-                   const Scores& scores) {
-  if (statistic.kind == Statistic::kAuc && !subjects.weights.data() && !scores.groups) {
-    return share_of_pairs(twice_concordant(worker, marker_of(subjects, scores)), subjects.counts);
-  }
-  return make_tie_table(worker, subjects, scores, false).visit([&](auto curve) {
-    return evaluate(worker, statistic, curve);
-  });
-}
 
 py::tuple measure(const py::tuple& sample, const Execution& execution, const py::tuple& form) {
   const Input input = read_sample(sample);
@@ -24,7 +13,7 @@ py::tuple measure(const py::tuple& sample, const Execution& execution, const py:
   const auto run = [&](const Worker& worker, const Vector& vector) {
     fields.set(
         vector.index, 0,
-        vector.usable ? measure_one(worker, statistic, vector.subjects, vector.scores[0]) : NAN);
+        vector.usable ? evaluate(worker, statistic, vector.subjects, vector.scores[0]) : NAN);
   };
   return fields.result(execute(execution, input.batch, {std::ref(run)}));
 }
@@ -65,7 +54,7 @@ PyObject* small_auc(PyObject*, PyObject* const* arguments, Py_ssize_t count) {
   try {
     const Subjects subjects = read_subjects({}, rows, LabelRule(labels->type, {}), {*labels});
     if (subjects.missing || !subjects.has_both_classes()) Py_RETURN_NONE;
-    return PyFloat_FromDouble(measure_one({}, {}, subjects, {*scores, arguments[2] == higher}));
+    return PyFloat_FromDouble(evaluate({}, {}, subjects, {*scores, arguments[2] == higher}));
   } catch (const std::exception&) {
     Py_RETURN_NONE;  // The general path meets the same fault, and words it.
   }

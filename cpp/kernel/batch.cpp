@@ -19,8 +19,8 @@ class Runner {
         rule_(batch.subjects[kLabels].first.type, batch.positive_label) {}
 
   std::size_t run(const Worker& worker) {
-    if (std::ranges::all_of(batch_.subjects, &Operand::shared)) {
-      shared_ = read(worker, [&](std::size_t k) { return batch_.subjects[k].first; });
+    if (!batch_.segments && std::ranges::all_of(batch_.subjects, &Operand::shared)) {
+      shared_ = read(worker, batch_.rows, [&](std::size_t k) { return batch_.subjects[k].first; });
     }
     const double cost = cost_per_vector(batch_, analysis_.passes);
     if (batch_.vectors == 1 || (batch_.vectors < 4 * worker.width() && cost > 4 * kCostPerThread)) {
@@ -39,22 +39,35 @@ class Runner {
 
  private:
   template <class ColumnOf>
-  Subjects read(const Worker& worker, ColumnOf column) const {
-    Subjects subjects =
-        read_subjects(worker, batch_.rows, rule_,
-                      {column(kLabels), column(kLabelMask), column(kScoreMask), column(kWeights)});
-    if (subjects.missing && batch_.nan_policy == NanPolicy::kRaise)
-      throw BadInput(BadInput::kMissing);
+  Subjects read(const Worker& worker, std::size_t rows, ColumnOf column) const {
+    Subjects subjects = read_subjects(
+        worker, rows, rule_, {column(0), column(1), column(2), column(3)}, batch_.frequencies);
+    refuse_missing(subjects);
     return subjects;
   }
 
+  void refuse_missing(const Subjects& subjects) const {
+    if (subjects.missing && batch_.nan_policy == NanPolicy::kRaise)
+      throw BadInput(BadInput::kMissing);
+  }
+
   void run_vectors(const Worker& worker, std::size_t first, std::size_t stop) {
-    const auto reader = [&](const Operand& operand) {
-      return ColumnReader(operand, batch_.rows, stop);
-    };
-    ColumnReader columns[] = {reader(batch_.subjects[0]), reader(batch_.subjects[1]),
-                              reader(batch_.subjects[2]), reader(batch_.subjects[3])};
-    ColumnReader markers[2] = {reader(batch_.scores[0]), reader(batch_.scores[1])};
+    if (batch_.segments) {
+      run_vectors(worker, first, stop, [&](const Operand& operand) {
+        return SegmentReader(operand, *batch_.segments, stop);
+      });
+    } else {
+      run_vectors(worker, first, stop,
+                  [&](const Operand& operand) { return ColumnReader(operand, batch_.rows, stop); });
+    }
+  }
+
+  template <class MakeReader>
+  void run_vectors(const Worker& worker, std::size_t first, std::size_t stop, MakeReader reader) {
+    using Reader = decltype(reader(batch_.scores[0]));
+    Reader columns[] = {reader(batch_.subjects[0]), reader(batch_.subjects[1]),
+                        reader(batch_.subjects[2]), reader(batch_.subjects[3])};
+    Reader markers[] = {reader(batch_.scores[0]), reader(batch_.scores[1])};
     const bool slow = cost_per_vector(batch_, analysis_.passes) > kCostPerTask;
     for (std::size_t index = first; index < stop; ++index) {
       if (slow) worker.check();
@@ -66,7 +79,8 @@ class Runner {
         run_vector(worker, index, *shared_, scores);
       } else {
         const auto column = [&](std::size_t k) { return columns[k].column(worker, index); };
-        run_vector(worker, index, read(worker, column), scores);
+        const std::size_t rows = batch_.segments ? batch_.segments->size(index) : batch_.rows;
+        run_vector(worker, index, read(worker, rows, column), scores);
       }
     }
     if (!analysis_.reports_progress) worker.report_done(stop - first);
@@ -85,10 +99,10 @@ class Runner {
       }
     }
     const Subjects& subjects = complete ? *complete : given;
-    if (subjects.missing && batch_.nan_policy == NanPolicy::kRaise)
-      throw BadInput(BadInput::kMissing);
+    refuse_missing(subjects);
     const bool propagated = subjects.missing && batch_.nan_policy == NanPolicy::kPropagate;
-    if (!propagated && !subjects.has_both_classes()) ++one_class_;
+    if (propagated ? !given.missing && !given.has_both_classes() : !subjects.has_both_classes())
+      ++one_class_;
     analysis_.run(worker, {index, subjects, scores, !propagated && subjects.has_both_classes()});
   }
 
@@ -106,6 +120,7 @@ double estimated_cost(const Batch& batch, std::size_t passes) {
 }
 
 std::size_t run_batch(const Worker& worker, const Batch& batch, const Analysis& analysis) {
+  if (batch.vectors == 0) return 0;  // Its operands point at nothing.
   // Threads that sort one vector together also pass it between their caches.
   const double per_thread = kCostPerThread * (batch.vectors == 1 && analysis.passes <= 2 ? 3 : 1);
   const double threads = std::min(estimated_cost(batch, analysis.passes) / per_thread, 1e6);

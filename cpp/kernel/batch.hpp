@@ -16,6 +16,9 @@ struct Batch {
   bool higher[2] = {true, true};
   std::size_t groups[2] = {0, 0};  // See Scores.
   NanPolicy nan_policy = NanPolicy::kRaise;
+  bool frequencies = false;
+  // If set, the operands are single columns and these are the vectors. `rows` is then their mean.
+  const Segments* segments = nullptr;
 };
 
 struct Vector {

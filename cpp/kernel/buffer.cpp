@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <atomic>
 #include <bit>
+#include <cstdlib>
+#include <exception>
 #include <new>
 
 #ifdef __linux__
@@ -106,6 +108,14 @@ thread_local LocalBlocks local;
 int order_of(std::size_t bytes) { return std::max<int>(kSmallestOrder, std::bit_width(bytes - 1)); }
 
 }  // namespace
+
+bool prepare_thread() noexcept {
+  void* volatile room = std::malloc(1 << 16);
+  if (!room) return false;
+  std::free(room);
+  const volatile int touched = local.count[0] + std::uncaught_exceptions();
+  return touched == 0;
+}
 
 void* acquire_block(std::size_t bytes) {
   const int order = order_of(bytes);

@@ -8,6 +8,10 @@
 
 namespace rankroc {
 
+// Sets up this thread's own storage, which the C library would otherwise do on first use and abort
+// if memory had run out. Returns false if it has.
+bool prepare_thread() noexcept;
+
 void* acquire_block(std::size_t bytes);
 void release_block(void* block, std::size_t bytes) noexcept;
 

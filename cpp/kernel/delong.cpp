@@ -126,6 +126,7 @@ auto sum_pieces(const Worker& worker, std::size_t n, Piece piece) {
 }  // namespace
 
 AucVariance delong(const Worker& worker, const Subjects& subjects, const Scores& scores) {
+  if (subjects.weights.data()) return weighted_delong(worker, subjects, scores);
   const TieTable table = make_tie_table(worker, subjects, scores, false);
   const Curve<std::uint32_t> curve = table.counts();
   const Counts counts = subjects.counts;
@@ -136,13 +137,13 @@ AucVariance delong(const Worker& worker, const Subjects& subjects, const Scores&
   const CurveSums sums = sum_pieces(worker, table.groups, [&](std::size_t first, std::size_t n) {
     return routines().curve_sums(&curve[first], n, centre);
   });
-  const auto all = double(total(counts));
   return {share_of_pairs(twice, counts), variance_from({{sums.of[0], sums.of[1]}}, counts),
-          sums.of[CurveSums::kRankSpread] / (all * (all - 1)) / (2 * double(twice_all))};
+          null_variance(sums.of[CurveSums::kRankSpread], counts)};
 }
 
 PairedAucs paired_delong(const Worker& worker, const Subjects& subjects,
                          const Scores (&scores)[2]) {
+  if (subjects.weights.data()) return weighted_paired_delong(worker, subjects, scores);
   const std::size_t n = subjects.size();
   const Buffer<std::int64_t> placements[2] = {Buffer<std::int64_t>(n), Buffer<std::int64_t>(n)};
   std::int64_t twice[2];

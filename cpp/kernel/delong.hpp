@@ -24,6 +24,18 @@ struct PairedAucs {
 AucVariance delong(const Worker& worker, const Subjects& subjects, const Scores& scores);
 PairedAucs paired_delong(const Worker& worker, const Subjects& subjects, const Scores (&scores)[2]);
 
+// What the two above call if the subjects have weights. Sampling weights have no null variance.
+AucVariance weighted_delong(const Worker& worker, const Subjects& subjects, const Scores& scores);
+PairedAucs weighted_paired_delong(const Worker& worker, const Subjects& subjects,
+                                  const Scores (&scores)[2]);
+
+// From CurveSums::kRankSpread and the sizes of the classes.
+template <class Amount>
+double null_variance(double rank_spread, ByClass<Amount> sizes) {
+  const double m = sizes.of[kPositive], n = sizes.of[kNegative];
+  return rank_spread / ((m + n) * (m + n - 1)) / (4 * m * n);
+}
+
 // For each row, the share of its pairs that are concordant. NaN for omitted rows.
 void structural_components(const Worker& worker, const Subjects& subjects, const TieTable& table,
                            double* components);

@@ -65,4 +65,25 @@ void ColumnReader::stage(const Worker& worker, std::size_t first) {
   });
 }
 
+void SegmentReader::stage(const Worker& worker, std::size_t first) {
+  constexpr std::size_t kStageRows = 4096, kAhead = 32;
+  staged_from_ = segments_.starts[first];
+  staged_stop_ = first + 1;
+  while (staged_stop_ < stop_ && segments_.starts[staged_stop_] - staged_from_ < kStageRows)
+    ++staged_stop_;
+  const std::size_t rows = segments_.starts[staged_stop_] - staged_from_;
+  with_raw_type(source_.type, [&]<class Raw>(Raw) {
+    stage_ = Buffer<char>(rows * sizeof(Raw));
+    worker.each_range(rows, kPassRows, [&](std::size_t from, std::size_t n, const Worker&) {
+      const Column source = source_;
+      const Row* order = segments_.order.data() + staged_from_ + from;
+      char* to = stage_.data() + from * sizeof(Raw);
+      for (std::size_t i = 0; i < n; ++i) {
+        __builtin_prefetch(source.at(order[std::min(i + kAhead, n - 1)]));
+        std::memcpy(to + i * sizeof(Raw), source.at(order[i]), sizeof(Raw));
+      }
+    });
+  });
+}
+
 }  // namespace rankroc

@@ -5,6 +5,7 @@
 
 #include "kernel/buffer.hpp"
 #include "kernel/column.hpp"
+#include "kernel/segments.hpp"
 #include "kernel/worker.hpp"
 
 namespace rankroc {
@@ -70,6 +71,31 @@ class ColumnReader {
   std::ptrdiff_t prefetch_lead_ = 0;
   std::size_t pitch_ = 0;
   std::size_t staged_first_ = 0;
+  std::size_t staged_stop_ = 0;
+  Buffer<char> stage_;
+};
+
+// Hands out the segments of one column, gathering many at a time.
+class SegmentReader {
+ public:
+  SegmentReader(const Operand& operand, const Segments& segments, std::size_t stop)
+      : source_(operand.first), segments_(segments), stop_(stop) {}
+
+  Column column(const Worker& worker, std::size_t segment) {
+    if (!source_) return {};
+    if (segment >= staged_stop_) stage(worker, segment);
+    const std::size_t item = size_of(source_.type);
+    return {stage_.data() + (segments_.starts[segment] - staged_from_) * item, std::ptrdiff_t(item),
+            source_.type, source_.swapped};
+  }
+
+ private:
+  void stage(const Worker& worker, std::size_t first);
+
+  const Column source_;
+  const Segments& segments_;
+  std::size_t stop_;
+  std::size_t staged_from_ = 0;
   std::size_t staged_stop_ = 0;
   Buffer<char> stage_;
 };

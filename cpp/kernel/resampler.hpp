@@ -18,7 +18,7 @@ void bootstrap(const Worker& worker, const Subjects& subjects, std::span<const T
                const Statistic& statistic, const Resampling& plan, double* replicates);
 
 struct Spread {
-  double standard_deviation;  // Exactly zero if all values are equal.
+  double standard_deviation;  // Zero if all values are equal, up to rounding.
   double quantiles[2];        // Interpolated linearly, as numpy's default and R's type 7.
 };
 

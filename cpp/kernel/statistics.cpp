@@ -1,6 +1,7 @@
 #include "kernel/statistics.hpp"
 
 #include "kernel/dispatch.hpp"
+#include "kernel/ordering.hpp"
 
 namespace rankroc {
 namespace {
@@ -93,6 +94,16 @@ double evaluate(const Worker& worker, const Statistic& statistic, Curve<Amount> 
     case Statistic::kAveragePrecision: return average_precision(worker, curve);
     default: return partial_auc(worker, statistic, curve);
   }
+}
+
+double evaluate(const Worker& worker, const Statistic& statistic, const Subjects& subjects,
+                const Scores& scores) {
+  if (statistic.kind == Statistic::kAuc && !subjects.weights.data() && !scores.groups) {
+    return share_of_pairs(twice_concordant(worker, marker_of(subjects, scores)), subjects.counts);
+  }
+  return make_tie_table(worker, subjects, scores, false).visit([&](auto curve) {
+    return evaluate(worker, statistic, curve);
+  });
 }
 
 template double evaluate(const Worker&, const Statistic&, Curve<std::uint32_t>);

@@ -75,6 +75,22 @@ void read_weights(const Worker& worker, const Column& column, Subjects& subjects
              });
 }
 
+void add_up_weights(const Worker& worker, Subjects& subjects) {
+  double negatives = 0, positives = 0;
+  bool whole = true;
+  worker.in_order(subjects.size(), [&](std::size_t row) {
+    constexpr double kShare[2][3] = {{1, 0, 0}, {0, 1, 0}};
+    const double weight = subjects.weights[row];
+    negatives += kShare[kNegative][subjects.classes[row]] * weight;
+    positives += kShare[kPositive][subjects.classes[row]] * weight;
+    if (subjects.frequencies) whole &= weight == std::floor(weight);
+  });
+  subjects.total_weights = {{negatives, positives}};
+  if (!whole || !(negatives + positives <= (subjects.frequencies ? 0x1p53 : 1e290))) {
+    throw BadInput(BadInput::kWeights);
+  }
+}
+
 }  // namespace
 
 LabelRule::LabelRule(Dtype type, const Column& positive)
@@ -132,7 +148,7 @@ Counts LabelRule::classify_slowly(const Key* labels, std::size_t n, Class* class
 }
 
 Subjects read_subjects(const Worker& worker, std::size_t n, const LabelRule& rule,
-                       const Column (&columns)[4]) {
+                       const Column (&columns)[4], bool frequencies) {
   const Column &labels = columns[kLabels], &mask = columns[kLabelMask];
   Subjects subjects;
   subjects.classes = Buffer<Class>(n);
@@ -153,8 +169,24 @@ Subjects read_subjects(const Worker& worker, std::size_t n, const LabelRule& rul
     });
   }
   subjects.missing = n - subjects.used();
-  if (columns[kWeights]) read_weights(worker, columns[kWeights], subjects);
+  if (columns[kWeights]) {
+    subjects.frequencies = frequencies;
+    read_weights(worker, columns[kWeights], subjects);
+    add_up_weights(worker, subjects);
+  }
   return subjects;
+}
+
+Weights effective_sizes(const Worker& worker, const Subjects& subjects) {
+  if (!subjects.weights.data() || subjects.frequencies) return subjects.sizes();
+  Weights squares{};
+  worker.in_order(subjects.size(), [&](std::size_t row) {
+    const Class c = subjects.classes[row];
+    if (c == kOmitted) return;
+    const double share = subjects.weights[row] / subjects.total_weights.of[c];
+    squares.of[c] += share * share;
+  });
+  return {{1 / squares.of[kNegative], 1 / squares.of[kPositive]}};
 }
 
 std::optional<Subjects> without_nan_scores(const Worker& worker, const Subjects& subjects,
@@ -167,13 +199,14 @@ std::optional<Subjects> without_nan_scores(const Worker& worker, const Subjects&
                if (!rest) {
                  rest =
                      Subjects{copy_of(worker, subjects.classes), copy_of(worker, subjects.weights),
-                              subjects.counts, subjects.missing};
+                              subjects.counts, subjects.missing, subjects.frequencies};
                }
                for (std::size_t i = 0; i < count; ++i) {
                  if (has_nan(scores.type, {keys[i], keys[i]}))
                    rest->missing += omit(*rest, first + i);
                }
              });
+  if (rest && rest->weights.data()) add_up_weights(worker, *rest);
   return rest;
 }
 

@@ -35,17 +35,26 @@ struct Subjects {
   Buffer<double> weights;  // Empty if there are none. A row of weight zero is kOmitted.
   Counts counts{};
   std::size_t missing = 0;
+  bool frequencies = false;  // Each weight is a number of subjects.
+  Weights total_weights{};
 
   std::size_t size() const { return classes.size(); }
+  // How many subjects each class has.
+  Weights sizes() const {
+    return frequencies ? total_weights : Weights{{double(counts.of[0]), double(counts.of[1])}};
+  }
   std::size_t used() const { return total(counts); }
   bool has_both_classes() const { return counts.of[kNegative] && counts.of[kPositive]; }
 };
 
 // All but the labels may be empty. The masks are true where a value is missing.
-enum SubjectColumn { kLabels, kLabelMask, kScoreMask, kWeights };
+enum SubjectColumn { kLabels, kWeights, kLabelMask, kScoreMask };
 
 Subjects read_subjects(const Worker& worker, std::size_t n, const LabelRule& rule,
-                       const Column (&columns)[4]);
+                       const Column (&columns)[4], bool frequencies = false);
+
+// How many subjects of equal weight would make each class's mean as precise (Kish).
+Weights effective_sizes(const Worker& worker, const Subjects& subjects);
 
 // The subjects less those whose score is NaN, or nothing if there is no such score.
 std::optional<Subjects> without_nan_scores(const Worker& worker, const Subjects& subjects,

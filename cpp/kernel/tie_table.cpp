@@ -93,20 +93,34 @@ void fill_by_counting(const Worker& worker, const Subjects& subjects, const Scor
   });
 }
 
-// Rows are added in their own order, so the sums do not depend on how the sort placed ties.
+// One running sum over the rows, by group and then in their own order, so that the result does not
+// depend on how the sort placed ties.
 void add_weights(const Worker& worker, const Subjects& subjects, TieTable& table) {
+  const Buffer<Row> next(table.groups);
+  const Buffer<double> sorted(subjects.used());  // Negated for the negatives.
+  const Counts* points = table.points.data();
+  worker.in_order(table.groups, [&](std::size_t g) { next[g] = Row(total(points[g])); });
+  worker.in_order(subjects.size(), [&](std::size_t row) {
+    const Class found = subjects.classes[row];
+    if (found == kOmitted) return;
+    // Scores edited meanwhile may give a group more rows than it was counted to have.
+    const std::size_t place =
+        std::min<std::size_t>(next[table.group_of_row[row]]++, sorted.size() - 1);
+    sorted[place] = (2 * found - 1) * subjects.weights[row];
+  });
   table.weighted_points = Buffer<Weights>(table.groups + 1);
-  const auto curve =
-      tabulate(worker, table.weighted_points.data(), table.groups, [&](Weights* amounts) {
-        worker.in_order(subjects.size(), [&](std::size_t row) {
-          const Class found = subjects.classes[row];
-          if (found != kOmitted)
-            amounts[table.group_of_row[row]].of[found] += subjects.weights[row];
-        });
-      });
-  if (!std::isfinite(2 * (curve.back().of[kNegative] + curve.back().of[kPositive]))) {
-    throw BadInput(BadInput::kWeights);
-  }
+  Weights sum{};
+  table.weighted_points[0] = sum;
+  std::size_t place = 0;
+  worker.in_order(table.groups, [&](std::size_t g) {
+    for (const std::size_t stop = total(points[g + 1]); place < stop; ++place) {
+      const double size =
+          std::abs(sorted[place]);  // Halving a sum or gap selects without a branch.
+      sum.of[kNegative] += (size - sorted[place]) / 2;
+      sum.of[kPositive] += (size + sorted[place]) / 2;
+    }
+    table.weighted_points[g + 1] = sum;
+  });
 }
 
 }  // namespace
@@ -138,6 +152,16 @@ std::optional<TieTable> table_without_sorting(const Worker& worker, const Subjec
     return {};
   }
   return table;
+}
+
+Buffer<Row> example_rows(const Worker& worker, const Subjects& subjects, const TieTable& table) {
+  Buffer<Row> examples(table.groups);
+  // A caller who edits the scores meanwhile may leave a group without rows.
+  worker.in_order(table.groups, [&](std::size_t g) { examples[g] = 0; });
+  worker.in_order(subjects.size(), [&](std::size_t row) {
+    if (subjects.classes[row] != kOmitted) examples[table.group_of_row[row]] = Row(row);
+  });
+  return examples;
 }
 
 TieTable make_tie_table(const Worker& worker, const Subjects& subjects, const Scores& scores,

@@ -37,6 +37,9 @@ TieTable make_tie_table(const Worker& worker, const Subjects& subjects, const Sc
 std::optional<TieTable> table_without_sorting(const Worker& worker, const Subjects& subjects,
                                               const Scores& scores, bool keep_rows);
 
+// A row of each group, from a table that knows its rows and has no empty group.
+Buffer<Row> example_rows(const Worker& worker, const Subjects& subjects, const TieTable& table);
+
 void accumulate(const Worker& worker, Counts* points, std::size_t groups);
 void accumulate(const Worker& worker, Weights* points, std::size_t groups);
 

@@ -1,5 +1,7 @@
 #include "kernel/worker.hpp"
 
+#include "kernel/buffer.hpp"
+
 #ifdef __linux__
 #include <pthread.h>
 #include <sched.h>
@@ -85,6 +87,7 @@ void Team::run(std::size_t tasks, unsigned width, const Body& body) {
 }
 
 void Team::serve(unsigned index) {
+  if (!prepare_thread()) return;
   for (unsigned seen = 0;;) {
     const auto news = [&] { return generation_ != seen; };
     spin_briefly(news);

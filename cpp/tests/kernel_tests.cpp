@@ -128,7 +128,7 @@ void check_vector(std::size_t n, int kind) {
     expect(replicates == first_replicates, "bootstrap", n, kind);
 
     const Subjects weighted =
-        read_subjects(worker, n, rule, {label_column, {}, {}, column_of(ones, Dtype::kFloat64)});
+        read_subjects(worker, n, rule, {label_column, column_of(ones, Dtype::kFloat64)});
     const TieTable weighted_table = make_tie_table(worker, weighted, scores[0], false);
     for (auto measure :
          {Statistic::kAuc, Statistic::kPartialAucOverFpr, Statistic::kPartialAucOverTpr}) {

@@ -3,11 +3,13 @@
 from rankroc._analyses.comparison import compare
 from rankroc._analyses.curve import Components, Roc, roc
 from rankroc._analyses.delong import delong_test
+from rankroc._analyses.groups import auc_by_group
 from rankroc._analyses.interval import auc_interval
-from rankroc._analyses.measures import auc
+from rankroc._analyses.measures import auc, average_precision, partial_auc
 from rankroc._analyses.significance import auc_test
-from rankroc._analyses.statistics import AUC, Statistic
+from rankroc._analyses.statistics import AUC, AveragePrecision, PartialAUC, Statistic
 from rankroc._core import VERSION as __version__  # noqa: N811
+from rankroc._results.groups import GroupAucs
 from rankroc._results.inference import Comparison, Estimate, HypothesisTest
 from rankroc._results.warnings import DegenerateDataWarning
 from rankroc._runtime.config import choose_instruction_set as _choose_instruction_set
@@ -15,19 +17,25 @@ from rankroc._runtime.config import show_config
 
 __all__ = [
     "AUC",
+    "AveragePrecision",
     "Comparison",
     "Components",
     "DegenerateDataWarning",
     "Estimate",
+    "GroupAucs",
     "HypothesisTest",
+    "PartialAUC",
     "Roc",
     "Statistic",
     "__version__",
     "auc",
+    "auc_by_group",
     "auc_interval",
     "auc_test",
+    "average_precision",
     "compare",
     "delong_test",
+    "partial_auc",
     "roc",
     "show_config",
 ]

@@ -14,4 +14,5 @@ Seed: TypeAlias = Any
 
 Alternative: TypeAlias = Literal["two-sided", "greater", "less"]
 Direction: TypeAlias = Literal["higher", "lower"]
+WeightType: TypeAlias = Literal["frequency", "sampling"]
 NanPolicy: TypeAlias = Literal["raise", "omit", "propagate"]

@@ -41,7 +41,6 @@ RANKROC_INLINE KeyRange map_keys(const void* values, std::size_t n, Key* keys, T
 }
 
 // Sign and magnitude become two's complement, so -0.0 ties 0.0 and NaN lies beyond the infinities.
-// Integer operations alone are used: a process that flushes denormals to zero ranks them right.
 inline KeyRange float_keys(const void* values, std::size_t n, bool flip, Key* keys) {
   const Key sign = flip ? INT64_MIN : 0;
   return map_keys(values, n, keys, [sign](I64 bits) {

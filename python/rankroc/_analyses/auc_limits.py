@@ -31,6 +31,9 @@ class DeLong(NamedTuple):
     positive_variance: Value
     negative_variance: Value
     null_variance: Value
+    # The class sizes, less what unequal sampling weights cost in precision.
+    effective_positives: Value
+    effective_negatives: Value
 
     @property
     def variance(self) -> Value:
@@ -41,7 +44,10 @@ class DeLong(NamedTuple):
     def df(self) -> Value:
         """The degrees of freedom of that variance."""
         return welch_df(
-            self.positive_variance, self.n_positives, self.negative_variance, self.n_negatives
+            self.positive_variance,
+            self.effective_positives,
+            self.negative_variance,
+            self.effective_negatives,
         )
 
     def on_logit_scale(self) -> tuple[Value, Value]:
@@ -77,7 +83,7 @@ def score_limits(found: DeLong, tail: float) -> tuple[Value, Value]:
 
 def score_variance_factor(found: DeLong, theta: Value) -> Value:
     """Return Newcombe's variance of an AUC that is truly theta, over theta * (1 - theta)."""
-    m, n = found.n_positives, found.n_negatives
+    m, n = found.effective_positives, found.effective_negatives
     shape = (1 - theta) / (2 - theta) + theta / (1 + theta)
     return (1 + ((m + n) / 2 - 1) * shape) / where(m * n > 0, m * n, NAN)
 

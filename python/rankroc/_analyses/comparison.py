@@ -1,17 +1,18 @@
 """The comparison of two curves."""
 
+import numpy as np
+
 from rankroc._analyses import difference
 from rankroc._analyses.curve import Roc
 from rankroc._analyses.resampling import DEFAULT_RESAMPLES, plan_for
-from rankroc._analyses.statistics import WHOLE_AUC, Statistic, as_statistic
-from rankroc._inputs.options import choice, optional_flag, tail_probability
+from rankroc._analyses.statistics import WHOLE_AUC, Statistic, choose_method
+from rankroc._inputs.options import optional_flag, tail_probability
 from rankroc._inputs.pairing import Rows, decide_pairing
 from rankroc._inputs.sample import OMIT, PROPAGATE, Sample
 from rankroc._inputs.values import either
+from rankroc._inputs.weights import for_inference
 from rankroc._results.inference import Comparison
 from rankroc._types import Alternative, Seed
-
-METHODS = ("delong", "bootstrap")
 
 
 def compare(
@@ -36,7 +37,7 @@ def compare(
     a, b
         Curves from `roc`. The difference is the first's statistic minus the second's.
     statistic
-        What to compare.
+        `AUC()`, `PartialAUC(...)` or `AveragePrecision()`. The last two take the bootstrap.
     method
         "delong", the default, as in `delong_test`; or "bootstrap", which divides the difference by
         its bootstrap standard error and refers that to the normal distribution.
@@ -63,10 +64,10 @@ def compare(
                 f"{name} is of type {type(curve).__name__}; pass a curve from rankroc.roc, "
                 "or call delong_test on arrays"
             )
-    statistic = as_statistic(statistic)
-    method = "delong" if method is None else choice(method, "method", METHODS)
+        for_inference(curve._sample)
+    method = choose_method(statistic, method, ("delong",))
     tail = tail_probability(confidence_level, alternative)
-    plan = plan_for(method, n_resamples, stratified, rng)
+    plan = plan_for(statistic, method, n_resamples, stratified, rng)
     reason, rows = decide_pairing(a._subjects, b._subjects, optional_flag(paired, "paired"))
     if rows is None and plan is None:
         found = difference.unpaired_delong(a._sample, b._sample, workers, progress)
@@ -76,6 +77,14 @@ def compare(
     else:
         assert rows is not None
         sample = _joined(a._sample, b._sample, rows)
+        if plan is not None and not isinstance(rows, slice) and b.auc < a.auc:
+            # Draws follow the row order, which must not depend on which curve came first.
+            inverse = np.empty_like(rows)
+            inverse[rows] = np.arange(len(rows))
+            sample = _joined(b._sample, a._sample, inverse)
+            sample = sample._replace(
+                scores=sample.scores[::-1], groups=sample.groups and sample.groups[::-1]
+            )
         if plan is None:
             found = difference.paired_delong(sample, workers, progress)
         else:
@@ -91,6 +100,14 @@ def _joined(a: Sample, b: Sample, rows: Rows) -> Sample:
     assert not isinstance(groups_b, tuple)
     assert not isinstance(mask_a, tuple)
     assert not isinstance(mask_b, tuple)
+    if a.weight_type != b.weight_type or (
+        a.weights is not None
+        and b.weights is not None
+        and (abs(a.weights - b.weights[rows]) > 0).any()
+    ):
+        raise ValueError(
+            "paired curves have different weights; give both the same, or pass paired=False"
+        )
     propagates = any(s.nan_policy == PROPAGATE and s.score_mask is not None for s in (a, b))
     return a._replace(
         scores=(*a.scores, groups_b[rows]),
@@ -98,5 +115,5 @@ def _joined(a: Sample, b: Sample, rows: Rows) -> Sample:
         nan_policy=PROPAGATE if propagates else OMIT,
         score_mask=either(mask_a, None if mask_b is None else mask_b[rows]),
         groups=a.groups + b.groups,
-        names=("y_true", "a", "b"),
+        names=("y_true", "a", "b", "sample_weight"),
     )

@@ -8,18 +8,19 @@ import numpy as np
 
 from rankroc import _core
 from rankroc._analyses.interval import interval_of
-from rankroc._analyses.measures import NAMES
 from rankroc._analyses.resampling import DEFAULT_RESAMPLES
 from rankroc._analyses.significance import significance_of
 from rankroc._analyses.statistics import WHOLE_AUC, Statistic
 from rankroc._inputs.keys import read_ids
 from rankroc._inputs.pairing import UNLABELLED, Subjects
-from rankroc._inputs.sample import PROPAGATE, Sample, make_sample, one_vector
+from rankroc._inputs.prepare import NAMES, make_sample
+from rankroc._inputs.sample import FREQUENCY, PROPAGATE, Sample, one_vector
 from rankroc._inputs.scores import thresholds_from
+from rankroc._inputs.weights import for_inference, with_weight_type
 from rankroc._results import text
 from rankroc._results.inference import Estimate, HypothesisTest
 from rankroc._runtime.run import run
-from rankroc._types import Alternative, Array, Data, Direction, NanPolicy, Seed
+from rankroc._types import Alternative, Array, Data, Direction, NanPolicy, Seed, WeightType
 
 
 def _frozen(array: Array) -> Array:
@@ -54,7 +55,7 @@ class Roc:
     fpr, tpr, thresholds
         One point for each distinct score, after (0, 0). A row is called positive when its score is
         at least the threshold (at most, for "lower"). No score meets the first threshold: it is
-        infinite, or NaN where infinity is a score or the scores are categories.
+        infinite, or NaN where infinity is a score, or None for categories.
     n_positives, n_negatives, n_omitted
         The rows used, and those dropped as missing.
     direction, name
@@ -107,7 +108,7 @@ class Roc:
         """Return a statistic with its confidence interval. The options are `auc_interval`'s."""
         resampling = (n_resamples, stratified, rng)
         return interval_of(
-            self._sample,
+            for_inference(self._sample),
             statistic,
             method,
             confidence_level,
@@ -126,11 +127,14 @@ class Roc:
         progress: bool | None = None,
     ) -> HypothesisTest:
         """Test whether the AUC is `null`, as `auc_test` does."""
-        return significance_of(self._sample, null, alternative, workers, progress)
+        return significance_of(for_inference(self._sample), null, alternative, workers, progress)
 
-    def to_dict(self) -> dict[str, Array]:
+    def to_dict(self) -> dict[str, Any]:
         """Return the points as columns, for `pandas.DataFrame` or `polars.DataFrame`."""
-        return {"threshold": self.thresholds, "fpr": self.fpr, "tpr": self.tpr}
+        thresholds = (
+            self.thresholds.tolist() if self.thresholds.dtype == object else self.thresholds
+        )
+        return {"threshold": thresholds, "fpr": self.fpr, "tpr": self.tpr}
 
     def __repr__(self) -> str:
         title = "ROC curve" if self.name is None else f"ROC curve of {self.name}"
@@ -146,6 +150,8 @@ def roc(
     name: str | None = None,
     pos_label: Any = None,
     direction: Direction = "higher",
+    sample_weight: Data | None = None,
+    weight_type: WeightType | None = None,
     nan_policy: NanPolicy = "raise",
     workers: int | None = None,
     progress: bool | None = None,
@@ -159,6 +165,8 @@ def roc(
     ----------
     y_true, y_score, pos_label, direction, nan_policy, workers, progress
         As for `auc`, for one vector.
+    sample_weight, weight_type
+        As for `auc_interval`. Only intervals, tests and comparisons need `weight_type`.
     ids
         A distinct key for each subject, by which `compare` pairs the rows of two curves.
     name
@@ -174,26 +182,39 @@ def roc(
     array([0. , 0.5, 0.5, 1. , 1. ])
     """
     given = make_sample(
-        NAMES, (y_true, y_score), pos_label, direction, nan_policy, None, {"ids": ids}
+        NAMES,
+        (y_true, y_score),
+        sample_weight,
+        pos_label,
+        direction,
+        nan_policy,
+        None,
+        {"ids": ids},
     )
-    given, scores = one_vector(given)
+    given, scores = one_vector(with_weight_type(given, weight_type))
     keys = None if ids is None else read_ids(ids, given.rows)
     classes, used, groups, points, examples, omitted, auc = run(
         _core.tie_table, given, workers, progress
     )
-    n_positives = int(np.count_nonzero(used & (classes == 1)))
-    n_negatives = int(np.count_nonzero(used)) - n_positives
+    if given.weight_type == FREQUENCY:
+        n_negatives, n_positives = map(int, points[-1])
+    else:
+        n_positives = int(np.count_nonzero(used & (classes == 1)))
+        n_negatives = int(np.count_nonzero(used)) - n_positives
+    weights = None if given.weights is None else given.weights.astype(np.float64)
+    dropped = None if not omitted else ~used if weights is None else ~used & (weights != 0)
     if omitted and given.nan_policy == PROPAGATE:
         points, thresholds = np.full((1, 2), np.nan), np.full(1, np.nan)
     else:
         thresholds = thresholds_from(scores, examples, given.higher[0])
+    index = given.described().row_index
     subjects = Subjects(
         classes,
         used,
         groups,
         1 if pos_label is None else pos_label,
         keys,
-        given.described().row_index,
+        None if index is None else index.copy(deep=True),
     )
     sample = Sample(
         shape=(),
@@ -201,9 +222,12 @@ def roc(
         scores=(groups,),
         higher=(False,),
         nan_policy=given.nan_policy,
+        names=NAMES,
+        weights=weights,
+        weight_type=given.weight_type,
         labels=classes if omitted else classes.view(bool),
         label_mask=classes == UNLABELLED if omitted else None,
-        score_mask=~used if omitted else None,
+        score_mask=dropped,
         groups=(max(1, len(examples)),),
     )
     return Roc(

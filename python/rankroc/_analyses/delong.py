@@ -5,14 +5,21 @@ from typing import Any
 import numpy as np
 
 from rankroc._analyses.difference import conclude, paired_delong, unpaired_delong
+from rankroc._analyses.lazy import lazily
 from rankroc._analyses.numeric import finish
 from rankroc._analyses.statistics import WHOLE_AUC
+from rankroc._inputs.axes import axis_for
 from rankroc._inputs.options import tail_probability
-from rankroc._inputs.sample import Sample, directions, make_sample, result_names
+from rankroc._inputs.prepare import DIRECTIONS, directions, make_sample, result_names
+from rankroc._inputs.sample import Sample
+from rankroc._inputs.values import LazyInputError
+from rankroc._inputs.weights import for_inference
 from rankroc._results.inference import Comparison
-from rankroc._types import Alternative, Data, Direction, NanPolicy
+from rankroc._types import Alternative, Data, Direction, NanPolicy, WeightType
 
-NAMES = ("y_true", "score_a", "score_b")
+PAIRED = ("y_true", "score_a", "score_b", "sample_weight")
+FIRST = ("y_true", "score_a", "sample_weight")
+SECOND = ("y_true_b", "score_b", "sample_weight_b")
 
 
 def delong_test(
@@ -25,6 +32,9 @@ def delong_test(
     alternative: Alternative = "two-sided",
     pos_label: Any = None,
     direction: Direction | tuple[Direction, Direction] = "higher",
+    sample_weight: Data | None = None,
+    weight_type: WeightType | None = None,
+    sample_weight_b: Data | None = None,
     nan_policy: NanPolicy = "raise",
     axis: int | None = None,
     workers: int | None = None,
@@ -47,6 +57,8 @@ def delong_test(
         As in scipy.stats. "greater" means that the first AUC is the larger.
     direction
         As for `auc`, or a pair with one word for each marker.
+    sample_weight, weight_type, sample_weight_b
+        As for `auc_interval`. In an unpaired test, `sample_weight_b` weighs the second sample.
     nan_policy
         As for `auc`. In a paired test, "omit" keeps the rows that are complete in both markers.
 
@@ -59,20 +71,42 @@ def delong_test(
     (0.25, 0.386)
     """
     tail = tail_probability(confidence_level, alternative)
-    if y_true_b is None:
-        sample = make_sample(
-            NAMES, (y_true, score_a, score_b), pos_label, direction, nan_policy, axis
+    if (sample_weight_b is not None) != (y_true_b is not None and sample_weight is not None):
+        raise ValueError(
+            "pass sample_weight_b if, and only if, both y_true_b and sample_weight are given"
         )
+    try:
+        if y_true_b is None:
+            data = (y_true, score_a, score_b)
+            sample = make_sample(
+                PAIRED, data, sample_weight, pos_label, direction, nan_policy, axis
+            )
+        else:
+            sides = (
+                (FIRST, y_true, score_a, sample_weight),
+                (SECOND, y_true_b, score_b, sample_weight_b),
+            )
+            sample, second = (
+                make_sample(
+                    names,
+                    (y, x),
+                    w,
+                    pos_label,
+                    DIRECTIONS[not higher],
+                    nan_policy,
+                    axis_for(axis, y, x, w),
+                )
+                for (names, y, x, w), higher in zip(sides, directions(direction, 2), strict=True)
+            )
+    except LazyInputError:
+        return lazily(delong_test, locals())
+    sample = for_inference(sample, weight_type)
+    if y_true_b is None:
         found = paired_delong(sample, workers, progress)
         pairing = "paired: both markers share y_true"
     else:
-        one, other = ("higher" if higher else "lower" for higher in directions(direction, 2))
-        first = make_sample(NAMES[:2], (y_true, score_a), pos_label, one, nan_policy, axis)
-        second = make_sample(
-            ("y_true_b", "score_b"), (y_true_b, score_b), pos_label, other, nan_policy, axis
-        )
-        sample = _naming_sample(first, second)
-        found = unpaired_delong(first, second, workers, progress)
+        first, sample = sample, _naming_sample(sample, second)
+        found = unpaired_delong(first, for_inference(second, weight_type), workers, progress)
         pairing = "unpaired: score_b has its own labels"
     result = conclude(found, WHOLE_AUC, pairing, None, confidence_level, alternative, tail)
     return finish(result, sample)

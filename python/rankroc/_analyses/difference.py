@@ -59,9 +59,8 @@ def unpaired_delong(
     if first.shape != second.shape:
         fields = [array.copy() for array in np.broadcast_arrays(*fields)]
     a, b = DeLong(*fields[: len(fields) // 2]), DeLong(*fields[len(fields) // 2 :])
-    df = welch_df(
-        a.variance, a.n_positives + a.n_negatives, b.variance, b.n_positives + b.n_negatives
-    )
+    size_a, size_b = (x.effective_positives + x.effective_negatives for x in (a, b))
+    df = welch_df(a.variance, size_a, b.variance, size_b)
     return Difference(a.auc, b.auc, a.auc - b.auc, sqrt(a.variance + b.variance), a[:3], b[:3], df)
 
 
@@ -70,8 +69,9 @@ def paired_bootstrap(
 ) -> Difference:
     """Draw the same subjects for both markers."""
     found = resample(sample, statistic, plan, 0.0, workers, progress)
-    a, b = found.estimate_a, found.estimate_b
-    return Difference(a, b, a - b, found.standard_error, found[:3])
+    return Difference(
+        found.estimate_a, found.estimate_b, found.difference, found.standard_error, found[:3]
+    )
 
 
 def unpaired_bootstrap(

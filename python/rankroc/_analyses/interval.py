@@ -7,23 +7,25 @@ import numpy as np
 from rankroc import _core
 from rankroc._analyses import auc_limits
 from rankroc._analyses.auc_limits import ONE_MEMBER, DeLong
-from rankroc._analyses.measures import NAMES
-from rankroc._analyses.numeric import counts, finish, sqrt, where
+from rankroc._analyses.lazy import lazily
+from rankroc._analyses.numeric import NAN, counts, finish, sqrt, where
 from rankroc._analyses.resampling import DEFAULT_RESAMPLES, plan_for, resample
-from rankroc._analyses.statistics import WHOLE_AUC, Statistic, as_statistic
-from rankroc._inputs.options import choice, tail_probability
-from rankroc._inputs.sample import Sample, make_sample
+from rankroc._analyses.statistics import WHOLE_AUC, Statistic, choose_method
+from rankroc._inputs.options import tail_probability
+from rankroc._inputs.prepare import NAMES, make_sample
+from rankroc._inputs.sample import Sample
+from rankroc._inputs.values import LazyInputError
+from rankroc._inputs.weights import for_inference
 from rankroc._results.inference import Estimate
 from rankroc._results.warnings import warn_where
 from rankroc._runtime.run import run
-from rankroc._types import Alternative, Data, Direction, NanPolicy, Seed
+from rankroc._types import Alternative, Data, Direction, NanPolicy, Seed, WeightType
 
 LIMITS = {
     "logit": auc_limits.logit_limits,
     "delong": auc_limits.delong_limits,
     "score": auc_limits.score_limits,
 }
-METHODS = (*LIMITS, "bootstrap")
 
 
 def auc_interval(
@@ -39,6 +41,8 @@ def auc_interval(
     rng: Seed = None,
     pos_label: Any = None,
     direction: Direction = "higher",
+    sample_weight: Data | None = None,
+    weight_type: WeightType | None = None,
     nan_policy: NanPolicy = "raise",
     axis: int | None = None,
     workers: int | None = None,
@@ -53,8 +57,11 @@ def auc_interval(
     ----------
     y_true, y_score, pos_label, direction, nan_policy, axis, workers, progress
         As for `auc`.
+    sample_weight, weight_type
+        Non-negative weights, and what they are: "frequency" if each counts that many identical
+        subjects, "sampling" if they reflect unequal chances of selection.
     statistic
-        What to estimate.
+        `AUC()`, `PartialAUC(...)` or `AveragePrecision()`. The last two take the bootstrap.
     method
         "logit", the default, is Student's interval on the logit scale; where the standard error
         is 0 it falls back on "score", Newcombe's interval. "delong" is the textbook interval that
@@ -63,8 +70,9 @@ def auc_interval(
     confidence_level, alternative
         As in scipy.stats. "greater" gives a lower limit alone, and "less" an upper one.
     n_resamples, stratified, rng
-        For the bootstrap only: how many replicates, whether each keeps the class sizes (the
-        default), and whatever `numpy.random.default_rng` takes.
+        For the bootstrap only: how many replicates, whether each keeps the class sizes (it does
+        unless the statistic depends on prevalence), and whatever
+        `numpy.random.default_rng` takes.
 
     Examples
     --------
@@ -72,7 +80,13 @@ def auc_interval(
     >>> rankroc.auc_interval([0, 0, 0, 0, 1, 1, 1, 1], [1, 2, 3, 6, 4, 5, 7, 8])
     AUC 0.875, 95% CI 0.184 to 0.995 (DeLong, logit scale; 4 positives, 4 negatives)
     """
-    sample = make_sample(NAMES, (y_true, y_score), pos_label, direction, nan_policy, axis)
+    try:
+        sample = make_sample(
+            NAMES, (y_true, y_score), sample_weight, pos_label, direction, nan_policy, axis
+        )
+    except LazyInputError:
+        return lazily(auc_interval, locals())
+    sample = for_inference(sample, weight_type)
     resampling = (n_resamples, stratified, rng)
     return interval_of(
         sample, statistic, method, confidence_level, alternative, resampling, workers, progress
@@ -90,10 +104,10 @@ def interval_of(
     progress: bool | None,
 ) -> Estimate:
     """Estimate a statistic of a checked sample."""
-    statistic = as_statistic(statistic)
-    method = "logit" if method is None else choice(method, "method", METHODS)
+    by_default = method is None
+    method = choose_method(statistic, method, tuple(LIMITS))
     tail = tail_probability(confidence_level, alternative)
-    plan = plan_for(method, *resampling)
+    plan = plan_for(statistic, method, *resampling)
     replicates = None
     if plan is None:
         found = DeLong(*run(_core.delong, sample, workers, progress))
@@ -104,16 +118,19 @@ def interval_of(
             method = "score"
     else:
         replicates = None if sample.shape else np.full(plan.n_resamples, np.nan)
-        m, n, omitted, estimate, _, standard_error, low, high = resample(
+        m, n, omitted, estimate, _, _, standard_error, low, high = resample(
             sample, statistic, plan, tail, workers, progress, replicates
         )
         if replicates is not None:
             replicates.flags.writeable = False
-    warn_where(((m == 1) | (n == 1)) & (estimate >= 0), ONE_MEMBER)
-    if method in ("delong", "bootstrap"):
+    warn_where(((m == 1) | (n == 1)) & (estimate >= statistic.bounds[0]), ONE_MEMBER)
+    flat = standard_error == 0
+    if plan is not None and by_default:
+        warn_where(flat, "all bootstrap replicates are equal, so the limits are NaN")
+        low, high = where(flat, NAN, low), where(flat, NAN, high)
+    elif method in ("delong", "bootstrap"):
         warn_where(
-            standard_error == 0,
-            "the standard error is 0, so the interval has no width; the default method avoids this",
+            flat, "the standard error is 0, so the interval has no width and is not to be trusted"
         )
     if alternative == "greater":
         high = where(high >= low, statistic.bounds[1], high)

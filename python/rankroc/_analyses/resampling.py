@@ -18,8 +18,25 @@ MOST_RESAMPLES = 10**8
 class _Default(int):
     """A default that can be told from the same number typed out."""
 
+    def __reduce__(self) -> str:
+        return "DEFAULT_RESAMPLES"
+
 
 DEFAULT_RESAMPLES: int = _Default(2000)
+
+
+class Streams(NamedTuple):
+    """In place of `rng` for a part of a batch: the whole's seed, and each vector's number in it."""
+
+    seed: int
+    numbers: Array | None = None
+
+
+def streams_from(rng: Seed) -> Streams:
+    """Draw a seed."""
+    if isinstance(rng, Streams):
+        return rng
+    return Streams(int(np.random.default_rng(rng).integers(2**64, dtype=np.uint64)))
 
 
 class Plan(NamedTuple):
@@ -27,7 +44,7 @@ class Plan(NamedTuple):
 
     n_resamples: int
     stratified: bool
-    rng: np.random.Generator
+    rng: Seed
 
 
 class Resampled(NamedTuple):
@@ -38,12 +55,15 @@ class Resampled(NamedTuple):
     n_omitted: Value
     estimate_a: Value
     estimate_b: Value
+    difference: Value
     standard_error: Value
     low: Value
     high: Value
 
 
-def plan_for(method: str, n_resamples: Any, stratified: Any, rng: Seed) -> Plan | None:
+def plan_for(
+    statistic: Statistic, method: str, n_resamples: Any, stratified: Any, rng: Seed
+) -> Plan | None:
     """Return the plan if the method resamples. If not, refuse the options that it would ignore."""
     if method != "bootstrap":
         given = {
@@ -63,9 +83,14 @@ def plan_for(method: str, n_resamples: Any, stratified: Any, rng: Seed) -> Plan 
         raise ValueError(
             f"n_resamples is {count:,}; pass from 2 up to the limit of {MOST_RESAMPLES:,}"
         )
-    return Plan(
-        count, optional_flag(stratified, "stratified") is not False, np.random.default_rng(rng)
-    )
+    by_class = optional_flag(stratified, "stratified")
+    if by_class and statistic.depends_on_prevalence:
+        raise ValueError(
+            f"{statistic.name} depends on prevalence, which stratified=True would hold fixed; "
+            "leave stratified out"
+        )
+    by_class = not statistic.depends_on_prevalence if by_class is None else by_class
+    return Plan(count, by_class, rng if isinstance(rng, Streams) else np.random.default_rng(rng))
 
 
 def resample(
@@ -78,10 +103,11 @@ def resample(
     replicates: Array | None = None,
 ) -> Resampled:
     """Bootstrap every vector. A class of one cannot vary, so it gives no spread."""
-    seed = int(plan.rng.integers(2**64, dtype=np.uint64))
-    arguments = (statistic._kernel_form(), plan.n_resamples, plan.stratified, seed, tail, 1 - tail)
-    m, n, omitted, a, b, *spread = run(
-        _core.bootstrap, sample, workers, progress, *arguments, replicates
-    )
+    seed, numbers = streams_from(plan.rng)
+    draws = (plan.n_resamples, plan.stratified, seed, tail, 1 - tail, numbers, replicates)
+    fields = run(_core.bootstrap, sample, workers, progress, statistic._kernel_form(), *draws)
+    m, n, omitted, a, b, difference, *spread = fields
     lone = (m == 1) | (n == 1)
-    return Resampled(m, n, omitted, a, b, *(where(lone, NAN, value) for value in spread))
+    return Resampled(
+        m, n, omitted, a, b, difference, *(where(lone, NAN, value) for value in spread)
+    )

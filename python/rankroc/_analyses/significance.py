@@ -5,14 +5,17 @@ from typing import Any
 
 from rankroc import _core
 from rankroc._analyses.auc_limits import ONE_MEMBER, DeLong, score_variance_factor
-from rankroc._analyses.measures import NAMES
+from rankroc._analyses.lazy import lazily
 from rankroc._analyses.numeric import INF, counts, filled, finish, pvalue, sqrt, where
 from rankroc._inputs.options import ALTERNATIVES, choice, proportion
-from rankroc._inputs.sample import Sample, make_sample
+from rankroc._inputs.prepare import NAMES, make_sample
+from rankroc._inputs.sample import SAMPLING, Sample
+from rankroc._inputs.values import LazyInputError
+from rankroc._inputs.weights import for_inference
 from rankroc._results.inference import HypothesisTest
 from rankroc._results.warnings import warn_where
 from rankroc._runtime.run import run
-from rankroc._types import Alternative, Data, Direction, NanPolicy
+from rankroc._types import Alternative, Data, Direction, NanPolicy, WeightType
 
 
 def auc_test(
@@ -23,6 +26,8 @@ def auc_test(
     alternative: Alternative = "two-sided",
     pos_label: Any = None,
     direction: Direction = "higher",
+    sample_weight: Data | None = None,
+    weight_type: WeightType | None = None,
     nan_policy: NanPolicy = "raise",
     axis: int | None = None,
     workers: int | None = None,
@@ -31,13 +36,17 @@ def auc_test(
     """Test whether the AUC is `null`, for one vector or for each in a batch.
 
     At 0.5 this is the test of Mann and Whitney (Ann Math Stat 1947; 18: 50-60) in its normal
-    approximation, corrected for ties and not for continuity. At any other value it rejects exactly
-    when the default interval of `auc_interval` leaves that value out.
+    approximation, corrected for ties and not for continuity. At any other value, and under
+    sampling weights, it rejects exactly when the default interval of `auc_interval`
+    omits that value.
 
     Parameters
     ----------
     y_true, y_score, pos_label, direction, nan_policy, axis, workers, progress
         As for `auc`.
+    sample_weight, weight_type
+        Non-negative weights, and what they are: "frequency" if each counts that many identical
+        subjects, "sampling" if they reflect unequal chances of selection.
     null
         The AUC under the null hypothesis.
     alternative
@@ -49,7 +58,13 @@ def auc_test(
     >>> rankroc.auc_test([0, 0, 0, 0, 1, 1, 1, 1], [1, 2, 3, 6, 4, 5, 7, 8])
     AUC 0.875 against 0.5, z = 1.73, p = 0.0833 (Mann-Whitney; 4 positives, 4 negatives)
     """
-    sample = make_sample(NAMES, (y_true, y_score), pos_label, direction, nan_policy, axis)
+    try:
+        sample = make_sample(
+            NAMES, (y_true, y_score), sample_weight, pos_label, direction, nan_policy, axis
+        )
+    except LazyInputError:
+        return lazily(auc_test, locals())
+    sample = for_inference(sample, weight_type)
     return significance_of(sample, null, alternative, workers, progress)
 
 
@@ -61,7 +76,7 @@ def significance_of(
     choice(alternative, "alternative", ALTERNATIVES)
     found = DeLong(*run(_core.delong, sample, workers, progress))
     m, n, omitted, auc = found[:4]
-    if null == 0.5:
+    if null == 0.5 and sample.weight_type != SAMPLING:
         # Only constant scores have no variance, and their AUC is 0.5.
         statistic = (auc - null) / sqrt(where(found.null_variance == 0, 1.0, found.null_variance))
         method, df = "mann-whitney", None

@@ -6,6 +6,7 @@ import numpy as np
 
 from rankroc._inputs.options import integer
 from rankroc._inputs.values import Values
+from rankroc._types import Data
 
 
 def subjects_last(
@@ -26,7 +27,9 @@ def subjects_last(
         shape = values.data.shape
         column = len(shape) == 2 and shape[1] == 1
         found[name] = (
-            _view(values, 0) if column and (name == label_name or axis not in (0, -2)) else values
+            only_column(values)
+            if column and (name == label_name or axis not in (0, -2))
+            else values
         )
     ndim = max(values.data.ndim for values in found.values())
     if axis is None:
@@ -43,9 +46,19 @@ def subjects_last(
     }
 
 
-def _view(values: Values, column: int) -> Values:
-    mask = None if values.mask is None else values.mask[:, column]
-    return values._replace(data=values.data[:, column], mask=mask)
+def axis_for(axis: int | None, *values: Data) -> int | None:
+    """Drop an `axis` that is meant for another sample, if this one's inputs are all vectors."""
+    if axis is None or any(
+        np.ndim(v[:1] if isinstance(v, list | tuple) else v) > 1 for v in values
+    ):
+        return axis
+    return None
+
+
+def only_column(values: Values) -> Values:
+    """Make an (n, 1) column a vector."""
+    mask = None if values.mask is None else values.mask[:, 0]
+    return values._replace(data=values.data[:, 0], mask=mask)
 
 
 def _move(values: Values, axis: int, ndim: int) -> Values:

@@ -1,10 +1,13 @@
 """Words what the kernel found wrong. Looking twice costs nothing on good input."""
 
+import math
+
 import numpy as np
 
 from rankroc._inputs.labels import distinct_labels, label_error
-from rankroc._inputs.sample import Sample
-from rankroc._inputs.values import Values
+from rankroc._inputs.sample import FREQUENCY, Sample
+from rankroc._inputs.values import Values, either
+from rankroc._inputs.weights import weight_error
 
 
 def explain(sample: Sample, cause: str) -> ValueError:
@@ -12,6 +15,9 @@ def explain(sample: Sample, cause: str) -> ValueError:
     source = sample.described()
     if cause == "labels":
         return label_error(_labels(sample), source.pos_label, sample.names[0])
+    if cause == "weights":
+        assert sample.weights is not None
+        return weight_error(sample.weights, sample.names[-1], sample.weight_type == FREQUENCY)
     for name, values in source.arguments.items():
         count = sum(map(_count_missing, [values] if isinstance(values, Values) else values))
         if count:
@@ -24,16 +30,22 @@ def explain(sample: Sample, cause: str) -> ValueError:
 
 def one_class_error(sample: Sample) -> ValueError | None:
     """Return the error for a single vector, or for shared labels, that lacks a class."""
-    if sample.labels.ndim > 1:
+    shared = sample.labels.size == sample.rows and math.prod(sample.shape) > 1
+    if sample.labels.ndim > 1 and not shared:
         return None
     labels = _labels(sample)
     if len(distinct_labels(labels)) < 2:
         return label_error(labels, sample.described().pos_label, sample.names[0])
+    weights = sample.weights
+    if weights is not None and weights.ndim == 1:
+        weighed = labels._replace(mask=either(labels.mask, weights == 0))
+        if len(distinct_labels(weighed)) < 2:
+            return ValueError(
+                f"{sample.names[-1]} is zero for a whole class; an AUC needs weight in both"
+            )
     if sample.shape:
         return None
-    return ValueError(
-        "only one class is left once missing rows are dropped; an AUC needs both classes"
-    )
+    return ValueError("only one class is left once missing rows are dropped; an AUC needs both")
 
 
 def _labels(sample: Sample) -> Values:

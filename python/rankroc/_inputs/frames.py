@@ -3,7 +3,6 @@
 import sys
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from itertools import combinations
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -63,8 +62,7 @@ def _is_one_array(frame: Data) -> bool:
     # pandas takes longer to hand over a short column than to copy it.
     if len(frame) <= 4096 and frame.size <= 1 << 22:
         return True
-    first, last = (frame.iloc[:, k].to_numpy().base for k in (0, -1))
-    return first is not None and first is last
+    return np.may_share_memory(frame.iloc[:1].to_numpy(), frame.iloc[:1, 0].to_numpy())
 
 
 def is_default_index(index: Any) -> bool:
@@ -82,21 +80,36 @@ def is_reordering(first: Any, second: Any) -> bool:
 def indexes_of(arguments: Mapping[str, Data]) -> dict[str, Any]:
     """Collect the indexes of the pandas arguments."""
     pandas = sys.modules.get("pandas")
-    kinds = (pandas.Series, pandas.DataFrame) if pandas else ()
-    return {name: value.index for name, value in arguments.items() if isinstance(value, kinds)}
+    indexes = {}
+    for name, value in arguments.items() if pandas else ():
+        assert pandas is not None
+        if isinstance(value, pandas.Series | pandas.DataFrame):
+            indexes[name] = value.index
+        elif isinstance(value, list | tuple) and value and not np.isscalar(value[0]):
+            rows = {
+                f"{name}[{k}]": row for k, row in enumerate(value) if isinstance(row, pandas.Series)
+            }
+            indexes |= indexes_of(rows)
+    return indexes
 
 
 def common_index(arguments: Mapping[str, Data]) -> Any:
     """Return the index that names the rows, or None. Refuse indexes that disagree."""
-    indexes = indexes_of(arguments)
-    chosen = next(iter(indexes.values()), None)
-    for (name_a, a), (name_b, b) in combinations(indexes.items(), 2):
-        if len(a) != len(b) or a.equals(b):
+    distinct: dict[str, Any] = {}
+    for name, index in indexes_of(arguments).items():
+        if any(len(index) != len(other) or index.equals(other) for other in distinct.values()):
             continue
-        if not (is_default_index(a) or is_default_index(b)) or is_reordering(a, b):
-            raise misaligned(name_a, name_b)
-        chosen = b if is_default_index(a) else a
-    return chosen
+        for other_name, other in distinct.items():
+            if not (is_default_index(index) or is_default_index(other)) or is_reordering(
+                index, other
+            ):
+                raise misaligned(other_name, name)
+        distinct[name] = index
+    return (
+        min(distinct.values(), key=is_default_index)
+        if len(distinct) > 1
+        else next(iter(distinct.values()), None)
+    )
 
 
 def misaligned(first: str, second: str) -> ValueError:

@@ -39,13 +39,26 @@ def proportion(value: Any, name: str) -> float:
     return result
 
 
+def flag(value: Any, name: str) -> bool:
+    """Require True or False."""
+    if not isinstance(value, bool | np.bool_):
+        raise TypeError(f"{name} is {value!r}; pass True or False")
+    return bool(value)
+
+
 def optional_flag(value: Any, name: str) -> bool | None:
     """Require True, False or None."""
-    if value is None:
-        return None
-    if not isinstance(value, bool | np.bool_):
-        raise TypeError(f"{name} is {value!r}; pass True, False or None")
-    return bool(value)
+    return None if value is None else flag(value, name)
+
+
+def rate_range(value: Any, name: str) -> tuple[float, float]:
+    """Require two rising numbers in [0, 1]."""
+    if not isinstance(value, tuple | list | np.ndarray) or len(value) != 2:
+        raise TypeError(f"{name} is {value!r}; pass a range such as (0, 0.2)")
+    low, high = number(value[0], name), number(value[1], name)
+    if not 0 <= low < high <= 1:
+        raise ValueError(f"{name} is {value!r}; pass (low, high) with 0 <= low < high <= 1")
+    return low, high
 
 
 def tail_probability(confidence_level: Any, alternative: Any) -> float:

@@ -74,30 +74,25 @@ def _by_index(a: Subjects, b: Subjects, required: bool) -> Pairing | None:
     first, second = a.row_index, b.row_index
     if first is None or second is None or first.equals(second):
         return None
-    if not (first.is_unique and second.is_unique) or first.nlevels != second.nlevels:
-        return None
-    rows = second.get_indexer(first)
-    shared = rows >= 0
-    agree = not _conflicts(a, b, shared, rows[shared]).any()
-    if shared.all() and len(first) == len(second):
-        if agree:
-            return Pairing("paired by pandas index", rows)
-        if required:
-            raise ValueError(
-                "paired=True, but labels differ under the same pandas index keys; "
-                "pass ids=, or arrays to pair by position"
-            )
-        return None
     defaults = is_default_index(first), is_default_index(second)
+    if first.is_unique and second.is_unique and first.nlevels == second.nlevels:
+        rows = second.get_indexer(first)
+        shared = rows >= 0
+        same_keys = shared.all() and len(first) == len(second)
+        agree = shared.any() and not _conflicts(a, b, shared, rows[shared]).any()
+        if same_keys and agree:
+            return Pairing("paired by pandas index", rows)
+        if agree and not all(defaults):
+            raise ValueError(
+                f"the curves' pandas indexes share {shared.sum():,} keys, but not all; pass ids= "
+                "to both curves if those are the same subjects, or paired=False if they are not"
+            )
+        if same_keys:
+            defaults = False, False
     if required and not any(defaults):
         raise ValueError(
-            "paired=True, but the pandas indexes hold different keys; "
+            "paired=True, but the pandas indexes do not match row to row with equal labels; "
             "pass ids=, or arrays to pair by position"
-        )
-    if not required and shared.any() and agree and not all(defaults):
-        raise ValueError(
-            f"the curves' pandas indexes share {shared.sum():,} keys, but not all; pass ids= to "
-            "both curves if those are the same subjects, or paired=False if they are not"
         )
     return None
 

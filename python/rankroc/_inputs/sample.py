@@ -5,26 +5,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rankroc import _core
-from rankroc._inputs.axes import batch_shape, subjects_last
-from rankroc._inputs.frames import (
-    ColumnNames,
-    column_names,
-    common_index,
-    read_columns,
-)
-from rankroc._inputs.labels import as_labels
-from rankroc._inputs.options import choice
-from rankroc._inputs.scores import as_scores
-from rankroc._inputs.values import Values, either, read_values, stack
-from rankroc._types import Array, Data
+from rankroc._inputs.frames import ColumnNames
+from rankroc._inputs.values import Values
+from rankroc._types import Array
 
 NAN_POLICIES = {"raise": 0, "omit": 1, "propagate": 2}
 RAISE, OMIT, PROPAGATE = NAN_POLICIES.values()
-DIRECTIONS = ("higher", "lower")
-# The defaults are recognised by identity, which spares a small call their checks.
-HIGHER, REFUSE = "higher", "raise"
-ALL_HIGHER = {2: (True,), 3: (True, True)}
+WEIGHT_TYPES = {"frequency": 1, "sampling": 2}
+UNTYPED, FREQUENCY, SAMPLING = 0, *WEIGHT_TYPES.values()
 
 # An array with the subjects on its last axis, or the columns of a data frame.
 Operand = Array | tuple[Array, ...]
@@ -40,109 +28,31 @@ class Source(NamedTuple):
 
 
 class Sample(NamedTuple):
-    """One vector or a batch. The kernel reads the fields up to `groups` by position."""
+    """One vector or a batch. The kernel reads the fields by position."""
 
     shape: tuple[int, ...]
     rows: int
     scores: tuple[Operand, ...]
     higher: tuple[bool, ...]
     nan_policy: int
+    names: tuple[str, ...]  # Of the arguments: the labels, each marker, and the weights.
     labels: Array
+    weights: Array | None = None
     label_mask: Array | None = None
     score_mask: Operand | None = None
-    weights: Array | None = None
     positive_label: Array | None = None
     # For scores that are the tie groups of a curve, how many groups there are.
     groups: tuple[int, ...] | None = None
-    names: tuple[str, ...] = ("y_true", "y_score")
+    weight_type: int = UNTYPED
     source: Source | None = None
 
     def described(self) -> Source:
         """Return the source, which plain arrays do not need until a message is worded."""
         if self.source is not None:
             return self.source
-        arrays = zip(self.names, (self.labels, *self.scores), strict=True)
-        return Source({name: Values(np.asarray(data)) for name, data in arrays}, None, None, None)
-
-
-def directions(direction: Any, markers: int) -> tuple[bool, ...]:
-    """Return, per marker, whether higher scores point to the positive class."""
-    if markers == 2 and isinstance(direction, tuple | list) and len(direction) == 2:
-        return tuple(choice(word, "direction", DIRECTIONS) == "higher" for word in direction)
-    return (choice(direction, "direction", DIRECTIONS) == "higher",) * markers
-
-
-def make_sample(
-    names: tuple[str, ...],
-    data: tuple[Data, ...],
-    pos_label: Any,
-    direction: Any,
-    nan_policy: Any,
-    axis: int | None,
-    beside: Mapping[str, Data] | None = None,
-) -> Sample:
-    """Check labels and one or two markers, given in that order with their argument names.
-
-    Arguments `beside` them are only checked for a pandas index that disagrees.
-    """
-    higher = ALL_HIGHER[len(data)] if direction is HIGHER else directions(direction, len(data) - 1)
-    policy = (
-        RAISE
-        if nan_policy is REFUSE
-        else NAN_POLICIES[choice(nan_policy, "nan_policy", NAN_POLICIES)]
-    )
-    if pos_label is None and axis is None and (rows := _core.plain_rows(*data)):
-        fields = (
-            (),
-            rows,
-            data[1:],
-            higher,
-            policy,
-            data[0],
-            None,
-            None,
-            None,
-            None,
-            None,
-            names,
-            None,
-        )
-        return tuple.__new__(Sample, fields)
-
-    given = dict(zip(names, data, strict=True))
-    arguments, named = _read_arguments(given, axis)
-    shapes = {name: _shape_of(values) for name, values in arguments.items()}
-    shape = batch_shape(shapes)
-    rows = shapes[names[0]][-1]
-    if rows == 0:
-        raise ValueError(f"{names[0]} is empty; an AUC needs subjects of both classes")
-    if rows > _core.MAX_ROWS:
-        raise ValueError(
-            f"{names[0]} has {rows:,} rows; the limit is {_core.MAX_ROWS:,} per vector"
-        )
-    columns = result_names(named, shape)
-    row_index = common_index({**given, **(beside or {})})
-
-    labels, positive = as_labels(_stacked(arguments[names[0]]), pos_label, names[0])
-    arguments[names[0]] = labels
-    for name in names[1:]:
-        arguments[name] = _checked_scores(arguments[name], name, columns)
-    markers = [arguments[name] for name in names[1:]]
-    return Sample(
-        shape,
-        rows,
-        tuple(m.data if isinstance(m, Values) else tuple(c.data for c in m) for m in markers),
-        higher,
-        policy,
-        labels.data,
-        labels.mask,
-        _joint_mask(markers, shape, rows),
-        None,
-        positive,
-        None,
-        names,
-        Source(arguments, pos_label, columns, row_index),
-    )
+        arrays = zip(self.names, (self.labels, *self.scores, self.weights), strict=True)
+        arguments = {name: Values(np.asarray(data)) for name, data in arrays if data is not None}
+        return Source(arguments, None, None, None)
 
 
 def one_vector(sample: Sample) -> tuple[Sample, Values]:
@@ -159,90 +69,3 @@ def one_vector(sample: Sample) -> tuple[Sample, Values]:
         )
     scores = scores[0] if isinstance(scores, list) else scores._replace(data=scores.data[0])
     return sample._replace(shape=(), scores=(scores.data,), score_mask=scores.mask), scores
-
-
-def _read_arguments(
-    given: Mapping[str, Data], axis: int | None
-) -> tuple[dict[str, Values | list[Values]], dict[str, ColumnNames]]:
-    """Read each argument with its subjects last, and the column names of those that are frames."""
-    label_name = next(iter(given))
-    arrays: dict[str, Values] = {}
-    tables: dict[str, Values | list[Values]] = {}
-    named: dict[str, ColumnNames] = {}
-    for name, value in given.items():
-        columns = column_names(value, name)
-        if columns is None:
-            arrays[name] = read_values(value, name)
-            continue
-        table = read_columns(value, name)
-        if name == label_name and len(columns.names) == 1:
-            arrays[name] = table[0] if isinstance(table, list) else Values(table.data[0])
-        else:
-            tables[name], named[name] = table, columns
-    arranged = subjects_last(arrays, axis, frames=bool(tables)) if arrays else {}
-    arguments = {name: tables[name] if name in tables else arranged[name] for name in given}
-    return arguments, named
-
-
-def result_names(named: Mapping[str, ColumnNames], shape: tuple[int, ...]) -> ColumnNames | None:
-    """Choose the names of the widest frame of scores. Columns are matched by position."""
-    if not named:
-        return None
-    name = max(named, key=lambda key: (len(named[key].names), key != "y_true"))
-    if shape != (len(named[name].names),):
-        raise ValueError(
-            f"{name} is a data frame, so the batch must have one axis, not shape {shape}"
-        )
-    chosen = list(named[name].names) if len(named) > 1 else []
-    for other, columns in named.items():
-        if other != name and set(columns.names) == set(chosen) and list(columns.names) != chosen:
-            raise ValueError(
-                f"{name} and {other} have the same columns in different orders; "
-                "put them in one order"
-            )
-    return named[name]
-
-
-def _shape_of(values: Values | list[Values]) -> tuple[int, ...]:
-    return values.data.shape if isinstance(values, Values) else (len(values), len(values[0].data))
-
-
-def _stacked(values: Values | list[Values]) -> Values:
-    if isinstance(values, Values):
-        return values
-    return stack([column if column.levels is None else _decoded(column) for column in values])
-
-
-def _decoded(column: Values) -> Values:
-    assert column.levels is not None
-    return Values(np.fromiter([*column.levels, None], object)[column.data], column.mask)
-
-
-def _checked_scores(
-    values: Values | list[Values], name: str, columns: ColumnNames | None
-) -> Values | list[Values]:
-    if isinstance(values, Values):
-        return as_scores(values, name)
-    assert columns is not None
-    if len(values) != len(columns.names):  # One column, beside a wider frame.
-        return as_scores(values[0], name)
-    return [
-        as_scores(column, f"column {key!r} of {name}")
-        for key, column in zip(columns.names, values, strict=True)
-    ]
-
-
-def _joint_mask(
-    markers: list[Values | list[Values]], shape: tuple[int, ...], rows: int
-) -> Operand | None:
-    whole = None
-    for marker in markers:
-        if isinstance(marker, Values):
-            whole = either(whole, marker.mask)
-    tables = [m for m in markers if isinstance(m, list) and any(c.mask is not None for c in m)]
-    if not tables:
-        return whole
-    masks = list(np.broadcast_to(False if whole is None else whole, (*shape, rows)))
-    for table in tables:
-        masks = [m if c.mask is None else m | c.mask for m, c in zip(masks, table, strict=True)]
-    return tuple(masks)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from rankroc._inputs.values import EXACT_INTEGERS, Values, either, factorize
+from rankroc._inputs.values import EXACT_INTEGERS, Values, blocks, either, factorize, may_be_rounded
 from rankroc._types import Array
 
 
@@ -23,13 +23,39 @@ def as_scores(values: Values, name: str) -> Values:
     if data.dtype.kind in "biuf":
         return values if data.dtype.itemsize <= 8 else _from_long_doubles(values)
     if data.dtype == object:
-        return _from_objects(factorize(values, name), name)
+        return _from_builtins(values) or _from_objects(factorize(values, name), name)
     if data.dtype.kind == "V" and np.can_cast(data.dtype, np.float32):  # Such as JAX's bfloat16.
         return values._replace(data=data.astype(np.float32))
     raise TypeError(f"{name} has dtype {data.dtype}; pass real numbers, or an ordered categorical")
 
 
+def _from_builtins(values: Values) -> Values | None:
+    """Convert Python floats, integers and None directly, if a native type holds them exactly."""
+    flat = values.data.ravel()
+    kinds = {kind for block in blocks(flat.size) for kind in set(map(type, flat[block]))}
+    if not kinds <= {int, bool, float, np.float64, type(None)}:
+        return None
+    whole = not kinds & {float, np.float64}
+    data, absent = np.empty(flat.size, np.int64 if whole else np.float64), np.empty(flat.size, bool)
+    for block in blocks(flat.size):
+        absent[block] = np.equal(flat[block], None)  # type: ignore[call-overload]
+        try:
+            data[block] = np.where(absent[block], 0, flat[block])
+        except OverflowError:
+            return None
+        if not whole and may_be_rounded(data[block], flat[block]):
+            return None
+    shape = values.data.shape
+    return Values(
+        data.reshape(shape), either(values.mask, absent.reshape(shape) if absent.any() else None)
+    )
+
+
 def _from_long_doubles(values: Values) -> Values:
+    with np.errstate(over="ignore", under="ignore"):
+        doubles = values.data.astype(np.float64)
+    if ((doubles == values.data) | np.isnan(doubles)).all():
+        return values._replace(data=doubles)
     missing = np.isnan(values.data)
     levels, ranks = np.unique(values.data, return_inverse=True)
     mask = either(values.mask, missing if missing.any() else None)
@@ -64,16 +90,20 @@ def _is_exact_float(number: Any) -> bool:
 
 def thresholds_from(scores: Values, rows: Array, higher: bool) -> Array:
     """Return a threshold that no score meets, then the scores at `rows`, exactly."""
-    found = scores.data[rows]
-    if scores.ordered:
-        assert scores.levels is not None
-        return np.fromiter([math.nan, *(scores.levels[code] for code in found)], object)
-    if scores.levels is not None:
-        found = np.asarray(scores.levels)[found]
-    elif found.dtype.kind in "iu" and max(map(abs, found[[0, -1]].tolist())) > EXACT_INTEGERS:
-        found = found.astype(object)
+    levels = (
+        None
+        if scores.levels is None
+        else np.fromiter(scores.levels, getattr(scores.levels, "dtype", object))
+    )
+    ends = scores.data[rows[[0, -1]]]
+    ends = ends if levels is None else levels[ends]
+    large = ends.dtype.kind in "iu" and max(map(abs, ends.tolist())) > EXACT_INTEGERS
+    thresholds = np.empty(
+        len(rows) + 1, object if large else np.promote_types(ends.dtype, np.float64)
+    )
+    for block in blocks(len(rows)):
+        found = scores.data[rows[block]]
+        thresholds[1:][block] = found if levels is None else levels[found]
     beyond = math.inf if higher else -math.inf
-    thresholds = np.empty(len(found) + 1, np.promote_types(found.dtype, np.float64))
-    thresholds[1:] = found
-    thresholds[0] = math.nan if found[0] == beyond else beyond
+    thresholds[0] = None if scores.ordered else math.nan if ends[0] == beyond else beyond
     return thresholds

@@ -1,7 +1,10 @@
 """Reads arrays, lists, tensors and data-frame columns as numpy arrays, losing nothing."""
 
+import importlib
 import sys
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,6 +12,8 @@ import numpy as np
 from rankroc._types import Array, Data
 
 EXACT_INTEGERS = 2**53
+BLOCK = 1 << 17
+NUMPY_NUMBERS = (np.number, np.bool_, np.ndarray)
 
 
 class Values(NamedTuple):
@@ -18,6 +23,15 @@ class Values(NamedTuple):
     mask: Array | None = None
     levels: Sequence[Any] | Array | None = None
     ordered: bool = False
+
+
+class LazyInputError(TypeError):
+    """An argument is a Dask collection. The functions that take one catch this."""
+
+
+def is_lazy(value: object) -> bool:
+    """Whether `value` is a Dask collection."""
+    return hasattr(type(value), "__dask_graph__")
 
 
 def is_instance(value: object, module: str, *names: str) -> bool:
@@ -30,7 +44,7 @@ def read_values(value: Data, name: str) -> Values:
     """Read anything but a data frame."""
     if type(value) is np.ndarray:
         values = Values(value)
-    elif isinstance(value, list | tuple):
+    elif isinstance(value, list | tuple | deque):
         values = _from_sequence(value, name)
     elif is_instance(value, "numpy.ma", "MaskedArray"):
         values = Values(np.asarray(value.data), _if_any(np.ma.getmask(value)))
@@ -44,6 +58,10 @@ def read_values(value: Data, name: str) -> Values:
         values = _from_arrow(value)
     elif is_instance(value, "torch", "Tensor"):
         values = _from_torch(value, name)
+    elif is_lazy(value):
+        raise LazyInputError(
+            f"{name} is a Dask collection, which is not taken here; pass {name}.compute()"
+        )
     else:
         values = Values(np.asarray(value))
     if values.data.ndim == 0:
@@ -61,23 +79,46 @@ def is_missing(value: Any) -> bool:
     return bool(value != value)  # noqa: PLR0124
 
 
+def blocks(size: int) -> Iterator[slice]:
+    """Cut work that numpy or a builtin would do in one stretch, so that Ctrl-C is heard."""
+    return (slice(start, start + BLOCK) for start in range(0, size, BLOCK))
+
+
 def factorize(values: Values, name: str) -> Values:
     """Replace values of any type by codes into their distinct values, and mask the missing."""
-    items = values.data.ravel().tolist()
-    if values.data.dtype == object:
-        # Python compares its own integers and floats exactly; numpy's scalars round first.
-        kinds = set(map(type, items))
-        if any(issubclass(kind, np.number) for kind in kinds):
-            items = [item.item() if isinstance(item, np.number) else item for item in items]
-    try:
-        distinct = dict.fromkeys(items, -1)
-    except TypeError as error:
-        raise TypeError(f"{name} must hold single values, but has an {error}") from None
-    levels = [level for level in distinct if not is_missing(level)]
-    distinct.update(zip(levels, range(len(levels)), strict=True))
-    codes = np.fromiter(map(distinct.__getitem__, items), np.int64, len(items))
-    codes = codes.reshape(values.data.shape)
-    return Values(codes, either(values.mask, _if_any(codes < 0)), levels)
+    flat = values.data.ravel()
+    codes = np.empty(flat.size, np.int64)
+    known: dict[Any, int] = {}
+    levels: list[Any] = []
+    for block in blocks(flat.size):
+        items = flat[block].tolist()
+        if flat.dtype == object and any(
+            issubclass(k, NUMPY_NUMBERS) for k in set(map(type, items))
+        ):
+            items = list(map(_as_builtin, items))
+        try:
+            unseen = [item for item in dict.fromkeys(items) if item not in known]
+        except TypeError as error:
+            raise TypeError(f"{name} must hold single values, but has an {error}") from None
+        known.update(dict.fromkeys(unseen, -1))
+        fresh = [item for item in unseen if not is_missing(item)]
+        known.update(zip(fresh, range(len(levels), len(levels) + len(fresh)), strict=True))
+        levels += fresh
+        codes[block] = np.fromiter(map(known.__getitem__, items), np.int64, len(items))
+    shaped = codes.reshape(values.data.shape)
+    return Values(shaped, either(values.mask, _if_any(shaped < 0)), levels)
+
+
+def _as_builtin(item: Any) -> Any:
+    """Python compares its own numbers exactly, while numpy's round first."""
+    if not isinstance(item, NUMPY_NUMBERS) or item.ndim:
+        return item
+    if item is np.ma.masked:
+        return None
+    value = item.item()
+    if isinstance(value, np.longdouble):
+        return Fraction(*value.as_integer_ratio()) if np.isfinite(value) else float(value)
+    return value
 
 
 def either(first: Array | None, second: Array | None) -> Array | None:
@@ -92,25 +133,32 @@ def _if_any(mask: Any) -> Array | None:
 
 
 def _from_sequence(value: Sequence[Any], name: str) -> Values:
+    value = list(value) if isinstance(value, deque) else value
     try:
         data = np.asarray(value)
     except ValueError:
         raise ValueError(
             f"{name} has rows of different lengths; pass equally long vectors"
         ) from None
-    if data.ndim > 1 and not all(
-        type(row) is np.ndarray and row.dtype == data.dtype for row in value
-    ):
+    if data.ndim > 1:
+        if all(type(row) is np.ndarray and row.dtype == data.dtype for row in value):
+            return Values(data)
         rows = [read_values(row, name) for row in value]
         if any(row.levels is not None for row in rows):
             raise TypeError(f"{name} is a list of categorical or text columns; pass a data frame")
         return stack(rows)
     # numpy would turn [1, "a", nan] into text, and round large integers that stand beside floats.
-    if data.dtype.kind in "US" or (
-        data.dtype == np.float64 and (abs(data) >= EXACT_INTEGERS).any()
-    ):
+    if data.dtype.kind in "US" or (data.dtype.kind == "f" and may_be_rounded(data, value)):
         return Values(np.array(value, dtype=object))
     return Values(data)
+
+
+def may_be_rounded(floats: Array, originals: Any) -> bool:
+    """Whether any of the numbers that became these floats was a large integer."""
+    large = np.flatnonzero(
+        (floats >= np.float64(EXACT_INTEGERS)) | (floats <= -np.float64(EXACT_INTEGERS))
+    )
+    return not all(isinstance(originals[k], float | np.floating) for k in large)
 
 
 def stack(rows: Sequence[Values]) -> Values:
@@ -143,7 +191,7 @@ def _from_pandas(column: Any) -> Values:
     if isinstance(dtype, pandas.ArrowDtype):
         return _from_arrow(sys.modules["pyarrow"].array(array))
     if isinstance(dtype, pandas.StringDtype):
-        codes, levels = array.factorize()
+        codes, levels = pandas.factorize(array, sort=True)
         return Values(codes, _if_any(codes < 0), levels.tolist())
     if dtype.kind in "biuf" and hasattr(dtype, "numpy_dtype"):
         return Values(array.to_numpy(dtype.numpy_dtype, na_value=0), _if_any(array.isna()))
@@ -158,7 +206,7 @@ def _from_polars(column: Any) -> Values:
         ordered = dtype == polars.Enum
         if not ordered:
             column = column.cast(polars.String)
-            column = column.cast(polars.Enum(column.unique().drop_nulls()))
+            column = column.cast(polars.Enum(column.unique().drop_nulls().sort()))
         codes = column.to_physical().fill_null(0).to_numpy()
         return Values(codes, mask, column.dtype.categories.to_list(), ordered)
     if dtype.is_integer() and "128" in str(dtype):
@@ -176,8 +224,13 @@ def _from_arrow(column: Any) -> Values:
     arrow = sys.modules["pyarrow"]
     if isinstance(column, arrow.ChunkedArray):
         column = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+    compute = importlib.import_module("pyarrow.compute")
+    if arrow.types.is_run_end_encoded(column.type):
+        column = compute.run_end_decode(column)
     if arrow.types.is_string(column.type) or arrow.types.is_large_string(column.type):
-        column = column.dictionary_encode()
+        words = column.unique().drop_null().sort()
+        codes, mask, *_ = _from_arrow(compute.index_in(column, words))
+        return Values(codes, mask, words.to_pylist())
     mask = column.is_null().to_numpy(zero_copy_only=False) if column.null_count else None
     if arrow.types.is_dictionary(column.type):
         levels = factorize(
@@ -193,6 +246,7 @@ def _from_arrow(column: Any) -> Values:
 def _from_torch(tensor: Any, name: str) -> Values:
     if tensor.device.type != "cpu":
         raise TypeError(f"{name} is a tensor on {tensor.device}; pass {name}.cpu()")
-    if tensor.is_floating_point() and tensor.element_size() < 4:  # numpy lacks bfloat16.
+    torch = sys.modules["torch"]
+    if tensor.is_floating_point() and tensor.dtype not in (torch.half, torch.float, torch.double):
         tensor = tensor.float()
     return Values(tensor.numpy(force=True))

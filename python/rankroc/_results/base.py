@@ -1,10 +1,12 @@
 """What all result objects share."""
 
+import sys
 from dataclasses import fields
 from typing import Any, ClassVar, Self
 
 import numpy as np
 
+from rankroc._inputs.values import is_lazy
 from rankroc._results import text
 
 
@@ -31,14 +33,25 @@ class Result:
     __hash__ = None  # type: ignore[assignment]
 
     def __str__(self) -> str:
-        if isinstance(getattr(self, self.shown[0]), float):
+        first = getattr(self, self.shown[0])
+        if isinstance(first, float):
             return self._sentence()
+        if is_lazy(first):
+            return f"{self._title()}\n[lazy, of shape {first.shape}; call .compute()]"
         columns = self.to_dict()
         keys = ("name", *self.shown) if "name" in columns else self.shown
         return f"{self._title()}\n{text.table({key: columns[key] for key in keys})}"
 
     def __repr__(self) -> str:
         return str(self)
+
+    def compute(self, **options: Any) -> Self:
+        """Compute a result made from Dask arrays, all fields at once. The options are Dask's."""
+        lazy = {key: value for key, value in vars(self).items() if is_lazy(value)}
+        if not lazy:
+            return self
+        (found,) = sys.modules["dask"].compute(lazy, **options)
+        return self._of(vars(self) | {k: v if np.ndim(v) else v.item() for k, v in found.items()})
 
     def to_dict(self) -> dict[str, Any]:
         """Return columns with a row per vector, for `pandas.DataFrame` or `polars.DataFrame`."""

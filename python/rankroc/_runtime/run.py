@@ -23,8 +23,12 @@ def run(
     workers: int | None,
     progress: bool | None,
     *arguments: Any,
+    lenient: bool = False,
 ) -> Any:
-    """Return the fields that a kernel function gives for a sample."""
+    """Return the fields that a kernel function gives for a sample.
+
+    If `lenient`, vectors that lack a class are left to the caller, and their number comes too.
+    """
     short = sample.rows <= SHORT_VECTOR and not sample.shape and function is not _core.bootstrap
     try:
         if short and workers is None and progress is None:
@@ -33,6 +37,8 @@ def run(
             fields, one_class = _run_watched(function, sample, workers, progress, arguments)
     except _core.BadInputError as error:
         raise explain(sample, str(error)) from None
+    if lenient:
+        return fields, one_class
     if one_class:
         refusal = one_class_error(sample)
         if refusal is not None:

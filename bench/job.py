@@ -1,0 +1,36 @@
+"""What a benchmark is made of."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+Call = Callable[..., Any]
+Inputs = list[tuple[Any, ...]]
+
+
+@dataclass(frozen=True)
+class Contender:
+    """`prepare` converts the inputs outside the timing. `share` times only that part of them."""
+
+    call: Call
+    prepare: Call = lambda *arguments: arguments
+    share: float = 1.0
+
+
+@dataclass(frozen=True)
+class Job:
+    """`units` says how many vectors one input holds. Targets are ratios over library and recipe."""
+
+    name: str
+    kind: str
+    make: Callable[[np.random.Generator], Inputs]
+    contenders: dict[str, Contender]
+    targets: tuple[float, float | None]
+    units: int = 1
+    tolerance: float = 1e-9
+
+    @property
+    def key(self) -> str:
+        return f"{self.name}-{self.kind}"

@@ -1,0 +1,43 @@
+// Which subjects a bootstrap replicate holds.
+#pragma once
+
+#include "kernel/dispatch.hpp"
+#include "kernel/subjects.hpp"
+
+namespace rankroc {
+
+// Calls use(draws, count) until `n` draws from [0, bound) are made.
+template <class Use>
+void each_draws(const Worker& worker, Stream& stream, std::uint32_t bound, std::size_t n, Use use) {
+  constexpr std::size_t kBlock = 1024;
+  alignas(64) std::uint32_t draws[kBlock];
+  for (std::size_t done = 0; done < n; done += kBlock) {
+    if (done && done % kPassRows == 0) worker.check();
+    const std::size_t count = std::min(kBlock, n - done);
+    routines().draw(stream, bound, count, draws);
+    use(draws, count);
+  }
+}
+
+// The class sizes of an unstratified replicate, drawn again until it has both classes.
+Counts draw_class_sizes(const Worker& worker, Stream& stream, Counts counts);
+
+// The subjects that a replicate draws from with equal chance: the row of each negative and then of
+// each positive. A row of frequency weight w is there w times.
+struct Urn {
+  Counts counts;
+  Buffer<Row> rows;
+};
+
+// Nothing if frequency weights would make it far longer than the data.
+std::optional<Urn> make_urn(const Worker& worker, const Subjects& subjects);
+
+// Each row's weight in one replicate of subjects with sampling weights.
+void draw_weights(const Worker& worker, const Subjects& subjects, const Urn& urn, bool stratified,
+                  std::uint64_t seed, double* weights);
+
+// The same for frequency weights, in a time that does not depend on their size.
+void draw_frequencies(const Worker& worker, const Subjects& subjects, bool stratified,
+                      std::uint64_t seed, double* weights);
+
+}  // namespace rankroc

@@ -1,0 +1,1 @@
+"""The array functions on Dask arrays."""

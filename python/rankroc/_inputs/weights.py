@@ -1,0 +1,57 @@
+"""Sample weights, and what they stand for."""
+
+from typing import Any
+
+import numpy as np
+
+from rankroc._inputs.options import choice
+from rankroc._inputs.sample import UNTYPED, WEIGHT_TYPES, Sample
+from rankroc._inputs.scores import as_scores
+from rankroc._inputs.values import Values
+from rankroc._types import Array
+
+
+def as_weights(values: Values, name: str) -> Array:
+    """Return numbers that the kernel reads, with NaN for the missing. It checks their range."""
+    if values.levels is not None:
+        raise TypeError(f"{name} holds text or categories; pass numbers")
+    data, mask, levels, _ = as_scores(values, name)
+    if levels is not None:
+        data = np.asarray(levels, np.float64)[data]
+    return data if mask is None else np.where(mask, np.nan, data.astype(np.float64))
+
+
+def with_weight_type(sample: Sample, weight_type: Any) -> Sample:
+    """Record what the weights stand for, if that is given."""
+    if weight_type is None:
+        return sample
+    kind = WEIGHT_TYPES[choice(weight_type, "weight_type", WEIGHT_TYPES)]
+    if sample.weights is None:
+        raise ValueError("weight_type has no effect without sample_weight; leave it out")
+    return sample._replace(weight_type=kind)
+
+
+def for_inference(sample: Sample, weight_type: Any = None) -> Sample:
+    """Require that weights have a type, on which their variance depends."""
+    if weight_type is not None:
+        return with_weight_type(sample, weight_type)
+    if sample.weights is not None and sample.weight_type == UNTYPED:
+        raise ValueError(
+            "inference with sample_weight needs weight_type beside it: 'frequency' if a weight "
+            "counts identical subjects, 'sampling' if it reflects the chance of selection"
+        )
+    return sample
+
+
+def weight_error(weights: Array, name: str, frequencies: bool) -> ValueError:
+    """Explain why the kernel refused the weights."""
+    bad = weights[(weights < 0) | np.isinf(weights)]
+    if bad.size:
+        return ValueError(f"{name} holds {bad[0]}; pass finite weights that are not negative")
+    if frequencies and (bad := weights[weights % 1 > 0]).size:
+        return ValueError(
+            f"{name} holds {bad[0]}, but frequencies are whole numbers; "
+            "pass counts, or weight_type='sampling'"
+        )
+    limit = "2^53" if frequencies else "1e290"
+    return ValueError(f"{name} adds up to more than {limit}; pass smaller weights")

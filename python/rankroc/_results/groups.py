@@ -1,0 +1,34 @@
+"""The AUCs of groups of rows."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+from rankroc._results.base import Result
+from rankroc._types import Array
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class GroupAucs(Result):
+    """One AUC for each group.
+
+    Attributes
+    ----------
+    groups
+        The distinct keys, sorted. Categories come in their own order.
+    auc
+        NaN for a group that lacks a class.
+    n_positives, n_negatives, n_omitted
+        Each group's rows used, and those dropped as missing.
+    """
+
+    groups: Array
+    auc: Array
+    n_positives: Array
+    n_negatives: Array
+    n_omitted: Array
+
+    shown: ClassVar = ("groups", "auc", "n_positives", "n_negatives")
+    per_vector: ClassVar = (*shown, "n_omitted")
+
+    def _title(self) -> str:
+        return "AUC by group"

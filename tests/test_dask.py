@@ -1,0 +1,145 @@
+"""On a real cluster of two worker processes, on loopback."""
+
+import dask
+import dask.array as da
+import numpy as np
+import pytest
+from distributed import Client, LocalCluster
+
+import long_vector
+import rankroc
+import reference
+import simulation_study
+from samples import KINDS, labels
+
+
+@pytest.fixture(scope="module", autouse=True)
+def client():
+    options = {
+        "host": "127.0.0.1",
+        "dashboard_address": None,
+        "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"},
+    }
+    with (
+        LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster,
+        Client(cluster) as client,
+    ):
+        yield client
+
+
+@pytest.fixture
+def batch(rng):
+    y = labels(rng, 60)
+    return y, rng.normal(size=(5, 7, 60)) + y, rng.normal(size=(7, 60))
+
+
+@pytest.mark.parametrize("chunks", [(2, 3, -1), (5, 1, 25)])
+@pytest.mark.parametrize(
+    "analyse",
+    [
+        lambda y, a, b: rankroc.auc(y, a.T, axis=0, direction="lower"),
+        lambda y, a, b: rankroc.partial_auc(y, a, fpr=(0, 0.3), sample_weight=abs(b)),
+        lambda y, a, b: rankroc.average_precision(b > 0, a, axis=-1),
+        lambda y, a, b: rankroc.auc_interval(np.where(y, "ill", "well"), a, pos_label="ill"),
+        lambda y, a, b: rankroc.auc_interval(y, a, method="bootstrap", n_resamples=50, rng=3),
+        lambda y, a, b: (
+            rankroc.auc_interval(y, a[0, 0], statistic=rankroc.PartialAUC(fpr=(0, 0.5))).estimate
+        ),
+        lambda y, a, b: rankroc.auc_test(y, a[0, 0]),
+        lambda y, a, b: rankroc.delong_test(y, a, b),
+        lambda y, a, b: rankroc.delong_test(y, a, b[:, :40], y_true_b=y[:40]),
+    ],
+)
+def test_lazy_results_equal_eager_ones_whatever_the_chunks(batch, chunks, analyse):
+    y, a, b = batch
+    found, expected = analyse(y, da.from_array(a, chunks), b).compute(), analyse(y, a, b)
+    assert np.all(found == expected)
+
+
+def test_nothing_is_computed_early(batch):
+    def explode(block):
+        raise AssertionError
+
+    y, a, _ = batch
+    scores = da.from_array(a, 3).map_blocks(explode, meta=a)
+    result = rankroc.auc_interval(da.from_array(y, 20), scores)
+    assert (result.low.shape, rankroc.auc(y, scores[0, 0]).shape) == ((5, 7), ())
+    assert "lazy" in str(result)
+    with pytest.raises(ValueError, match="method is 'exact'"):
+        rankroc.auc_interval(y, scores, method="exact")
+    with pytest.raises(ValueError, match="59 subjects"):
+        rankroc.auc(y[1:], scores, axis=-1)
+    with pytest.raises(TypeError, match=r"y_score.compute\(\)"):
+        rankroc.roc(y, scores[0, 0])
+
+
+def test_dask_computes_a_result_object(batch):
+    y, a, _ = batch
+    assert dask.compute(rankroc.auc_test(y, da.from_array(a, 3))) == (rankroc.auc_test(y, a),)
+
+
+def test_tasks_use_one_thread(batch, monkeypatch):
+    asked = []
+    monkeypatch.setattr(
+        "rankroc._runtime.run.thread_count", lambda workers: asked.append(workers) or 1
+    )
+    rankroc.auc(batch[0], da.from_array(batch[1], 3)).compute(scheduler="sync")
+    assert set(asked) == {1}
+
+
+@pytest.mark.parametrize(
+    "kind", ["normal", "two values", "constant", "whole range", "infinite", "sorted"]
+)
+@pytest.mark.parametrize("n_chunks", [1, 5, 21])
+def test_one_vector_in_chunks_is_exact(rng, kind, n_chunks):
+    y, x = np.sort(labels(rng, 21_000)), KINDS[kind](rng, 21_000)  # Most chunks have one class.
+    lazy = rankroc.auc(da.from_array(y, 21_000 // n_chunks), da.from_array(x, 21_000 // n_chunks))
+    assert lazy.compute() == reference.auc_by_search(y, x)
+
+
+def test_one_vector_with_options(rng):
+    y, x, w = rng.choice(["ill", "well"], 5000), rng.normal(size=5000).round(1), rng.random(5000)
+    x[:1100] = np.nan
+    lazy = da.from_array(x, ((1000, 0, 1500, 2500),))
+    for weights in None, w, (3e6 * w).round():
+        options = {
+            "pos_label": "ill",
+            "direction": "lower",
+            "nan_policy": "omit",
+            "sample_weight": weights,
+        }
+        assert rankroc.auc(y, lazy, **options).compute() == pytest.approx(
+            rankroc.auc(y, x, **options), rel=1e-13
+        )
+    assert np.isnan(rankroc.auc(y, lazy, pos_label="ill", nan_policy="propagate").compute())
+    with pytest.raises(ValueError, match="missing values"):
+        rankroc.auc(y, lazy, pos_label="ill").compute()
+
+
+@pytest.mark.parametrize(
+    ("y", "pos_label", "message"),
+    [
+        ([0, 1, -1, 1], None, "more than two"),
+        ([1, 1, 1, 1], None, "one class"),
+        ([0, 0, 2, 2], 1, "not in y_true"),
+    ],
+)
+def test_labels_are_checked_across_chunks(y, pos_label, message):
+    with pytest.raises(ValueError, match=message):
+        rankroc.auc(y, da.arange(4, chunks=2), pos_label=pos_label).compute()
+
+
+def test_a_vector_larger_than_a_workers_memory():
+    rows = 80_000_000
+    assert long_vector.main(rows, memory_limit=500_000_000) == (rows // 2 + 1) / rows
+
+
+@pytest.mark.parametrize("on_cluster", [False, True])
+def test_simulation_study(client, capsys, on_cluster):
+    with dask.config.set(scheduler=client if on_cluster else "threads"):
+        simulation_study.main(
+            ["--vectors", "120000", *["--scheduler", client.scheduler.address] * on_cluster]
+        )
+    output = capsys.readouterr().out
+    assert "100%" in output
+    assert float(output.rpartition("coverage: ")[2]) == pytest.approx(0.955, abs=0.005)

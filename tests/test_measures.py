@@ -1,0 +1,110 @@
+"""Partial areas and average precision."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import rankroc
+import reference
+from samples import labelled_scores
+from test_proc import each_set
+
+ranges = st.lists(st.integers(0, 40), min_size=2, max_size=2, unique=True).map(
+    lambda ends: (min(ends) / 40, max(ends) / 40)
+)
+
+
+@given(labelled_scores(most=40), ranges)
+def test_partial_areas(sample, limits):
+    y, x = sample
+    assert rankroc.partial_auc(y, x, fpr=limits) == pytest.approx(
+        reference.partial_auc(y, x, *limits), abs=1e-13
+    )
+    # Specificity over sensitivity is the curve with classes and direction exchanged.
+    mirrored = reference.partial_auc(~y, -reference.ranks(x), 1 - limits[1], 1 - limits[0])
+    assert rankroc.partial_auc(y, x, tpr=limits) == pytest.approx(mirrored, abs=1e-13)
+
+
+@each_set
+def test_partial_areas_match_proc(data):
+    for focus, limits in (
+        ("specificity", {"fpr": (0.05, 0.3)}),
+        ("sensitivity", {"tpr": (0.7, 0.95)}),
+    ):
+        found = [
+            rankroc.partial_auc(data["y"], data["a"], standardize=s, **limits)
+            for s in (False, True)
+        ]
+        assert found == pytest.approx(data["partial"][focus], rel=1e-11)
+
+
+@pytest.mark.parametrize("limits", [{"fpr": (0.1, 0.3)}, {"tpr": (0.6, 0.9)}])
+def test_standardised_areas_run_from_below_chance_to_one(limits):
+    least = rankroc.PartialAUC(standardize=True, **limits).bounds[0]
+    scores = [[4, 3, 2, 1], [1, 1, 1, 1], [1, 2, 3, 4]]
+    assert rankroc.partial_auc([0, 0, 1, 1], scores, standardize=True, **limits) == pytest.approx(
+        [least, 0.5, 1]
+    )
+
+
+@given(labelled_scores(most=60))
+def test_average_precision(sample):
+    y, x = sample
+    expected = np.mean([y[x >= score].mean() for score in x[y]])
+    assert rankroc.average_precision(y, x) == pytest.approx(expected, rel=1e-13)
+
+
+@pytest.mark.parametrize(
+    ("options", "error"),
+    [
+        ({}, ValueError),
+        ({"fpr": (0, 1), "tpr": (0, 1)}, ValueError),
+        ({"fpr": (1, 0.8)}, ValueError),
+        ({"tpr": (80, 100)}, ValueError),
+        ({"fpr": 0.2}, TypeError),
+    ],
+)
+def test_bad_ranges(options, error):
+    with pytest.raises(error, match="pass"):
+        rankroc.partial_auc([0, 1], [0, 1], **options)
+
+
+@pytest.mark.parametrize(
+    ("statistic", "slow"),
+    [
+        (
+            rankroc.PartialAUC(fpr=(0, 0.3)),
+            lambda y, x: rankroc.partial_auc(y, x, fpr=(0, 0.3), axis=1),
+        ),
+        (rankroc.AveragePrecision(), lambda y, x: rankroc.average_precision(y, x, axis=1)),
+    ],
+)
+def test_bootstrap_is_that_of_resampled_rows(two_markers, rng, statistic, slow):
+    y, a, _ = two_markers
+    pools = (
+        [np.arange(80)]
+        if statistic.depends_on_prevalence
+        else [np.flatnonzero(y), np.flatnonzero(~y)]
+    )
+    rows = np.hstack([rng.choice(pool, (20_000, len(pool))) for pool in pools])
+    expected = slow(y[rows], a[rows])
+    result = rankroc.auc_interval(y, a, statistic=statistic, n_resamples=20_000, rng=rng)
+    assert result.standard_error == pytest.approx(expected.std(), rel=0.03)
+    assert result.replicates.mean() == pytest.approx(expected.mean(), abs=0.05 * expected.std())
+
+
+def test_methods_that_do_not_fit_a_statistic_are_refused(two_markers):
+    curve = rankroc.roc(*two_markers[:2])
+    with pytest.raises(ValueError, match="pass method='bootstrap'"):
+        curve.interval(rankroc.AveragePrecision(), method="delong")
+    with pytest.raises(ValueError, match="depends on prevalence"):
+        curve.interval(rankroc.AveragePrecision(), stratified=True)
+
+
+def test_equal_replicates_give_no_default_interval():
+    with pytest.warns(rankroc.DegenerateDataWarning, match="replicates are equal"):
+        result = rankroc.auc_interval(
+            [0, 0, 1, 1], [1, 2, 3, 4], statistic=rankroc.PartialAUC(fpr=(0, 0.3))
+        )
+    assert np.isnan([result.low, result.high]).all()
