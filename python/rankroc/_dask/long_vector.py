@@ -79,9 +79,9 @@ def _shuffle(
 def _tally(points: Points, scores: Array) -> Tally:
     distinct = scores[points.examples]
     tally = []
-    for amounts in map(np.diff, (points.negatives, points.positives)):
-        present = np.flatnonzero(amounts)
-        found = amounts[present]
+    for through in (points.negatives, points.positives):
+        present = np.flatnonzero(through[1:] != through[:-1])
+        found = np.diff(through[1:][present], prepend=0)
         small = found.astype(np.uint8) if found.max(initial=0) < 256 else found
         tally.append((distinct[present], small if (small == found).all() else found))
     return tally

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from rankroc._inputs.values import Values, factorize, is_missing
+from rankroc._inputs.values import Values, blocks, factorize, is_missing
 from rankroc._types import Array
 
 MOST_LISTED = 6
@@ -60,13 +60,15 @@ def _is_standard(found: Sequence[Any]) -> bool:
 
 def distinct_labels(values: Values) -> list[Any]:
     """List the labels that occur, stopping once there are too many to show."""
-    block = 1 << 20
-    found: dict[Any, None] = {}
-    for start in range(0, values.data.size, block):
-        part = values.data.flat[start : start + block]
+    found: set[Any] = set()
+    for block in blocks(values.data.size):
+        part = values.data[block] if values.data.ndim == 1 else values.data.flat[block]
+        unseen = part == part  # noqa: PLR0124
         if values.mask is not None:
-            part = part[~values.mask.flat[start : start + block]]
-        found.update(dict.fromkeys(np.unique(part[part == part]).tolist()))  # noqa: PLR0124
+            unseen &= ~values.mask.flat[block]
+        for label in found:
+            unseen &= part != label
+        found.update(np.unique(part[unseen]).tolist())
         if len(found) > MOST_LISTED:
             break
     codes = sorted(found)[: MOST_LISTED + 1]

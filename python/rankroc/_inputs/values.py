@@ -205,8 +205,10 @@ def _from_polars(column: Any) -> Values:
     if dtype in (polars.String, polars.Categorical, polars.Enum):
         ordered = dtype == polars.Enum
         if not ordered:
-            column = column.cast(polars.String)
-            column = column.cast(polars.Enum(column.unique().drop_nulls().sort()))
+            # A lazy query uses all cores, and a Series method only one.
+            text = column.cast(polars.String).to_frame("text").lazy()
+            words = text.unique().collect().to_series().drop_nulls().sort()
+            column = text.cast(polars.Enum(words)).collect().to_series()
         codes = column.to_physical().fill_null(0).to_numpy()
         return Values(codes, mask, column.dtype.categories.to_list(), ordered)
     if dtype.is_integer() and "128" in str(dtype):
