@@ -12,11 +12,15 @@ Inputs = list[tuple[Any, ...]]
 
 @dataclass(frozen=True)
 class Contender:
-    """`prepare` converts the inputs outside the timing. `share` times only that part of them."""
+    """`prepare` converts the inputs outside the timing. `share` times only that part of them.
+
+    A contender that is given less work than the job has its time multiplied by `scale`.
+    """
 
     call: Call
     prepare: Call = lambda *arguments: arguments
     share: float = 1.0
+    scale: float = 1.0
 
 
 @dataclass(frozen=True)

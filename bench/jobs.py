@@ -13,6 +13,7 @@ from MLstatkit import Delong_test
 from sklearn import metrics
 
 import data
+import inference_jobs
 import interface_jobs
 import rankroc
 import recipes
@@ -98,4 +99,4 @@ def all_jobs() -> list[Job]:
         job for make in (one_auc, delong, bootstrap) for kind in data.KINDS for job in make(kind)
     ]
     jobs += [job for kind in (*data.KINDS, "own-labels", "axis0") for job in batch_auc(kind)]
-    return jobs + interface_jobs.all_jobs()
+    return jobs + interface_jobs.all_jobs() + inference_jobs.all_jobs()

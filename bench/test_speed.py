@@ -52,5 +52,5 @@ def test_speed(benchmark: Any, job: Job, who: str) -> None:
         kind=job.kind,
         who=who,
         targets=job.targets,
-        seconds=benchmark.stats.stats.median / (len(inputs) * job.units),
+        seconds=contender.scale * benchmark.stats.stats.median / (len(inputs) * job.units),
     )

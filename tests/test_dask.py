@@ -3,6 +3,7 @@
 import dask
 import dask.array as da
 import numpy as np
+import pandas as pd
 import pytest
 from distributed import Client, LocalCluster
 
@@ -143,3 +144,38 @@ def test_simulation_study(client, capsys, on_cluster):
     output = capsys.readouterr().out
     assert "100%" in output
     assert float(output.rpartition("coverage: ")[2]) == pytest.approx(0.955, abs=0.005)
+
+
+def test_the_graph_of_a_thousand_chunks_stays_small():
+    rows = da.arange(10_000, chunks=10)
+    assert len(rankroc.auc(rows % 2, rows).dask) < 50_000
+
+
+@pytest.mark.parametrize("scale", [1e-170, 1e170])
+def test_one_vector_with_extreme_weights(batch, rng, scale):
+    y, x, w = batch[0], batch[2][0], rng.random(60) * scale
+    lazy = rankroc.auc(y, da.from_array(x, 7), sample_weight=w)
+    assert lazy.compute() == pytest.approx(rankroc.auc(y, x, sample_weight=w), rel=1e-13)
+
+
+def test_one_lazy_vector_has_every_field(batch):
+    y, x = batch[0], batch[0] + batch[2][0] / 100
+    assert rankroc.auc_interval(y, da.from_array(x, 7)).compute().method == "score"
+    options = {"method": "bca", "rng": 0}
+    lazy = rankroc.auc_interval(y, da.from_array(batch[2][0], 7), **options)
+    assert lazy.compute() == rankroc.auc_interval(y, batch[2][0], **options)
+
+
+def test_checks_do_not_depend_on_the_chunks(batch):
+    y, a, _ = batch
+    with pytest.raises(ValueError, match="different pandas indexes"):
+        rankroc.auc(pd.Series(y), da.from_array(a), sample_weight=pd.Series(y + 1)[::-1])
+    with pytest.raises(TypeError, match="sample_weight holds text or categories"):
+        rankroc.auc(y, da.from_array(a), sample_weight=pd.Categorical(y + 1, ordered=True))
+    own = np.tile(y, (5, 1, 1)).astype(int)
+    own[3] += 1
+    with pytest.raises(ValueError, match="more than two values"):
+        rankroc.auc(da.from_array(own, (1, 1, -1)), a, axis=-1, pos_label=1).compute()
+    own[3] = 0
+    found = rankroc.auc(da.from_array(own, (1, 1, -1)), a, axis=-1).compute()
+    assert np.isnan(found).all(axis=1).tolist() == [False, False, False, True, False]

@@ -88,3 +88,10 @@ def test_bad_input():
         rankroc.auc_by_group([1] * 5, X, X)
     with pytest.raises(ValueError, match="different pandas indexes"):
         rankroc.auc_by_group(pd.Series(Y), X, pd.Series(X)[::-1])
+
+
+def test_several_key_columns():
+    keys = pd.DataFrame({"site": list("ababa"), "year": [1, 2, 1, 2, np.nan]})
+    result = rankroc.auc_by_group(Y, X, keys, nan_policy="omit")
+    assert (result.groups.tolist(), result.auc.tolist()) == ([("a", 1), ("b", 2)], [1, 0])
+    assert result.n_ungrouped == 1

@@ -141,6 +141,8 @@ def test_many_classes_and_labels(seed, n, k, average, weights, scheme, text, lis
         (Y, X, {"pos_label": [1]}),
         (Y, 2**60 + np.array([0, 2, 1, 3]), {}),
         (Y, [3, 3, 3, 3], {}),
+        (Y, pd.Series(["1", "2", "10", "20"]), {}),
+        (pd.DataFrame({"a": Y, "b": [True, False, False, True]}), np.c_[X, X], {}),
         (Y, X, {"sample_weight": [1, 1, 0, 0]}),
         (Y, X, {"sample_weight": [0, 0, 0, 0]}),
         (Y, X, {"sample_weight": [1, np.nan, 1, 1]}),
@@ -185,6 +187,11 @@ def test_what_scikit_learn_scores_wrongly_is_refused(name, y, x, weights, messag
 )
 def test_auc(x):
     assert_same("auc", x, [1.0, 2.0, 4.0])
+
+
+def test_scores_that_floats_would_round():
+    for scores in [2**70 + k for k in range(4)], pd.to_timedelta([1, 2, 3, 4], "D"):
+        assert metrics.roc_auc_score(Y, scores) == metrics.average_precision_score(Y, scores) == 1
 
 
 def test_unsigned_x_does_not_wrap_around():

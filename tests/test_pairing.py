@@ -53,7 +53,6 @@ def test_bad_ids(table):
         (arrays(table, "b"), ValueError, "only one of the curves has ids"),
         (arrays(table, "b", ids=table.index[::-1]), ValueError, r"id \d+ is positive in one"),
         (arrays(table, "b", ids=table.index.astype(str)), TypeError, "text"),
-        (arrays(table[5:], "b", ids=table.index[5:]), ValueError, "share only 75"),
     ]:
         with pytest.raises(error, match=message):
             compare(a, b)

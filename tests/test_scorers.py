@@ -56,3 +56,8 @@ def test_weights_are_routed():
         )
     assert ours == pytest.approx(theirs, rel=1e-12)
     assert ours != pytest.approx(cross_val_score(model, x, y, scoring="roc_auc"))
+
+
+def test_a_misspelt_option_is_refused_at_once():
+    with pytest.raises(TypeError, match="maxfpr"):
+        get_scorer("roc_auc", maxfpr=0.1)

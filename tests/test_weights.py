@@ -157,3 +157,8 @@ def test_paired_curves_need_the_same_weights(two_markers):
     for other in {}, {"sample_weight": 2 + y, "weight_type": "sampling"}:
         with pytest.raises(ValueError, match="different weights"):
             rankroc.compare(weighted, rankroc.roc(y, b, **other))
+
+
+def test_unit_weights_change_no_bit(rng):
+    y, x = labels(rng, 40), rng.integers(6, size=(200, 40))
+    np.testing.assert_array_equal(rankroc.auc(y, x, sample_weight=np.ones(40)), rankroc.auc(y, x))

@@ -107,16 +107,35 @@ Input read_sample(const py::tuple& sample) {
     batch.scores[k] = read_operand(item(item(sample, kScores), k), input);
     batch.higher[k] = item(item(sample, kHigher), k).cast<bool>();
     if (const py::handle groups = item(sample, kGroups); !groups.is_none()) {
-      if (batch.scores[k].first.type != Dtype::kUInt32) throw py::type_error("groups are uint32");
       batch.groups[k] = item(groups, k).cast<Row>();
     }
   }
   return input;
 }
 
+Input read_one_vector(const py::tuple& sample) {
+  Input input = read_sample(sample);
+  if (!input.shape.empty()) throw py::value_error("expected one vector");
+  return input;
+}
+
 Statistic read_statistic(const py::tuple& form) {
-  return {Statistic::Kind(item(form, 0).cast<int>()), item(form, 1).cast<double>(),
-          item(form, 2).cast<double>(), item(form, 3).cast<bool>()};
+  Statistic statistic{Statistic::Kind(item(form, 0).cast<int>()), item(form, 1).cast<double>(),
+                      item(form, 2).cast<double>(), item(form, 3).cast<bool>()};
+  if (!is_rate(statistic.low) || !is_rate(statistic.high)) throw py::value_error("bad rate");
+  if (statistic.kind == Statistic::kCallRatio) {
+    statistic.numerator = item(form, 4).cast<std::array<double, 4>>();
+    statistic.denominator = item(form, 5).cast<std::array<double, 4>>();
+  }
+  return statistic;
+}
+
+Criterion read_criterion(const py::tuple& form) {
+  const Criterion criterion{{{item(form, 0).cast<double>(), item(form, 1).cast<double>()}},
+                            item(form, 2).cast<bool>(),
+                            item(form, 3).cast<bool>()};
+  if (!std::ranges::all_of(criterion.cost.of, is_rate)) throw py::value_error("bad costs");
+  return criterion;
 }
 
 Fields::Fields(const Input& input, std::size_t count)

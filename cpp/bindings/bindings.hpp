@@ -3,11 +3,13 @@
 
 #include <pybind11/numpy.h>
 #include <pybind11/pybind11.h>
+#include <pybind11/stl.h>
 
 #include <bit>
 #include <optional>
 
 #include "kernel/batch.hpp"
+#include "kernel/points.hpp"
 #include "kernel/statistics.hpp"
 
 namespace rankroc::bindings {
@@ -25,12 +27,18 @@ struct Input {
   std::vector<py::ssize_t> shape;  // Of the batch; empty for one vector.
 };
 Input read_sample(const py::tuple& sample);
+Input read_one_vector(const py::tuple& sample);
 
 // The tuple made by a statistic's _kernel_form().
 Statistic read_statistic(const py::tuple& form);
 
-// The tuple (threads, progress) of rankroc._run. `progress` is None, or is called with the share of
-// the work that is done.
+// The tuple made by criterion_form().
+Criterion read_criterion(const py::tuple& form);
+
+constexpr bool is_rate(double value) { return 0 <= value && value <= 1; }
+
+// The tuple (threads, progress) of rankroc._runtime.run. `progress` is None, or is called with the
+// share of the work that is done.
 using Execution = py::tuple;
 
 // Runs `work` on a team, without the GIL unless it is brief, and stops it on Ctrl-C.
@@ -78,6 +86,7 @@ void bind_measures(py::module_& module);
 void bind_delong(py::module_& module);
 void bind_bootstrap(py::module_& module);
 void bind_groups(py::module_& module);
+void bind_points(py::module_& module);
 void bind_curves(py::module_& module);
 
 }  // namespace rankroc::bindings

@@ -7,12 +7,6 @@
 namespace rankroc::bindings {
 namespace {
 
-Input read_one_vector(const py::tuple& sample) {
-  Input input = read_sample(sample);
-  if (!input.shape.empty()) throw py::value_error("expected one vector");
-  return input;
-}
-
 // Returns ((labels, used, groups, points, examples, missing, auc), one_class): per row its class,
 // whether it counts and its group; the curve; a row of each group; the number of missing rows; the
 // area.

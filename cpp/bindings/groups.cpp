@@ -27,8 +27,7 @@ py::tuple segments_of(const py::array& keys, const Execution& execution) {
 // Returns ((a row of each segment, fields), one_class).
 py::tuple measure_by_key(const py::tuple& sample, const Execution& execution, const py::tuple& form,
                          const py::array& keys, const py::object& missing_keys) {
-  Input input = read_sample(sample);
-  if (!input.shape.empty()) throw py::value_error("expected one vector");
+  Input input = read_one_vector(sample);
   Batch& batch = input.batch;
   const Statistic statistic = read_statistic(form);
   // Sums of weights depend on the order of the rows.

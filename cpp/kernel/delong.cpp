@@ -125,9 +125,8 @@ auto sum_pieces(const Worker& worker, std::size_t n, Piece piece) {
 
 }  // namespace
 
-AucVariance delong(const Worker& worker, const Subjects& subjects, const Scores& scores) {
-  if (subjects.weights.data()) return weighted_delong(worker, subjects, scores);
-  const TieTable table = make_tie_table(worker, subjects, scores, false);
+AucVariance delong(const Worker& worker, const Subjects& subjects, const TieTable& table) {
+  if (subjects.weights.data()) return weighted_delong(worker, subjects, table);
   const Curve<std::uint32_t> curve = table.counts();
   const Counts counts = subjects.counts;
   const auto twice = std::int64_t(twice_concordant(worker, curve));
@@ -181,6 +180,35 @@ void structural_components(const Worker& worker, const Subjects& subjects, const
                    [&](std::size_t row, std::size_t own, double placement) {
                      components[row] = std::abs(start[own] - placement) / twice_other[own];
                    });
+  });
+}
+
+void influences(const Worker& worker, const Subjects& subjects, const TieTable& table, double auc,
+                bool independent, double* values) {
+  if (subjects.used() < subjects.size()) {
+    worker.in_order(subjects.size(), [&](std::size_t row) { values[row] = 0; });
+  }
+  table.visit([&](auto curve) {
+    // A component is start + slope * placement.
+    const double slope[2] = {0.5 / curve.back().of[kPositive], -0.5 / curve.back().of[kNegative]};
+    const double start[2] = {-auc, 1 - auc};
+    double scale[2];
+    for (Class c : {kNegative, kPositive}) {
+      const double size = subjects.sizes().of[c];
+      scale[c] = (!independent ? 1
+                  : size > 1   ? std::sqrt(size / (size - 1))
+                               : NAN) /
+                 curve.back().of[c];
+    }
+    const double* weights = subjects.weights.data();
+    const bool by_root = independent && subjects.frequencies;
+    each_placement(
+        worker, subjects, table.group_of_row.data(), curve,
+        [=](std::size_t row, std::size_t own, auto placement) {
+          const double gap = start[own] + slope[own] * double(placement);
+          const double weight = !weights ? 1 : by_root ? std::sqrt(weights[row]) : weights[row];
+          values[row] = std::abs(gap) < kRoundingError ? 0 : gap * (weight * scale[own]);
+        });
   });
 }
 

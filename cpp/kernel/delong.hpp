@@ -21,11 +21,11 @@ struct PairedAucs {
 };
 
 // Each needs both classes. A class with one member gives a variance of NaN.
-AucVariance delong(const Worker& worker, const Subjects& subjects, const Scores& scores);
+AucVariance delong(const Worker& worker, const Subjects& subjects, const TieTable& table);
 PairedAucs paired_delong(const Worker& worker, const Subjects& subjects, const Scores (&scores)[2]);
 
 // What the two above call if the subjects have weights. Sampling weights have no null variance.
-AucVariance weighted_delong(const Worker& worker, const Subjects& subjects, const Scores& scores);
+AucVariance weighted_delong(const Worker& worker, const Subjects& subjects, const TieTable& table);
 PairedAucs weighted_paired_delong(const Worker& worker, const Subjects& subjects,
                                   const Scores (&scores)[2]);
 
@@ -39,5 +39,11 @@ double null_variance(double rank_spread, ByClass<Amount> sizes) {
 // For each row, the share of its pairs that are concordant. NaN for omitted rows.
 void structural_components(const Worker& worker, const Subjects& subjects, const TieTable& table,
                            double* components);
+
+// For each row, what it adds to the AUC's error: its share of its class times its component less
+// the AUC, and 0 if omitted. If `independent`, they are scaled so that the sum of the products of
+// two markers' values is the covariance of their AUCs.
+void influences(const Worker& worker, const Subjects& subjects, const TieTable& table, double auc,
+                bool independent, double* values);
 
 }  // namespace rankroc

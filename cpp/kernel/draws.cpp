@@ -62,12 +62,24 @@ void draw_weights(const Worker& worker, const Subjects& subjects, const Urn& urn
   Stream stream;
   routines().seed_stream(seed, stream);
   const Counts sizes = stratified ? urn.counts : draw_class_sizes(worker, stream, urn.counts);
-  const double* given = subjects.weights.data();
+  const double* given = subjects.frequencies ? nullptr : subjects.weights.data();
   for (Class c : {kNegative, kPositive}) {
     const Row* rows = urn.rows.data() + c * urn.counts.of[kNegative];
     each_draws(worker, stream, urn.counts.of[c], sizes.of[c], [=](const Row* draws, std::size_t n) {
-      for (std::size_t i = 0; i < n; ++i) weights[rows[draws[i]]] += given[rows[draws[i]]];
+      for (std::size_t i = 0; i < n; ++i)
+        weights[rows[draws[i]]] += given ? given[rows[draws[i]]] : 1;
     });
+  }
+}
+
+void draw_units(const Worker& worker, Stream& stream, std::span<const Row> strata, Row* times) {
+  worker.in_order(strata.back(), [=](std::size_t unit) { times[unit] = 0; });
+  for (std::size_t s = 0; s + 1 < strata.size(); ++s) {
+    const Row size = strata[s + 1] - strata[s];
+    each_draws(worker, stream, size, size,
+               [first = times + strata[s]](const Row* draws, std::size_t n) {
+                 for (std::size_t i = 0; i < n; ++i) ++first[draws[i]];
+               });
   }
 }
 

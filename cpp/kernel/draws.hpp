@@ -1,6 +1,8 @@
 // Which subjects a bootstrap replicate holds.
 #pragma once
 
+#include <span>
+
 #include "kernel/dispatch.hpp"
 #include "kernel/subjects.hpp"
 
@@ -32,11 +34,14 @@ struct Urn {
 // Nothing if frequency weights would make it far longer than the data.
 std::optional<Urn> make_urn(const Worker& worker, const Subjects& subjects);
 
-// Each row's weight in one replicate of subjects with sampling weights.
+// Each row's weight in one replicate of subjects.
 void draw_weights(const Worker& worker, const Subjects& subjects, const Urn& urn, bool stratified,
                   std::uint64_t seed, double* weights);
 
-// The same for frequency weights, in a time that does not depend on their size.
+// How often each unit is drawn, within its stratum.
+void draw_units(const Worker& worker, Stream& stream, std::span<const Row> strata, Row* times);
+
+// As draw_weights, for frequency weights, in a time that does not depend on their size.
 void draw_frequencies(const Worker& worker, const Subjects& subjects, bool stratified,
                       std::uint64_t seed, double* weights);
 

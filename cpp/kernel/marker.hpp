@@ -11,7 +11,7 @@ namespace rankroc {
 struct Scores {
   Column column;
   bool higher = true;  // Higher values point to the positive class.
-  // If not zero, the values are uint32 tie groups below this, from an earlier ranking.
+  // If not zero, the values are tie groups below this, from an earlier ranking.
   std::size_t groups = 0;
 };
 

@@ -2,6 +2,7 @@
 
 #include "kernel/dispatch.hpp"
 #include "kernel/ordering.hpp"
+#include "kernel/points.hpp"
 
 namespace rankroc {
 namespace {
@@ -12,13 +13,16 @@ double auc(const Worker& worker, Curve<std::uint32_t> curve) {
 
 // The area below over the areas below and above: exactly 0 or 1 when the classes are separated.
 double auc(const Worker& worker, Curve<double> curve) {
+  // Scaling by a power of two avoids overflow, and leaves sums of whole weights exact.
   const Weights all = curve.back();
+  const double unit[2] = {binary_unit(all.of[kNegative]), binary_unit(all.of[kPositive])};
+  const double top = 2 * all.of[kPositive] * unit[kPositive];
   double below = 0, above = 0;
   worker.in_order(curve.size() - 1, [&](std::size_t g) {
-    const double width = (curve[g + 1].of[kNegative] - curve[g].of[kNegative]) / all.of[kNegative];
-    const double height = (curve[g].of[kPositive] + curve[g + 1].of[kPositive]) / all.of[kPositive];
+    const double width = (curve[g + 1].of[kNegative] - curve[g].of[kNegative]) * unit[kNegative];
+    const double height = (curve[g].of[kPositive] + curve[g + 1].of[kPositive]) * unit[kPositive];
     below += width * height;
-    above += width * (2 - height);
+    above += width * (top - height);
   });
   return below / (below + above);
 }
@@ -76,6 +80,18 @@ double average_precision(const Worker& worker, Curve<Amount> curve) {
   return hits / gained;
 }
 
+template <class Amount>
+double call_ratio(const Statistic& statistic, Curve<Amount> curve) {
+  double sums[2] = {};
+  for (int k = 0; k < 4; ++k) {
+    const Class c = k < 2 ? kPositive : kNegative;
+    const double all = curve.back().of[c], amount = k % 2 ? all - curve[1].of[c] : curve[1].of[c];
+    sums[0] += statistic.numerator[k] * (statistic.standardize ? amount / all : amount);
+    sums[1] += statistic.denominator[k] * (statistic.standardize ? amount / all : amount);
+  }
+  return statistic.denominator == std::array<double, 4>{} ? sums[0] : sums[0] / sums[1];
+}
+
 }  // namespace
 
 std::uint64_t twice_concordant(const Worker& worker, Curve<std::uint32_t> curve) {
@@ -92,6 +108,9 @@ double evaluate(const Worker& worker, const Statistic& statistic, Curve<Amount> 
   switch (statistic.kind) {
     case Statistic::kAuc: return auc(worker, curve);
     case Statistic::kAveragePrecision: return average_precision(worker, curve);
+    case Statistic::kSensitivityAt: return point_at(curve, kNegative, 1 - statistic.low).other_rate;
+    case Statistic::kSpecificityAt: return 1 - point_at(curve, kPositive, statistic.low).other_rate;
+    case Statistic::kCallRatio: return call_ratio(statistic, curve);
     default: return partial_auc(worker, statistic, curve);
   }
 }

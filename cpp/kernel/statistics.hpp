@@ -1,20 +1,44 @@
 // Each statistic, written once over a curve. The resampler and every design use these.
 #pragma once
 
+#include <array>
 #include <cmath>
 
 #include "kernel/tie_table.hpp"
 
 namespace rankroc {
 
-struct Statistic {
-  enum Kind { kAuc, kPartialAucOverFpr, kPartialAucOverTpr, kAveragePrecision } kind = kAuc;
-  double low = 0;  // The range of a partial area.
-  double high = 1;
-  bool standardize = false;
+// Which points of a curve a reader needs. Resampling is faster with fewer.
+enum class Detail {
+  kCorners,
+  kPositives,  // Also those along a vertical stretch.
+  kGroups,     // One for each tie group.
+  kRows,       // And the amount drawn of each row.
+};
 
-  // Whether it depends on the points along a vertical stretch of the curve, not just its ends.
-  bool sees_each_positive() const { return kind == kAveragePrecision; }
+struct Statistic {
+  enum Kind {
+    kAuc,
+    kPartialAucOverFpr,
+    kPartialAucOverTpr,
+    kAveragePrecision,
+    kSensitivityAt,
+    kSpecificityAt,
+    kCallRatio
+  } kind = kAuc;
+  double low = 0;  // The range of a partial area, or the one rate at which the other is read.
+  double high = 1;
+  bool standardize =
+      false;  // McClish's scale for a partial area; rates in place of amounts for a ratio.
+  // A call ratio is of a curve with two groups, called positive and not. These multiply its true
+  // positives, false negatives, false positives and true negatives. A denominator of zeros is 1.
+  std::array<double, 4> numerator{}, denominator{};
+
+  Detail detail() const {
+    return kind == kCallRatio          ? Detail::kGroups
+           : kind == kAveragePrecision ? Detail::kPositives
+                                       : Detail::kCorners;
+  }
 };
 
 // The curve must hold some of each class.

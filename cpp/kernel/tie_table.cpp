@@ -81,15 +81,18 @@ void fill_by_counting(const Worker& worker, const Subjects& subjects, const Scor
   table.points = Buffer<Counts>(table.groups + 1);
   const Class* classes = subjects.classes.data();
   Row* group_of_row = table.group_of_row.data();
-  tabulate(worker, table.points.data(), table.groups, [&](Counts* amounts) {
+  const auto fill = [&]<class Raw>(Raw, Counts* amounts) {
     worker.in_order(subjects.size(), [=](std::size_t row) {
       if (classes[row] == kOmitted) return;
-      Row group;
+      Raw group;
       std::memcpy(&group, scores.column.at(row), sizeof group);
       if (group >= scores.groups) throw std::invalid_argument("a tie group is out of range");
       ++amounts[group].of[classes[row]];
-      if (group_of_row) group_of_row[row] = group;
+      if (group_of_row) group_of_row[row] = Row(group);
     });
+  };
+  tabulate(worker, table.points.data(), table.groups, [&](Counts* amounts) {
+    with_raw_type(scores.column.type, [&](auto raw) { fill(raw, amounts); });
   });
 }
 

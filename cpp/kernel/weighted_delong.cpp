@@ -42,8 +42,7 @@ double mann_whitney_variance(const Worker& worker, Curve<double> curve) {
 
 }  // namespace
 
-AucVariance weighted_delong(const Worker& worker, const Subjects& subjects, const Scores& scores) {
-  const TieTable table = make_tie_table(worker, subjects, scores, true);
+AucVariance weighted_delong(const Worker& worker, const Subjects& subjects, const TieTable& table) {
   const Buffer<double> components(subjects.size());
   structural_components(worker, subjects, table, components.data());
   const double auc = evaluate(worker, {}, table.weights());

@@ -107,7 +107,8 @@ void check_vector(std::size_t n, int kind) {
     expect(twice_concordant(worker, marker_of(subjects, scores[0])) == expected.twice, "count", n,
            kind);
 
-    const AucVariance single = delong(worker, subjects, scores[0]);
+    const AucVariance single =
+        delong(worker, subjects, make_tie_table(worker, subjects, scores[0], false));
     expect(single.auc == auc && near(single.variance.of[0] + single.variance.of[1],
                                      variance_of(subjects, expected.components, auc)),
            "variance", n, kind);
@@ -122,8 +123,8 @@ void check_vector(std::size_t n, int kind) {
     expect(std::ranges::equal(components, expected.components,
                               [](double x, double y) { return std::isnan(x) || near(x, y); }),
            "components", n, kind);
-    bootstrap(worker, subjects, {&table, 1}, {}, {replicates.size(), n % 2 == 0, 7},
-              replicates.data());
+    const Arm arm{&subjects, &table};
+    bootstrap(worker, {&arm, 1}, {}, {replicates.size(), n % 2 == 0, 7}, replicates.data());
     if (first_replicates.empty()) first_replicates = replicates;
     expect(replicates == first_replicates, "bootstrap", n, kind);
 

@@ -5,7 +5,9 @@ from rankroc._types import Array
 
 _Sample: TypeAlias = tuple[Any, ...]
 _Execution: TypeAlias = tuple[int, Callable[[float], None] | None]
-_Statistic: TypeAlias = tuple[int, float, float, bool]
+_Statistic: TypeAlias = tuple[Any, ...]
+_Plan: TypeAlias = tuple[Any, ...]
+_Criterion: TypeAlias = tuple[float, float, bool, bool]
 # The fields, and how many vectors lack a class.
 _Found: TypeAlias = tuple[Any, int]
 
@@ -37,16 +39,31 @@ def delong(sample: _Sample, execution: _Execution, /) -> _Found: ...
 def paired_delong(sample: _Sample, execution: _Execution, /) -> _Found: ...
 def tie_table(sample: _Sample, execution: _Execution, /) -> _Found: ...
 def components(sample: _Sample, execution: _Execution, /) -> _Found: ...
+def profile(sample: _Sample, execution: _Execution, independent: bool, out: Array, /) -> _Found: ...
+def points_at(
+    points: Array, along_positives: bool, rates: list[float], /
+) -> list[tuple[float, int, bool]]: ...
+def best_points(points: Array, criterion: _Criterion, /) -> list[int]: ...
 def bootstrap(
     sample: _Sample,
     execution: _Execution,
+    plan: _Plan,
     statistic: _Statistic,
-    n_resamples: int,
-    stratified: bool,
-    seed: int,
-    low: float,
-    high: float,
-    streams: Array | None,
+    tail: float,
+    bca: bool,
     replicates: Array | None,
     /,
 ) -> _Found: ...
+def band(
+    sample: _Sample,
+    execution: _Execution,
+    plan: _Plan,
+    fprs: list[float],
+    tail: float,
+    simultaneous: bool,
+    /,
+) -> _Found: ...
+def choices(
+    sample: _Sample, execution: _Execution, plan: _Plan, criterion: _Criterion, /
+) -> _Found: ...
+def venkatraman(sample: _Sample, execution: _Execution, plan: _Plan, /) -> _Found: ...

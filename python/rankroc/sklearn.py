@@ -1,5 +1,6 @@
 """Scorers for scikit-learn's model selection. Needs the extra `sklearn`."""
 
+import inspect
 from typing import Any
 
 from rankroc import metrics
@@ -37,7 +38,7 @@ def get_scorer(name: str, **options: Any) -> Any:
         "roc_auc", "average_precision", "roc_auc_ovr" or "roc_auc_ovo". The last two also take the
         suffix "_weighted".
     **options
-        Passed on to the metric, such as `max_fpr=0.1` or `pos_label="ill"`.
+        Passed on to the metric, such as `max_fpr=0.1`, or `pos_label` for average precision.
 
     Examples
     --------
@@ -45,6 +46,7 @@ def get_scorer(name: str, **options: Any) -> Any:
     >>> scorer = get_scorer("roc_auc", max_fpr=0.1)
     """
     metric, response_method, defaults = _SCORERS[choice(name, "name", _SCORERS)]
+    inspect.signature(metric).bind(None, None, **options)  # A search would swallow the error.
     return make_scorer(metric, response_method=response_method, **defaults | options)
 
 

@@ -35,6 +35,11 @@ describe <- function(data, other) {
     unpaired = list(t = unname(unpaired$statistic), df = unname(unpaired$parameter), p = unpaired$p.value),
     bootstrap_interval = as.numeric(ci.auc(a, method = "bootstrap", boot.n = 20000))[c(1, 3)],
     bootstrap_z = unname(roc.test(a, b, method = "bootstrap", boot.n = 20000)$statistic),
+    best = coords(a, "best", ret = c("specificity", "sensitivity", "ppv", "npv", "accuracy")),
+    topleft = coords(a, "best", best.method = "closest.topleft", best.weights = c(3, 0.1), ret = c("specificity", "sensitivity")),
+    sensitivity_at = coords(a, c(0.5, 0.83, 0.9, 1), input = "specificity", ret = "sensitivity")$sensitivity,
+    specificity_at = coords(a, c(0.5, 0.8, 0.93, 1), input = "sensitivity", ret = "specificity")$specificity,
+    band = unname(ci.se(a, specificities = c(0.7, 0.9), boot.n = 10000)[, c(1, 3)]),
     partial = list(
       specificity = c(partial("specificity", FALSE), partial("specificity", TRUE)),
       sensitivity = c(partial("sensitivity", FALSE), partial("sensitivity", TRUE))
@@ -45,5 +50,20 @@ describe <- function(data, other) {
 sets <- list(generate(40, 70, 1.5, 4), generate(55, 30, 2, 0), generate(15, 200, 2.5, 1))
 # Each set's unpaired test is against marker b of the next set.
 answers <- lapply(seq_along(sets), function(k) describe(sets[[k]], sets[[k %% length(sets) + 1]]))
+# pROC breaks ties by row order in Venkatraman's tests, so these data have none.
+untied <- generate(45, 45, 1.2, 12)
+other <- generate(45, 45, 1.8, 12)
+permuted <- function(second, paired) {
+  found <- roc.test(curve(untied$y, untied$a), second, method = "venkatraman", paired = paired, boot.n = 10000)
+  list(E = unname(found$statistic), p = found$p.value)
+}
+venkatraman <- list(
+  data = untied, other = other,
+  paired = permuted(curve(untied$y, untied$b), TRUE), unpaired = permuted(curve(other$y, other$a), FALSE)
+)
+classes <- list(y = sample(rep(c("a", "b", "c"), c(12, 20, 9))))
+classes$scores <- round(matrix(rnorm(123), 41, dimnames = list(NULL, c("a", "b", "c"))) + outer(classes$y, c("a", "b", "c"), "=="), 1)
+classes$auc <- as.numeric(multiclass.roc(classes$y, classes$scores)$auc)
+
 origin <- paste("pROC", packageVersion("pROC"), "on", R.version.string)
-jsonlite::write_json(list(origin = origin, sets = answers), "proc.json", digits = NA, auto_unbox = TRUE)
+jsonlite::write_json(list(origin = origin, sets = answers, venkatraman = venkatraman, classes = classes), "proc.json", digits = NA, auto_unbox = TRUE)

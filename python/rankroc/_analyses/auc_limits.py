@@ -18,7 +18,7 @@ from rankroc._types import Value
 
 # Each step of the score interval's iteration gains most of a digit.
 SCORE_STEPS = 24
-ONE_MEMBER = "a class has one member, so no variance can be estimated; what needs one is NaN"
+ONE_MEMBER = "a class has one member or lies in one cluster, so what needs a variance is NaN"
 
 
 class DeLong(NamedTuple):
@@ -34,6 +34,8 @@ class DeLong(NamedTuple):
     # The class sizes, less what unequal sampling weights cost in precision.
     effective_positives: Value
     effective_negatives: Value
+    # If positive, the degrees of freedom, and the whole variance is in `positive_variance`.
+    cluster_df: Value = 0.0
 
     @property
     def variance(self) -> Value:
@@ -43,11 +45,16 @@ class DeLong(NamedTuple):
     @property
     def df(self) -> Value:
         """The degrees of freedom of that variance."""
-        return welch_df(
+        welch = welch_df(
             self.positive_variance,
             self.effective_positives,
             self.negative_variance,
             self.effective_negatives,
+        )
+        return (
+            welch
+            if type(self.cluster_df) is float and not self.cluster_df
+            else where(self.cluster_df > 0, self.cluster_df, welch)
         )
 
     def on_logit_scale(self) -> tuple[Value, Value]:
@@ -58,7 +65,7 @@ class DeLong(NamedTuple):
 
 def delong_limits(found: DeLong, tail: float) -> tuple[Value, Value]:
     """Return the textbook limits, clipped to [0, 1]."""
-    reach = normal_quantile(tail) * sqrt(found.variance)
+    reach = quantile(tail, found.cluster_df or None) * sqrt(found.variance)
     return clip(found.auc - reach, 0.0, 1.0), clip(found.auc + reach, 0.0, 1.0)
 
 
@@ -71,7 +78,9 @@ def logit_limits(found: DeLong, tail: float) -> tuple[Value, Value]:
     reach = quantile(tail, found.df) * standard_error
     low, high = special("expit", centre - reach), special("expit", centre + reach)
     if flat is not False and np.any(flat):
-        low[flat], high[flat] = score_limits(DeLong(*(field[flat] for field in found)), tail)
+        low[flat], high[flat] = score_limits(
+            DeLong(*(field[flat] for field in np.broadcast_arrays(*found))), tail
+        )
     return low, high
 
 
@@ -93,5 +102,10 @@ def _score_low(found: DeLong, auc: Value, z: float) -> Value:
     theta = auc
     for _ in range(SCORE_STEPS):
         k = z * z * score_variance_factor(found, theta)
-        theta = auc * auc / (auc + k / 2 + sqrt(k * (auc * (1 - auc) + k / 4)))
+        theta = wilson_low(auc, k)
     return theta
+
+
+def wilson_low(share: Value, k: Value) -> Value:
+    """Return the lower root of (x - share)^2 = k x (1 - x), where k is z^2 over the sample size."""
+    return share * share / (share + k / 2 + sqrt(k * (share * (1 - share) + k / 4)))

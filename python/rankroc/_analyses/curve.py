@@ -7,18 +7,22 @@ from typing import Any
 import numpy as np
 
 from rankroc import _core
+from rankroc._analyses import operating_points
 from rankroc._analyses.interval import interval_of
-from rankroc._analyses.resampling import DEFAULT_RESAMPLES
+from rankroc._analyses.resampling import DEFAULT_RESAMPLES, plan_for
 from rankroc._analyses.significance import significance_of
-from rankroc._analyses.statistics import WHOLE_AUC, Statistic
-from rankroc._inputs.keys import read_ids
+from rankroc._analyses.statistics import WHOLE_AUC, AtThreshold, Statistic, as_statistic
+from rankroc._inputs.keys import read_ids, read_keys
 from rankroc._inputs.pairing import UNLABELLED, Subjects
 from rankroc._inputs.prepare import NAMES, make_sample
 from rankroc._inputs.sample import FREQUENCY, PROPAGATE, Sample, one_vector
 from rankroc._inputs.scores import thresholds_from
+from rankroc._inputs.thresholds import count_reaching
+from rankroc._inputs.values import Values, take
 from rankroc._inputs.weights import for_inference, with_weight_type
 from rankroc._results import text
 from rankroc._results.inference import Estimate, HypothesisTest
+from rankroc._results.points import Band, BestThreshold, OperatingPoints
 from rankroc._runtime.run import run
 from rankroc._types import Alternative, Array, Data, Direction, NanPolicy, Seed, WeightType
 
@@ -70,6 +74,7 @@ class Roc:
     direction: str
     name: str | None
     _points: Array  # Each threshold's false and true positives.
+    _distinct: Values  # The scores of the tie groups.
     _subjects: Subjects
     _sample: Sample  # With tie groups for scores, so that nothing is sorted again.
 
@@ -108,7 +113,7 @@ class Roc:
         """Return a statistic with its confidence interval. The options are `auc_interval`'s."""
         resampling = (n_resamples, stratified, rng)
         return interval_of(
-            for_inference(self._sample),
+            self._sample_for(as_statistic(statistic), 0, 1),
             statistic,
             method,
             confidence_level,
@@ -129,6 +134,102 @@ class Roc:
         """Test whether the AUC is `null`, as `auc_test` does."""
         return significance_of(for_inference(self._sample), null, alternative, workers, progress)
 
+    def at(
+        self,
+        *,
+        threshold: Any = None,
+        sensitivity: Any = None,
+        specificity: Any = None,
+        prevalence: float | None = None,
+        interpolate: bool = True,
+    ) -> OperatingPoints:
+        """Describe the point at a threshold, a sensitivity or a specificity, or at each of several.
+
+        A rate that several points have gives the best of them. One that no point has is
+        interpolated, with a NaN threshold; `interpolate=False` gives the best real threshold that
+        meets the rate instead. Predictive values and accuracy use `prevalence`, else the sample's.
+        """
+        return operating_points.points_at(
+            self, threshold, sensitivity, specificity, prevalence, interpolate
+        )
+
+    def best(
+        self, criterion: str = "youden", *, cost: float = 1, prevalence: float | None = None
+    ) -> OperatingPoints:
+        """Describe all the best thresholds, strictest first.
+
+        Parameters
+        ----------
+        criterion
+            "youden" maximises sensitivity + r * specificity, and "topleft" minimises
+            (1 - sensitivity)^2 + r * (1 - specificity)^2, with r = (1 - prevalence) / (cost *
+            prevalence). "accuracy" is "youden" at the sample's prevalence unless one is given.
+        cost
+            What a missed positive costs, in false positives.
+        prevalence
+            Without it, "youden" and "topleft" weigh both classes equally.
+        """
+        form = operating_points.criterion_form(criterion, cost, prevalence)
+        return operating_points.best_points(self, form, prevalence)
+
+    def best_interval(
+        self,
+        criterion: str = "youden",
+        *,
+        cost: float = 1,
+        prevalence: float | None = None,
+        confidence_level: float = 0.95,
+        n_resamples: int = DEFAULT_RESAMPLES,
+        stratified: bool | None = None,
+        rng: Seed = None,
+        workers: int | None = None,
+        progress: bool | None = None,
+    ) -> BestThreshold:
+        """Bootstrap the best threshold, and estimate out of bag how it will perform.
+
+        The options are those of `best` and `interval`.
+        """
+        for_inference(self._sample)
+        form = operating_points.criterion_form(criterion, cost, prevalence)
+        plan = plan_for(not form[2], "bootstrap", n_resamples, stratified, rng)
+        assert plan is not None
+        return operating_points.resample_best(
+            self, criterion, form, prevalence, confidence_level, plan, workers, progress
+        )
+
+    def band(
+        self,
+        simultaneous: bool = False,
+        *,
+        specificity: Data | None = None,
+        confidence_level: float = 0.95,
+        n_resamples: int = DEFAULT_RESAMPLES,
+        stratified: bool | None = None,
+        rng: Seed = None,
+        workers: int | None = None,
+        progress: bool | None = None,
+    ) -> Band:
+        """Return bootstrap limits for the sensitivity at each specificity, by default in 1% steps.
+
+        Pointwise limits are percentiles. A `simultaneous` band holds the whole true curve with the
+        stated confidence. The other options are those of `interval`.
+        """
+        for_inference(self._sample)
+        plan = plan_for(False, "bootstrap", n_resamples, stratified, rng)
+        assert plan is not None
+        return operating_points.band_of(
+            self, specificity, simultaneous, confidence_level, plan, workers, progress
+        )
+
+    def _sample_for(self, statistic: Statistic, marker: int, markers: int) -> Sample:
+        """Return the sample that the kernel evaluates a statistic on."""
+        sample = for_inference(self._sample)
+        if not isinstance(statistic, AtThreshold):
+            return sample
+        threshold = np.fromiter([statistic._thresholds(markers)[marker]], object)
+        (called,) = count_reaching(self._distinct, threshold, self.direction == "higher")
+        return sample._replace(scores=(self._subjects.groups >= called,), groups=(2,))
+
     def to_dict(self) -> dict[str, Any]:
         """Return the points as columns, for `pandas.DataFrame` or `polars.DataFrame`."""
         thresholds = (
@@ -147,6 +248,7 @@ def roc(
     y_score: Data,
     *,
     ids: Data | None = None,
+    cluster: Data | None = None,
     name: str | None = None,
     pos_label: Any = None,
     direction: Direction = "higher",
@@ -169,6 +271,9 @@ def roc(
         As for `auc_interval`. Only intervals, tests and comparisons need `weight_type`.
     ids
         A distinct key for each subject, by which `compare` pairs the rows of two curves.
+    cluster
+        A key for each row, where rows with one key are not independent, such as the lesions of one
+        patient. Intervals and tests then treat the clusters as the sample.
     name
         Shown when the curve is printed.
 
@@ -189,10 +294,13 @@ def roc(
         direction,
         nan_policy,
         None,
-        {"ids": ids},
+        {"ids": ids, "cluster": cluster},
     )
     given, scores = one_vector(with_weight_type(given, weight_type))
     keys = None if ids is None else read_ids(ids, given.rows)
+    cluster_keys, clusters = (
+        (None, None) if cluster is None else read_keys(cluster, given.rows, "cluster")
+    )
     classes, used, groups, points, examples, omitted, auc = run(
         _core.tie_table, given, workers, progress
     )
@@ -203,10 +311,11 @@ def roc(
         n_negatives = int(np.count_nonzero(used)) - n_positives
     weights = None if given.weights is None else given.weights.astype(np.float64)
     dropped = None if not omitted else ~used if weights is None else ~used & (weights != 0)
+    distinct = scores._replace(data=take(scores.data, examples), mask=None)
     if omitted and given.nan_policy == PROPAGATE:
         points, thresholds = np.full((1, 2), np.nan), np.full(1, np.nan)
     else:
-        thresholds = thresholds_from(scores, examples, given.higher[0])
+        thresholds = thresholds_from(distinct, given.higher[0])
     index = given.described().row_index
     subjects = Subjects(
         classes,
@@ -215,6 +324,7 @@ def roc(
         1 if pos_label is None else pos_label,
         keys,
         None if index is None else index.copy(deep=True),
+        cluster_keys,
     )
     sample = Sample(
         shape=(),
@@ -228,6 +338,7 @@ def roc(
         labels=classes if omitted else classes.view(bool),
         label_mask=classes == UNLABELLED if omitted else None,
         score_mask=dropped,
+        clusters=clusters,
         groups=(max(1, len(examples)),),
     )
     return Roc(
@@ -239,6 +350,7 @@ def roc(
         direction,
         name,
         points,
+        distinct,
         subjects,
         sample,
     )

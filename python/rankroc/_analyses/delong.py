@@ -9,7 +9,7 @@ from rankroc._analyses.lazy import lazily
 from rankroc._analyses.numeric import finish
 from rankroc._analyses.statistics import WHOLE_AUC
 from rankroc._inputs.axes import axis_for
-from rankroc._inputs.options import tail_probability
+from rankroc._inputs.options import checked_margin, tail_probability
 from rankroc._inputs.prepare import DIRECTIONS, directions, make_sample, result_names
 from rankroc._inputs.sample import Sample
 from rankroc._inputs.values import LazyInputError
@@ -28,6 +28,7 @@ def delong_test(
     score_b: Data,
     *,
     y_true_b: Data | None = None,
+    margin: float | None = None,
     confidence_level: float = 0.95,
     alternative: Alternative = "two-sided",
     pos_label: Any = None,
@@ -53,6 +54,8 @@ def delong_test(
         Two markers. The difference is the first's AUC minus the second's.
     y_true_b
         The labels of `score_b` if it was measured on other subjects. The test is then unpaired.
+    margin
+        As for `compare`.
     confidence_level, alternative
         As in scipy.stats. "greater" means that the first AUC is the larger.
     direction
@@ -71,6 +74,8 @@ def delong_test(
     (0.25, 0.386)
     """
     tail = tail_probability(confidence_level, alternative)
+    if margin is not None:
+        margin = checked_margin(margin, 1.0)
     if (sample_weight_b is not None) != (y_true_b is not None and sample_weight is not None):
         raise ValueError(
             "pass sample_weight_b if, and only if, both y_true_b and sample_weight are given"
@@ -108,7 +113,17 @@ def delong_test(
         first, sample = sample, _naming_sample(sample, second)
         found = unpaired_delong(first, for_inference(second, weight_type), workers, progress)
         pairing = "unpaired: score_b has its own labels"
-    result = conclude(found, WHOLE_AUC, pairing, None, confidence_level, alternative, tail)
+    result = conclude(
+        found,
+        WHOLE_AUC,
+        y_true_b is None,
+        pairing,
+        "delong",
+        confidence_level,
+        alternative,
+        tail,
+        margin,
+    )
     return finish(result, sample)
 
 

@@ -8,7 +8,7 @@ from rankroc import _core
 from rankroc._analyses.numeric import counts
 from rankroc._analyses.statistics import WHOLE_AUC
 from rankroc._inputs.diagnosis import one_class_error
-from rankroc._inputs.keys import read_group_keys, sortable
+from rankroc._inputs.keys import as_native, read_group_keys, sortable
 from rankroc._inputs.prepare import NAMES, make_sample
 from rankroc._inputs.sample import OMIT, one_vector
 from rankroc._results.groups import GroupAucs
@@ -39,7 +39,8 @@ def auc_by_group(
     y_true, y_score, pos_label, direction, sample_weight, nan_policy, workers, progress
         As for `auc`, for one vector.
     groups
-        Each row's key: a number, text, date, category or tuple. A missing key is an error, except
+        Each row's key: a number, text, date, category or tuple, or a data frame of several.
+        A missing key is an error, except
         that `nan_policy="omit"` leaves its row out.
 
     Examples
@@ -70,5 +71,6 @@ def auc_by_group(
         warn(f"{one_class:,} of {len(auc):,} groups have one class and give NaN")
     found = keys.data[examples]
     if keys.levels is not None:
-        found = np.fromiter(keys.levels, object)[found]
-    return GroupAucs(found, auc, *map(counts, sizes))
+        found = as_native(np.fromiter(keys.levels, object)[found])
+    m, n, omitted = map(counts, sizes)
+    return GroupAucs(found, auc, m, n, omitted, 0 if keys.mask is None else int(keys.mask.sum()))

@@ -6,26 +6,37 @@ import numpy as np
 
 from rankroc import _core
 from rankroc._analyses import auc_limits
-from rankroc._analyses.auc_limits import ONE_MEMBER, DeLong
+from rankroc._analyses.auc_limits import ONE_MEMBER, wilson_low
+from rankroc._analyses.covariance import delong_of
 from rankroc._analyses.lazy import lazily
-from rankroc._analyses.numeric import NAN, counts, finish, sqrt, where
-from rankroc._analyses.resampling import DEFAULT_RESAMPLES, plan_for, resample
-from rankroc._analyses.statistics import WHOLE_AUC, Statistic, choose_method
+from rankroc._analyses.numeric import NAN, counts, finish, normal_quantile, sqrt, where
+from rankroc._analyses.resampling import DEFAULT_RESAMPLES, alone, plan_for, resample
+from rankroc._analyses.statistics import (
+    AUC,
+    WHOLE_AUC,
+    AtThreshold,
+    Statistic,
+    as_statistic,
+    choose_method,
+)
 from rankroc._inputs.options import tail_probability
 from rankroc._inputs.prepare import NAMES, make_sample
-from rankroc._inputs.sample import Sample
+from rankroc._inputs.sample import PROPAGATE, SAMPLING, Sample
+from rankroc._inputs.thresholds import dichotomised
 from rankroc._inputs.values import LazyInputError
 from rankroc._inputs.weights import for_inference
 from rankroc._results.inference import Estimate
 from rankroc._results.warnings import warn_where
 from rankroc._runtime.run import run
-from rankroc._types import Alternative, Data, Direction, NanPolicy, Seed, WeightType
+from rankroc._types import Alternative, Data, Direction, NanPolicy, Seed, Value, WeightType
 
 LIMITS = {
     "logit": auc_limits.logit_limits,
     "delong": auc_limits.delong_limits,
     "score": auc_limits.score_limits,
 }
+BOOTSTRAPS = ("bootstrap", "bca")
+METHODS = (*LIMITS, "wilson", *BOOTSTRAPS)
 
 
 def auc_interval(
@@ -48,7 +59,7 @@ def auc_interval(
     workers: int | None = None,
     progress: bool | None = None,
 ) -> Estimate:
-    """Return the AUC with a confidence interval, for one vector or for each in a batch.
+    """Return a statistic with its interval, for one vector or for each in a batch.
 
     Ties count half. The standard error is that of DeLong, DeLong and Clarke-Pearson (Biometrics
     1988; 44: 837-845), or the bootstrap's.
@@ -61,12 +72,14 @@ def auc_interval(
         Non-negative weights, and what they are: "frequency" if each counts that many identical
         subjects, "sampling" if they reflect unequal chances of selection.
     statistic
-        `AUC()`, `PartialAUC(...)` or `AveragePrecision()`. The last two take the bootstrap.
+        `AUC()`, `PartialAUC`, `AveragePrecision`, `SensitivityAt`, `SpecificityAt` or
+        `AtThreshold`.
     method
-        "logit", the default, is Student's interval on the logit scale; where the standard error
-        is 0 it falls back on "score", Newcombe's interval. "delong" is the textbook interval that
-        pROC and SAS print, which covers too rarely at a high AUC. "bootstrap" is the percentile
-        interval.
+        None picks an analytic interval where one exists, else the bootstrap. For the AUC that is
+        "logit": Student's interval on the logit scale, which falls back on Newcombe's "score" where
+        the standard error is 0. "delong" is the textbook interval that pROC and SAS print, which
+        covers too rarely at a high AUC. "wilson" is for a plain proportion at a threshold.
+        "bootstrap" is the percentile interval, and "bca" corrects it for bias and skew.
     confidence_level, alternative
         As in scipy.stats. "greater" gives a lower limit alone, and "less" an upper one.
     n_resamples, stratified, rng
@@ -87,6 +100,9 @@ def auc_interval(
     except LazyInputError:
         return lazily(auc_interval, locals())
     sample = for_inference(sample, weight_type)
+    statistic = as_statistic(statistic)
+    if isinstance(statistic, AtThreshold):
+        sample = dichotomised(sample, *statistic._thresholds(1))
     resampling = (n_resamples, stratified, rng)
     return interval_of(
         sample, statistic, method, confidence_level, alternative, resampling, workers, progress
@@ -105,28 +121,45 @@ def interval_of(
 ) -> Estimate:
     """Estimate a statistic of a checked sample."""
     by_default = method is None
-    method = choose_method(statistic, method, tuple(LIMITS))
+    method = choose_method(method, METHODS, _fitting_methods(statistic, sample), statistic)
     tail = tail_probability(confidence_level, alternative)
-    plan = plan_for(statistic, method, *resampling)
+    plan = plan_for(statistic.depends_on_prevalence, method, *resampling)
     replicates = None
-    if plan is None:
-        found = DeLong(*run(_core.delong, sample, workers, progress))
-        m, n, omitted, estimate = found[:4]
-        standard_error = sqrt(found.variance)
-        low, high = LIMITS[method](found, tail)
-        if method == "logit" and not sample.shape and standard_error == 0:
-            method = "score"
-    else:
+    if plan is not None:
         replicates = None if sample.shape else np.full(plan.n_resamples, np.nan)
-        m, n, omitted, estimate, _, _, standard_error, low, high = resample(
-            sample, statistic, plan, tail, workers, progress, replicates
+        m, n, omitted, estimate, _, _, standard_error, low, high, lone = resample(
+            alone(sample), statistic, plan, workers, progress, tail, method == "bca", replicates
         )
         if replicates is not None:
             replicates.flags.writeable = False
-    warn_where(((m == 1) | (n == 1)) & (estimate >= statistic.bounds[0]), ONE_MEMBER)
+    elif isinstance(statistic, AtThreshold):
+        m, n, omitted = delong_of(sample, workers, progress)[:3]
+        estimate, standard_error, low, high = _wilson(sample, statistic, tail, workers)
+        lone = False
+    else:
+        found = delong_of(sample, workers, progress)
+        m, n, omitted, estimate = found[:4]
+        standard_error = sqrt(found.variance)
+        low, high = LIMITS[method](found, tail)
+        lone = (standard_error != standard_error) & (estimate >= 0)
+        if method == "logit" and not sample.shape and standard_error == 0:
+            method = "score"
+    warn_where(lone, ONE_MEMBER)
+    if isinstance(statistic, AtThreshold):
+        undefined = (
+            (estimate != estimate)
+            & (m > 0)
+            & (n > 0)
+            & ((omitted == 0) | (sample.nan_policy != PROPAGATE))
+        )
+        warn_where(undefined, f"{statistic.name} is 0 / 0, and so NaN")
     flat = standard_error == 0
-    if plan is not None and by_default:
+    if method == "bca" or (plan is not None and by_default):
         warn_where(flat, "all bootstrap replicates are equal, so the limits are NaN")
+        warn_where(
+            (standard_error > 0) & (low != low),
+            "all replicates lie on one side of the estimate, so the BCa limits are NaN",
+        )
         low, high = where(flat, NAN, low), where(flat, NAN, high)
     elif method in ("delong", "bootstrap"):
         warn_where(
@@ -154,3 +187,31 @@ def interval_of(
         }
     )
     return finish(result, sample)
+
+
+def _fitting_methods(statistic: Statistic, sample: Sample) -> tuple[str, ...]:
+    if isinstance(statistic, AUC):
+        return (*LIMITS, *BOOTSTRAPS)
+    counted = sample.clusters is None and sample.weight_type != SAMPLING
+    if isinstance(statistic, AtThreshold) and not statistic.ratio.of_rates and counted:
+        return ("wilson", *BOOTSTRAPS)
+    return BOOTSTRAPS
+
+
+def _wilson(
+    sample: Sample, statistic: AtThreshold, tail: float, workers: int | None
+) -> tuple[Value, ...]:
+    """Return a plain proportion, its standard error and Wilson's limits."""
+    *form, numerator, denominator = statistic._kernel_form()
+    hits, size = (
+        run(_core.measure, sample, workers, False, (*form, terms, (0, 0, 0, 0)), lenient=True)[0][0]
+        for terms in (numerator, denominator)
+    )
+    size = where(size > 0, size, NAN)
+    share, k = hits / size, normal_quantile(tail) ** 2 / size
+    return (
+        share,
+        sqrt(share * (1 - share) / size),
+        wilson_low(share, k),
+        1 - wilson_low(1 - share, k),
+    )

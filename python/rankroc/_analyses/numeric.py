@@ -126,6 +126,6 @@ def finish(result: R, sample: Sample) -> R:
     """Label each per-vector field of a new result."""
     if sample.source is not None and sample.source.columns is not None:
         vars(result).update(
-            {key: labelled(getattr(result, key), sample) for key in result.per_vector}
+            {key: labelled(getattr(result, key), sample) for key in result._vector_fields()}
         )
     return result

@@ -1,5 +1,6 @@
-"""The options of a bootstrap, and the call that runs one."""
+"""The options of a bootstrap, and the calls that run one."""
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -7,12 +8,15 @@ import numpy as np
 from rankroc import _core
 from rankroc._analyses.numeric import NAN, where
 from rankroc._analyses.statistics import Statistic
+from rankroc._inputs.design import Cohort, classes_by_unit, expanded
+from rankroc._inputs.keys import joint_codes
 from rankroc._inputs.options import integer, optional_flag
 from rankroc._inputs.sample import Sample
 from rankroc._runtime.run import run
 from rankroc._types import Array, Seed, Value
 
 MOST_RESAMPLES = 10**8
+RESAMPLING_METHODS = ("bootstrap", "bca", "venkatraman")
 
 
 class _Default(int):
@@ -40,10 +44,10 @@ def streams_from(rng: Seed) -> Streams:
 
 
 class Plan(NamedTuple):
-    """Checked options of a bootstrap."""
+    """Checked options of a bootstrap. If `stratified` is None, the clusters decide."""
 
     n_resamples: int
-    stratified: bool
+    stratified: bool | None
     rng: Seed
 
 
@@ -59,24 +63,32 @@ class Resampled(NamedTuple):
     standard_error: Value
     low: Value
     high: Value
+    lone: Value
 
 
 def plan_for(
-    statistic: Statistic, method: str, n_resamples: Any, stratified: Any, rng: Seed
+    prevalence_matters: bool, method: str, n_resamples: Any, stratified: Any, rng: Seed
 ) -> Plan | None:
-    """Return the plan if the method resamples. If not, refuse the options that it would ignore."""
-    if method != "bootstrap":
-        given = {
-            "n_resamples": n_resamples is not DEFAULT_RESAMPLES,
-            "stratified": stratified is not None,
-            "rng": rng is not None,
-        }
-        for name, is_given in given.items():
-            if is_given:
-                raise ValueError(
-                    f"{name} has no effect with method={method!r}; "
-                    "leave it out, or pass method='bootstrap'"
-                )
+    """Return the plan if the method resamples. Refuse the options that it would ignore."""
+    given = {
+        "stratified": stratified is not None,
+        "n_resamples": n_resamples is not DEFAULT_RESAMPLES,
+        "rng": rng is not None,
+    }
+    ignored = (
+        ()
+        if method in ("bootstrap", "bca")
+        else ("stratified",)
+        if method in RESAMPLING_METHODS
+        else given
+    )
+    for name in ignored:
+        if given[name]:
+            raise ValueError(
+                f"{name} has no effect with method={method!r}; "
+                "leave it out, or pass method='bootstrap'"
+            )
+    if method not in RESAMPLING_METHODS:
         return None
     count = int(integer(n_resamples, "n_resamples"))
     if not 2 <= count <= MOST_RESAMPLES:
@@ -84,30 +96,92 @@ def plan_for(
             f"n_resamples is {count:,}; pass from 2 up to the limit of {MOST_RESAMPLES:,}"
         )
     by_class = optional_flag(stratified, "stratified")
-    if by_class and statistic.depends_on_prevalence:
+    if by_class and prevalence_matters:
         raise ValueError(
-            f"{statistic.name} depends on prevalence, which stratified=True would hold fixed; "
+            "the statistic depends on prevalence, which stratified=True would hold fixed; "
             "leave stratified out"
         )
-    by_class = not statistic.depends_on_prevalence if by_class is None else by_class
+    by_class = False if prevalence_matters else by_class
     return Plan(count, by_class, rng if isinstance(rng, Streams) else np.random.default_rng(rng))
 
 
-def resample(
-    sample: Sample,
-    statistic: Statistic,
+def alone(sample: Sample) -> list[Cohort]:
+    """Describe one sample as a design."""
+    return [Cohort([0], sample, sample.clusters)]
+
+
+def run_plan(
+    function: Callable[..., tuple[Any, int]],
+    cohorts: list[Cohort],
     plan: Plan,
-    tail: float,
     workers: int | None,
     progress: bool | None,
+    *arguments: Any,
+) -> tuple[Any, bool]:
+    """Call a resampling function of the kernel on one cohort or two.
+
+    Also return whether a class lies in a single cluster, and so cannot vary.
+    """
+    strata = units = None
+    lone = False
+    if any(cohort.units is not None for cohort in cohorts):
+        cohorts, strata, lone = _stratify_units(cohorts, plan.stratified)
+        units = [cohort.units for cohort in cohorts for _ in cohort.sample.scores]
+    other = cohorts[1].sample if len(cohorts) > 1 else None
+    form = (
+        plan.n_resamples,
+        plan.stratified is not False,
+        *streams_from(plan.rng),
+        other,
+        strata,
+        units,
+    )
+    return run(function, cohorts[0].sample, workers, progress, form, *arguments, heavy=True), lone
+
+
+def _stratify_units(
+    cohorts: list[Cohort], by_class: bool | None
+) -> tuple[list[Cohort], Array, bool]:
+    """Sort the units by stratum: which cohorts have them and, if so wanted, their class."""
+    cohorts = [
+        cohort if cohort.sample.clusters is not None else expanded(cohort) for cohort in cohorts
+    ]
+    codes = joint_codes([np.asarray(cohort.units) for cohort in cohorts], "units")
+    count = 1 + max(int(units.max()) for units in codes)
+    kinds = [
+        classes_by_unit(c.sample, units, count) for c, units in zip(cohorts, codes, strict=True)
+    ]
+    classes = np.bitwise_or.reduce(kinds)
+    mixed = bool((classes == 3).any())
+    if by_class and mixed:
+        raise ValueError(
+            "some clusters have both classes, so stratified=True cannot be met; leave it out"
+        )
+    stratum = sum((found > 0) * (4 << k) for k, found in enumerate(kinds)) + classes * (
+        by_class is not False and not mixed
+    )
+    numbers = np.empty(count, np.uint32)
+    numbers[np.argsort(stratum.astype(np.uint8), kind="stable")] = np.arange(count)
+    sizes = np.bincount(stratum)
+    lone = any(np.count_nonzero(found & bit) < 2 for found in kinds for bit in (1, 2))
+    cohorts = [c._replace(units=numbers[units]) for c, units in zip(cohorts, codes, strict=True)]
+    return cohorts, np.append(0, sizes[sizes > 0].cumsum()).astype(np.uint32), lone
+
+
+def resample(
+    cohorts: list[Cohort],
+    statistic: Statistic,
+    plan: Plan,
+    workers: int | None,
+    progress: bool | None,
+    tail: float = 0.0,
+    bca: bool = False,
     replicates: Array | None = None,
 ) -> Resampled:
     """Bootstrap every vector. A class of one cannot vary, so it gives no spread."""
-    seed, numbers = streams_from(plan.rng)
-    draws = (plan.n_resamples, plan.stratified, seed, tail, 1 - tail, numbers, replicates)
-    fields = run(_core.bootstrap, sample, workers, progress, statistic._kernel_form(), *draws)
-    m, n, omitted, a, b, difference, *spread = fields
-    lone = (m == 1) | (n == 1)
-    return Resampled(
-        m, n, omitted, a, b, difference, *(where(lone, NAN, value) for value in spread)
-    )
+    arguments = (statistic._kernel_form(), tail, bca, replicates)
+    fields, lone = run_plan(_core.bootstrap, cohorts, plan, workers, progress, *arguments)
+    m, n, omitted, a, b, difference, standard_error, low, high = fields
+    lone = ((m == 1) | (n == 1) | lone) & (a == a)
+    standard_error, low, high = (where(lone, NAN, value) for value in (standard_error, low, high))
+    return Resampled(m, n, omitted, a, b, difference, standard_error, low, high, lone)

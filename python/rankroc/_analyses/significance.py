@@ -3,8 +3,8 @@
 import math
 from typing import Any
 
-from rankroc import _core
-from rankroc._analyses.auc_limits import ONE_MEMBER, DeLong, score_variance_factor
+from rankroc._analyses.auc_limits import ONE_MEMBER, score_variance_factor
+from rankroc._analyses.covariance import delong_of
 from rankroc._analyses.lazy import lazily
 from rankroc._analyses.numeric import INF, counts, filled, finish, pvalue, sqrt, where
 from rankroc._inputs.options import ALTERNATIVES, choice, proportion
@@ -14,7 +14,6 @@ from rankroc._inputs.values import LazyInputError
 from rankroc._inputs.weights import for_inference
 from rankroc._results.inference import HypothesisTest
 from rankroc._results.warnings import warn_where
-from rankroc._runtime.run import run
 from rankroc._types import Alternative, Data, Direction, NanPolicy, WeightType
 
 
@@ -74,14 +73,14 @@ def significance_of(
     """Test the AUC of a checked sample."""
     null = proportion(null, "null")
     choice(alternative, "alternative", ALTERNATIVES)
-    found = DeLong(*run(_core.delong, sample, workers, progress))
+    found = delong_of(sample, workers, progress)
     m, n, omitted, auc = found[:4]
-    if null == 0.5 and sample.weight_type != SAMPLING:
+    if null == 0.5 and sample.weight_type != SAMPLING and sample.clusters is None:
         # Only constant scores have no variance, and their AUC is 0.5.
         statistic = (auc - null) / sqrt(where(found.null_variance == 0, 1.0, found.null_variance))
         method, df = "mann-whitney", None
     else:
-        warn_where(((m == 1) | (n == 1)) & (auc >= 0), ONE_MEMBER)
+        warn_where((found.variance != found.variance) & (auc >= 0), ONE_MEMBER)
         centre, standard_error = found.on_logit_scale()
         flat = found.variance == 0
         statistic = where(

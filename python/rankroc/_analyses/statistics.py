@@ -1,18 +1,23 @@
 """The statistics that intervals and comparisons can be about."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any, ClassVar
+from dataclasses import KW_ONLY, dataclass
+from typing import Any
 
-from rankroc._inputs.options import choice, flag, rate_range
+from rankroc._analyses.call_measures import MEASURES, Ratio
+from rankroc._inputs.options import choice, flag, number, proportion, rate_range, rates
+from rankroc._inputs.values import is_missing
 
-KernelForm = tuple[int, float, float, bool]
+KernelForm = tuple[Any, ...]
 
 
 class Statistic:
     """A number that describes a ROC curve. Each is computed in the kernel."""
 
-    depends_on_prevalence: ClassVar[bool] = False
+    @property
+    def depends_on_prevalence(self) -> bool:
+        """Whether it changes with the share of positives, which resampling must then vary."""
+        return False
 
     @property
     def name(self) -> str:
@@ -83,7 +88,10 @@ class PartialAUC(Statistic):
 class AveragePrecision(Statistic):
     """The mean precision at the positives, as `average_precision` gives it."""
 
-    depends_on_prevalence: ClassVar[bool] = True
+    @property
+    def depends_on_prevalence(self) -> bool:
+        """Whether it changes with the share of positives, which resampling must then vary."""
+        return True
 
     @property
     def name(self) -> str:
@@ -94,18 +102,130 @@ class AveragePrecision(Statistic):
         return 3, 0.0, 1.0, False
 
 
+@dataclass(frozen=True)
+class SensitivityAt(Statistic):
+    """The sensitivity at a specificity: the best that has it, or else interpolated."""
+
+    specificity: float
+
+    def __post_init__(self) -> None:
+        rates(number(self.specificity, "specificity"), "specificity")
+
+    @property
+    def name(self) -> str:
+        """The statistic in words."""
+        return f"Sensitivity (at specificity {self.specificity:g})"
+
+    def _kernel_form(self) -> KernelForm:
+        return 4, float(self.specificity), 1.0, False
+
+
+@dataclass(frozen=True)
+class SpecificityAt(Statistic):
+    """The specificity at a sensitivity: the best that has it, or else interpolated."""
+
+    sensitivity: float
+
+    def __post_init__(self) -> None:
+        rates(number(self.sensitivity, "sensitivity"), "sensitivity")
+
+    @property
+    def name(self) -> str:
+        """The statistic in words."""
+        return f"Specificity (at sensitivity {self.sensitivity:g})"
+
+    def _kernel_form(self) -> KernelForm:
+        return 5, float(self.sensitivity), 1.0, False
+
+
+@dataclass(frozen=True)
+class AtThreshold(Statistic):
+    """A measure of the calls made at a fixed threshold.
+
+    Parameters
+    ----------
+    threshold
+        In a comparison, a pair with one for each marker.
+    measure
+        "sensitivity", "specificity", "ppv", "npv", "accuracy", "youden",
+        "positive_likelihood_ratio" or "negative_likelihood_ratio".
+    prevalence
+        For "ppv", "npv" and "accuracy", a known prevalence to use in place of the sample's.
+    """
+
+    threshold: Any
+    measure: str
+    _: KW_ONLY
+    prevalence: float | None = None
+
+    def __post_init__(self) -> None:
+        ratio = MEASURES[choice(self.measure, "measure", MEASURES)]
+        if isinstance(self.threshold, list):
+            object.__setattr__(self, "threshold", tuple(self.threshold))
+        if any(
+            map(
+                is_missing,
+                self.threshold if isinstance(self.threshold, tuple) else [self.threshold],
+            )
+        ):
+            raise ValueError(f"threshold is {self.threshold!r}; pass a score")
+        if self.prevalence is not None:
+            proportion(self.prevalence, "prevalence")
+            if not ratio.depends_on_prevalence:
+                raise ValueError(f"prevalence has no effect on {self.measure}; leave it out")
+
+    @property
+    def ratio(self) -> Ratio:
+        """How the measure follows from the four counts."""
+        return MEASURES[self.measure].at_prevalence(self.prevalence)
+
+    @property
+    def name(self) -> str:
+        """The statistic in words."""
+        given = "" if self.prevalence is None else f", prevalence {self.prevalence:g}"
+        return f"{self.ratio.words} (at threshold {self.threshold}{given})"
+
+    @property
+    def bounds(self) -> tuple[float, float]:
+        """The least and the greatest possible value."""
+        return self.ratio.bounds
+
+    @property
+    def depends_on_prevalence(self) -> bool:
+        """Whether it changes with the share of positives, which resampling must then vary."""
+        return self.ratio.depends_on_prevalence
+
+    def _thresholds(self, markers: int) -> tuple[Any, ...]:
+        given = self.threshold if isinstance(self.threshold, tuple) else (self.threshold,)
+        if len(given) != markers:
+            wanted = "a pair, with one for each marker" if markers == 2 else "one threshold"
+            raise ValueError(f"threshold is {self.threshold!r}; pass {wanted}")
+        return given
+
+    def _kernel_form(self) -> KernelForm:
+        return 6, 0.0, 1.0, self.ratio.of_rates, self.ratio.numerator, self.ratio.denominator
+
+
 WHOLE_AUC = AUC()
 AVERAGE_PRECISION = AveragePrecision()
 
 
-def choose_method(statistic: Statistic, method: Any, analytic: Sequence[str]) -> str:
-    """Resolve `method`. The analytic methods, of which the first is the default, need the AUC."""
+def as_statistic(statistic: Any) -> Statistic:
+    """Require an instance of a statistic."""
     if not isinstance(statistic, Statistic):
         raise TypeError(f"statistic is {statistic!r}; pass an instance such as rankroc.AUC()")
-    whole = isinstance(statistic, AUC)
+    return statistic
+
+
+def choose_method(
+    method: Any, known: Sequence[str], fitting: Sequence[str], statistic: Statistic
+) -> str:
+    """Resolve `method`. The first of those that fit the statistic and the design is the default."""
     if method is None:
-        return analytic[0] if whole else "bootstrap"
-    chosen = choice(method, "method", (*analytic, "bootstrap"))
-    if chosen in analytic and not whole:
-        raise ValueError(f"method={chosen!r} is for the whole AUC only; pass method='bootstrap'")
-    return chosen
+        return fitting[0]
+    if choice(method, "method", known) not in fitting:
+        raise ValueError(
+            f"method={method!r} does not apply to {statistic.name} with this design; "
+            f"pass method={fitting[0]!r}"
+        )
+    return str(method)

@@ -12,9 +12,13 @@ from rankroc._analyses.measures import auc
 from rankroc._analyses.resampling import Streams, streams_from
 from rankroc._dask.long_vector import auc_of_chunks
 from rankroc._inputs.axes import axis_for, batch_shape, subjects_last
-from rankroc._inputs.frames import column_names
-from rankroc._inputs.values import Values, is_lazy, read_values
+from rankroc._inputs.frames import column_names, common_index
+from rankroc._inputs.labels import distinct_labels, label_error
+from rankroc._inputs.scores import as_scores
+from rankroc._inputs.values import Values, factorize, is_lazy, read_values
+from rankroc._inputs.weights import as_weights
 from rankroc._results.base import Result
+from rankroc._results.inference import Estimate
 from rankroc._types import Array, Data
 
 # The arguments that share subjects, each set led by its labels.
@@ -46,21 +50,29 @@ def call(function: Callable[..., Any], arguments: Mapping[str, Any]) -> Any:
         return auc_of_chunks(samples[0], options)
     if getattr(template, "n_resamples", None):
         options["rng"] = streams_from(arguments["rng"])
-    fields = {
-        key: np.asarray(getattr(template, key)).dtype for key in getattr(template, "per_vector", ())
-    }
-    blocks = _map_vectors(function, samples, options, np.dtype(list(fields.items()) or float))
-    return template._of(vars(template) | {key: blocks[key] for key in fields}) if fields else blocks
+    if not isinstance(template, Result):
+        return _map_vectors(function, samples, options, np.dtype(float))
+    fields: list[Any] = [(key, getattr(template, key).dtype) for key in template._vector_fields()]
+    if all(array.ndim == 1 for sample in samples for array in sample.values()):
+        # For one vector these two also depend on the data.
+        fields.append(("method", "U16"))
+        if isinstance(template, Estimate) and template.n_resamples:
+            fields.append(("replicates", float, (template.n_resamples,)))
+    blocks = _map_vectors(function, samples, options, np.dtype(fields))
+    return template._of(vars(template) | {key: blocks[key] for key, *_ in fields})
 
 
 def _arranged(given: Mapping[str, Data], axis: int | None) -> dict[str, da.Array]:
-    arrays = {name: Values(_as_dask(value, name)) for name, value in given.items()}
-    return {
-        name: values.data
-        for name, values in subjects_last(
-            arrays, axis_for(axis, *(v.data for v in arrays.values())), frames=False
-        ).items()
-    }
+    common_index(given)
+    arrays = {name: _as_dask(value, name) for name, value in given.items()}
+    for name, array in arrays.items():
+        if any(map(math.isnan, array.shape)):
+            raise ValueError(
+                f"{name} has chunks of unknown size; call {name}.compute_chunk_sizes()"
+            )
+    values = {name: Values(array) for name, array in arrays.items()}
+    arranged = subjects_last(values, axis_for(axis, *arrays.values()), frames=False)
+    return {name: values.data for name, values in arranged.items()}
 
 
 def _as_dask(value: Data, name: str) -> Any:
@@ -72,11 +84,15 @@ def _as_dask(value: Data, name: str) -> Any:
             "such as .to_dask_array(lengths=True) or .to_numpy()"
         )
     values = read_values(value, name)
-    data = values.data
-    if values.levels is not None and (name.startswith("y_true") or not values.ordered):
-        data = np.fromiter([*values.levels, None], object)[data]
+    if name.startswith("sample_weight"):
+        values = Values(as_weights(values, name))
+    elif not name.startswith("y_true"):
+        values = as_scores(values, name)
+    elif values.levels is not None:
+        values = Values(np.fromiter([*values.levels, None], object)[values.data], values.mask)
     return da.from_array(
-        data if values.mask is None else np.ma.array(data, mask=values.mask), chunks=-1
+        values.data if values.mask is None else np.ma.array(values.data, mask=values.mask),
+        chunks=-1,
     )
 
 
@@ -85,18 +101,13 @@ def _try_options(
 ) -> Any:
     """Check shapes and options now. Return the result for a batch of no vectors."""
     for sample in samples:
-        for name, array in sample.items():
-            if any(map(math.isnan, array.shape)):
-                raise ValueError(
-                    f"{name} has chunks of unknown size; call {name}.compute_chunk_sizes()"
-                )
         batch_shape({name: array.shape for name, array in sample.items()})
-        if array.shape[-1] == 0:
+        name, labels = next(iter(sample.items()))
+        if labels.shape[-1] == 0:
             raise ValueError(f"{name} is empty; an AUC needs subjects of both classes")
     empty = {name: np.ones((0, 2)) for sample in samples for name in sample}
-    seed = (
-        {"rng": 0} if options.get("rng") is not None else {}
-    )  # A caller's generator stays as it is.
+    # A caller's generator must stay as it is.
+    seed = {"rng": 0} if options.get("rng") is not None else {}
     return function(**empty, **{**options, "pos_label": None, **seed})
 
 
@@ -118,9 +129,30 @@ def _map_vectors(
     # Each vector's place on each axis, from which a block knows its random streams.
     for axis, length in zip(axes, shape, strict=True):
         operands += [da.arange(length, chunks=-1), (axis,)]
-    task = partial(_run_block, function, names, options, shape, dtype)
+    # A block sees only its own labels, so each also gets those of the first.
+    labels = {
+        name: array
+        for name, array in (next(iter(sample.items())) for sample in samples)
+        if array.ndim > 1
+    }
+    for array in labels.values():
+        first = array.blocks[(0,) * array.ndim].map_blocks(
+            _two_labels, chunks=(2,), drop_axis=range(array.ndim - 1), meta=np.empty(0, object)
+        )
+        operands += [first, (-len(operands),)]
+    shared = [name for name, array in labels.items() if array.size == array.shape[-1]]
+    task = partial(_run_block, function, names, list(labels), shared, options, shape, dtype)
     meta = np.empty((0,) * len(shape), dtype)
     return da.blockwise(task, axes, *operands, concatenate=True, meta=meta, token=function.__name__)
+
+
+def _two_labels(block: Array) -> Array:
+    """Return a block's first two distinct labels, padded with None."""
+    values = read_values(block, "y_true")
+    found = distinct_labels(
+        values if values.data.dtype.kind in "biuf" else factorize(values, "y_true")
+    )
+    return np.fromiter([*found, None, None][:2], object)
 
 
 def _whole_vectors(array: da.Array) -> da.Array:
@@ -133,19 +165,39 @@ def _whole_vectors(array: da.Array) -> da.Array:
 def _run_block(
     function: Callable[..., Any],
     names: list[str],
+    checked: list[str],
+    shared: list[str],
     options: Mapping[str, Any],
     shape: tuple[int, ...],
     dtype: np.dtype[Any],
     *blocks: Array,
 ) -> Array:
-    streams, places = options.get("rng"), blocks[len(names) :]
+    streams, places = options.get("rng"), blocks[len(names) : len(names) + len(shape)]
     if isinstance(streams, Streams) and shape:
         numbers = np.ravel_multi_index(np.ix_(*places), shape).ravel()
         options = {**options, "rng": Streams(streams.seed, numbers)}
-    result = function(**dict(zip(names, blocks, strict=False)), **options)
+    arrays = dict(zip(names, blocks, strict=False))
+    for name, known in zip(checked, blocks[len(names) + len(shape) :], strict=True):
+        found = list(
+            dict.fromkeys(x for x in (*known, *_two_labels(arrays[name])) if x is not None)
+        )
+        if len(found) > 2:
+            raise label_error(
+                Values(np.arange(len(found)), None, found), options["pos_label"], name
+            )
+        if name not in shared:  # One row of labels in a block is not all that the batch has.
+            full = (*map(len, places), arrays[name].shape[-1])
+            mask = np.ma.getmask(arrays[name])
+            spread = np.broadcast_to(np.ma.getdata(arrays[name]), full)
+            arrays[name] = (
+                spread
+                if mask is np.ma.nomask
+                else np.ma.array(spread, mask=np.broadcast_to(mask, full))
+            )
+    result = function(**arrays, **options)
     if not isinstance(result, Result):
         return np.asarray(result)
     packed = np.empty(tuple(map(len, places)), dtype)
-    for key in result.per_vector:
+    for key in dtype.names or ():
         packed[key] = getattr(result, key)
     return packed

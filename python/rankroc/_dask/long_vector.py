@@ -6,17 +6,21 @@ of scores. Pairs within a range are counted there, and pairs across ranges follo
 """
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from fractions import Fraction
+from functools import partial
+from operator import itemgetter
 from typing import Any, NamedTuple
 
-import dask
 import dask.array as da
 import numpy as np
+from dask.base import tokenize
+from dask.highlevelgraph import HighLevelGraph
 
 from rankroc._analyses.points import Points, points_of
 from rankroc._inputs.labels import distinct_labels, label_error
 from rankroc._inputs.prepare import NAMES, make_sample
-from rankroc._inputs.values import Values
+from rankroc._inputs.values import Values, either
 from rankroc._types import Array
 
 # A task cuts its tally into at most this many pieces, so P chunks make far fewer than P^2 tasks.
@@ -25,6 +29,8 @@ SAMPLES_PER_CHUNK = 256
 
 # The ascending scores and their amounts, for the negatives and for the positives.
 Tally = list[tuple[Array, Array]]
+Key = tuple[Any, ...]
+Graph = dict[Key, tuple[Any, ...]]
 
 
 class Summary(NamedTuple):
@@ -33,45 +39,55 @@ class Summary(NamedTuple):
     samples: Array
     entries: int
     labels: list[Any]
+    negative_labels: list[Any]
     n_omitted: int
 
 
 def auc_of_chunks(arrays: Mapping[str, da.Array], options: Mapping[str, Any]) -> da.Array:
     """Return the AUC as a Dask array of no dimensions."""
-    pos_label, workers = options["pos_label"], options["workers"]
     _, aligned = da.unify_chunks(*(part for array in arrays.values() for part in (array, "i")))
-    chunks = zip(aligned[0].chunks[0], *(array.to_delayed() for array in aligned), strict=True)
-    policy = "raise" if options["nan_policy"] == "raise" else "omit"
-    reduce = dask.delayed(_reduce_chunk, nout=2, pure=True)
-    reduced = [reduce(pos_label, policy, workers, *chunk) for size, *chunk in chunks if size]
-    summaries = dask.delayed(list, pure=True)([summary for _, summary in reduced])
+    name, workers = f"auc-{tokenize(*aligned, dict(options))}", options["workers"]
+    # One plain layer: dask.delayed would take cubic time to build this graph.
+    graph: Graph = {}
 
+    def add(step: str, *task: Any) -> Key:
+        key = (f"{step}-{name}", len(graph))
+        graph[key] = task
+        return key
+
+    policy = "raise" if options["nan_policy"] == "raise" else "omit"
+    reduce = partial(_reduce_chunk, options["pos_label"], policy, workers)
+    chunks = zip(aligned[0].chunks[0], *(array.__dask_keys__() for array in aligned), strict=True)
+    reduced = [add("reduce", reduce, *keys) for size, *keys in chunks if size]
+    tallies, summaries = ([add("part", itemgetter(k), key) for key in reduced] for k in (0, 1))
     stages = max(1, math.ceil(math.log(len(reduced), MOST_PIECES)))
     fan = math.ceil(len(reduced) ** (1 / stages))
-    splitters = dask.delayed(_choose_splitters, pure=True)(summaries, fan**stages)
-    ranges = _shuffle([tally for tally, _ in reduced], splitters, fan, stages, workers)
-    counts = [dask.delayed(_count_range, pure=True)(pieces, workers) for pieces in ranges]
-    value = dask.delayed(_conclude, pure=True)(counts, summaries, dict(options))
-    return da.from_delayed(value, (), float)
+    splitters = add("splitters", partial(_choose_splitters, ranges=fan**stages), summaries)
+    ranges = _shuffle(add, tallies, splitters, fan, stages, workers)
+    counts = [add("count", partial(_count_range, workers=workers), pieces) for pieces in ranges]
+    graph[name,] = (partial(_conclude, options=dict(options)), counts, summaries)
+    return da.Array(HighLevelGraph.from_collections(name, graph, aligned), name, (), float)
 
 
 def _shuffle(
-    tallies: list[Any], splitters: Any, fan: int, stages: int, workers: int
-) -> list[list[Any]]:
+    add: Callable[..., Key], tallies: list[Key], splitters: Key, fan: int, stages: int, workers: int
+) -> list[list[Key]]:
     """Return the pieces of each range. Each stage settles one digit of a range's number."""
-    held: list[list[Any]] = [[] for _ in range(fan**stages)]
+    held: list[list[Key]] = [[] for _ in range(fan**stages)]
     for k, tally in enumerate(tallies):
         held[k * len(held) // len(tallies)].append(tally)
     for step in (fan**digit for digit in reversed(range(stages))):
-        arrived: list[list[Any]] = [[] for _ in held]
+        arrived: list[list[Key]] = [[] for _ in held]
         for place, pieces in enumerate(held):
             if not pieces:
                 continue
             first = place - place % (step * fan)
             cuts = slice(first + step - 1, first + step * (fan - 1), step)
-            cut = dask.delayed(_cut, nout=fan, pure=True)(pieces, splitters, cuts, fan, workers)
+            cut = add("cut", partial(_cut, cuts=cuts, fan=fan, workers=workers), pieces, splitters)
             for digit in range(fan):
-                arrived[first + digit * step + place % step].append(cut[digit])
+                arrived[first + digit * step + place % step].append(
+                    add("piece", itemgetter(digit), cut)
+                )
         held = arrived
     return held
 
@@ -103,9 +119,11 @@ def _reduce_chunk(
     )
     read = sample.described().arguments[NAMES[0]]
     assert isinstance(read, Values)
-    return tally, Summary(
-        distinct, sum(len(s) for s, _ in tally), distinct_labels(read), points.n_omitted
-    )
+    found = distinct_labels(read)
+    positive = 1 if sample.positive_label is None else sample.positive_label[0]
+    others = distinct_labels(read._replace(mask=either(read.mask, read.data == positive)))
+    entries = sum(len(s) for s, _ in tally)
+    return tally, Summary(distinct, entries, found, others, points.n_omitted)
 
 
 def _choose_splitters(summaries: Sequence[Summary], ranges: int) -> Array:
@@ -153,43 +171,39 @@ def _count_range(pieces: Sequence[Tally], workers: int) -> tuple[Any, Any, Any]:
     merged = _merge(pieces, workers) if pieces else None
     if merged is None:
         return 0, 0, 0
-    negatives: Any
-    positives: Any
     negatives, positives = merged[0][:2]
-    if not any(
-        (amounts % 1).any() for piece in pieces for _, amounts in piece if amounts.dtype != np.uint8
-    ):
-        fits = (
-            2 * negatives[-1] * positives[-1] < 2**62 and max(negatives[-1], positives[-1]) < 2**53
-        )
+    n, m = Fraction(negatives[-1]), Fraction(positives[-1])
+    whole = max(n, m) < 2**53 and not any(
+        (amounts % 1).any() for piece in pieces for _, amounts in piece
+    )
+    scale: Any = 1
+    if whole:
+        kind = np.int64 if 2 * n * m < 2**63 else object
         negatives, positives = (
-            counts.astype(np.int64) if fits else np.frompyfunc(int, 1, 1)(counts)
-            for counts in (negatives, positives)
+            counts.astype(np.int64).astype(kind) for counts in (negatives, positives)
         )
-    gains = np.diff(positives)
-    twice = (gains * negatives[1:]).sum(keepdims=True) + (gains * negatives[:-1]).sum(keepdims=True)
-    return negatives[-1:].tolist()[0], positives[-1:].tolist()[0], twice.tolist()[0]
+    elif n and m:  # Products of raw weights could overflow or vanish.
+        negatives, positives, scale = negatives / negatives[-1], positives / positives[-1], n * m
+    (twice,) = (np.diff(positives) * (negatives[1:] + negatives[:-1])).sum(keepdims=True).tolist()
+    return n, m, Fraction(twice) * scale
 
 
 def _conclude(
     counts: Sequence[tuple[Any, Any, Any]], summaries: Sequence[Summary], options: Mapping[str, Any]
 ) -> Any:
     found = list(dict.fromkeys(label for summary in summaries for label in summary.labels))
-    propagated = options["nan_policy"] == "propagate" and any(s.n_omitted for s in summaries)
-    negatives = positives = twice = 0
-    for n, m, within in counts:
-        twice += within + 2 * m * negatives
-        negatives, positives = negatives + n, positives + m
-    wanted = 1 if options["pos_label"] is None else options["pos_label"]
-    if len(found) > 2 or (not propagated and (len(found) < 2 or wanted not in found)):
+    others = {label for summary in summaries for label in summary.negative_labels}
+    if len(found) != 2 or len(others) != 1:
         raise label_error(
             Values(np.arange(len(found)), None, found), options["pos_label"], NAMES[0]
         )
-    if propagated:
+    if options["nan_policy"] == "propagate" and any(s.n_omitted for s in summaries):
         return np.float64(np.nan)
-    pairs = 2 * negatives * positives
-    if not pairs:
+    negatives = positives = twice = Fraction(0)
+    for n, m, within in counts:
+        twice += within + 2 * m * negatives
+        negatives, positives = negatives + n, positives + m
+    if not negatives * positives:
         raise ValueError("only one class is left once missing or weightless rows are dropped")
-    return np.float64(
-        min(max((twice if options["direction"] == "higher" else pairs - twice) / pairs, 0), 1)
-    )
+    share = min(twice / (2 * negatives * positives), Fraction(1))
+    return np.float64(share if options["direction"] == "higher" else 1 - share)

@@ -58,4 +58,4 @@ def _count_missing(values: Values) -> int:
     """Count a block at a time, since a batch may be larger than memory."""
     operands = [values.data, False if values.mask is None else values.mask]
     blocks = np.nditer(operands, ["external_loop", "buffered", "zerosize_ok"], buffersize=1 << 16)
-    return sum(int(np.count_nonzero((data != data) | mask)) for data, mask in blocks)  # noqa: PLR0124
+    return sum(int(np.count_nonzero((data != data) | mask)) for data, mask in blocks)

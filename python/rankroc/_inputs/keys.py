@@ -1,46 +1,62 @@
 """Keys of any type that name subjects or groups."""
 
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import date
 from numbers import Number
+from typing import Any
 
 import numpy as np
 
 from rankroc import _core
 from rankroc._inputs.axes import only_column
-from rankroc._inputs.frames import column_names
+from rankroc._inputs.frames import column_names, read_columns
 from rankroc._inputs.values import Values, either, factorize, read_values
 from rankroc._types import Array, Data
 
 
+def read_keys(given: Data, rows: int, name: str) -> tuple[Array, Array]:
+    """Return a private copy of one key per row, and the keys numbered from 0."""
+    values = read_group_keys(given, rows, name, sort=False)
+    if values.mask is not None:
+        raise ValueError(f"{name} has missing values; pass a key for every row")
+    data = values.data
+    return data.copy() if values.levels is None else np.fromiter(values.levels, object)[
+        data
+    ], _dense_codes(data)
+
+
 def read_ids(ids: Data, rows: int) -> Array:
     """Return a private copy of one distinct key per row."""
-    values = read_group_keys(ids, rows, "ids", sort=False)
-    if values.mask is not None:
-        raise ValueError("ids has missing values; pass an id for every row")
-    data = values.data
-    keys = data.copy() if values.levels is None else np.fromiter(values.levels, object)[data]
-    repeats = _twins(data)[0]
-    if len(repeats):
-        raise ValueError(
-            f"id {keys[repeats[:1]].tolist()[0]!r} is repeated; pass one row per subject"
-        )
+    keys, codes = read_keys(ids, rows, "ids")
+    if codes.max() < rows - 1:
+        (key,) = keys[codes == np.bincount(codes).argmax()][:1].tolist()
+        raise ValueError(f"id {key!r} is repeated; for several rows per subject pass cluster=")
     return keys
+
+
+def joint_codes(arrays: Sequence[Array], name: str) -> list[Array]:
+    """Give the keys of several arrays codes from 0, in common."""
+    kinds = sorted({_kind(keys) for keys in arrays if len(keys)})
+    if len(kinds) > 1:
+        raise TypeError(
+            f"one curve's {name} are {kinds[0]} and another's {kinds[1]}; give both one type"
+        )
+    if len({keys.dtype.kind for keys in arrays}) == 1 and arrays[0].dtype != object:
+        together = np.concatenate(arrays)
+    else:
+        together = factorize(Values(np.concatenate(arrays, dtype=object)), name).data
+    return np.split(
+        _dense_codes(together), np.cumsum([len(keys) for keys in arrays[:-1]], dtype=int)
+    )
 
 
 def match_keys(first: Array, second: Array) -> Array:
     """For each of the first distinct keys, its position among the second, or -1."""
-    kinds = _kind(first), _kind(second)
-    if kinds[0] != kinds[1]:
-        raise TypeError(
-            f"one curve's ids are {kinds[0]} and the other's {kinds[1]}; give both one type"
-        )
-    if first.dtype.kind == second.dtype.kind != "O":
-        both = np.concatenate([first, second])
-    else:
-        both = factorize(Values(np.concatenate([first, second], dtype=object)), "ids").data
-    one, other = _twins(both)
-    rows = np.full(len(first), -1)
-    rows[np.minimum(one, other)] = np.maximum(one, other) - len(first)
-    return rows
+    codes, other_codes = joint_codes([first, second], "ids")
+    places = np.full(len(first) + len(second), -1)
+    places[other_codes] = np.arange(len(second))
+    return places[codes]
 
 
 def _kind(keys: Array) -> str:
@@ -52,11 +68,12 @@ def _kind(keys: Array) -> str:
     return "numbers" if isinstance(keys[0], Number | np.bool_) else type(keys[0]).__name__
 
 
-def _twins(keys: Array) -> tuple[Array, Array]:
-    """Return the positions of pairs of equal keys."""
+def _dense_codes(keys: Array) -> Array:
+    """Give native keys codes in ascending order."""
     order, starts = _core.segments(sortable(keys), (1, None))
-    places = starts[:-1][np.diff(starts) > 1]
-    return order[places].astype(np.intp), order[places + 1].astype(np.intp)
+    codes = np.empty(len(keys), np.intp)
+    codes[order] = np.repeat(np.arange(len(starts) - 1), np.diff(starts))
+    return codes
 
 
 def sortable(keys: Array) -> Array:
@@ -90,9 +107,17 @@ def read_group_keys(groups: Data, rows: int, name: str = "groups", sort: bool = 
 
 def _one_per_row(keys: Data, name: str, rows: int) -> Values:
     if column_names(keys, name) is not None:
-        raise TypeError(f"{name} is a data frame; pass one column, or a list of tuples")
-    compound = isinstance(keys, list) and len(keys) > 0 and isinstance(keys[0], tuple)
-    values = Values(np.fromiter(keys, object)) if compound else read_values(keys, name)
+        table = read_columns(keys, name)
+        columns = table if isinstance(table, list) else list(map(Values, table.data))
+        keys = (
+            columns[0] if len(columns) == 1 else list(zip(*map(_as_objects, columns), strict=True))
+        )
+    if isinstance(keys, Values):
+        values = keys
+    elif isinstance(keys, list | tuple) and tuple in set(map(type, keys)):
+        values = Values(np.fromiter(keys, object))
+    else:
+        values = read_values(keys, name)
     if values.data.shape == (rows, 1):
         values = only_column(values)
     if values.data.shape != (rows,):
@@ -100,3 +125,27 @@ def _one_per_row(keys: Data, name: str, rows: int) -> Values:
             f"{name} has shape {values.data.shape}; pass one key for each of the {rows} rows"
         )
     return values
+
+
+def _as_objects(column: Values) -> list[Any]:
+    data = (
+        column.data
+        if column.levels is None
+        else np.fromiter([*column.levels, None], object)[column.data]
+    )
+    items = list(data) if data.dtype.kind in "mM" else data.tolist()
+    return (
+        items
+        if column.mask is None
+        else [None if gone else x for x, gone in zip(items, column.mask, strict=True)]
+    )
+
+
+def as_native(keys: Array) -> Array:
+    """Give Python objects a numpy type where one holds them all, so that tables can use them."""
+    native: dict[type, Any] = {int: np.int64, float: np.float64, bool: np.bool_, date: "M8[D]"}
+    kinds = set(map(type, keys))
+    if len(kinds) == 1 and (dtype := native.get(kinds.pop())):
+        with suppress(OverflowError):
+            return keys.astype(dtype)
+    return keys

@@ -63,7 +63,7 @@ def distinct_labels(values: Values) -> list[Any]:
     found: set[Any] = set()
     for block in blocks(values.data.size):
         part = values.data[block] if values.data.ndim == 1 else values.data.flat[block]
-        unseen = part == part  # noqa: PLR0124
+        unseen = part == part
         if values.mask is not None:
             unseen &= ~values.mask.flat[block]
         for label in found:
@@ -93,8 +93,12 @@ def label_error(values: Values, pos_label: Any, name: str) -> ValueError:
         return ValueError(
             f"pos_label={pos_label!r} is not in {name}, which has {listed}; pass one of those"
         )
-    if len(found) == 1:
+    if len(found) == 1 and (pos_label is not None or _is_standard(found)):
         return ValueError(f"{name} has only one class, {listed}; an AUC needs both classes")
+    if len(found) == 1:
+        return ValueError(
+            f"{name} has only one class here, {listed}; pass both classes, and pos_label="
+        )
     return ValueError(
         f"{name} has the values {listed}; pass pos_label= to say which one is positive"
     )

@@ -7,6 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from rankroc._types import Array
+
 ALTERNATIVES = ("two-sided", "greater", "less")
 
 
@@ -56,7 +58,7 @@ def rate_range(value: Any, name: str) -> tuple[float, float]:
     if not isinstance(value, tuple | list | np.ndarray) or len(value) != 2:
         raise TypeError(f"{name} is {value!r}; pass a range such as (0, 0.2)")
     low, high = number(value[0], name), number(value[1], name)
-    if not 0 <= low < high <= 1:
+    if not (low >= 0 and low + 1e-12 <= high <= 1):
         raise ValueError(f"{name} is {value!r}; pass (low, high) with 0 <= low < high <= 1")
     return low, high
 
@@ -71,3 +73,20 @@ def tail_probability(confidence_level: Any, alternative: Any) -> float:
     if level <= 0.5:
         raise ValueError(f"confidence_level is {level}; a one-sided interval needs more than 0.5")
     return 1 - level
+
+
+def rates(value: Any, name: str) -> Array:
+    """Require a number in [0, 1], or an array of them."""
+    array = np.asarray(value)
+    if array.dtype.kind not in "iuf":
+        raise TypeError(f"{name} is {value!r}; pass numbers from 0 to 1")
+    if not ((array >= 0) & (array <= 1)).all():
+        raise ValueError(f"{name} is {value!r}; pass numbers from 0 to 1")
+    return array.astype(float)
+
+
+def checked_margin(value: Any, widest: float) -> float | None:
+    """Require None, or a positive margin that a difference could exceed."""
+    if value is not None and not 0 < number(value, "margin") < widest:
+        raise ValueError(f"margin is {value!r}; pass a positive number below {widest:g}")
+    return None if value is None else float(value)

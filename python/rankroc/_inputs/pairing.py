@@ -22,13 +22,15 @@ class Subjects(NamedTuple):
     pos_label: Any
     ids: Array | None
     row_index: Any
+    cluster: Array | None
 
 
 class Pairing(NamedTuple):
-    """The reason in words and, if paired, the second curve's row for each row of the first."""
+    """The reason in words and, if fully paired, the second curve's row for each of the first's."""
 
     reason: str
     rows: Rows | None = None
+    partial: bool = False
 
 
 def decide_pairing(a: Subjects, b: Subjects, paired: bool | None) -> Pairing:
@@ -64,9 +66,12 @@ def _by_ids(a: Subjects, b: Subjects, rows: Array, required: bool) -> Pairing:
             f"id {key!r} is positive in one curve and negative in the other; check ids and labels"
         )
     if not shared.all() or len(rows) != len(b.classes):
-        raise ValueError(
-            f"the curves share only {shared.sum():,} of their ids; keep just the shared subjects"
-        )
+        if required:
+            raise ValueError(
+                f"paired=True, but the curves share only {shared.sum():,} of their ids; "
+                "leave paired out for a partly paired analysis"
+            )
+        return Pairing(f"partly paired by id: {shared.sum():,} subjects are in both", partial=True)
     return Pairing("paired by id", rows)
 
 

@@ -21,7 +21,7 @@ DIRECTIONS = ("higher", "lower")
 # The defaults are recognised by identity, which spares a small call their checks.
 HIGHER, REFUSE = "higher", "raise"
 ALL_HIGHER = {2: (True,), 3: (True, True)}
-PLAIN = (None, None, None, None, UNTYPED, None)
+PLAIN = (None, None, None, None, UNTYPED, None, None)
 
 
 def directions(direction: Any, markers: int) -> tuple[bool, ...]:
@@ -66,20 +66,17 @@ def make_sample(
     if weights is not None:
         weights = as_weights(_stacked(arguments[names[-1]]), names[-1])
         arguments[names[-1]] = Values(weights)
-    markers = [arguments[name] for name in names[1:-1]]
-    return Sample(
-        shape,
-        rows,
-        tuple([m.data if isinstance(m, Values) else tuple(c.data for c in m) for m in markers]),
-        higher,
-        policy,
-        names,
-        labels.data,
-        weights,
-        labels.mask,
-        _joint_mask(markers, shape, rows),
-        positive,
-        source=Source(arguments, pos_label, columns, row_index),
+    source = Source(arguments, pos_label, columns, row_index)
+    known = (shape, rows, (), higher, policy, names, labels.data, weights, labels.mask)
+    sample = Sample(*known, positive_label=positive, source=source)
+    return with_markers(sample, [arguments[name] for name in names[1:-1]])
+
+
+def with_markers(sample: Sample, markers: list[Values | list[Values]]) -> Sample:
+    """Set the scores, and the mask of rows that any marker lacks."""
+    scores = [m.data if isinstance(m, Values) else tuple(c.data for c in m) for m in markers]
+    return sample._replace(
+        scores=tuple(scores), score_mask=_joint_mask(markers, sample.shape, sample.rows)
     )
 
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rankroc._inputs.frames import ColumnNames
-from rankroc._inputs.values import Values
+from rankroc._inputs.values import Values, either
 from rankroc._types import Array
 
 NAN_POLICIES = {"raise": 0, "omit": 1, "propagate": 2}
@@ -45,6 +45,7 @@ class Sample(NamedTuple):
     groups: tuple[int, ...] | None = None
     weight_type: int = UNTYPED
     source: Source | None = None
+    clusters: Array | None = None  # For a curve, each row's cluster, numbered from 0.
 
     def described(self) -> Source:
         """Return the source, which plain arrays do not need until a message is worded."""
@@ -64,8 +65,38 @@ def one_vector(sample: Sample) -> tuple[Sample, Values]:
         return sample, scores
     if sample.shape != (1,) or sample.described().columns is None or sample.labels.ndim > 1:
         raise ValueError(
-            f"{name} is a batch of shape {sample.shape}, but a curve takes one vector; "
+            f"{name} is a batch of shape {sample.shape}, but this takes one vector; "
             "pass one at a time"
         )
     scores = scores[0] if isinstance(scores, list) else scores._replace(data=scores.data[0])
     return sample._replace(shape=(), scores=(scores.data,), score_mask=scores.mask), scores
+
+
+def columns_of(sample: Sample) -> list[Values]:
+    """Return the vectors of a batch with one axis, as they were read."""
+    scores = sample.described().arguments[sample.names[1]]
+    if isinstance(scores, list):
+        return scores
+    masks = [None] * len(scores.data) if scores.mask is None else scores.mask
+    return [
+        scores._replace(data=data, mask=mask) for data, mask in zip(scores.data, masks, strict=True)
+    ]
+
+
+def missing_in_any(sample: Sample) -> Array | None:
+    """Mark the rows in which any vector of a batch with one axis lacks its score."""
+    absent = None
+    for column in columns_of(sample):
+        absent = either(absent, column.mask)
+        if column.data.dtype.kind == "f" and np.isnan(column.data.min()):
+            absent = either(absent, np.isnan(column.data))
+    return absent
+
+
+def complete_in_all(sample: Sample) -> Sample:
+    """Make a row that one vector of a batch lacks missing in all."""
+    if sample.labels.ndim > 1 or getattr(sample.weights, "ndim", 1) > 1:
+        raise ValueError("the classifiers must share one vector of labels, and one of weights")
+    return (
+        sample._replace(score_mask=missing_in_any(sample)) if sample.nan_policy == OMIT else sample
+    )

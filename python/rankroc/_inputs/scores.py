@@ -7,7 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from rankroc._inputs.values import EXACT_INTEGERS, Values, blocks, either, factorize, may_be_rounded
+from rankroc._inputs.values import (
+    EXACT_INTEGERS,
+    Values,
+    blocks,
+    either,
+    factorize,
+    may_be_rounded,
+    take,
+)
 from rankroc._types import Array
 
 
@@ -88,22 +96,19 @@ def _is_exact_float(number: Any) -> bool:
         return False
 
 
-def thresholds_from(scores: Values, rows: Array, higher: bool) -> Array:
-    """Return a threshold that no score meets, then the scores at `rows`, exactly."""
-    levels = (
-        None
-        if scores.levels is None
-        else np.fromiter(scores.levels, getattr(scores.levels, "dtype", object))
-    )
-    ends = scores.data[rows[[0, -1]]]
-    ends = ends if levels is None else levels[ends]
-    large = ends.dtype.kind in "iu" and max(map(abs, ends.tolist())) > EXACT_INTEGERS
+def thresholds_from(distinct: Values, higher: bool) -> Array:
+    """Return a threshold that no score meets, then some scores in order, exactly."""
+    found, levels = distinct.data, distinct.levels
+    if levels is not None:
+        found = take(
+            levels if isinstance(levels, np.ndarray) else np.fromiter(levels, object), found
+        )
+    large = found.dtype.kind in "iu" and max(map(abs, found[[0, -1]].tolist())) > EXACT_INTEGERS
     thresholds = np.empty(
-        len(rows) + 1, object if large else np.promote_types(ends.dtype, np.float64)
+        len(found) + 1, object if large else np.promote_types(found.dtype, np.float64)
     )
-    for block in blocks(len(rows)):
-        found = scores.data[rows[block]]
-        thresholds[1:][block] = found if levels is None else levels[found]
+    for block in blocks(len(found)):
+        thresholds[1:][block] = found[block]
     beyond = math.inf if higher else -math.inf
-    thresholds[0] = None if scores.ordered else math.nan if ends[0] == beyond else beyond
+    thresholds[0] = None if distinct.ordered else math.nan if found[0] == beyond else beyond
     return thresholds

@@ -73,15 +73,25 @@ def read_values(value: Data, name: str) -> Values:
 
 
 def is_missing(value: Any) -> bool:
-    """Whether one object is None, NaN, NaT or pandas.NA."""
+    """Whether one object is None, NaN, NaT or pandas.NA, or a tuple that holds one."""
     if value is None or value is getattr(sys.modules.get("pandas"), "NA", None):
         return True
-    return bool(value != value)  # noqa: PLR0124
+    return any(map(is_missing, value)) if type(value) is tuple else bool(value != value)
 
 
 def blocks(size: int) -> Iterator[slice]:
     """Cut work that numpy or a builtin would do in one stretch, so that Ctrl-C is heard."""
     return (slice(start, start + BLOCK) for start in range(0, size, BLOCK))
+
+
+def take(values: Array, places: Array) -> Array:
+    """Return values[places], a block at a time."""
+    if len(places) <= BLOCK:
+        return values[places]
+    found = np.empty(len(places), values.dtype)
+    for block in blocks(len(places)):
+        found[block] = values[places[block]]
+    return found
 
 
 def factorize(values: Values, name: str) -> Values:
@@ -95,7 +105,7 @@ def factorize(values: Values, name: str) -> Values:
         if flat.dtype == object and any(
             issubclass(k, NUMPY_NUMBERS) for k in set(map(type, items))
         ):
-            items = list(map(_as_builtin, items))
+            items = list(map(as_builtin, items))
         try:
             unseen = [item for item in dict.fromkeys(items) if item not in known]
         except TypeError as error:
@@ -109,8 +119,8 @@ def factorize(values: Values, name: str) -> Values:
     return Values(shaped, either(values.mask, _if_any(shaped < 0)), levels)
 
 
-def _as_builtin(item: Any) -> Any:
-    """Python compares its own numbers exactly, while numpy's round first."""
+def as_builtin(item: Any) -> Any:
+    """Turn a numpy number into Python's, which compare exactly where numpy's round first."""
     if not isinstance(item, NUMPY_NUMBERS) or item.ndim:
         return item
     if item is np.ma.masked:

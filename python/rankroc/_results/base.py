@@ -34,10 +34,10 @@ class Result:
 
     def __str__(self) -> str:
         first = getattr(self, self.shown[0])
-        if isinstance(first, float):
+        if not (isinstance(first, np.ndarray) or hasattr(first, "keys") or is_lazy(first)):
             return self._sentence()
         if is_lazy(first):
-            return f"{self._title()}\n[lazy, of shape {first.shape}; call .compute()]"
+            return f"<lazy {type(self).__name__} of shape {first.shape}; call .compute()>"
         columns = self.to_dict()
         keys = ("name", *self.shown) if "name" in columns else self.shown
         return f"{self._title()}\n{text.table({key: columns[key] for key in keys})}"
@@ -57,7 +57,12 @@ class Result:
         """Return columns with a row per vector, for `pandas.DataFrame` or `polars.DataFrame`."""
         first = getattr(self, self.shown[0])
         columns: dict[str, Any] = {"name": list(first.keys())} if hasattr(first, "keys") else {}
-        return columns | {key: _flat(getattr(self, key)) for key in self.per_vector}
+        return columns | {key: _flat(getattr(self, key)) for key in self._vector_fields()}
+
+    def _vector_fields(self) -> list[str]:
+        return [
+            key for key in self.per_vector if key == "threshold" or getattr(self, key) is not None
+        ]
 
     def _sentence(self) -> str:
         raise NotImplementedError

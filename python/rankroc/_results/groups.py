@@ -14,11 +14,14 @@ class GroupAucs(Result):
     Attributes
     ----------
     groups
-        The distinct keys, sorted. Categories come in their own order.
+        The distinct keys, sorted. Categories come in their own order, and polars or Arrow times in
+        UTC.
     auc
         NaN for a group that lacks a class.
     n_positives, n_negatives, n_omitted
         Each group's rows used, and those dropped as missing.
+    n_ungrouped
+        The rows dropped because their key is missing.
     """
 
     groups: Array
@@ -26,6 +29,7 @@ class GroupAucs(Result):
     n_positives: Array
     n_negatives: Array
     n_omitted: Array
+    n_ungrouped: int
 
     shown: ClassVar = ("groups", "auc", "n_positives", "n_negatives")
     per_vector: ClassVar = (*shown, "n_omitted")

@@ -1,7 +1,7 @@
 """Estimates, tests and comparisons."""
 
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from rankroc._results import text
 from rankroc._results.base import Result
@@ -26,6 +26,8 @@ class Estimate(Result):
         The rows used, and those dropped as missing.
     n_resamples, replicates
         None unless bootstrapped. The replicates are kept for one vector only.
+    class_sizes
+        Only for a multiclass AUC, in which every subject counts as a positive and as a negative.
     """
 
     estimate: Value
@@ -41,15 +43,18 @@ class Estimate(Result):
     n_omitted: Value
     n_resamples: int | None = None
     replicates: Array | None = None
+    class_sizes: dict[Any, int] | None = None
 
     shown: ClassVar = ("estimate", "standard_error", "low", "high")
     per_vector: ClassVar = (*shown, *SIZES)
 
     def _sentence(self) -> str:
+        sizes = text.sizes(self.n_positives, self.n_negatives, self.n_omitted)
+        if self.class_sizes:
+            sizes = f"{self.n_positives:,} subjects in {len(self.class_sizes)} classes"
         return (
-            f"{self.name} {self.estimate:.{text.decimals_for(self.standard_error)}f}, "
-            f"{text.interval(self)} ({text.method(self.method, self.n_resamples)}; "
-            f"{text.sizes(self.n_positives, self.n_negatives, self.n_omitted)})"
+            f"{self.name} {text.fixed(self.estimate, self.standard_error)}, "
+            f"{text.interval(self)} ({text.method(self.method, self.n_resamples)}; {sizes})"
         )
 
     def _title(self) -> str:
@@ -108,13 +113,15 @@ class Comparison(Result):
     statistic, df, pvalue
         `df` is infinite where the statistic is referred to the normal distribution.
     paired, pairing
-        Whether the subjects were taken to be the same, and why.
+        Whether any subjects were taken to be the same, and why.
     estimate_a, estimate_b
         The two values, on the rows that the comparison used.
     name, method, confidence_level, alternative, n_resamples
         The statistic in words, and the options used.
     n_positives, n_negatives, n_omitted
         The rows behind the first marker. With the suffix `_b`, those behind the second.
+    margin, noninferiority_pvalue, equivalence_pvalue
+        None without a margin.
     """
 
     difference: Value
@@ -139,23 +146,37 @@ class Comparison(Result):
     n_negatives_b: Value
     n_omitted_b: Value
     n_resamples: int | None = None
+    margin: float | None = None
+    noninferiority_pvalue: Value = None
+    equivalence_pvalue: Value = None
 
     shown: ClassVar = ("estimate_a", "estimate_b", "difference", "low", "high", "pvalue")
     per_vector: ClassVar = (
         *("estimate_a", "estimate_b", "difference", "standard_error", "low", "high"),
         *("statistic", "df", "pvalue", *SIZES, *(f"{size}_b" for size in SIZES)),
+        *("noninferiority_pvalue", "equivalence_pvalue"),
     )
 
     def _sentence(self) -> str:
         decimals = text.decimals_for(self.standard_error)
         sizes = text.sizes(self.n_positives, self.n_negatives, self.n_omitted)
-        if not self.paired:
+        if not self.paired or self.pairing.startswith("partly"):
             sizes += f" vs {text.sizes(self.n_positives_b, self.n_negatives_b, self.n_omitted_b)}"
+        found = (
+            f"difference {self.difference:.{decimals}f}, {text.interval(self)}, "
+            f"{text.outcome(self.statistic, self.df, self.pvalue, self.alternative)}"
+        )
+        if self.method == "venkatraman":
+            found = f"whole curves E = {self.statistic:.4g}, {text.pvalue(self.pvalue)}"
+        if self.margin is not None:
+            found += (
+                f"; at margin {self.margin:g}, "
+                f"non-inferiority {text.pvalue(self.noninferiority_pvalue)}"
+                f" and equivalence {text.pvalue(self.equivalence_pvalue)}"
+            )
         return (
             f"{self.name} {self.estimate_a:.{decimals}f} vs {self.estimate_b:.{decimals}f}: "
-            f"difference {self.difference:.{decimals}f}, {text.interval(self)}, "
-            f"{text.outcome(self.statistic, self.df, self.pvalue, self.alternative)} "
-            f"({self._method()}; {sizes})"
+            f"{found} ({self._method()}; {sizes})"
         )
 
     def _title(self) -> str:
@@ -163,5 +184,44 @@ class Comparison(Result):
         return f"Difference in {self.name} with {level} ({self._method()})"
 
     def _method(self) -> str:
-        design = "paired" if self.paired else "unpaired"
+        design = "partly " * self.pairing.startswith("partly") + (
+            "paired" if self.paired else "unpaired"
+        )
         return f"{design} {text.method(self.method, self.n_resamples)}"
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Contrast(Result):
+    """Weighted sums of AUCs, and the test that all of them are 0.
+
+    Attributes
+    ----------
+    estimate, standard_error, low, high, confidence_level
+        For each row of weights; floats if one row was given as a vector.
+    statistic, df, pvalue
+        The chi-square, on the rank of the sums' covariance. With clusters the p-value is
+        Hotelling's, which allows for their number.
+    """
+
+    estimate: Value
+    standard_error: Value
+    low: Value
+    high: Value
+    confidence_level: float
+    statistic: float
+    df: int
+    pvalue: float
+
+    shown: ClassVar = ("estimate", "standard_error", "low", "high")
+    per_vector: ClassVar = shown
+    alternative: ClassVar = "two-sided"
+
+    def _outcome(self) -> str:
+        return f"chi-square({self.df}) = {self.statistic:.2f}, {text.pvalue(self.pvalue)}"
+
+    def _sentence(self) -> str:
+        value = text.fixed(self.estimate, self.standard_error)
+        return f"Contrast {value}, {text.interval(self)}, {self._outcome()} (DeLong)"
+
+    def _title(self) -> str:
+        return f"Contrasts: {self._outcome()} (DeLong)"

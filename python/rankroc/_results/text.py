@@ -9,6 +9,9 @@ METHOD_NAMES = {
     "delong": "DeLong",
     "score": "Newcombe's score interval",
     "logit": "DeLong, logit scale",
+    "wilson": "Wilson",
+    "bca": "BCa bootstrap",
+    "venkatraman": "Venkatraman",
     "mann-whitney": "Mann-Whitney",
 }
 
@@ -28,19 +31,39 @@ def level(confidence_level: float, alternative: str) -> str:
 def interval(result: Any) -> str:
     """Such as "95% CI 0.630 to 0.833"."""
     name = level(result.confidence_level, result.alternative)
-    if math.isnan(result.low) or math.isnan(result.high):
+    if result.low != result.low or result.high != result.high:
         return f"{name} undefined"
-    decimals = decimals_for(result.standard_error)
-    return f"{name} {result.low:.{decimals}f} to {result.high:.{decimals}f}"
+    low, high = (fixed(limit, result.standard_error) for limit in (result.low, result.high))
+    return f"{name} {low} to {high}"
 
 
-def outcome(statistic: float, df: float, pvalue: float, alternative: str) -> str:
+def fixed(value: Any, standard_error: float) -> str:
+    """Round a number as its standard error suggests. A threshold may also be a category."""
+    return f"{value:.{decimals_for(standard_error)}f}" if isinstance(value, float) else str(value)
+
+
+def score(value: Any) -> str:
+    """Show a threshold."""
+    return f"{value:.6g}" if isinstance(value, float) else str(value)
+
+
+def pvalue(value: float) -> str:
+    """Such as "p = 0.164"."""
+    return (
+        "p undefined"
+        if math.isnan(value)
+        else "p < 1e-300"
+        if value < 1e-300
+        else f"p = {value:.3g}"
+    )
+
+
+def outcome(statistic: float, df: float, p: float, alternative: str) -> str:
     """Such as "z = 1.39, p = 0.164"."""
-    if math.isnan(pvalue):
-        return "p undefined"
+    if math.isnan(p):
+        return pvalue(p)
     symbol = "z" if math.isinf(df) else f"t({df:.1f})"
-    p = "p < 1e-300" if pvalue < 1e-300 else f"p = {pvalue:.3g}"
-    return f"{symbol} = {statistic:.2f}, {'one-sided ' * (alternative != 'two-sided')}{p}"
+    return f"{symbol} = {statistic:.2f}, {'one-sided ' * (alternative != 'two-sided')}{pvalue(p)}"
 
 
 def method(name: str, n_resamples: int | None = None) -> str:

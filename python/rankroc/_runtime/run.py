@@ -24,12 +24,14 @@ def run(
     progress: bool | None,
     *arguments: Any,
     lenient: bool = False,
+    heavy: bool = False,
 ) -> Any:
     """Return the fields that a kernel function gives for a sample.
 
     If `lenient`, vectors that lack a class are left to the caller, and their number comes too.
+    A `heavy` function takes many passes, so even one short vector is worth threads.
     """
-    short = sample.rows <= SHORT_VECTOR and not sample.shape and function is not _core.bootstrap
+    short = sample.rows <= SHORT_VECTOR and not sample.shape and not heavy
     try:
         if short and workers is None and progress is None:
             fields, one_class = function(sample, ALONE, *arguments)

@@ -9,7 +9,7 @@ import numpy as np
 from rankroc._inputs.frames import indexes_of, is_default_index, is_reordering, misaligned
 from rankroc._inputs.prepare import NAMES, make_sample
 from rankroc._inputs.sample import Sample
-from rankroc._inputs.values import factorize, is_instance, read_values
+from rankroc._inputs.values import factorize, is_instance, may_be_rounded, read_values
 from rankroc._types import Array, Data
 from rankroc.metrics._signals import invalid_parameter
 
@@ -70,9 +70,7 @@ def as_array(value: Data, name: str) -> Array:
         raise invalid_parameter(name, value, "an array")
     if np.ma.is_masked(value):
         raise ValueError(f"{name} has masked entries; drop those rows first")
-    if is_instance(value, "pandas", "DataFrame") and any(
-        not isinstance(t, np.dtype) for t in value.dtypes
-    ):
+    if is_instance(value, "pandas", "DataFrame") and np.asarray(value.iloc[:1]).dtype == object:
         return np.column_stack([as_array(column, name) for _, column in value.items()])
     array = np.asarray(value.values if is_instance(value, "pandas", "Series") else value)
     if array.ndim == 0:
@@ -94,11 +92,13 @@ def as_numbers(value: Data, name: str, text_error: type[Exception] = ValueError)
     """Require finite real numbers."""
     array = as_array(value, name)
     kind = array.dtype.kind
+    if kind in "mM" and not np.isnat(array).any():
+        return array.astype(np.int64)
     if kind == "O":
-        try:
-            array, kind = array.astype(np.float64), "f"
-        except ValueError as error:
-            raise text_error(f"{name} must hold numbers: {error}") from None
+        if text_error is TypeError and any(isinstance(item, str) for item in array.flat):
+            raise TypeError(f"{name} holds text; pass real numbers")
+        floats = as_numbers(array.astype(np.float64), name)
+        return array if may_be_rounded(floats.ravel(), array.ravel()) else floats
     if kind not in "biuf":
         raise (ValueError if kind == "c" else text_error)(
             f"{name} has dtype {array.dtype}; pass real numbers"

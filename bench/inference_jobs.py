@@ -1,0 +1,126 @@
+"""Resampling beside pROC, if Rscript is on the path, and compare_all beside its budget."""
+
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from functools import cache, partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+import data
+import rankroc
+from job import Contender, Job
+from rankroc import compare
+
+PARTIAL = rankroc.PartialAUC(fpr=(0, 0.2))
+TEST = "roc.test(a, b, boot.n = R, {})$p.value"
+# Each procedure as a function of two curves, and in R with R replicates.
+PROCEDURES = {
+    "interval": (
+        lambda a, b: a.interval(method="bootstrap").low,
+        "ci.auc(a, method = 'bootstrap', boot.n = R)[1]",
+    ),
+    "partial-interval": (lambda a, b: a.interval(PARTIAL).low, "ci.auc(partial(a), boot.n = R)[1]"),
+    "sensitivity-interval": (
+        lambda a, b: a.interval(rankroc.SensitivityAt(0.9)).low,
+        "ci.se(a, 0.9, boot.n = R)[1]",
+    ),
+    "specificity-interval": (
+        lambda a, b: a.interval(rankroc.SpecificityAt(0.9)).low,
+        "ci.sp(a, 0.9, boot.n = R)[1]",
+    ),
+    "threshold-interval": (
+        lambda a, b: a.interval(rankroc.AtThreshold(0.5, "sensitivity"), method="bootstrap").low,
+        "ci.thresholds(a, thresholds = 0.5, boot.n = R)$sensitivity[1]",
+    ),
+    "best-interval": (
+        lambda a, b: a.best_interval().sensitivity.low,
+        "ci.coords(a, 'best', ret = 'sensitivity', best.policy = 'random', boot.n = R)$sensitivity[1]",
+    ),
+    "band": (lambda a, b: a.band().low[50], "ci.se(a, seq(0, 1, 0.01), boot.n = R)[51, 1]"),
+    "paired-test": (
+        lambda a, b: compare(a, b, method="bootstrap").pvalue,
+        TEST.format("method = 'bootstrap'"),
+    ),
+    "unpaired-test": (
+        lambda a, b: compare(a, b, method="bootstrap", paired=False).pvalue,
+        TEST.format("method = 'bootstrap', paired = FALSE"),
+    ),
+    "sensitivity-test": (
+        lambda a, b: compare(a, b, statistic=rankroc.SensitivityAt(0.9)).pvalue,
+        TEST.format("method = 'specificity', specificity = 0.9"),
+    ),
+    "venkatraman-paired": (
+        lambda a, b: compare(a, b, method="venkatraman").pvalue,
+        TEST.format("method = 'venkatraman'"),
+    ),
+    "venkatraman-unpaired": (
+        lambda a, b: compare(a, b, method="venkatraman", paired=False).pvalue,
+        TEST.format("method = 'venkatraman', paired = FALSE"),
+    ),
+}
+
+
+@cache
+def _r_process() -> subprocess.Popen[str]:
+    command = ["Rscript", str(Path(__file__).with_name("proc.R"))]
+    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+
+
+def _in_r(line: str) -> float:
+    print(line, file=_r_process().stdin, flush=True)
+    return float(_r_process().stdout.readline())
+
+
+def _load_in_r(*columns: Any) -> tuple[()]:
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "columns")
+        np.array(columns, float).tofile(path)
+        _in_r(f"load_curves('{path.as_posix()}')")
+    return ()
+
+
+def beside_proc() -> Iterator[Job]:
+    """Both sides start from their curves. pROC gets fewer replicates, and its time is scaled up."""
+    for n, replicates, target in ((1000, 500, 100), (100_000, 20, 10)):
+        for name, (ours, theirs) in PROCEDURES.items():
+            contenders = {
+                "rankroc": Contender(ours, lambda y, a, b: (rankroc.roc(y, a), rankroc.roc(y, b)))
+            }
+            if shutil.which("Rscript"):
+                call = partial(_in_r, f"R <- {replicates}; {theirs}")
+                contenders["pROC"] = Contender(call, _load_in_r, scale=2000 / replicates)
+            make = partial(data.samples, n, 1, "normal", 2)
+            # A p-value from 20 replicates is rough.
+            tolerance = 0.4 if "p.value" in theirs else 0.05
+            yield Job(
+                f"{name}-{n}", "normal", make, contenders, (target, None), tolerance=tolerance
+            )
+
+
+def _budget(y: Any, frame: pd.DataFrame) -> float:
+    """100 paired tests on one thread, and the product that makes a covariance matrix."""
+    x = frame.to_numpy().T
+    tests = [rankroc.delong_test(y, x[k], x[k + 1], workers=1) for k in range(0, len(x), 2)]
+    np.matmul(x, x.T)
+    return tests[0].pvalue
+
+
+def many_classifiers() -> Job:
+    def make(rng: np.random.Generator) -> list[tuple[Any, ...]]:
+        y, x = data.batch(rng, 100_000, 200, "normal")
+        return [(y, pd.DataFrame(x.T))]
+
+    contenders = {
+        "rankroc": Contender(lambda y, frame: rankroc.compare_all(frame, y_true=y).pvalues[0, 1]),
+        "budget": Contender(_budget),
+    }
+    return Job("compare_all-200", "normal", make, contenders, (1, None))
+
+
+def all_jobs() -> list[Job]:
+    return [*beside_proc(), many_classifiers()]

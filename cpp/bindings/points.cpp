@@ -1,0 +1,50 @@
+// Single points of a curve that is already made.
+#include "bindings/bindings.hpp"
+
+namespace rankroc::bindings {
+namespace {
+
+// Calls body with the curve in an array that tie_table() returned.
+template <class Body>
+auto with_curve(const py::array& points, Body body) {
+  const auto view = [&]<class Amount>(Amount) {
+    if (!py::isinstance<py::array_t<Amount, py::array::c_style>>(points) || points.ndim() != 2 ||
+        points.shape(0) < 2 || points.shape(1) != 2) {
+      throw py::value_error("expected the points of a curve");
+    }
+    return body(Curve<Amount>(static_cast<const ByClass<Amount>*>(points.data()), points.shape(0)));
+  };
+  return points.dtype().kind() == 'f' ? view(double{}) : view(std::uint32_t{});
+}
+
+// Returns a list of (the other rate, the point attained, whether it has the rate).
+auto points_at(const py::array& points, bool along_positives, const std::vector<double>& rates) {
+  if (!std::ranges::all_of(rates, is_rate)) throw py::value_error("bad rate");
+  return with_curve(points, [&](auto curve) {
+    std::vector<std::tuple<double, std::size_t, bool>> found;
+    for (const double rate : rates) {
+      const PointAtRate point = point_at(curve, along_positives, rate);
+      found.emplace_back(point.other_rate, point.attained, point.exact);
+    }
+    return found;
+  });
+}
+
+auto best(const py::array& points, const py::tuple& form) {
+  const Criterion criterion = read_criterion(form);
+  return with_curve(points, [&](auto curve) {
+    std::vector<std::size_t> found;
+    execute(py::make_tuple(1, py::none()), double(curve.size()), 1,
+            [&](const Worker& worker) { found = best_points(worker, curve, criterion); });
+    return found;
+  });
+}
+
+}  // namespace
+
+void bind_points(py::module_& module) {
+  module.def("points_at", &points_at);
+  module.def("best_points", &best);
+}
+
+}  // namespace rankroc::bindings

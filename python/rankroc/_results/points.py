@@ -1,0 +1,136 @@
+"""Operating points and bands."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+from rankroc._results import text
+from rankroc._results.base import Result
+from rankroc._results.inference import Estimate
+from rankroc._types import Array, Value
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class OperatingPoints(Result):
+    """How a marker performs at one threshold, or at each of several.
+
+    Attributes
+    ----------
+    threshold
+        NaN for a point that is interpolated between two thresholds.
+    sensitivity, specificity, youden, positive_likelihood_ratio, negative_likelihood_ratio
+        `youden` is sensitivity + specificity - 1.
+    ppv, npv, accuracy, prevalence
+        The first three are at that prevalence. A ratio of 0 to 0 is NaN.
+    tp, fn, fp, tn
+        The sample's counts, or its weights. They are fractions where interpolated.
+    """
+
+    threshold: Value
+    sensitivity: Value
+    specificity: Value
+    ppv: Value
+    npv: Value
+    accuracy: Value
+    youden: Value
+    positive_likelihood_ratio: Value
+    negative_likelihood_ratio: Value
+    tp: Value
+    fn: Value
+    fp: Value
+    tn: Value
+    prevalence: float
+
+    shown: ClassVar = ("threshold", "sensitivity", "specificity", "ppv", "npv", "accuracy")
+    per_vector: ClassVar = (
+        *shown,
+        *(
+            "youden",
+            "positive_likelihood_ratio",
+            "negative_likelihood_ratio",
+            "tp",
+            "fn",
+            "fp",
+            "tn",
+        ),
+    )
+
+    def _sentence(self) -> str:
+        place = (
+            "Interpolated"
+            if self.threshold != self.threshold
+            else f"Threshold {text.score(self.threshold)}"
+        )
+        return (
+            f"{place}: sensitivity {self.sensitivity:.3f}, specificity {self.specificity:.3f}, "
+            f"PPV {self.ppv:.3f}, NPV {self.npv:.3f} (at prevalence {self.prevalence:.3g})"
+        )
+
+    def _title(self) -> str:
+        return f"Operating points at prevalence {self.prevalence:.3g}"
+
+
+@dataclass(frozen=True, repr=False)
+class BestThreshold:
+    """The best threshold, chosen anew in each bootstrap replicate.
+
+    Attributes
+    ----------
+    criterion
+        What "best" means.
+    threshold, sensitivity, specificity
+        The sample's own optimum (the middle one of several), with percentile limits. These rates
+        flatter the threshold, since the same data chose it.
+    out_of_bag
+        How the replicates' thresholds did on the subjects that they had left out. This estimates
+        performance on new subjects, a little pessimistically.
+    """
+
+    criterion: str
+    threshold: Estimate
+    sensitivity: Estimate
+    specificity: Estimate
+    out_of_bag: OperatingPoints
+
+    def __repr__(self) -> str:
+        found, later = self.threshold, self.out_of_bag
+        return (
+            f"Best threshold ({self.criterion}) {text.score(found.estimate)}, "
+            f"{text.level(found.confidence_level, 'two-sided')} "
+            f"{text.score(found.low)} to {text.score(found.high)}: "
+            f"sensitivity {self.sensitivity.estimate:.3f}, "
+            f"specificity {self.specificity.estimate:.3f}; "
+            f"out of bag {later.sensitivity:.3f} and {later.specificity:.3f} "
+            f"({text.method('bootstrap', found.n_resamples)})"
+        )
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Band(Result):
+    """Confidence limits for the sensitivity along a curve.
+
+    Attributes
+    ----------
+    specificity, fpr
+        The grid, both ways.
+    tpr, low, high
+        The sensitivity there, and its limits.
+    simultaneous, confidence_level, n_resamples
+        As given. A simultaneous band covers the whole curve at once.
+    """
+
+    specificity: Array
+    fpr: Array
+    tpr: Array
+    low: Array
+    high: Array
+    simultaneous: bool
+    confidence_level: float
+    n_resamples: int
+
+    shown: ClassVar = ("fpr", "tpr", "low", "high")
+    per_vector: ClassVar = ("specificity", *shown)
+
+    def _title(self) -> str:
+        kind = "Simultaneous" if self.simultaneous else "Pointwise"
+        method = text.method("bootstrap", self.n_resamples)
+        return f"{kind} {100 * self.confidence_level:.10g}% band ({method})"
