@@ -39,7 +39,8 @@ PROCEDURES = {
     ),
     "best-interval": (
         lambda a, b: a.best_interval().sensitivity.low,
-        "ci.coords(a, 'best', ret = 'sensitivity', best.policy = 'random', boot.n = R)$sensitivity[1]",
+        "ci.coords(a, 'best', ret = 'sensitivity', best.policy = 'random', "
+        "boot.n = R)$sensitivity[1]",
     ),
     "band": (lambda a, b: a.band().low[50], "ci.se(a, seq(0, 1, 0.01), boot.n = R)[51, 1]"),
     "paired-test": (
@@ -92,8 +93,12 @@ def beside_proc() -> Iterator[Job]:
                 "rankroc": Contender(ours, lambda y, a, b: (rankroc.roc(y, a), rankroc.roc(y, b)))
             }
             if shutil.which("Rscript"):
-                call = partial(_in_r, f"R <- {replicates}; {theirs}")
-                contenders["pROC"] = Contender(call, _load_in_r, scale=2000 / replicates)
+                # pROC's permutation statistic takes quadratic time, and is found once for the data.
+                permutes = name.startswith("venkatraman")
+                count = (50 if n == 1000 else 1) if permutes else replicates
+                call = partial(_in_r, f"R <- {count}; {theirs}")
+                scale = (2000 + permutes) / (count + permutes)
+                contenders["pROC"] = Contender(call, _load_in_r, scale=scale, once=count == 1)
             make = partial(data.samples, n, 1, "normal", 2)
             # A p-value from 20 replicates is rough.
             tolerance = 0.4 if "p.value" in theirs else 0.05
@@ -119,7 +124,7 @@ def many_classifiers() -> Job:
         "rankroc": Contender(lambda y, frame: rankroc.compare_all(frame, y_true=y).pvalues[0, 1]),
         "budget": Contender(_budget),
     }
-    return Job("compare_all-200", "normal", make, contenders, (1, None))
+    return Job("compare_all-200", "normal", make, contenders, (1, None), rest=0.3)
 
 
 def all_jobs() -> list[Job]:

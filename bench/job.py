@@ -14,13 +14,15 @@ Inputs = list[tuple[Any, ...]]
 class Contender:
     """`prepare` converts the inputs outside the timing. `share` times only that part of them.
 
-    A contender that is given less work than the job has its time multiplied by `scale`.
+    A contender that is given less work than the job has its time multiplied by `scale`. One that
+    takes minutes is called just `once`, unchecked.
     """
 
     call: Call
     prepare: Call = lambda *arguments: arguments
     share: float = 1.0
     scale: float = 1.0
+    once: bool = False
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,7 @@ class Job:
     targets: tuple[float, float | None]
     units: int = 1
     tolerance: float = 1e-9
+    rest: float = 0.0  # Seconds between rounds, for threads that spin after their work.
 
     @property
     def key(self) -> str:

@@ -2,7 +2,7 @@
 
 import math
 import time
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -33,19 +33,21 @@ def test_speed(benchmark: Any, job: Job, who: str) -> None:
     contender, given = job.contenders[who], inputs_of(job.key)
     inputs = [contender.prepare(*one) for one in given[: math.ceil(contender.share * len(given))]]
     call, ours = contender.call, job.contenders["rankroc"]
-    np.testing.assert_allclose(
-        call(*inputs[0]), ours.call(*ours.prepare(*given[0])), rtol=0, atol=job.tolerance
-    )
 
     def run() -> None:
         for arguments in inputs:
             call(*arguments)
 
-    time.sleep(0.05)  # The last contender's threads stop spinning.
-    start = time.perf_counter()
-    run()
-    rounds = min(200, max(3, int(SECONDS / (time.perf_counter() - start))))
-    benchmark.pedantic(run, rounds=rounds)
+    rounds = 1
+    if not contender.once:
+        expected = ours.call(*ours.prepare(*given[0]))
+        np.testing.assert_allclose(call(*inputs[0]), expected, rtol=0, atol=job.tolerance)
+        start = time.perf_counter()
+        run()
+        rounds = min(200, max(3, int(SECONDS / (time.perf_counter() - start))))
+    benchmark.pedantic(
+        run, rounds=rounds, setup=partial(time.sleep, job.rest) if job.rest else None
+    )
     benchmark.group = job.key
     benchmark.extra_info.update(
         job=job.name,

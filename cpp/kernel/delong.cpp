@@ -201,14 +201,21 @@ void influences(const Worker& worker, const Subjects& subjects, const TieTable& 
                  curve.back().of[c];
     }
     const double* weights = subjects.weights.data();
+    if (!weights) {
+      const double at_zero[2] = {start[0] * scale[0], start[1] * scale[1]};
+      const double per_step[2] = {slope[0] * scale[0], slope[1] * scale[1]};
+      return each_placement(worker, subjects, table.group_of_row.data(), curve,
+                            [=](std::size_t row, std::size_t own, auto placement) {
+                              values[row] = at_zero[own] + per_step[own] * double(placement);
+                            });
+    }
     const bool by_root = independent && subjects.frequencies;
-    each_placement(
-        worker, subjects, table.group_of_row.data(), curve,
-        [=](std::size_t row, std::size_t own, auto placement) {
-          const double gap = start[own] + slope[own] * double(placement);
-          const double weight = !weights ? 1 : by_root ? std::sqrt(weights[row]) : weights[row];
-          values[row] = std::abs(gap) < kRoundingError ? 0 : gap * (weight * scale[own]);
-        });
+    each_placement(worker, subjects, table.group_of_row.data(), curve,
+                   [=](std::size_t row, std::size_t own, auto placement) {
+                     const double weight = by_root ? std::sqrt(weights[row]) : weights[row];
+                     values[row] =
+                         (start[own] + slope[own] * double(placement)) * (weight * scale[own]);
+                   });
   });
 }
 

@@ -25,15 +25,21 @@ double binomial(CountingEngine& engine, double trials, double chance) {
 
 }  // namespace
 
+Row draws_below(const Worker& worker, Stream& stream, Row bound, std::size_t n, Row limit) {
+  Row below = 0;
+  each_draws(worker, stream, bound, n, [&below, limit](const Row* draws, std::size_t count) {
+    Row found = 0;
+    for (std::size_t i = 0; i < count; ++i) found += draws[i] < limit;
+    below += found;
+  });
+  return below;
+}
+
 Counts draw_class_sizes(const Worker& worker, Stream& stream, Counts counts) {
   const auto all = Row(total(counts));
   Row positives = 0;
-  while (positives == 0 || positives == all) {
-    positives = 0;
-    each_draws(worker, stream, all, all, [&](const std::uint32_t* draws, std::size_t n) {
-      for (std::size_t i = 0; i < n; ++i) positives += draws[i] < counts.of[kPositive];
-    });
-  }
+  while (positives == 0 || positives == all)
+    positives = draws_below(worker, stream, all, all, counts.of[kPositive]);
   return {{all - positives, positives}};
 }
 

@@ -21,6 +21,9 @@ void each_draws(const Worker& worker, Stream& stream, std::uint32_t bound, std::
   }
 }
 
+// How many of `n` draws from [0, bound) are below `limit`.
+Row draws_below(const Worker& worker, Stream& stream, Row bound, std::size_t n, Row limit);
+
 // The class sizes of an unstratified replicate, drawn again until it has both classes.
 Counts draw_class_sizes(const Worker& worker, Stream& stream, Counts counts);
 

@@ -65,16 +65,25 @@ std::vector<std::size_t> best_points(const Worker& worker, Curve<Amount> curve,
     return criterion.cost.of[kNegative] * (criterion.squared ? a * a : a) +
            criterion.cost.of[kPositive] * (criterion.squared ? b * b : b);
   };
-  double least = HUGE_VAL;
-  worker.in_order(curve.size(), [&least, loss, curve](std::size_t g) {
-    least = std::min(least, loss(curve[g]));
-  });
-  const double limit = least * (1 + (std::is_integral_v<Amount> ? 4 * DBL_EPSILON : kSameAmount));
+  const double slack = 1 + (std::is_integral_v<Amount> ? 4 * DBL_EPSILON : kSameAmount);
+  // Block by block: no point of a block has fewer false positives than its first, or more true
+  // positives than its last, which rules out most blocks.
+  constexpr std::size_t kBlock = 16;
+  const std::size_t blocks = (curve.size() + kBlock - 1) / kBlock;
+  double limit = HUGE_VAL;
+  worker.in_order(blocks,
+                  [&](std::size_t b) { limit = std::min(limit, loss(curve[b * kBlock]) * slack); });
   std::vector<std::size_t> best;
-  worker.in_order(curve.size(), [&best, loss, curve, limit](std::size_t g) {
-    if (loss(curve[g]) > limit) return;
-    if (g == 0 || !std::ranges::equal(curve[g].of, curve[g - 1].of)) best.push_back(g);
+  worker.in_order(blocks, [&](std::size_t b) {
+    const std::size_t first = b * kBlock, stop = std::min(curve.size(), first + kBlock);
+    if (loss({{curve[first].of[kNegative], curve[stop - 1].of[kPositive]}}) > limit) return;
+    for (std::size_t g = first; g < stop; ++g) {
+      if (loss(curve[g]) > limit) continue;
+      limit = std::min(limit, loss(curve[g]) * slack);
+      if (g == 0 || !std::ranges::equal(curve[g].of, curve[g - 1].of)) best.push_back(g);
+    }
   });
+  std::erase_if(best, [&](std::size_t g) { return loss(curve[g]) > limit; });
   return best;
 }
 

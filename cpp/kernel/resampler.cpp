@@ -39,6 +39,9 @@ Resampler::Resampler(const Worker& worker, std::span<const Arm> arms, const Resa
         cell_[k][i] = cell_of_group[arm.table->group_of_row[row]];
     });
   }
+  worker.in_order(by_counts_ && cells_[0] == 2 ? cell_[0].size() : 0, [&](std::size_t i) {
+    in_first_cell_.of[i >= urn_->counts.of[kNegative]] += cell_[0][i] == 0;
+  });
 }
 
 void Resampler::draw(const Worker& worker, std::uint64_t seed,
@@ -51,6 +54,12 @@ void Resampler::draw(const Worker& worker, std::uint64_t seed,
     Stream stream = start;  // Each arm replays the same draws, and so sees the same subjects.
     scratch.curves[k] = tabulate(worker, scratch.points[k].data(), cells_[k], [&](Counts* amounts) {
       for (Class c : {kNegative, kPositive}) {
+        if (arms_.size() == 1 && cells_[k] == 2) {  // Only how many fall in the first cell matters.
+          amounts[0].of[c] =
+              draws_below(worker, stream, counts.of[c], sizes.of[c], in_first_cell_.of[c]);
+          amounts[1].of[c] = sizes.of[c] - amounts[0].of[c];
+          continue;
+        }
         const Row* members = cell_[k].data() + c * counts.of[kNegative];
         each_draws(worker, stream, counts.of[c], sizes.of[c], [=](const Row* draws, std::size_t n) {
 #pragma GCC unroll 8

@@ -72,6 +72,7 @@ class Resampler {
   bool by_counts_;    // Every draw adds one to a cell, which is the fast case.
   std::size_t cost_;  // Of a replicate, in rows.
   std::size_t cells_[2];
+  Counts in_first_cell_{};
   Buffer<Row> cell_[2];  // For each subject in the urn if by_counts_, else for each row.
 };
 
