@@ -82,7 +82,7 @@ def _headline(name: str, timings: Timings, share: float) -> list[str]:
     return [
         name,
         times[0],
-        f"{times[1]} ({library})",
+        f"{times[1]} ({library})" if library else "",
         times[2],
         " / ".join(_ratios(timings, share)),
         targets,

@@ -42,6 +42,14 @@ PROCEDURES = {
         "ci.coords(a, 'best', ret = 'sensitivity', best.policy = 'random', "
         "boot.n = R)$sensitivity[1]",
     ),
+    "binormal-interval": (
+        lambda a, b: a.interval(rankroc.SmoothAUC("binormal")).low,
+        "ci.auc(smooth(a), boot.n = R)[1]",
+    ),
+    "density-interval": (
+        lambda a, b: a.interval(rankroc.SmoothAUC("density")).low,
+        "ci.auc(smooth(a, method = 'density'), boot.n = R)[1]",
+    ),
     "band": (lambda a, b: a.band().low[50], "ci.se(a, seq(0, 1, 0.01), boot.n = R)[51, 1]"),
     "paired-test": (
         lambda a, b: compare(a, b, method="bootstrap").pvalue,
@@ -89,6 +97,8 @@ def beside_proc() -> Iterator[Job]:
     """Both sides start from their curves. pROC gets fewer replicates, and its time is scaled up."""
     for n, replicates, target in ((1000, 500, 100), (100_000, 20, 10)):
         for name, (ours, theirs) in PROCEDURES.items():
+            if "smooth" in theirs and n > 1000:
+                continue
             contenders = {
                 "rankroc": Contender(ours, lambda y, a, b: (rankroc.roc(y, a), rankroc.roc(y, b)))
             }
@@ -103,7 +113,12 @@ def beside_proc() -> Iterator[Job]:
             # A p-value from 20 replicates is rough.
             tolerance = 0.4 if "p.value" in theirs else 0.05
             yield Job(
-                f"{name}-{n}", "normal", make, contenders, (target, None), tolerance=tolerance
+                f"{name}-{n}",
+                "normal",
+                make,
+                contenders,
+                (50 if "smooth" in theirs else target, None),
+                tolerance=tolerance,
             )
 
 
@@ -127,5 +142,29 @@ def many_classifiers() -> Job:
     return Job("compare_all-200", "normal", make, contenders, (1, None), rest=0.3)
 
 
+def _readings(cases: int, rng: np.random.Generator) -> list[tuple[Any, ...]]:
+    y, x = data.batch(rng, cases, 10, "normal")
+    order = rng.permutation(x.size)
+    keys = np.unravel_index(order, (2, 5, cases))
+    return [(y[keys[2]], x.ravel()[order], *keys)]
+
+
+def readers() -> Iterator[Job]:
+    """Five readers and two treatments. The time is per case."""
+
+    def call(y: Any, x: Any, treatment: Any, reader: Any, case: Any) -> float:
+        return rankroc.multireader(y, x, reader=reader, treatment=treatment, case=case).pvalue
+
+    for cases in (1000, 10_000, 100_000):
+        yield Job(
+            f"multireader-{cases}",
+            "normal",
+            partial(_readings, cases),
+            {"rankroc": Contender(call)},
+            (None, None),
+            cases,
+        )
+
+
 def all_jobs() -> list[Job]:
-    return [*beside_proc(), many_classifiers()]
+    return [*beside_proc(), many_classifiers(), *readers()]

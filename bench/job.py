@@ -33,7 +33,7 @@ class Job:
     kind: str
     make: Callable[[np.random.Generator], Inputs]
     contenders: dict[str, Contender]
-    targets: tuple[float, float | None]
+    targets: tuple[float | None, float | None]
     units: int = 1
     tolerance: float = 1e-9
     rest: float = 0.0  # Seconds between rounds, for threads that spin after their work.

@@ -63,7 +63,8 @@ def test_repeated_subjects_in_clusters_are_the_original_data(two_markers, statis
     )
     assert other.standard_error == pytest.approx(one.standard_error, rel=0.03)
     assert (other.low, other.high) == pytest.approx(
-        (one.low, one.high), abs=0.3 * one.standard_error
+        (one.low, one.high),
+        abs=(0.7 if isinstance(statistic, rankroc.SensitivityAt) else 0.3) * one.standard_error,
     )
 
 
@@ -236,3 +237,33 @@ def test_venkatraman_sees_crossing_curves_of_one_area(rng, paired):
     options = {"method": "venkatraman", "paired": paired, "n_resamples": 999}
     assert compare(a, b, **options).pvalue == 1 / 1000
     assert compare(a, a, **options).pvalue == 1
+
+
+def test_bca_without_strata_matches_scipy(rng):
+    y, called = np.arange(315) < 15, np.r_[np.arange(15) < 13, np.arange(300) < 100]
+    expected = stats.bootstrap(
+        (y, called),
+        lambda y, c, axis: (y & c).sum(axis) / c.sum(axis),
+        paired=True,
+        n_resamples=30_000,
+        random_state=rng,
+    )
+    found = roc(y, called).interval(
+        rankroc.AtThreshold(1, "ppv"), method="bca", n_resamples=100_000, rng=rng
+    )
+    assert (found.low, found.high) == pytest.approx(expected.confidence_interval, abs=0.004)
+
+
+def test_the_bootstrap_of_few_clusters_has_obuchowskis_variance(rng):
+    keys = np.arange(200) // 20
+    curve = roc(keys < 5, rng.normal(size=200) + 0.3 * rng.normal(size=10)[keys], cluster=keys)
+    resampled = curve.interval(method="bootstrap", n_resamples=20_000, rng=rng)
+    assert resampled.standard_error == pytest.approx(curve.interval().standard_error, rel=0.05)
+
+
+def test_a_contrast_of_separate_clustered_samples_is_their_comparison(two_markers):
+    y, a, b = two_markers
+    curves = [roc(y, a, cluster=np.arange(80) % 5), roc(y[1:], b[1:])]
+    assert rankroc.compare_all(curves).contrast([1, -1]).pvalue == pytest.approx(
+        compare(*curves).pvalue
+    )

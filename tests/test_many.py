@@ -198,3 +198,19 @@ def test_multiclass_input(rng):
     with pytest.raises(ValueError, match="1 rows have missing"):
         multiclass_auc(y, x)
     assert multiclass_auc(y, x, nan_policy="omit").low == multiclass_auc(y[1:], x[1:]).low
+
+
+@pytest.mark.parametrize("count", [10, 40])
+def test_the_joint_test_of_many_classifiers_holds_its_level(rng, count):
+    y = np.arange(200) % 2
+    frames = (pd.DataFrame(rng.normal(size=(200, count)) + y[:, None]) for _ in range(3000))
+    assert (
+        0.025
+        < np.mean([compare_all(frame, y_true=y).joint.pvalue < 0.05 for frame in frames])
+        < 0.07
+    )
+
+
+def test_float_labels_find_their_columns():
+    frame = pd.DataFrame(np.eye(3)[[2, 2, 1, 1, 0, 0]], columns=["2", "1", "0"])
+    assert multiclass_auc([0.0, 0, 1, 1, 2, 2], frame).estimate == 1

@@ -224,3 +224,25 @@ def test_the_best_thresholds_interval_is_that_of_resampled_rows(two_markers, rng
 def test_what_makes_no_sense_is_refused(two_markers, call, message):
     with pytest.raises(ValueError, match=message):
         call(rankroc.roc(*two_markers[:2]))
+
+
+def test_long_sums_of_weights_still_attain_a_rate():
+    y = np.repeat([0, 1, 0], [10_000, 100, 10_000])
+    assert (
+        rankroc.roc(y, -np.arange(len(y)), sample_weight=np.full(len(y), 0.1))
+        .at(specificity=0.5)
+        .sensitivity
+        == 1
+    )
+
+
+def test_no_default_interval_has_zero_width(two_markers):
+    y, a, _ = two_markers
+    separated = rankroc.roc(y, y + a / 100)
+    for call in (
+        lambda: rankroc.roc(y, a).interval(SensitivityAt(0), rng=0).low,
+        lambda: separated.band(True).low[5],
+        lambda: separated.best_interval().sensitivity.low,
+    ):
+        with pytest.warns(rankroc.DegenerateDataWarning, match="NaN"):
+            assert np.isnan(call())

@@ -87,6 +87,7 @@ void bind_delong(py::module_& module);
 void bind_bootstrap(py::module_& module);
 void bind_groups(py::module_& module);
 void bind_points(py::module_& module);
+void bind_smoothing(py::module_& module);
 void bind_curves(py::module_& module);
 
 }  // namespace rankroc::bindings

@@ -1,6 +1,7 @@
 // Resampling and permutation.
 #include "bindings/bindings.hpp"
 #include "kernel/bands.hpp"
+#include "kernel/sectors.hpp"
 #include "kernel/spread.hpp"
 #include "kernel/venkatraman.hpp"
 
@@ -40,7 +41,8 @@ class Study {
 
   // Calls use(worker, vector, arms, plan) for each usable vector, and skip(vector) for the others.
   template <class Use, class Skip>
-  std::size_t run(const Execution& execution, Use use, Skip skip) const {
+  std::size_t run(const Execution& execution, Use use, Skip skip,
+                  const Statistic& statistic = {}) const {
     const auto run_vector = [&](const Worker& worker, const Vector& vector) {
       if (!vector.usable) {
         worker.report_done(plan_.replicates);
@@ -54,7 +56,7 @@ class Study {
       std::vector<Arm> arms;
       const auto add_arm = [&](const Vector& source, std::size_t marker) {
         const std::size_t k = arms.size();
-        tables[k] = make_tie_table(worker, source.subjects, source.scores[marker], true);
+        tables[k] = table_for(worker, statistic, source.subjects, source.scores[marker], true);
         arms.push_back({&source.subjects, &tables[k], units_.empty() ? nullptr : units_[k].data()});
       };
       for (std::size_t k = 0; k < (other_ ? 1 : input.batch.markers); ++k) add_arm(vector, k);
@@ -98,13 +100,12 @@ py::tuple resample(const py::tuple& sample, const Execution& execution, const py
   }
   double* kept_data =
       kept.is_none() ? nullptr : py::reinterpret_borrow<Doubles>(kept).mutable_data();
-  const Fields fields(study.input, Fields::kSizes + 6);
+  const Fields fields(study.input, Fields::kSizes + 7);
   const auto use = [&](const Worker& worker, const Vector& vector, std::span<const Arm> arms,
                        const Resampling& plan) {
     double estimates[2] = {NAN, NAN};
     for (std::size_t k = 0; k < arms.size(); ++k) {
-      estimates[k] =
-          arms[k].table->visit([&](auto curve) { return evaluate(worker, statistic, curve); });
+      estimates[k] = evaluate(worker, statistic, *arms[k].table);
     }
     const Buffer<double> own(kept_data ? 0 : count);
     const std::span values(kept_data ? kept_data : own.data(), count);
@@ -115,10 +116,11 @@ py::tuple resample(const py::tuple& sample, const Execution& execution, const py
                                    acceleration(worker, arms[0], statistic, plan), tail)
                       : std::array{tail, 1 - tail});
     fields.set(vector, {estimates[0], estimates[1], difference_of(estimates[0], estimates[1]),
-                        spread.standard_deviation, spread.quantiles[0], spread.quantiles[1]});
+                        spread.standard_deviation, spread.quantiles[0], spread.quantiles[1],
+                        double(count - spread.defined)});
   };
   return fields.result(
-      study.run(execution, use, [&](const Vector& vector) { fields.set(vector, {}); }));
+      study.run(execution, use, [&](const Vector& vector) { fields.set(vector, {}); }, statistic));
 }
 
 // The rows of the result are the estimates and the two limits.
@@ -157,6 +159,33 @@ py::tuple choices(const py::tuple& sample, const Execution& execution, const py:
                         one_class);
 }
 
+// Returns each arm's ray lengths, and each replicate's sector areas: the first arm's less the
+// second's.
+py::tuple sectors(const py::tuple& sample, const Execution& execution, const py::tuple& plan_form) {
+  const Study study(sample, plan_form);
+  if (!study.input.shape.empty()) throw py::value_error("expected one vector");
+  Doubles rays({std::size_t{2}, kSectors + 1}), areas({study.replicates(), kSectors});
+  double *rays_out = filled_with_nan(rays), *areas_out = areas.mutable_data();
+  const auto use = [&](const Worker& worker, const Vector&, std::span<const Arm> arms,
+                       const Resampling& plan) {
+    for (std::size_t k = 0; k < arms.size(); ++k) {
+      arms[k].table->visit([&](auto curve) {
+        std::ranges::copy(ray_lengths(curve), rays_out + k * (kSectors + 1));
+      });
+    }
+    Resampler(worker, arms, plan, Detail::kCorners)
+        .each(worker, [&](const Worker&, std::size_t r, const auto& curves, const double*) {
+          std::fill_n(areas_out + r * kSectors, kSectors, 0);
+          for (std::size_t k = 0; k < arms.size(); ++k)
+            add_sector_areas(curves[k], k ? -1 : 1, areas_out + r * kSectors);
+        });
+  };
+  const std::size_t one_class = study.run(execution, use, [&](const Vector&) {
+    std::fill_n(areas_out, study.replicates() * kSectors, NAN);
+  });
+  return py::make_tuple(py::make_tuple(rays, areas), one_class);
+}
+
 py::tuple venkatraman(const py::tuple& sample, const Execution& execution,
                       const py::tuple& plan_form) {
   const Study study(sample, plan_form);
@@ -168,8 +197,8 @@ py::tuple venkatraman(const py::tuple& sample, const Execution& execution,
         arms[0].subjects == arms[1].subjects ? venkatraman_paired : venkatraman_unpaired;
     const Permuted found = test(worker, arms, plan.replicates, plan.seed);
     fields.set(vector,
-               {evaluate(worker, {}, arms[0].table->counts()),
-                evaluate(worker, {}, arms[1].table->counts()), found.statistic, found.pvalue});
+               {area_under(worker, arms[0].table->counts()),
+                area_under(worker, arms[1].table->counts()), found.statistic, found.pvalue});
   };
   return fields.result(
       study.run(execution, use, [&](const Vector& vector) { fields.set(vector, {}); }));
@@ -181,6 +210,7 @@ void bind_bootstrap(py::module_& module) {
   module.def("bootstrap", &resample);
   module.def("band", &band);
   module.def("choices", &choices);
+  module.def("sectors", &sectors);
   module.def("venkatraman", &venkatraman);
 }
 

@@ -28,7 +28,7 @@ py::tuple tie_table(const py::tuple& sample, const Execution& execution) {
     const Subjects& subjects = vector.subjects;
     missing = subjects.missing;
     table = make_tie_table(worker, subjects, vector.scores[0], true);
-    if (vector.usable) auc = table.visit([&](auto curve) { return evaluate(worker, {}, curve); });
+    if (vector.usable) auc = evaluate(worker, {}, table);
     examples = example_rows(worker, subjects, table);
     const Column &labels = batch.subjects[kLabels].first, &mask = batch.subjects[kLabelMask].first;
     const Subjects labelled =

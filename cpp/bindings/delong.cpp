@@ -13,13 +13,18 @@ void set_variance(const Worker& worker, const Fields& fields, const Vector& vect
 }
 constexpr std::size_t kVarianceFields = Fields::kSizes + 6;
 
+template <bool WithTies>
 py::tuple variance(const py::tuple& sample, const Execution& execution) {
   const Input input = read_sample(sample);
-  const Fields fields(input, kVarianceFields);
+  const Fields fields(input, kVarianceFields + 3 * WithTies);
   const auto run = [&](const Worker& worker, const Vector& vector) {
     if (!vector.usable) return fields.set(vector, {});
     const TieTable table = make_tie_table(worker, vector.subjects, vector.scores[0], false);
     set_variance(worker, fields, vector, delong(worker, vector.subjects, table));
+    if constexpr (WithTies) {
+      std::size_t field = kVarianceFields;
+      for (const double sum : tie_sums(worker, table)) fields.set(vector.index, field++, sum);
+    }
   };
   return fields.result(execute(execution, input.batch, {std::ref(run), 2}));
 }
@@ -81,7 +86,8 @@ py::tuple paired(const py::tuple& sample, const Execution& execution) {
 }  // namespace
 
 void bind_delong(py::module_& module) {
-  module.def("delong", &variance);
+  module.def("delong", &variance<false>);
+  module.def("delong_with_ties", &variance<true>);
   module.def("profile", &profile);
   module.def("paired_delong", &paired);
 }

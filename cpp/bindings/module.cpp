@@ -9,5 +9,6 @@ PYBIND11_MODULE(_core, module, pybind11::mod_gil_not_used()) {
   bind_bootstrap(module);
   bind_groups(module);
   bind_points(module);
+  bind_smoothing(module);
   bind_curves(module);
 }

@@ -167,6 +167,18 @@ PairedAucs paired_delong(const Worker& worker, const Subjects& subjects,
           variance_from(squares, counts)};
 }
 
+std::array<double, 3> tie_sums(const Worker& worker, const TieTable& table) {
+  double pairs = 0, by_positives = 0, by_negatives = 0;
+  table.visit([&](auto curve) {
+    worker.in_order(table.groups, [&](std::size_t g) {
+      const double a = curve[g + 1].of[kPositive] - curve[g].of[kPositive],
+                   b = curve[g + 1].of[kNegative] - curve[g].of[kNegative];
+      pairs += a * b, by_positives += a * a * b, by_negatives += a * b * b;
+    });
+  });
+  return {pairs, by_positives, by_negatives};
+}
+
 void structural_components(const Worker& worker, const Subjects& subjects, const TieTable& table,
                            double* components) {
   if (subjects.used() < subjects.size()) {

@@ -1,6 +1,8 @@
 // DeLong, DeLong and Clarke-Pearson (1988): structural components and their covariance.
 #pragma once
 
+#include <array>
+
 #include "kernel/tie_table.hpp"
 
 namespace rankroc {
@@ -28,6 +30,10 @@ PairedAucs paired_delong(const Worker& worker, const Subjects& subjects, const S
 AucVariance weighted_delong(const Worker& worker, const Subjects& subjects, const TieTable& table);
 PairedAucs weighted_paired_delong(const Worker& worker, const Subjects& subjects,
                                   const Scores (&scores)[2]);
+
+// Over the tie groups with a positives and b negatives, the sums of ab, a^2 b and a b^2. They turn
+// DeLong's variance into Hanley and McNeil's, or Bamber's.
+std::array<double, 3> tie_sums(const Worker& worker, const TieTable& table);
 
 // From CurveSums::kRankSpread and the sizes of the classes.
 template <class Amount>

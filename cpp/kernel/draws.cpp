@@ -78,13 +78,14 @@ void draw_weights(const Worker& worker, const Subjects& subjects, const Urn& urn
   }
 }
 
-void draw_units(const Worker& worker, Stream& stream, std::span<const Row> strata, Row* times) {
+void draw_units(const Worker& worker, Stream& stream, std::span<const Row> strata, double* times) {
   worker.in_order(strata.back(), [=](std::size_t unit) { times[unit] = 0; });
   for (std::size_t s = 0; s + 1 < strata.size(); ++s) {
-    const Row size = strata[s + 1] - strata[s];
-    each_draws(worker, stream, size, size,
-               [first = times + strata[s]](const Row* draws, std::size_t n) {
-                 for (std::size_t i = 0; i < n; ++i) ++first[draws[i]];
+    const Row size = strata[s + 1] - strata[s], wanted = size - (size > 1);
+    const double worth = double(size) / wanted;
+    each_draws(worker, stream, size, wanted,
+               [=, first = times + strata[s]](const Row* draws, std::size_t n) {
+                 for (std::size_t i = 0; i < n; ++i) first[draws[i]] += worth;
                });
   }
 }

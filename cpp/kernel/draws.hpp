@@ -41,8 +41,9 @@ std::optional<Urn> make_urn(const Worker& worker, const Subjects& subjects);
 void draw_weights(const Worker& worker, const Subjects& subjects, const Urn& urn, bool stratified,
                   std::uint64_t seed, double* weights);
 
-// How often each unit is drawn, within its stratum.
-void draw_units(const Worker& worker, Stream& stream, std::span<const Row> strata, Row* times);
+// How much of each unit is drawn. Of a stratum's K units, K - 1 are drawn and scaled up (Rao and
+// Wu 1988), since drawing K would understate the variance by (K - 1) / K.
+void draw_units(const Worker& worker, Stream& stream, std::span<const Row> strata, double* times);
 
 // As draw_weights, for frequency weights, in a time that does not depend on their size.
 void draw_frequencies(const Worker& worker, const Subjects& subjects, bool stratified,

@@ -51,8 +51,10 @@ Strata make_blocks(const Worker& worker, const Arm& arm, const Resampling& plan)
     worker.in_order(urn->rows.size(), [&](std::size_t i) {
       const std::size_t row = urn->rows[i];
       const Class c = subjects.classes[row];
-      block_of(strata[c], i - c * urn->counts.of[kNegative], urn->counts.of[c], plan.seed)
-          .add(row, subjects.frequencies ? 1 : weight(row));
+      Block& block = plan.stratified ? block_of(strata[c], i - c * urn->counts.of[kNegative],
+                                                urn->counts.of[c], plan.seed)
+                                     : block_of(strata[0], i, urn->rows.size(), plan.seed);
+      block.add(row, subjects.frequencies ? 1 : weight(row));
     });
   } else {
     // Large frequencies: one subject of a row stands for the row, and for the rows passed over.
@@ -62,7 +64,7 @@ Strata make_blocks(const Worker& worker, const Arm& arm, const Resampling& plan)
       if (c == kOmitted) return;
       const std::size_t step = 1 + (subjects.counts.of[c] - 1) / kBlocksPerStratum;
       if (seen[c]++ % step == 0)
-        strata[c].push_back({{{Row(row), 1}}, double(step) * weight(row), 1});
+        strata[plan.stratified * c].push_back({{{Row(row), 1}}, double(step) * weight(row), 1});
     });
   }
   return strata;
@@ -93,7 +95,7 @@ double acceleration(const Worker& worker, const Arm& arm, const Statistic& stati
       }
     });
     const bool usable = curve.back().of[kNegative] > 0 && curve.back().of[kPositive] > 0;
-    block.value = usable ? evaluate(task, statistic, curve) : NAN;
+    block.value = usable ? evaluate(task, statistic, curve, table) : NAN;
   };
 
   double squares = 0, cubes = 0;

@@ -8,8 +8,9 @@
 
 namespace rankroc {
 
-// Whether two amounts summed in floating point, or found from a rounded rate, are the same.
-inline constexpr double kSameAmount = 1e-13;
+// The share by which a count may miss a rounded rate, or a long sum of weights its exact value.
+template <class Amount>
+inline constexpr double kSameAmount = std::is_integral_v<Amount> ? 1e-13 : 1e-9;
 
 // A power of two near one over a positive amount.
 inline double binary_unit(double amount) {
@@ -25,7 +26,7 @@ struct PointAtRate {
 // Where the share of class `along` that is called positive is `rate`.
 template <class Amount>
 PointAtRate point_at(Curve<Amount> curve, Class along, double rate) {
-  const double all = curve.back().of[along], target = rate * all, slack = kSameAmount * all;
+  const double all = curve.back().of[along], target = rate * all, slack = kSameAmount<Amount> * all;
   const auto is_before = [&](const ByClass<Amount>& point) {
     return along == kNegative ? point.of[along] <= target + slack
                               : point.of[along] < target - slack;
@@ -65,7 +66,7 @@ std::vector<std::size_t> best_points(const Worker& worker, Curve<Amount> curve,
     return criterion.cost.of[kNegative] * (criterion.squared ? a * a : a) +
            criterion.cost.of[kPositive] * (criterion.squared ? b * b : b);
   };
-  const double slack = 1 + (std::is_integral_v<Amount> ? 4 * DBL_EPSILON : kSameAmount);
+  const double slack = 1 + (std::is_integral_v<Amount> ? 4 * DBL_EPSILON : 1e-12);
   // Block by block: no point of a block has fewer false positives than its first, or more true
   // positives than its last, which rules out most blocks.
   constexpr std::size_t kBlock = 16;

@@ -74,7 +74,7 @@ void Resampler::draw(const Worker& worker, std::uint64_t seed, Scratch<double>& 
   if (!scratch.weights.data()) {
     scratch.weights =
         Buffer<double>(std::max(arms_.front().subjects->size(), arms_.back().subjects->size()));
-    if (!plan_.strata.empty()) scratch.times_drawn = Buffer<Row>(plan_.strata.back());
+    if (!plan_.strata.empty()) scratch.times_drawn = Buffer<double>(plan_.strata.back());
   }
   double* weights = scratch.weights.data();
   if (plan_.strata.empty()) {
@@ -93,7 +93,8 @@ void Resampler::draw(const Worker& worker, std::uint64_t seed, Scratch<double>& 
     complete = true;
     for (std::size_t k = 0; k < arms_.size(); ++k) {
       const double* given = arms_[k].subjects->weights.data();
-      const Row *times = scratch.times_drawn.data(), *units = arms_[k].unit_of_row;
+      const double* times = scratch.times_drawn.data();
+      const Row* units = arms_[k].unit_of_row;
       worker.in_order(arms_[k].subjects->size(), [=](std::size_t row) {
         weights[row] = times[units[row]] * (given ? given[row] : 1);
       });
@@ -120,8 +121,8 @@ void bootstrap(const Worker& worker, std::span<const Arm> arms, const Statistic&
                const Resampling& plan, double* replicates) {
   Resampler(worker, arms, plan, statistic.detail())
       .each(worker, [&](const Worker& task, std::size_t r, const auto& curves, const double*) {
-        replicates[r] = evaluate(task, statistic, curves[0]);
-        if (arms.size() > 1) replicates[r] -= evaluate(task, statistic, curves[1]);
+        replicates[r] = evaluate(task, statistic, curves[0], *arms[0].table);
+        if (arms.size() > 1) replicates[r] -= evaluate(task, statistic, curves[1], *arms[1].table);
       });
 }
 

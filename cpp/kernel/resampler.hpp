@@ -48,7 +48,7 @@ class Resampler {
     Buffer<ByClass<Amount>> points[2];
     std::array<Curve<Amount>, 2> curves;
     Buffer<double> weights;
-    Buffer<Row> times_drawn;
+    Buffer<double> times_drawn;
   };
 
   template <class Amount, class See>

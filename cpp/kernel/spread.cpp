@@ -1,22 +1,9 @@
 #include "kernel/spread.hpp"
 
-#include <numbers>
-
+#include "kernel/normal.hpp"
 #include "kernel/ordering.hpp"
 
 namespace rankroc {
-namespace {
-
-double normal_cdf(double z) { return std::erfc(-z / std::numbers::sqrt2) / 2; }
-
-double normal_quantile(double p) {
-  double low = -40, high = 40;
-  for (int step = 0; step < 64; ++step)
-    (normal_cdf((low + high) / 2) < p ? low : high) = (low + high) / 2;
-  return low;
-}
-
-}  // namespace
 
 Spread spread_of(const Worker& worker, std::span<const double> values,
                  std::array<double, 2> levels) {
@@ -35,7 +22,7 @@ Spread spread_of(const Worker& worker, std::span<const double> values,
     if (classes[i] != kOmitted) squares += (values[i] - mean) * (values[i] - mean);
   });
   const double deviation = std::sqrt(squares / double(n - 1));
-  Spread spread{deviation < kRoundingError ? 0 : deviation, {NAN, NAN}};
+  Spread spread{deviation < kRoundingError ? 0 : deviation, {NAN, NAN}, n};
 
   const Column column{reinterpret_cast<const char*>(values.data()), sizeof(double)};
   const Ranking ranking = rank(worker, {column, false, classes.data(), values.size(), n});

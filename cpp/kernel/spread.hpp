@@ -8,9 +8,10 @@ namespace rankroc {
 struct Spread {
   double standard_deviation;  // Zero if all values are equal, up to rounding.
   double quantiles[2];        // Interpolated linearly, as numpy's default and R's type 7.
+  std::size_t defined = 0;
 };
 
-// NaN values, which are replicates in which a ratio is 0 / 0, are left out.
+// NaN values, which are replicates in which a ratio is 0 / 0 or a fit fails, are left out.
 Spread spread_of(const Worker& worker, std::span<const double> values,
                  std::array<double, 2> levels);
 

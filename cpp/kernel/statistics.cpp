@@ -3,29 +3,10 @@
 #include "kernel/dispatch.hpp"
 #include "kernel/ordering.hpp"
 #include "kernel/points.hpp"
+#include "kernel/smoothing.hpp"
 
 namespace rankroc {
 namespace {
-
-double auc(const Worker& worker, Curve<std::uint32_t> curve) {
-  return share_of_pairs(twice_concordant(worker, curve), curve.back());
-}
-
-// The area below over the areas below and above: exactly 0 or 1 when the classes are separated.
-double auc(const Worker& worker, Curve<double> curve) {
-  // Scaling by a power of two avoids overflow, and leaves sums of whole weights exact.
-  const Weights all = curve.back();
-  const double unit[2] = {binary_unit(all.of[kNegative]), binary_unit(all.of[kPositive])};
-  const double top = 2 * all.of[kPositive] * unit[kPositive];
-  double below = 0, above = 0;
-  worker.in_order(curve.size() - 1, [&](std::size_t g) {
-    const double width = (curve[g + 1].of[kNegative] - curve[g].of[kNegative]) * unit[kNegative];
-    const double height = (curve[g].of[kPositive] + curve[g + 1].of[kPositive]) * unit[kPositive];
-    below += width * height;
-    above += width * (top - height);
-  });
-  return below / (below + above);
-}
 
 // The integral of the other class's rate over [low, high] of the rate of class `along`.
 template <class Amount>
@@ -94,6 +75,26 @@ double call_ratio(const Statistic& statistic, Curve<Amount> curve) {
 
 }  // namespace
 
+double area_under(const Worker& worker, Curve<std::uint32_t> curve) {
+  return share_of_pairs(twice_concordant(worker, curve), curve.back());
+}
+
+// The area below over the areas below and above: exactly 0 or 1 when the classes are separated.
+double area_under(const Worker& worker, Curve<double> curve) {
+  // Scaling by a power of two avoids overflow, and leaves sums of whole weights exact.
+  const Weights all = curve.back();
+  const double unit[2] = {binary_unit(all.of[kNegative]), binary_unit(all.of[kPositive])};
+  const double top = 2 * all.of[kPositive] * unit[kPositive];
+  double below = 0, above = 0;
+  worker.in_order(curve.size() - 1, [&](std::size_t g) {
+    const double width = (curve[g + 1].of[kNegative] - curve[g].of[kNegative]) * unit[kNegative];
+    const double height = (curve[g].of[kPositive] + curve[g + 1].of[kPositive]) * unit[kPositive];
+    below += width * height;
+    above += width * (top - height);
+  });
+  return below / (below + above);
+}
+
 std::uint64_t twice_concordant(const Worker& worker, Curve<std::uint32_t> curve) {
   std::uint64_t twice = 0;
   worker.limited_to(1).each_range(curve.size() - 1, kPassRows,
@@ -104,13 +105,20 @@ std::uint64_t twice_concordant(const Worker& worker, Curve<std::uint32_t> curve)
 }
 
 template <class Amount>
-double evaluate(const Worker& worker, const Statistic& statistic, Curve<Amount> curve) {
+double evaluate(const Worker& worker, const Statistic& statistic, Curve<Amount> curve,
+                const TieTable& table) {
   switch (statistic.kind) {
-    case Statistic::kAuc: return auc(worker, curve);
+    case Statistic::kAuc: return area_under(worker, curve);
     case Statistic::kAveragePrecision: return average_precision(worker, curve);
     case Statistic::kSensitivityAt: return point_at(curve, kNegative, 1 - statistic.low).other_rate;
     case Statistic::kSpecificityAt: return 1 - point_at(curve, kPositive, statistic.low).other_rate;
     case Statistic::kCallRatio: return call_ratio(statistic, curve);
+    case Statistic::kBinormalAuc: return regress_probits(worker, curve, table).auc();
+    case Statistic::kLikelihoodAuc: return maximise_likelihood(worker, curve).curve.auc();
+    case Statistic::kDensityAuc: {
+      const DensityFit fit = smooth_densities(worker, curve, table);
+      return std::isnan(fit.bandwidth) ? NAN : area_under(worker, Curve<double>(fit.points));
+    }
     default: return partial_auc(worker, statistic, curve);
   }
 }
@@ -120,12 +128,19 @@ double evaluate(const Worker& worker, const Statistic& statistic, const Subjects
   if (statistic.kind == Statistic::kAuc && !subjects.weights.data() && !scores.groups) {
     return share_of_pairs(twice_concordant(worker, marker_of(subjects, scores)), subjects.counts);
   }
-  return make_tie_table(worker, subjects, scores, false).visit([&](auto curve) {
-    return evaluate(worker, statistic, curve);
-  });
+  return evaluate(worker, statistic, table_for(worker, statistic, subjects, scores, false));
 }
 
-template double evaluate(const Worker&, const Statistic&, Curve<std::uint32_t>);
-template double evaluate(const Worker&, const Statistic&, Curve<double>);
+TieTable table_for(const Worker& worker, const Statistic& statistic, const Subjects& subjects,
+                   const Scores& scores, bool keep_rows) {
+  const bool by_value = statistic.kind == Statistic::kDensityAuc;
+  TieTable table = make_tie_table(worker, subjects, scores, keep_rows || by_value);
+  if (by_value) tabulate_values(worker, subjects, scores, table);
+  if (statistic.kind == Statistic::kBinormalAuc && keep_rows) tabulate_probits(worker, table);
+  return table;
+}
+
+template double evaluate(const Worker&, const Statistic&, Curve<std::uint32_t>, const TieTable&);
+template double evaluate(const Worker&, const Statistic&, Curve<double>, const TieTable&);
 
 }  // namespace rankroc

@@ -24,7 +24,10 @@ struct Statistic {
     kAveragePrecision,
     kSensitivityAt,
     kSpecificityAt,
-    kCallRatio
+    kCallRatio,
+    kBinormalAuc,
+    kLikelihoodAuc,
+    kDensityAuc
   } kind = kAuc;
   double low = 0;  // The range of a partial area, or the one rate at which the other is read.
   double high = 1;
@@ -35,15 +38,26 @@ struct Statistic {
   std::array<double, 4> numerator{}, denominator{};
 
   Detail detail() const {
-    return kind == kCallRatio          ? Detail::kGroups
-           : kind == kAveragePrecision ? Detail::kPositives
-                                       : Detail::kCorners;
+    if (kind == kCallRatio || kind == kBinormalAuc || kind == kDensityAuc) return Detail::kGroups;
+    return kind == kAveragePrecision ? Detail::kPositives : Detail::kCorners;
   }
 };
 
-// The curve must hold some of each class.
+// A tie table with whatever else the statistic needs.
+TieTable table_for(const Worker& worker, const Statistic& statistic, const Subjects& subjects,
+                   const Scores& scores, bool keep_rows);
+
+// Of a table's own curve, or of a replicate of it. The curve must hold some of each class.
 template <class Amount>
-double evaluate(const Worker& worker, const Statistic& statistic, Curve<Amount> curve);
+double evaluate(const Worker& worker, const Statistic& statistic, Curve<Amount> curve,
+                const TieTable& table);
+
+inline double evaluate(const Worker& worker, const Statistic& statistic, const TieTable& table) {
+  return table.visit([&](auto curve) { return evaluate(worker, statistic, curve, table); });
+}
+
+double area_under(const Worker& worker, Curve<std::uint32_t> curve);
+double area_under(const Worker& worker, Curve<double> curve);
 
 // The same from scores. A plain AUC only counts pairs, and builds no table.
 double evaluate(const Worker& worker, const Statistic& statistic, const Subjects& subjects,

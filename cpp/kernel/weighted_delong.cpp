@@ -45,7 +45,7 @@ double mann_whitney_variance(const Worker& worker, Curve<double> curve) {
 AucVariance weighted_delong(const Worker& worker, const Subjects& subjects, const TieTable& table) {
   const Buffer<double> components(subjects.size());
   structural_components(worker, subjects, table, components.data());
-  const double auc = evaluate(worker, {}, table.weights());
+  const double auc = area_under(worker, table.weights());
   return {auc,
           variance_of(
               worker, subjects, [&](std::size_t row) { return components[row]; }, auc),
@@ -60,7 +60,7 @@ PairedAucs weighted_paired_delong(const Worker& worker, const Subjects& subjects
   for (int k : {0, 1}) {
     const TieTable table = make_tie_table(worker, subjects, scores[k], true);
     structural_components(worker, subjects, table, components[k].data());
-    found.auc[k] = evaluate(worker, {}, table.weights());
+    found.auc[k] = area_under(worker, table.weights());
   }
   found.difference = difference_of(found.auc[0], found.auc[1]);
   const auto gap = [&](std::size_t row) { return components[0][row] - components[1][row]; };

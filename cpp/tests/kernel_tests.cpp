@@ -11,6 +11,7 @@
 #include "kernel/delong.hpp"
 #include "kernel/dispatch.hpp"
 #include "kernel/ordering.hpp"
+#include "kernel/sectors.hpp"
 #include "kernel/spread.hpp"
 #include "kernel/venkatraman.hpp"
 
@@ -135,7 +136,7 @@ void check_vector(std::size_t n, int kind) {
     const TieTable weighted_table = make_tie_table(worker, weighted, scores[0], false);
     for (auto measure :
          {Statistic::kAuc, Statistic::kPartialAucOverFpr, Statistic::kPartialAucOverTpr}) {
-      expect(near(evaluate(worker, {measure}, weighted_table.weights()), auc), "area", n, kind);
+      expect(near(evaluate(worker, {measure}, weighted_table), auc), "area", n, kind);
     }
   }
 }
@@ -202,6 +203,15 @@ void check_resampling(std::size_t n, int kind) {
         found.push_back(spread_of(worker, values, {0.1, 0.9}).quantiles[1]);
         found.push_back(acceleration(worker, arms[0], statistic, plan));
       }
+      for (auto smooth :
+           {Statistic::kBinormalAuc, Statistic::kLikelihoodAuc, Statistic::kDensityAuc}) {
+        const TieTable table =
+            table_for(worker, {smooth}, subjects, {column_of(a, Dtype::kFloat64)}, true);
+        const Arm arm{&subjects, &table, units.data()};
+        bootstrap(worker, {&arm, 1}, {smooth}, plan, values);
+        found.push_back(std::isnan(values[39]) ? -1 : values[39]);
+      }
+      tables[0].visit([&](auto curve) { found.push_back(ray_lengths(curve)[50]); });
       confidence_band(worker, arms[0], plan, fprs, 0.05, true, values, values + 3, values + 6);
       found.insert(found.end(), values, values + 9);
       Choice choices[40];

@@ -1,13 +1,19 @@
 """Fast, exact ROC analysis."""
 
 from rankroc._analyses.comparison import compare
-from rankroc._analyses.curve import Components, Roc, roc
+from rankroc._analyses.crossings import Crossings, crossings
+from rankroc._analyses.curve import Components, Roc
 from rankroc._analyses.delong import delong_test
 from rankroc._analyses.groups import auc_by_group
+from rankroc._analyses.hanley_mcneil import hanley_mcneil_test
 from rankroc._analyses.interval import auc_interval
-from rankroc._analyses.many import MultipleComparison, compare_all
+from rankroc._analyses.make_curve import roc
+from rankroc._analyses.many import compare_all
+from rankroc._analyses.many_results import MultipleComparison
 from rankroc._analyses.measures import auc, average_precision, partial_auc
 from rankroc._analyses.multiclass import multiclass_auc
+from rankroc._analyses.multireader import multireader
+from rankroc._analyses.planning import SampleSize, power, sample_size
 from rankroc._analyses.significance import auc_test
 from rankroc._analyses.statistics import (
     AUC,
@@ -15,6 +21,7 @@ from rankroc._analyses.statistics import (
     AveragePrecision,
     PartialAUC,
     SensitivityAt,
+    SmoothAUC,
     SpecificityAt,
     Statistic,
 )
@@ -22,6 +29,8 @@ from rankroc._core import VERSION as __version__  # noqa: N811
 from rankroc._results.groups import GroupAucs
 from rankroc._results.inference import Comparison, Contrast, Estimate, HypothesisTest
 from rankroc._results.points import Band, BestThreshold, OperatingPoints
+from rankroc._results.readers import Multireader
+from rankroc._results.smooth import GoodnessOfFit, SmoothRoc
 from rankroc._results.table import Table
 from rankroc._results.warnings import DegenerateDataWarning
 from rankroc._runtime.config import choose_instruction_set as _choose_instruction_set
@@ -36,15 +45,21 @@ __all__ = [
     "Comparison",
     "Components",
     "Contrast",
+    "Crossings",
     "DegenerateDataWarning",
     "Estimate",
+    "GoodnessOfFit",
     "GroupAucs",
     "HypothesisTest",
     "MultipleComparison",
+    "Multireader",
     "OperatingPoints",
     "PartialAUC",
     "Roc",
+    "SampleSize",
     "SensitivityAt",
+    "SmoothAUC",
+    "SmoothRoc",
     "SpecificityAt",
     "Statistic",
     "Table",
@@ -56,10 +71,15 @@ __all__ = [
     "average_precision",
     "compare",
     "compare_all",
+    "crossings",
     "delong_test",
+    "hanley_mcneil_test",
     "multiclass_auc",
+    "multireader",
     "partial_auc",
+    "power",
     "roc",
+    "sample_size",
     "show_config",
 ]
 

@@ -40,6 +40,8 @@ describe <- function(data, other) {
     sensitivity_at = coords(a, c(0.5, 0.83, 0.9, 1), input = "specificity", ret = "sensitivity")$sensitivity,
     specificity_at = coords(a, c(0.5, 0.8, 0.93, 1), input = "sensitivity", ret = "specificity")$specificity,
     band = unname(ci.se(a, specificities = c(0.7, 0.9), boot.n = 10000)[, c(1, 3)]),
+    binormal = as.numeric(smooth(a, method = "binormal")$auc),
+    density = as.numeric(smooth(a, method = "density")$auc),
     partial = list(
       specificity = c(partial("specificity", FALSE), partial("specificity", TRUE)),
       sensitivity = c(partial("sensitivity", FALSE), partial("sensitivity", TRUE))

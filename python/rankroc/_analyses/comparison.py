@@ -1,15 +1,17 @@
 """The comparison of two curves."""
 
 from rankroc._analyses import difference
+from rankroc._analyses.conclusion import conclude
 from rankroc._analyses.curve import Roc
+from rankroc._analyses.hanley_mcneil import CORRELATIONS, by_hanley_mcneil
 from rankroc._analyses.resampling import DEFAULT_RESAMPLES, plan_for
 from rankroc._analyses.statistics import AUC, WHOLE_AUC, Statistic, as_statistic, choose_method
 from rankroc._inputs.design import design_of
-from rankroc._inputs.options import checked_margin, optional_flag, tail_probability
+from rankroc._inputs.options import checked_margin, choice, optional_flag, tail_probability
 from rankroc._results.inference import Comparison
 from rankroc._types import Alternative, Seed
 
-METHODS = ("delong", "bootstrap", "venkatraman")
+METHODS = ("delong", "bootstrap", "venkatraman", "hanley-mcneil")
 
 
 def compare(
@@ -20,6 +22,7 @@ def compare(
     method: str | None = None,
     paired: bool | None = None,
     margin: float | None = None,
+    correlation: str | None = None,
     confidence_level: float = 0.95,
     alternative: Alternative = "two-sided",
     n_resamples: int = DEFAULT_RESAMPLES,
@@ -40,12 +43,16 @@ def compare(
         "delong" is the default for the AUC. "bootstrap", the default for the rest, divides the
         difference by its bootstrap standard error. "venkatraman" is a permutation test of whether
         the curves differ anywhere, even if their areas are equal; it gives no interval.
+        "hanley-mcneil" is their test of 1983.
     paired
         None decides from `ids`, pandas indexes and labels, and raises where they leave doubt. The
         result's `pairing` gives the reason.
     margin
         Also test that the first is not worse than the second by this much (non-inferiority), and
         that they differ by less than this either way (equivalence).
+    correlation
+        For a paired "hanley-mcneil" test, how the scores' correlation is measured: "pearson", the
+        default for finite numbers, "kendall", which suits ratings, or "normal-scores".
     confidence_level, alternative
         As in scipy.stats. "greater" means that the first statistic is the larger.
     n_resamples, stratified, rng, workers, progress
@@ -60,12 +67,7 @@ def compare(
     >>> rankroc.compare(a, b).pairing
     'paired by position, inferred from identical label sequences'
     """
-    for name, curve in (("a", a), ("b", b)):
-        if not isinstance(curve, Roc):
-            raise TypeError(
-                f"{name} is of type {type(curve).__name__}; pass a curve from rankroc.roc, "
-                "or call delong_test on arrays"
-            )
+    require_curves(a, b)
     statistic = as_statistic(statistic)
     method = choose_method(
         method, METHODS, METHODS if isinstance(statistic, AUC) else ("bootstrap",), statistic
@@ -78,23 +80,40 @@ def compare(
             "for a margin or a one-sided test pass method='delong'"
         )
     plan = plan_for(statistic.depends_on_prevalence, method, n_resamples, stratified, rng)
-    subjects, samples = (
-        [a._subjects, b._subjects],
-        [a._sample_for(statistic, 0, 2), b._sample_for(statistic, 1, 2)],
-    )
+    if correlation is not None and method != "hanley-mcneil":
+        raise ValueError(f"correlation has no effect with method={method!r}; leave it out")
+    subjects = [a._subjects, b._subjects]
+    samples = [a._sample_for(statistic, 0, 2), b._sample_for(statistic, 1, 2)]
     # Draws must not depend on which curve came first, so that swapping changes only the sign.
-    step = -1 if plan is not None and (b.auc, b.n_positives) < (a.auc, a.n_positives) else 1
+    step = -1 if plan is not None and _rank_among_curves(b) < _rank_among_curves(a) else 1
     cohorts, reason, paired = design_of(
         subjects[::step], samples[::step], optional_flag(paired, "paired")
     )
-    if plan is None:
+    if method == "hanley-mcneil":
+        kind = correlation and choice(correlation, "correlation", CORRELATIONS)
+        found = by_hanley_mcneil(cohorts, [a._values(), b._values()], kind, workers, progress)
+    elif plan is None:
         found = difference.by_delong(cohorts, workers, progress)
     elif method == "bootstrap":
         found = difference.by_bootstrap(cohorts, statistic, plan, workers, progress)
     else:
         found = difference.by_permutation(cohorts, plan, workers, progress)
-    return difference.conclude(
+    return conclude(
         found if step == 1 else found.reversed(),
         statistic, paired, reason, method, confidence_level, alternative, tail, margin,
         None if plan is None else plan.n_resamples,
     )  # fmt: skip
+
+
+def require_curves(a: object, b: object) -> None:
+    """Refuse anything but two curves."""
+    for name, curve in (("a", a), ("b", b)):
+        if not isinstance(curve, Roc):
+            raise TypeError(
+                f"{name} is of type {type(curve).__name__}; pass a curve from rankroc.roc, "
+                "or call delong_test on arrays"
+            )
+
+
+def _rank_among_curves(curve: Roc) -> tuple[float, int, bytes]:
+    return curve.auc, curve.n_positives, curve._subjects.groups[:256].tobytes()

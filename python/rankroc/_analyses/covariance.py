@@ -29,7 +29,15 @@ class Joint(NamedTuple):
     df: Array  # Of each difference.
     together: Array  # Whether two curves have the same subjects.
     loadings: list[Array]
-    cluster_df: float  # Of all together, or 0 without clusters.
+
+    def df_of(self, curves: Array) -> tuple[float, bool]:
+        """Return the degrees of freedom of some curves' covariance, and if they have clusters."""
+        among = np.ix_(curves, curves)
+        if (self.each.cluster_df[curves] > 0).any():
+            pairs = self.df[among][~np.eye(len(curves), dtype=bool)]
+            return float(pairs.min() if len(pairs) else self.each.cluster_df[curves[0]]), True
+        finite = self.each.df[curves][np.isfinite(self.each.df[curves])]
+        return float(finite.mean()) if len(finite) and self.together[among].all() else INF, False
 
     def difference_variances(self) -> Array:
         """Return the variance of each difference."""
@@ -87,10 +95,6 @@ def estimate_jointly(cohorts: list[Cohort], workers: int | None, progress: bool 
         matrix = np.array([loadings[k] for k in linked])
         covariance[np.ix_(linked, linked)] = matrix @ matrix.T
     each = DeLong(*fields[:10])
-    all_clusters = [present[c] for c in present if cohorts[c].sample.clusters is not None]
-    cluster_df = (
-        float(np.any(all_clusters, axis=0).sum() - 1) if len(all_clusters) == len(cohorts) else 0.0
-    )
     df = _degrees_of_freedom(each, cohorts, present)
     cohort_of = np.empty(count, int)
     for c, cohort in enumerate(cohorts):
@@ -102,7 +106,6 @@ def estimate_jointly(cohorts: list[Cohort], workers: int | None, progress: bool 
         df,
         cohort_of == cohort_of[:, None],
         [loadings[k] for k in range(count)],
-        cluster_df,
     )
 
 

@@ -11,23 +11,24 @@ from rankroc._analyses import operating_points
 from rankroc._analyses.interval import interval_of
 from rankroc._analyses.resampling import DEFAULT_RESAMPLES, plan_for
 from rankroc._analyses.significance import significance_of
-from rankroc._analyses.statistics import WHOLE_AUC, AtThreshold, Statistic, as_statistic
-from rankroc._inputs.keys import read_ids, read_keys
-from rankroc._inputs.pairing import UNLABELLED, Subjects
-from rankroc._inputs.prepare import NAMES, make_sample
-from rankroc._inputs.sample import FREQUENCY, PROPAGATE, Sample, one_vector
-from rankroc._inputs.scores import thresholds_from
+from rankroc._analyses.smoothing import smooth_curve
+from rankroc._analyses.statistics import WHOLE_AUC, AtThreshold, SmoothAUC, Statistic, as_statistic
+from rankroc._inputs.pairing import Subjects
+from rankroc._inputs.sample import Sample
+from rankroc._inputs.scores import is_numeric, require_numbers
 from rankroc._inputs.thresholds import count_reaching
-from rankroc._inputs.values import Values, take
-from rankroc._inputs.weights import for_inference, with_weight_type
+from rankroc._inputs.values import Values
+from rankroc._inputs.weights import for_inference
 from rankroc._results import text
 from rankroc._results.inference import Estimate, HypothesisTest
 from rankroc._results.points import Band, BestThreshold, OperatingPoints
+from rankroc._results.smooth import SmoothRoc
 from rankroc._runtime.run import run
-from rankroc._types import Alternative, Array, Data, Direction, NanPolicy, Seed, WeightType
+from rankroc._types import Alternative, Array, Data, Seed
 
 
-def _frozen(array: Array) -> Array:
+def frozen(array: Array) -> Array:
+    """Make an array read-only."""
     array.flags.writeable = False
     return array
 
@@ -81,12 +82,12 @@ class Roc:
     @cached_property
     def fpr(self) -> Array:
         """The false positive rate at each threshold."""
-        return _frozen(self._points[:, 0] / self._points[-1, 0])
+        return frozen(self._points[:, 0] / self._points[-1, 0])
 
     @cached_property
     def tpr(self) -> Array:
         """The true positive rate at each threshold."""
-        return _frozen(self._points[:, 1] / self._points[-1, 1])
+        return frozen(self._points[:, 1] / self._points[-1, 1])
 
     @cached_property
     def components(self) -> Components:
@@ -95,7 +96,7 @@ class Roc:
         if np.isnan(self.auc):
             values.fill(np.nan)
         classes, used = self._subjects.classes, self._subjects.used
-        return Components(*(_frozen(values.compress(used & (classes == c))) for c in (1, 0)))
+        return Components(*(frozen(values.compress(used & (classes == c))) for c in (1, 0)))
 
     def interval(
         self,
@@ -221,9 +222,39 @@ class Roc:
             self, specificity, simultaneous, confidence_level, plan, workers, progress
         )
 
+    def smooth(self, method: str = "binormal", *, workers: int | None = None) -> SmoothRoc:
+        """Fit a smooth curve. Data that admit no fit raise a ValueError that says why.
+
+        Parameters
+        ----------
+        method
+            "binormal" is a least-squares line through the probits of the points, and "density"
+            uses Gaussian kernel densities; both are as in pROC. "binormal-ml" is Dorfman and Alf's
+            maximum likelihood (J Math Psychol 1969; 6: 487-496), with standard errors and a test
+            of fit. It takes ratings, or continuous scores as runs of one class.
+        """
+        statistic = SmoothAUC(method)
+        if np.isnan(self.auc):
+            return SmoothRoc(method, np.nan, self.fpr, self.tpr, np.nan, np.nan)
+        sample = self._with_values(self._sample) if statistic.needs_values else self._sample
+        return smooth_curve(sample, statistic, workers)
+
+    def _values(self) -> Array | None:
+        """Return the tie groups' scores, signed so that they ascend, if they are finite numbers."""
+        sign = -1.0 if self.direction == "higher" else 1.0
+        return sign * self._distinct.data.astype(np.float64) if is_numeric(self._distinct) else None
+
+    def _with_values(self, sample: Sample) -> Sample:
+        require_numbers(self._distinct)
+        # The extra zero serves a curve with no group at all.
+        values = np.append(np.asarray(self._values()), 0)
+        return sample._replace(scores=(values[self._subjects.groups],), groups=None)
+
     def _sample_for(self, statistic: Statistic, marker: int, markers: int) -> Sample:
         """Return the sample that the kernel evaluates a statistic on."""
         sample = for_inference(self._sample)
+        if statistic.needs_values:
+            return self._with_values(sample)
         if not isinstance(statistic, AtThreshold):
             return sample
         threshold = np.fromiter([statistic._thresholds(markers)[marker]], object)
@@ -241,116 +272,3 @@ class Roc:
         title = "ROC curve" if self.name is None else f"ROC curve of {self.name}"
         sizes = text.sizes(self.n_positives, self.n_negatives, self.n_omitted)
         return f"{title}: AUC {self.auc:.3f} ({self.direction} scores are positive; {sizes})"
-
-
-def roc(
-    y_true: Data,
-    y_score: Data,
-    *,
-    ids: Data | None = None,
-    cluster: Data | None = None,
-    name: str | None = None,
-    pos_label: Any = None,
-    direction: Direction = "higher",
-    sample_weight: Data | None = None,
-    weight_type: WeightType | None = None,
-    nan_policy: NanPolicy = "raise",
-    workers: int | None = None,
-    progress: bool | None = None,
-) -> Roc:
-    """Return the ROC curve of one marker.
-
-    Tied scores make one point. The scores are sorted once, here; intervals, tests and comparisons
-    reuse that order. The curve keeps no reference to its inputs.
-
-    Parameters
-    ----------
-    y_true, y_score, pos_label, direction, nan_policy, workers, progress
-        As for `auc`, for one vector.
-    sample_weight, weight_type
-        As for `auc_interval`. Only intervals, tests and comparisons need `weight_type`.
-    ids
-        A distinct key for each subject, by which `compare` pairs the rows of two curves.
-    cluster
-        A key for each row, where rows with one key are not independent, such as the lesions of one
-        patient. Intervals and tests then treat the clusters as the sample.
-    name
-        Shown when the curve is printed.
-
-    Examples
-    --------
-    >>> import rankroc
-    >>> curve = rankroc.roc([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8])
-    >>> curve
-    ROC curve: AUC 0.750 (higher scores are positive; 2 positives, 2 negatives)
-    >>> curve.tpr
-    array([0. , 0.5, 0.5, 1. , 1. ])
-    """
-    given = make_sample(
-        NAMES,
-        (y_true, y_score),
-        sample_weight,
-        pos_label,
-        direction,
-        nan_policy,
-        None,
-        {"ids": ids, "cluster": cluster},
-    )
-    given, scores = one_vector(with_weight_type(given, weight_type))
-    keys = None if ids is None else read_ids(ids, given.rows)
-    cluster_keys, clusters = (
-        (None, None) if cluster is None else read_keys(cluster, given.rows, "cluster")
-    )
-    classes, used, groups, points, examples, omitted, auc = run(
-        _core.tie_table, given, workers, progress
-    )
-    if given.weight_type == FREQUENCY:
-        n_negatives, n_positives = map(int, points[-1])
-    else:
-        n_positives = int(np.count_nonzero(used & (classes == 1)))
-        n_negatives = int(np.count_nonzero(used)) - n_positives
-    weights = None if given.weights is None else given.weights.astype(np.float64)
-    dropped = None if not omitted else ~used if weights is None else ~used & (weights != 0)
-    distinct = scores._replace(data=take(scores.data, examples), mask=None)
-    if omitted and given.nan_policy == PROPAGATE:
-        points, thresholds = np.full((1, 2), np.nan), np.full(1, np.nan)
-    else:
-        thresholds = thresholds_from(distinct, given.higher[0])
-    index = given.described().row_index
-    subjects = Subjects(
-        classes,
-        used,
-        groups,
-        1 if pos_label is None else pos_label,
-        keys,
-        None if index is None else index.copy(deep=True),
-        cluster_keys,
-    )
-    sample = Sample(
-        shape=(),
-        rows=given.rows,
-        scores=(groups,),
-        higher=(False,),
-        nan_policy=given.nan_policy,
-        names=NAMES,
-        weights=weights,
-        weight_type=given.weight_type,
-        labels=classes if omitted else classes.view(bool),
-        label_mask=classes == UNLABELLED if omitted else None,
-        score_mask=dropped,
-        clusters=clusters,
-        groups=(max(1, len(examples)),),
-    )
-    return Roc(
-        auc,
-        _frozen(thresholds),
-        n_positives,
-        n_negatives,
-        omitted,
-        direction,
-        name,
-        points,
-        distinct,
-        subjects,
-        sample,
-    )

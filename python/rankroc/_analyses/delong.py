@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from rankroc._analyses.difference import conclude, paired_delong, unpaired_delong
+from rankroc._analyses.conclusion import conclude
+from rankroc._analyses.difference import paired_delong, unpaired_delong
 from rankroc._analyses.lazy import lazily
 from rankroc._analyses.numeric import finish
 from rankroc._analyses.statistics import WHOLE_AUC

@@ -7,10 +7,11 @@ import numpy as np
 from rankroc import _core
 from rankroc._analyses import auc_limits
 from rankroc._analyses.auc_limits import ONE_MEMBER, wilson_low
+from rankroc._analyses.classical import BINOMIALS, VARIANCES, binomial_limits, classical_estimate
 from rankroc._analyses.covariance import delong_of
 from rankroc._analyses.lazy import lazily
 from rankroc._analyses.numeric import NAN, counts, finish, normal_quantile, sqrt, where
-from rankroc._analyses.resampling import DEFAULT_RESAMPLES, alone, plan_for, resample
+from rankroc._analyses.resampling import DEFAULT_RESAMPLES, alone, plan_for, resample, widened
 from rankroc._analyses.statistics import (
     AUC,
     WHOLE_AUC,
@@ -19,9 +20,11 @@ from rankroc._analyses.statistics import (
     as_statistic,
     choose_method,
 )
+from rankroc._inputs.design import is_exchangeable
 from rankroc._inputs.options import tail_probability
 from rankroc._inputs.prepare import NAMES, make_sample
-from rankroc._inputs.sample import PROPAGATE, SAMPLING, Sample
+from rankroc._inputs.sample import PROPAGATE, Sample
+from rankroc._inputs.scores import require_numbers
 from rankroc._inputs.thresholds import dichotomised
 from rankroc._inputs.values import LazyInputError
 from rankroc._inputs.weights import for_inference
@@ -36,7 +39,7 @@ LIMITS = {
     "score": auc_limits.score_limits,
 }
 BOOTSTRAPS = ("bootstrap", "bca")
-METHODS = (*LIMITS, "wilson", *BOOTSTRAPS)
+METHODS = (*LIMITS, *VARIANCES, *BINOMIALS, "wilson", *BOOTSTRAPS)
 
 
 def auc_interval(
@@ -72,14 +75,16 @@ def auc_interval(
         Non-negative weights, and what they are: "frequency" if each counts that many identical
         subjects, "sampling" if they reflect unequal chances of selection.
     statistic
-        `AUC()`, `PartialAUC`, `AveragePrecision`, `SensitivityAt`, `SpecificityAt` or
-        `AtThreshold`.
+        `AUC()`, `PartialAUC`, `AveragePrecision`, `SensitivityAt`, `SpecificityAt`,
+        `AtThreshold` or `SmoothAUC`.
     method
         None picks an analytic interval where one exists, else the bootstrap. For the AUC that is
         "logit": Student's interval on the logit scale, which falls back on Newcombe's "score" where
         the standard error is 0. "delong" is the textbook interval that pROC and SAS print, which
         covers too rarely at a high AUC. "wilson" is for a plain proportion at a threshold.
         "bootstrap" is the percentile interval, and "bca" corrects it for bias and skew.
+        "hanley-mcneil", "exponential", "bamber", "binomial" and "binomial-unrounded" reproduce
+        other programs.
     confidence_level, alternative
         As in scipy.stats. "greater" gives a lower limit alone, and "less" an upper one.
     n_resamples, stratified, rng
@@ -103,6 +108,10 @@ def auc_interval(
     statistic = as_statistic(statistic)
     if isinstance(statistic, AtThreshold):
         sample = dichotomised(sample, *statistic._thresholds(1))
+    elif statistic.needs_values:
+        given = sample.described().arguments[NAMES[1]]
+        for column in given if isinstance(given, list) else [given]:
+            require_numbers(column)
     resampling = (n_resamples, stratified, rng)
     return interval_of(
         sample, statistic, method, confidence_level, alternative, resampling, workers, progress
@@ -128,7 +137,14 @@ def interval_of(
     if plan is not None:
         replicates = None if sample.shape else np.full(plan.n_resamples, np.nan)
         m, n, omitted, estimate, _, _, standard_error, low, high, lone = resample(
-            alone(sample), statistic, plan, workers, progress, tail, method == "bca", replicates
+            alone(sample),
+            statistic,
+            plan,
+            workers,
+            progress,
+            widened(tail, sample),
+            method == "bca",
+            replicates,
         )
         if replicates is not None:
             replicates.flags.writeable = False
@@ -137,15 +153,24 @@ def interval_of(
         estimate, standard_error, low, high = _wilson(sample, statistic, tail, workers)
         lone = False
     else:
-        found = delong_of(sample, workers, progress)
+        classical = method in VARIANCES
+        found = (
+            classical_estimate(sample, method, workers, progress)
+            if classical
+            else delong_of(sample, workers, progress)
+        )
         m, n, omitted, estimate = found[:4]
         standard_error = sqrt(found.variance)
-        low, high = LIMITS[method](found, tail)
+        low, high = (
+            binomial_limits(found, tail, method == "binomial")
+            if method in BINOMIALS
+            else LIMITS["delong" if classical else method](found, tail)
+        )
         lone = (standard_error != standard_error) & (estimate >= 0)
         if method == "logit" and not sample.shape and standard_error == 0:
             method = "score"
     warn_where(lone, ONE_MEMBER)
-    if isinstance(statistic, AtThreshold):
+    if method == "wilson":
         undefined = (
             (estimate != estimate)
             & (m > 0)
@@ -153,18 +178,16 @@ def interval_of(
             & ((omitted == 0) | (sample.nan_policy != PROPAGATE))
         )
         warn_where(undefined, f"{statistic.name} is 0 / 0, and so NaN")
-    flat = standard_error == 0
+    flat = (standard_error == 0) | (low == high)
     if method == "bca" or (plan is not None and by_default):
-        warn_where(flat, "all bootstrap replicates are equal, so the limits are NaN")
+        warn_where(flat, "nearly all bootstrap replicates are equal, so the limits are NaN")
         warn_where(
             (standard_error > 0) & (low != low),
             "all replicates lie on one side of the estimate, so the BCa limits are NaN",
         )
         low, high = where(flat, NAN, low), where(flat, NAN, high)
-    elif method in ("delong", "bootstrap"):
-        warn_where(
-            flat, "the standard error is 0, so the interval has no width and is not to be trusted"
-        )
+    elif method in ("delong", "bootstrap", *VARIANCES):
+        warn_where(flat, "the interval has no width, and is not to be trusted")
     if alternative == "greater":
         high = where(high >= low, statistic.bounds[1], high)
     elif alternative == "less":
@@ -190,9 +213,9 @@ def interval_of(
 
 
 def _fitting_methods(statistic: Statistic, sample: Sample) -> tuple[str, ...]:
+    counted = is_exchangeable(alone(sample))
     if isinstance(statistic, AUC):
-        return (*LIMITS, *BOOTSTRAPS)
-    counted = sample.clusters is None and sample.weight_type != SAMPLING
+        return (*LIMITS, *BOOTSTRAPS, *(VARIANCES + BINOMIALS) * counted)
     if isinstance(statistic, AtThreshold) and not statistic.ratio.of_rates and counted:
         return ("wilson", *BOOTSTRAPS)
     return BOOTSTRAPS

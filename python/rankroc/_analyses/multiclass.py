@@ -94,6 +94,7 @@ def multiclass_auc(
     m, n = np.sort(sizes[1])[:2].tolist()
     found = DeLong(m, n, 0, auc, variance, 0.0, np.nan, m, n, df if method == "logit" else 0.0)
     low, high = LIMITS[method](found, tail)
+    warn_where(low == high, "the interval has no width, and is not to be trusted")
     total = int(sizes[0].sum())
     return Estimate(
         estimate=auc,

@@ -8,7 +8,7 @@ import numpy as np
 from rankroc import _core
 from rankroc._analyses.auc_limits import ONE_MEMBER
 from rankroc._analyses.call_measures import MEASURES
-from rankroc._analyses.resampling import Plan, alone, run_plan
+from rankroc._analyses.resampling import Plan, alone, run_plan, widened
 from rankroc._inputs.options import choice, flag, number, proportion, rates
 from rankroc._inputs.thresholds import count_reaching
 from rankroc._inputs.values import is_missing
@@ -126,11 +126,15 @@ def resample_best(
     lone |= min(curve.n_positives, curve.n_negatives) == 1
     warn_where(lone, ONE_MEMBER)
     defined = len(choices) > 0 and not lone
-    tails = [(1 - level) / 2, (1 + level) / 2]
+    tail = widened((1 - level) / 2, curve._sample)
+    tails = [tail, 1 - tail]
 
     def estimate(key: str, replicates: Array, limits: Any) -> Estimate:
         numeric = defined and replicates.dtype != object and bool(np.isfinite(replicates).all())
         low, high = limits if defined else (np.nan, np.nan)
+        if low == high and key != "threshold":
+            warn_where(True, f"nearly all replicates have the same {key}, so its limits are NaN")
+            low = high = np.nan
         values = getattr(best, key).tolist()
         return Estimate(
             estimate=values[len(values) // 2],
@@ -187,11 +191,18 @@ def band_of(
         if specificity is None
         else rates(specificity, "specificity").ravel()
     )
-    arguments = ((1 - grid).tolist(), (1 - level) / 2, flag(simultaneous, "simultaneous"))
+    arguments = (
+        (1 - grid).tolist(),
+        widened((1 - level) / 2, curve._sample),
+        flag(simultaneous, "simultaneous"),
+    )
     (tpr, low, high), lone = run_plan(
         _core.band, alone(curve._sample), plan, workers, progress, *arguments
     )
     if lone or min(curve.n_positives, curve.n_negatives) == 1:
         warn_where(True, ONE_MEMBER)
+        low[:] = high[:] = np.nan
+    elif curve.auc in (0, 1):
+        warn_where(True, "the classes are separated in every replicate, so the band is NaN")
         low[:] = high[:] = np.nan
     return Band(grid, 1 - grid, tpr, low, high, bool(simultaneous), level, plan.n_resamples)

@@ -6,12 +6,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rankroc import _core
-from rankroc._analyses.numeric import NAN, where
+from rankroc._analyses.numeric import NAN, quantile, special, where
 from rankroc._analyses.statistics import Statistic
-from rankroc._inputs.design import Cohort, classes_by_unit, expanded
+from rankroc._inputs.design import Cohort, classes_by_unit, count_clusters, expanded
 from rankroc._inputs.keys import joint_codes
 from rankroc._inputs.options import integer, optional_flag
 from rankroc._inputs.sample import Sample
+from rankroc._results.warnings import warn_where
 from rankroc._runtime.run import run
 from rankroc._types import Array, Seed, Value
 
@@ -110,6 +111,12 @@ def alone(sample: Sample) -> list[Cohort]:
     return [Cohort([0], sample, sample.clusters)]
 
 
+def widened(tail: float, sample: Sample) -> float:
+    """Shrink a percentile interval's tails so that, with clusters, it is as wide as Student's."""
+    count = count_clusters(alone(sample))
+    return special("ndtr", -quantile(tail, count - 1)) if count > 1 else tail
+
+
 def run_plan(
     function: Callable[..., tuple[Any, int]],
     cohorts: list[Cohort],
@@ -179,9 +186,19 @@ def resample(
     replicates: Array | None = None,
 ) -> Resampled:
     """Bootstrap every vector. A class of one cannot vary, so it gives no spread."""
+    markers = sum(len(cohort.sample.scores) for cohort in cohorts)
     arguments = (statistic._kernel_form(), tail, bca, replicates)
     fields, lone = run_plan(_core.bootstrap, cohorts, plan, workers, progress, *arguments)
-    m, n, omitted, a, b, difference, standard_error, low, high = fields
+    m, n, omitted, a, b, difference, standard_error, low, high, undefined = fields
     lone = ((m == 1) | (n == 1) | lone) & (a == a)
     standard_error, low, high = (where(lone, NAN, value) for value in (standard_error, low, high))
+    warn_where(
+        ((a != a) | ((difference != difference) & (markers == 2))) & (undefined >= 0),
+        f"{statistic.name} is undefined for these data, and so NaN",
+    )
+    warn_where(
+        (a == a) & (undefined > plan.n_resamples / 100),
+        f"{statistic.name} is undefined in over 1% of the replicates, "
+        "and leaving those out may bias the result",
+    )
     return Resampled(m, n, omitted, a, b, difference, standard_error, low, high, lone)

@@ -4,11 +4,14 @@ from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
+import numpy as np
+
 from rankroc._analyses.call_measures import MEASURES, Ratio
 from rankroc._inputs.options import choice, flag, number, proportion, rate_range, rates
 from rankroc._inputs.values import is_missing
 
 KernelForm = tuple[Any, ...]
+SMOOTHERS = {"binormal": 7, "binormal-ml": 8, "density": 9}
 
 
 class Statistic:
@@ -28,6 +31,11 @@ class Statistic:
     def bounds(self) -> tuple[float, float]:
         """The least and the greatest possible value."""
         return 0.0, 1.0
+
+    @property
+    def needs_values(self) -> bool:
+        """Whether it depends on the scores themselves, beyond their order."""
+        return False
 
     def _kernel_form(self) -> KernelForm:
         raise NotImplementedError
@@ -160,8 +168,9 @@ class AtThreshold(Statistic):
 
     def __post_init__(self) -> None:
         ratio = MEASURES[choice(self.measure, "measure", MEASURES)]
-        if isinstance(self.threshold, list):
-            object.__setattr__(self, "threshold", tuple(self.threshold))
+        if isinstance(self.threshold, list | np.ndarray):
+            given = np.array(self.threshold, object).ravel().tolist()
+            object.__setattr__(self, "threshold", given[0] if len(given) == 1 else tuple(given))
         if any(
             map(
                 is_missing,
@@ -204,6 +213,32 @@ class AtThreshold(Statistic):
 
     def _kernel_form(self) -> KernelForm:
         return 6, 0.0, 1.0, self.ratio.of_rates, self.ratio.numerator, self.ratio.denominator
+
+
+@dataclass(frozen=True)
+class SmoothAUC(Statistic):
+    """The area under a smooth curve, which a bootstrap fits anew in each replicate.
+
+    `method` is "binormal", "binormal-ml" or "density", as for `Roc.smooth`.
+    """
+
+    method: str = "binormal"
+
+    def __post_init__(self) -> None:
+        choice(self.method, "method", SMOOTHERS)
+
+    @property
+    def name(self) -> str:
+        """The statistic in words."""
+        return f"Smooth AUC ({self.method})"
+
+    @property
+    def needs_values(self) -> bool:
+        """Whether it depends on the scores themselves, beyond their order."""
+        return self.method == "density"
+
+    def _kernel_form(self) -> KernelForm:
+        return SMOOTHERS[self.method], 0.0, 1.0, False
 
 
 WHOLE_AUC = AUC()

@@ -65,15 +65,21 @@ def read_classes(
     )
 
 
+def _as_text(label: Any) -> str:
+    """Spell a label as a column name would, though a missing label has made the others floats."""
+    return str(label).removesuffix(".0")
+
+
 def _classes_by_column(
     present: list[Any], labels: Data | None, frame: Any, width: int
 ) -> list[Any]:
+    by_text = {_as_text(label): label for label in present}
     if labels is not None:
         classes = labels.tolist() if hasattr(labels, "tolist") else list(labels)
     elif frame is not None and set(frame.names) == set(present):
         classes = list(frame.names)
-    elif frame is not None and {str(name) for name in frame.names} == set(map(str, present)):
-        classes = [{str(label): label for label in present}[str(name)] for name in frame.names]
+    elif frame is not None and set(map(_as_text, frame.names)) == set(by_text):
+        classes = [by_text[_as_text(name)] for name in frame.names]
     else:
         try:
             classes = sorted(present)

@@ -7,7 +7,7 @@ import numpy as np
 
 from rankroc._inputs.keys import joint_codes
 from rankroc._inputs.pairing import UNLABELLED, Pairing, Rows, Subjects, decide_pairing
-from rankroc._inputs.sample import FREQUENCY, OMIT, PROPAGATE, UNTYPED, Sample
+from rankroc._inputs.sample import FREQUENCY, OMIT, PROPAGATE, SAMPLING, UNTYPED, Sample
 from rankroc._inputs.values import either
 from rankroc._types import Array
 
@@ -79,13 +79,14 @@ def _joined(
     first = samples[leader]
     if len(cohort) == 1:
         return first
-    scores, groups, mask, propagates = [], [], None, False
+    groups: list[int] = []
+    scores, mask, propagates = [], None, False
     for k, rows in cohort:
         sample: Any = samples[k]
         if k != leader:
             _require_alike(first, sample, slice(None), rows, subjects[leader], subjects[k])
         scores.append(sample.scores[0][rows])
-        groups.append(sample.groups[0])
+        groups += sample.groups or ()
         if sample.score_mask is not None:
             mask = either(mask, sample.score_mask[rows])
             propagates |= sample.nan_policy == PROPAGATE
@@ -94,7 +95,7 @@ def _joined(
         higher=(False,) * len(cohort),
         nan_policy=PROPAGATE if propagates else OMIT,
         score_mask=mask,
-        groups=tuple(groups),
+        groups=tuple(groups) or None,
         names=("y_true", *("y_score",) * len(cohort), "sample_weight"),
     )
 
@@ -155,6 +156,32 @@ def classes_by_unit(sample: Sample, units: Array, count: int) -> Array:
     found[units[used & (sample.labels == 0)]] = 1
     found[units[used & (sample.labels == 1)]] |= 2
     return found
+
+
+def share_units(cohorts: list[Cohort]) -> bool:
+    """Whether two cohorts have a subject or a cluster in common."""
+    first, second = (cohort.units for cohort in cohorts)
+    return first is not None and second is not None and bool(np.isin(first, second).any())
+
+
+def is_exchangeable(cohorts: list[Cohort]) -> bool:
+    """Whether there are no clusters, sampling weights or partly shared subjects."""
+    return all(c.units is None and c.sample.weight_type != SAMPLING for c in cohorts)
+
+
+def count_clusters(cohorts: list[Cohort]) -> float:
+    """Count the clusters that have a row in use."""
+    found = [
+        (c.sample, c.units)
+        for c in cohorts
+        if c.sample.clusters is not None and c.units is not None
+    ]
+    if not found:
+        return 0.0
+    count = 1 + max(int(units.max()) for _, units in found)
+    return float(
+        np.count_nonzero(sum(classes_by_unit(sample, units, count) for sample, units in found))
+    )
 
 
 def expanded(cohort: Cohort) -> Cohort:

@@ -112,3 +112,17 @@ def thresholds_from(distinct: Values, higher: bool) -> Array:
     beyond = math.inf if higher else -math.inf
     thresholds[0] = None if distinct.ordered else math.nan if found[0] == beyond else beyond
     return thresholds
+
+
+def is_numeric(scores: Values) -> bool:
+    """Whether the scores are finite numbers of a native type, where they are not missing."""
+    infinite = scores.data.dtype.kind == "f" and np.isinf(scores.data).any()
+    return scores.levels is None and not infinite
+
+
+def require_numbers(scores: Values) -> None:
+    """Refuse scores that have only an order."""
+    if not is_numeric(scores):
+        raise ValueError(
+            "a density needs finite floats or integers as scores; use method 'binormal-ml'"
+        )

@@ -162,6 +162,9 @@ class Comparison(Result):
         sizes = text.sizes(self.n_positives, self.n_negatives, self.n_omitted)
         if not self.paired or self.pairing.startswith("partly"):
             sizes += f" vs {text.sizes(self.n_positives_b, self.n_negatives_b, self.n_omitted_b)}"
+        design = (
+            f"{self._method()}; {sizes}" if self.n_positives or self.n_negatives else self._method()
+        )
         found = (
             f"difference {self.difference:.{decimals}f}, {text.interval(self)}, "
             f"{text.outcome(self.statistic, self.df, self.pvalue, self.alternative)}"
@@ -176,7 +179,7 @@ class Comparison(Result):
             )
         return (
             f"{self.name} {self.estimate_a:.{decimals}f} vs {self.estimate_b:.{decimals}f}: "
-            f"{found} ({self._method()}; {sizes})"
+            f"{found} ({design})"
         )
 
     def _title(self) -> str:
@@ -199,8 +202,10 @@ class Contrast(Result):
     estimate, standard_error, low, high, confidence_level
         For each row of weights; floats if one row was given as a vector.
     statistic, df, pvalue
-        The chi-square, on the rank of the sums' covariance. With clusters the p-value is
-        Hotelling's, which allows for their number.
+        The chi-square, on the rank of the sums' covariance.
+    reference
+        What the p-value refers it to: "chi-square", or "Hotelling" with clusters, and with so many
+        contrasts for the subjects that the former would reject too often.
     """
 
     estimate: Value
@@ -211,13 +216,15 @@ class Contrast(Result):
     statistic: float
     df: int
     pvalue: float
+    reference: str
 
     shown: ClassVar = ("estimate", "standard_error", "low", "high")
     per_vector: ClassVar = shown
     alternative: ClassVar = "two-sided"
 
     def _outcome(self) -> str:
-        return f"chi-square({self.df}) = {self.statistic:.2f}, {text.pvalue(self.pvalue)}"
+        source = "Hotelling's " * (self.reference == "Hotelling")
+        return f"chi-square({self.df}) = {self.statistic:.2f}, {source}{text.pvalue(self.pvalue)}"
 
     def _sentence(self) -> str:
         value = text.fixed(self.estimate, self.standard_error)

@@ -1,0 +1,64 @@
+"""The result of a reader study."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from rankroc._results import text
+from rankroc._results.table import Table
+from rankroc._types import Array
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Multireader:
+    """The test that all treatments have one mean AUC, with their differences.
+
+    Attributes
+    ----------
+    statistic, df, pvalue
+        F with a pair of degrees of freedom; for fixed readers, chi-square with one number.
+    auc, reader_names
+        Treatments by readers, both sorted.
+    treatments
+        A row for each: `treatment`, the mean `auc`, `standard_error`, `df`, `low` and `high`.
+    differences
+        A row for each pair: `first`, `second`, `difference`, `standard_error`, `low`, `high`,
+        `statistic`, `df` and `pvalue`, not adjusted for their number.
+    variance_components
+        The mean squares "ms_treatment" and "ms_treatment_reader", and the mean covariances "var",
+        "cov1" (same reader), "cov2" (same treatment) and "cov3" (neither).
+    covariance, readers, cases, confidence_level, n_positives, n_negatives
+        The options used, and the numbers of cases.
+    """
+
+    statistic: float
+    df: Any
+    pvalue: float
+    auc: Array
+    treatments: Table
+    differences: Table
+    reader_names: list[Any]
+    variance_components: dict[str, float]
+    covariance: str
+    readers: str
+    cases: str
+    confidence_level: float
+    n_positives: int
+    n_negatives: int
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the columns of `differences`."""
+        return self.differences.to_dict()
+
+    def __repr__(self) -> str:
+        name = (
+            f"chi-square({self.df})"
+            if self.readers == "fixed"
+            else "F({}, {:.2f})".format(*self.df)
+        )
+        shown = ("first", "second", "difference", "low", "high", "pvalue")
+        return (
+            f"Treatments: {name} = {self.statistic:.2f}, {text.pvalue(self.pvalue)} "
+            f"(Obuchowski-Rockette, {self.covariance}; {len(self.reader_names)} {self.readers} "
+            f"readers; {self.cases} cases, {text.sizes(self.n_positives, self.n_negatives, 0)})\n"
+            f"{text.table({key: self.differences[key] for key in shown})}"
+        )
