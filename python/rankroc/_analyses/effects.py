@@ -44,7 +44,8 @@ def effect_of(a: Any, b: Any, null: Any, correlation: Any, paired: Any, method: 
     for name, value in unused.items():
         if value is not None:
             raise ValueError(
-                f"{name} has no effect on {'one curve' if b is None else 'these curves'}; leave it out"
+                f"{name} has no effect on {'one curve' if b is None else 'these curves'}; "
+                "leave it out"
             )
     if b is None:
         effect = _one_curve(a, 0.5 if null is None else proportion(null, "null"), method)

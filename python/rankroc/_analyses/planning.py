@@ -16,7 +16,7 @@ from rankroc._inputs.options import ALTERNATIVES, choice, number, proportion
 from rankroc._results.warnings import DegenerateDataWarning
 from rankroc._types import Alternative
 
-# Below this class size the normal approximation can be several points off, so studies are simulated.
+# Below this class size the normal approximation can be points off, so studies are simulated.
 SMALL_CLASS, MOST_SIMULATED_ROWS, SIMULATED_STUDIES = 50, 600, 20_000
 
 
