@@ -177,7 +177,6 @@ Parameters moved(Parameters p, const Parameters& change, double length) {
 
 template <class Amount>
 LikelihoodFit maximise_likelihood(const Worker& worker, Curve<Amount> curve) {
-  constexpr int kMostSteps = 300;
   std::vector<Weights> categories = categories_of(worker, curve);
   if (fits_a_step(categories)) return {};
   // Shares keep the arithmetic in range for any weights.
@@ -186,7 +185,9 @@ LikelihoodFit maximise_likelihood(const Worker& worker, Curve<Amount> curve) {
   for (Weights& amount : categories) amount = {{amount.of[0] / size, amount.of[1] / size}};
   Parameters p = first_guess(categories, totals);
   double likelihood = log_likelihood(worker, categories, p);
-  for (int steps = 0; steps < kMostSteps; ++steps) {
+  // Ten steps are usual. Data that are nearly a step have a long curved ridge, and take thousands.
+  const auto most_steps = std::clamp<std::size_t>(20'000'000 / categories.size(), 300, 20'000);
+  for (std::size_t steps = 0; steps < most_steps; ++steps) {
     worker.check();
     const Derivatives negatives(worker, categories, p, kNegative),
         positives(worker, categories, p, kPositive);

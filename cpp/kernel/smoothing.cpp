@@ -52,7 +52,7 @@ void tabulate_values(const Worker& worker, const Subjects& subjects, const Score
 
 template <class Amount>
 DensityFit smooth_densities(const Worker& worker, Curve<Amount> curve, const TieTable& table) {
-  constexpr std::ptrdiff_t kGrid = DensityFit::kGrid;
+  constexpr std::ptrdiff_t kGrid = 512;
   const double* values = table.values.data();
   const auto through = [](const ByClass<Amount>& point) {
     return double(point.of[0]) + point.of[1];
@@ -82,36 +82,46 @@ DensityFit smooth_densities(const Worker& worker, Curve<Amount> curve, const Tie
   const double quartiles = (quantile(0.75) - quantile(0.25)) / 1.34;
   const double h =
       0.9 * (quartiles > 0 ? std::min(deviation, quartiles) : deviation) * std::pow(n, -0.2);
-  const double start = least - 3 * h, step = (most - least + 6 * h) / (kGrid - 1);
+  const double even_step = (most - least + 6 * h) / (kGrid - 1), step = std::min(even_step, h / 2);
   DensityFit fit;
-  if (!(h > 0 && std::isfinite(step) && step > 0)) return fit;
+  if (!(h > 0 && std::isfinite(even_step) && step > 0)) return fit;
   fit.bandwidth = h;
 
+  // Outliers would stretch pROC's 512 cells past the bandwidth and merge the other scores. The grid
+  // then has more cells, and gaps that no kernel spans are shortened, which leaves the curve as is.
+  const auto reach = std::ptrdiff_t(std::min(kGrid - 1.0, 5.5 * h / step));
+  const double longest_gap = step < even_step ? 2 * double(reach) + 4 : HUGE_VAL;
   // Each score is shared between its two neighbours on the grid, which are then spread out.
-  double binned[2][kGrid + 1] = {}, kernel[2 * kGrid];
+  std::vector<Weights> binned(kGrid + 1);
+  double place = 3 * h / step, previous = least;
   worker.in_order(curve.size() - 1, [&](std::size_t g) {
-    const double place = std::clamp((values[g] - start) / step, 0.0, kGrid - 1.0);
+    if (values[g] < least || through(curve[g + 1]) <= through(curve[g])) return;
+    place += std::min((values[g] - previous) / step, longest_gap);
+    previous = values[g];
     const auto cell = std::size_t(place);
+    if (cell + 2 > binned.size()) binned.resize(cell + 2);
     for (Class c : {kNegative, kPositive}) {
       const double amount = curve[g + 1].of[c] - curve[g].of[c],
                    upper = amount * (place - double(cell));
-      binned[c][cell] += amount - upper;
-      binned[c][cell + 1] += upper;
+      binned[cell].of[c] += amount - upper;
+      binned[cell + 1].of[c] += upper;
     }
   });
-  const auto reach = std::ptrdiff_t(std::min(kGrid - 1.0, 5.5 * h / step));
+  const std::ptrdiff_t cells = std::lround(place + 3 * h / step) + 1;
+  double kernel[2 * kGrid];
   for (std::ptrdiff_t d = 0; d <= reach; ++d)
     kernel[kGrid - d] = kernel[kGrid + d] = normal_density(double(d) * step / h);
-  fit.points[0] = {};
+  fit.points.resize(std::size_t(cells) + 1);
   for (Class c : {kNegative, kPositive}) {
-    double density[kGrid] = {};
-    for (std::ptrdiff_t cell = 0; cell < kGrid; ++cell) {
-      const double amount = binned[c][cell];
-      const std::ptrdiff_t stop = amount > 0 ? std::min(kGrid, cell + reach + 1) : 0;
+    std::vector<double> density(fit.points.size());
+    worker.in_order(binned.size(), [&](std::size_t index) {
+      const double amount = binned[index].of[c];
+      const auto cell = std::ptrdiff_t(index);
+      const std::ptrdiff_t stop = amount > 0 ? std::min(cells, cell + reach + 1) : 0;
       for (std::ptrdiff_t i = std::max<std::ptrdiff_t>(0, cell - reach); i < stop; ++i)
         density[i] += amount * kernel[kGrid + i - cell];
-    }
-    for (std::ptrdiff_t i = 0; i < kGrid; ++i)
+    });
+    for (std::ptrdiff_t i = 0; i < cells; ++i)
       fit.points[i + 1].of[c] = fit.points[i].of[c] + density[i];
   }
   return fit;

@@ -1,7 +1,7 @@
 // Smooth curves fitted to a tie table. A fit that does not exist has NaN parameters.
 #pragma once
 
-#include <array>
+#include <vector>
 
 #include "kernel/normal.hpp"
 #include "kernel/tie_table.hpp"
@@ -37,9 +37,8 @@ template <class Amount>
 LikelihoodFit maximise_likelihood(const Worker& worker, Curve<Amount> curve);
 
 struct DensityFit {
-  static constexpr std::size_t kGrid = 512;
   double bandwidth = NAN;
-  std::array<Weights, kGrid + 1> points;
+  std::vector<Weights> points;
 };
 
 // Gaussian kernel densities with one bandwidth, by Silverman's rule on the pooled scores. The table

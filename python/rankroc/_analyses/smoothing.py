@@ -8,13 +8,14 @@ from rankroc import _core
 from rankroc._analyses.numeric import special
 from rankroc._analyses.statistics import SmoothAUC
 from rankroc._inputs.sample import SAMPLING, Sample
+from rankroc._inputs.weights import for_inference
 from rankroc._results.smooth import GoodnessOfFit, SmoothRoc
 from rankroc._runtime.run import run
 
 POINTS = 512
 NO_FIT = {
     "binormal": "a binormal line needs two points inside the unit square that differ in both rates",
-    "binormal-ml": "the binormal likelihood has no finite maximum, as a step fits the data best",
+    "binormal-ml": "no finite maximum of the likelihood was found: the data are a step, or nearly",
     "density": "the scores are constant or too extreme, so they have no density",
 }
 
@@ -22,6 +23,8 @@ NO_FIT = {
 def smooth_curve(sample: Sample, statistic: SmoothAUC, workers: int | None) -> SmoothRoc:
     """Fit one curve."""
     method = statistic.method
+    if method != "binormal":  # The bandwidth and the standard errors depend on the weights' type.
+        for_inference(sample)
     numbers, series = run(_core.smooth, sample, workers, False, statistic._kernel_form())
     if math.isnan(numbers[0]):
         raise ValueError(f"{NO_FIT[method]}; use the empirical curve")
@@ -36,11 +39,7 @@ def smooth_curve(sample: Sample, statistic: SmoothAUC, workers: int | None) -> S
     if not rest:
         return SmoothRoc(method, auc, fpr, tpr, a, b)
     # The likelihood's own errors and test hold for independent subjects only.
-    independent = (
-        sample.clusters is None
-        and sample.weight_type != SAMPLING
-        and (sample.weights is None or sample.weight_type)
-    )
+    independent = sample.clusters is None and sample.weight_type != SAMPLING
     variance_a, variance_b, covariance, log_likelihood, pearson = (
         rest if independent else [math.nan] * 5
     )
