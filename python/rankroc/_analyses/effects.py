@@ -3,14 +3,18 @@
 import math
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from rankroc._analyses.binormal import win_covariance
 from rankroc._analyses.covariance import delong_of, profile
 from rankroc._analyses.curve import Roc
 from rankroc._analyses.hanley_mcneil import checked_correlation
 from rankroc._analyses.numeric import special
+from rankroc._analyses.trials import Population, binormal_draw, pilot_draw
 from rankroc._inputs.design import design_of, is_exchangeable
 from rankroc._inputs.options import choice, optional_flag, proportion
 from rankroc._inputs.weights import for_inference
+from rankroc._types import Array
 
 # What one positive and one negative add to a variance: divide by the class sizes, and sum.
 Parts = tuple[float, float]
@@ -22,13 +26,17 @@ class Effect(NamedTuple):
     size: float
     variance: Parts
     tested_variance: Parts
+    population: Population | None = None
+    pilot_sizes: tuple[tuple[float, float], ...] = ()  # The class sizes of each set of subjects.
+    # Each tie group's share of the positives and of the negatives, if the test pools the ties.
+    ties: tuple[Array, Array] | None = None
 
-    def deviations(self, m: float, n: float) -> list[float]:
+    def deviations(self, m: float, n: float) -> tuple[float, float]:
         """Return the two standard errors at these class sizes."""
-        return [
-            math.sqrt(parts[0] / m + parts[1] / n)
-            for parts in (self.variance, self.tested_variance)
-        ]
+        real, tested = (p[0] / m + p[1] / n for p in (self.variance, self.tested_variance))
+        if self.ties is not None:
+            tested *= 1 - (((m * self.ties[0] + n * self.ties[1]) / (m + n)) ** 3).sum()
+        return math.sqrt(real), math.sqrt(tested)
 
 
 def effect_of(a: Any, b: Any, null: Any, correlation: Any, paired: Any, method: Any) -> Effect:
@@ -65,15 +73,23 @@ def effect_of(a: Any, b: Any, null: Any, correlation: Any, paired: Any, method: 
 
 
 def _one_curve(given: Any, null: float, method: Any) -> Effect:
-    if isinstance(given, Roc):
-        _require_plain([given], None)
-        found = delong_of(given._sample, None, False)
-        auc, m, n = found.auc, found.n_positives, found.n_negatives
-        variance = found.positive_variance * m, found.negative_variance * n
-        chance = found.null_variance * m * n / (m + n + 1)  # 1/12, less what ties take.
+    if not isinstance(given, Roc):
+        auc = proportion(given, "a")
+        effect = _against(auc, null, (win_covariance(auc, auc, 0.5),) * 2, method)
+        draw = binormal_draw([auc])
     else:
-        auc, chance = proportion(given, "a"), 1 / 12
-        variance = (win_covariance(auc, auc, 0.5),) * 2
+        draw = pilot_draw(_require_plain([given], None)[0].sample)
+        found = delong_of(given._sample, None, False)
+        m, n = found.n_positives, found.n_negatives
+        variance = found.positive_variance * m, found.negative_variance * n
+        pooled = null == 0.5 and method is None
+        effect = _against(found.auc, null, variance, method)._replace(
+            pilot_sizes=((m, n),), ties=(np.diff(given.tpr), np.diff(given.fpr)) if pooled else None
+        )
+    return effect._replace(population=None if method else Population([draw], null))
+
+
+def _against(auc: float, null: float, variance: Parts, method: Any) -> Effect:
     if method is not None:
         choice(method, "method", ("obuchowski",))
         if null != 0.5:
@@ -85,7 +101,7 @@ def _one_curve(given: Any, null: float, method: Any) -> Effect:
             auc - 0.5, (factor * (5 * square + 8), factor * (square + 8)), (0.0792, 0.0792)
         )
     if null == 0.5:
-        return Effect(auc - 0.5, variance, (chance, chance))
+        return Effect(auc - 0.5, variance, (1 / 12, 1 / 12))
     if not 0 < auc < 1:
         return Effect(0.0, variance, variance)
     # The test is on the logit scale, where the standard error grows with the estimate and so damps
@@ -112,7 +128,12 @@ def _two_aucs(a: Any, b: Any, correlation: Any, paired: bool | None) -> Effect:
         0 if correlation is None else win_covariance(a, b, checked_correlation(correlation) / 2)
     )
     part = win_covariance(a, a, 0.5) + win_covariance(b, b, 0.5) - 2 * shared
-    return Effect(a - b, (part, part), (part, part))
+    draws = (
+        [binormal_draw([a]), binormal_draw([b])]
+        if correlation is None
+        else [binormal_draw([a, b], float(correlation))]
+    )
+    return Effect(a - b, (part, part), (part, part), Population(draws))
 
 
 def _require_plain(curves: list[Roc], paired: bool | None) -> list[Any]:
@@ -129,12 +150,14 @@ def _require_plain(curves: list[Roc], paired: bool | None) -> list[Any]:
 def _two_pilots(a: Roc, b: Roc, paired: bool | None) -> Effect:
     """Keep each class's variance apart, so that any ratio of class sizes can be planned."""
     aucs: list[float] = []
-    parts = [0.0, 0.0]
+    parts, draws, sizes = [0.0, 0.0], [], []
     for cohort in _require_plain([a, b], paired):
         fields, loadings = profile(cohort.sample, None, False)
         gaps = loadings[0] - loadings[1] if len(loadings) == 2 else loadings[0]
         for k, label in enumerate((1, 0)):
             parts[k] += fields[k, 0] * (gaps[cohort.sample.labels == label] ** 2).sum()
         aucs += fields[3].tolist()
+        draws.append(pilot_draw(cohort.sample))
+        sizes.append((float(fields[0, 0]), float(fields[1, 0])))
     variance = float(parts[0]), float(parts[1])
-    return Effect(aucs[0] - aucs[1], variance, variance)
+    return Effect(aucs[0] - aucs[1], variance, variance, Population(draws), tuple(sizes))

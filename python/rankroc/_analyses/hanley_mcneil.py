@@ -116,10 +116,7 @@ def checked_correlation(value: Any) -> float:
 def _class_sizes(value: Any, name: str) -> list[float]:
     if value is None:
         return [0.0, 0.0]
-    pair = [
-        integer(size, name)
-        for size in (value if isinstance(value, tuple | list) else (value, value))
-    ]
+    pair = [integer(size, name) for size in (value if np.ndim(value) else (value, value))]
     if len(pair) != 2 or min(pair) < 2:
         raise ValueError(f"{name} is {value!r}; pass a size of at least 2, or a pair of them")
     return [float(size) for size in pair]

@@ -1,23 +1,19 @@
 """The power of a planned study, and the size that gives a wanted power."""
 
 import math
-import warnings
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
 from rankroc._analyses.curve import Roc
-from rankroc._analyses.delong import delong_test
-from rankroc._analyses.effects import effect_of
+from rankroc._analyses.effects import Effect, effect_of
 from rankroc._analyses.numeric import normal_quantile, special
-from rankroc._analyses.significance import auc_test
 from rankroc._inputs.options import ALTERNATIVES, choice, number, proportion
-from rankroc._results.warnings import DegenerateDataWarning
 from rankroc._types import Alternative
 
-# Below this class size the normal approximation can be points off, so studies are simulated.
-SMALL_CLASS, MOST_SIMULATED_ROWS, SIMULATED_STUDIES = 50, 600, 20_000
+# The normal approximation can be points off if a class is small, or if the squared deviations of
+# its components sum to little, as at AUCs near 1. Such studies are simulated.
+SMALL_CLASS, SMALL_SPREAD = 50, 4
 
 
 @dataclass(frozen=True, repr=False)
@@ -27,7 +23,7 @@ class SampleSize:
     Attributes
     ----------
     n_positives, n_negatives
-        Rounded up, and raised if a simulation of a small study falls short of the power.
+        Rounded up, and moved if a simulation of a small study misses the power.
     unrounded_positives, unrounded_negatives
         As the formula gives them.
     power, alpha
@@ -87,28 +83,15 @@ def power(
     >>> round(rankroc.power(0.85, 0.78, correlation=0.6, n_positives=100, n_negatives=200), 2)
     0.81
     """
-    if n_positives is None and n_negatives is None and isinstance(a, Roc):
-        if (
-            isinstance(b, Roc)
-            and paired is not True
-            and (a.n_positives, a.n_negatives) != (b.n_positives, b.n_negatives)
-        ):
+    effect = effect_of(a, b, null, correlation, paired, method)
+    critical = _critical_value(alpha, alternative)
+    if n_positives is None and n_negatives is None and effect.pilot_sizes:
+        if len(set(effect.pilot_sizes)) > 1:
             raise ValueError("the pilot curves differ in size; pass n_positives= and n_negatives=")
-        n_positives, n_negatives = a.n_positives, a.n_negatives
+        n_positives, n_negatives = effect.pilot_sizes[0]
     m, n = _positive(n_positives, "n_positives"), _positive(n_negatives, "n_negatives")
-    effect, critical = (
-        effect_of(a, b, null, correlation, paired, method),
-        _critical_value(alpha, alternative),
-    )
-    if (
-        simulated := _simulated_power(a, b, null, correlation, method, m, n, alpha, alternative)
-    ) is not None:
-        return simulated
-    real, tested = effect.deviations(m, n)
-    signs = {"two-sided": (1, -1), "greater": (1,), "less": (-1,)}[alternative]
-    return float(
-        sum(special("ndtr", (sign * effect.size - critical * tested) / real) for sign in signs)
-    )
+    simulated = _simulated_power(effect, m, n, alpha, alternative)
+    return _normal_power(effect, m, n, critical, alternative) if simulated is None else simulated
 
 
 def sample_size(
@@ -135,33 +118,52 @@ def sample_size(
     >>> rankroc.sample_size(0.73, power=0.9)
     30 positives and 30 negatives per curve, for power 0.9 at level 0.05
     """
+    effect = effect_of(a, b, null, correlation, paired, method)
+    critical = _critical_value(alpha, alternative)
     if negatives_per_positive is None:
-        negatives_per_positive = a.n_negatives / a.n_positives if isinstance(a, Roc) else 1
+        positives, negatives = effect.pilot_sizes[0] if effect.pilot_sizes else (1, 1)
+        negatives_per_positive = negatives / positives
     ratio = _positive(negatives_per_positive, "negatives_per_positive")
-    effect, critical = (
-        effect_of(a, b, null, correlation, paired, method),
-        _critical_value(alpha, alternative),
-    )
     if proportion(power, "power") <= alpha:
         raise ValueError(
             f"power is {power}, which any study has at level {alpha}; pass a higher one"
         )
     if effect.size == 0 or alternative == ("less" if effect.size > 0 else "greater"):
-        raise ValueError(
-            f"no sample is large enough: there is no effect in the {alternative!r} direction"
-        )
+        where = f" in the {alternative!r} direction" if effect.size else ""
+        raise ValueError(f"no sample is large enough: there is no effect{where}")
     real, tested = effect.deviations(1, ratio)
     m = (max(1e-9, critical * tested + normal_quantile(1 - power) * real) / effect.size) ** 2
-    scale = 1.0
-    while True:
-        whole_m, whole_n = (max(2, math.ceil(scale * size)) for size in (m, ratio * m))
-        simulated = _simulated_power(
-            a, b, null, correlation, method, whole_m, whole_n, alpha, alternative
-        )
-        if simulated is None or simulated >= power - 0.01:
-            break
-        scale = 1.01 * min(whole_m / m, whole_n / (ratio * m)) + 0.02 * scale
-    return SampleSize(whole_m, whole_n, m, ratio * m, float(power), float(alpha))
+    sizes = max(2, math.ceil(m)), max(2, math.ceil(ratio * m))
+
+    def sizes_at(smaller: int) -> tuple[int, int]:
+        larger = math.ceil(smaller * max(ratio, 1 / ratio) - 1e-9)
+        return (smaller, larger) if ratio >= 1 else (larger, smaller)
+
+    def suffices(smaller: int) -> bool:
+        found = _simulated_power(effect, *sizes_at(smaller), alpha, alternative)
+        if found is None:
+            found = _normal_power(effect, *sizes_at(smaller), critical, alternative)
+        return found >= power * 0.995
+
+    simulated = _simulated_power(effect, *sizes, alpha, alternative)
+    if simulated is not None and not -0.01 <= simulated - power <= 0.015:
+        sizes = sizes_at(_least(suffices, min(sizes)))
+    return SampleSize(*sizes, m, ratio * m, float(power), float(alpha))
+
+
+def _least(suffices: Callable[[int], bool], guess: int) -> int:
+    """Find the least size from 2 that suffices: step from the guess until past it, then bisect."""
+    short, enough = 1, None
+    while enough is None or enough - short > 1:
+        if suffices(guess):
+            enough = guess
+        else:
+            short = guess
+        if enough is None:
+            guess = short + 1 + short // 8
+        else:
+            guess = max((short + enough) // 2, enough - 1 - enough // 8)
+    return enough
 
 
 def _positive(value: Any, name: str) -> float:
@@ -175,35 +177,20 @@ def _critical_value(alpha: float, alternative: str) -> float:
     return normal_quantile(proportion(alpha, "alpha") / sides)
 
 
+def _normal_power(effect: Effect, m: float, n: float, critical: float, alternative: str) -> float:
+    real, tested = effect.deviations(m, n)
+    signs = {"two-sided": (1, -1), "greater": (1,), "less": (-1,)}[alternative]
+    return float(
+        sum(special("ndtr", (sign * effect.size - critical * tested) / real) for sign in signs)
+    )
+
+
 def _simulated_power(
-    a: Any,
-    b: Any,
-    null: Any,
-    correlation: Any,
-    method: Any,
-    m: float,
-    n: float,
-    alpha: float,
-    alternative: Alternative,
+    effect: Effect, m: float, n: float, alpha: float, alternative: Alternative
 ) -> float | None:
-    """Run the test itself on seeded binormal samples, for a small study planned from bare AUCs."""
-    small = 2 <= min(m, n) < SMALL_CLASS and m + n <= MOST_SIMULATED_ROWS and m % 1 == n % 1 == 0
-    if isinstance(a, Roc) or method is not None or not small:
+    """Return the power in simulated studies, or None where the formula is to serve."""
+    spread = min(m * effect.variance[0], n * effect.variance[1])
+    small = min(m, n) < SMALL_CLASS or spread < SMALL_SPREAD
+    if effect.population is None or not small or min(m, n) < 2 or m % 1 or n % 1:
         return None
-    rng, y = np.random.default_rng(0), np.arange(m + n) < m
-    noise = rng.standard_normal((SIMULATED_STUDIES, len(y)), np.float32)
-    first = noise + np.float32(math.sqrt(2) * special("ndtri", float(a))) * y
-    with warnings.catch_warnings(action="ignore", category=DegenerateDataWarning):
-        if b is None:
-            pvalues = auc_test(y, first, null=null or 0.5, alternative=alternative).pvalue
-        else:
-            rho = float(correlation or 0)
-            second = rho * noise + math.sqrt(1 - rho**2) * rng.standard_normal(
-                noise.shape, np.float32
-            )
-            second += np.float32(math.sqrt(2) * special("ndtri", float(b))) * y
-            own_labels = y if correlation is None else None
-            pvalues = delong_test(
-                y, first, second, y_true_b=own_labels, alternative=alternative
-            ).pvalue
-    return float(np.mean(pvalues <= alpha))
+    return effect.population.power(int(m), int(n), alpha, alternative)

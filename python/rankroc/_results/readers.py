@@ -59,6 +59,7 @@ class Multireader:
         return (
             f"Treatments: {name} = {self.statistic:.2f}, {text.pvalue(self.pvalue)} "
             f"(Obuchowski-Rockette, {self.covariance}; {len(self.reader_names)} {self.readers} "
-            f"readers; {self.cases} cases, {text.sizes(self.n_positives, self.n_negatives, 0)})\n"
+            f"reader{'s' * (len(self.reader_names) != 1)}; "
+            f"{self.cases} cases, {text.sizes(self.n_positives, self.n_negatives, 0)})\n"
             f"{text.table({key: self.differences[key] for key in shown})}"
         )
