@@ -200,3 +200,22 @@ def test_a_maximum_at_the_end_of_a_long_ridge():
 def test_smoothing_needs_the_type_of_weights(method):
     with pytest.raises(ValueError, match="weight_type"):
         roc(**CT, sample_weight=CT_COUNTS).smooth(method)
+
+
+def test_an_outlier_whose_chance_underflows(rng):
+    counts = np.array([[2000, 4000, 3000, 20, 1000], [1e-3, 0, 100, 99_800, 100]]) * 1000
+    fit = roc(**CT, sample_weight=counts.ravel(), weight_type="frequency").smooth("binormal-ml")
+
+    def log_likelihood(a, b, *cuts):
+        total = 0
+        for amounts, inner in zip(counts, (np.array(cuts), b * np.array(cuts) - a), strict=True):
+            edges = np.r_[-np.inf, inner, np.inf]
+            below = stats.norm.logcdf(edges)
+            total += amounts @ (below[1:] + np.log(-np.expm1(below[:-1] - below[1:])))
+        return total
+
+    best = np.r_[fit.a, fit.b, fit.cutpoints]
+    assert fit.b * fit.cutpoints[0] - fit.a < -40
+    assert fit.log_likelihood == pytest.approx(log_likelihood(*best), rel=1e-9)
+    for nudge in rng.normal(size=(20, 6)) * 1e-4:
+        assert log_likelihood(*best + nudge) < fit.log_likelihood

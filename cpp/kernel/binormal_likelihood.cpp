@@ -2,6 +2,8 @@
 //
 // A negative falls below cut c with chance Phi(c), and a positive with chance Phi(b * c - a). The
 // information matrix is tridiagonal in the cuts, bordered by a and b, so a step takes linear time.
+#include <tuple>
+
 #include "kernel/smoothing.hpp"
 
 namespace rankroc {
@@ -9,16 +11,32 @@ namespace {
 
 using Vector = std::vector<double>;
 
+double log_density(double z) { return -z * z / 2 + std::log(normal_density(0)); }
+
+// log Phi(z) for z <= -30, by the continued fraction of Mills's ratio.
+double log_far_tail(double z) {
+  double denominator = -z;
+  for (int k = 8; k > 0; --k) denominator = -z + k / denominator;
+  return log_density(z) - std::log(denominator);
+}
+
 struct Parameters {
   double a, b;
   Vector cuts;
 
   double cut(Class c, std::size_t j) const { return c == kPositive ? b * cuts[j] - a : cuts[j]; }
 
-  double chance(Class c, std::size_t category) const {
-    const double low = category ? cut(c, category - 1) : -HUGE_VAL;
-    const double high = category < cuts.size() ? cut(c, category) : HUGE_VAL;
-    return low > 0 ? normal_cdf(-low) - normal_cdf(-high) : normal_cdf(high) - normal_cdf(low);
+  std::pair<double, double> bounds(Class c, std::size_t category) const {
+    return {category ? cut(c, category - 1) : -HUGE_VAL,
+            category < cuts.size() ? cut(c, category) : HUGE_VAL};
+  }
+
+  // One outlier among many subjects can lie so far out that its chance underflows.
+  double log_chance(Class c, std::size_t category) const {
+    auto [low, high] = bounds(c, category);
+    if (low > 0) std::tie(low, high) = std::pair(-high, -low);
+    if (high > -30) return std::log(normal_cdf(high) - normal_cdf(low));
+    return log_far_tail(high) + std::log(-std::expm1(log_far_tail(low) - log_far_tail(high)));
   }
 };
 
@@ -61,7 +79,7 @@ double log_likelihood(const Worker& worker, const std::vector<Weights>& categori
   double sum = 0;
   worker.in_order(categories.size(), [&](std::size_t j) {
     for (Class c : {kNegative, kPositive}) {
-      if (categories[j].of[c] > 0) sum += categories[j].of[c] * std::log(p.chance(c, j));
+      if (categories[j].of[c] > 0) sum += categories[j].of[c] * p.log_chance(c, j);
     }
   });
   return sum;
@@ -100,18 +118,21 @@ struct Derivatives {
 
   Derivatives(const Worker& worker, const std::vector<Weights>& categories, const Parameters& p,
               Class c) {
-    double ratio = 0, curvature = 0, density = 0;
+    double slope = 0, curvature = 0;  // What the category below a cut adds.
     worker.in_order(categories.size(), [&](std::size_t j) {
-      const double amount = categories[j].of[c], chance = amount > 0 ? p.chance(c, j) : 1;
-      const double next_ratio = amount / chance, next_curvature = next_ratio / chance;
-      const double next_density = j < p.cuts.size() ? normal_density(p.cut(c, j)) : 0;
+      const double amount = categories[j].of[c];
+      const auto [low, high] = p.bounds(c, j);
+      const double log_chance = amount > 0 ? p.log_chance(c, j) : 0;
+      const auto density_over_chance = [&](double z) {
+        return amount > 0 ? std::exp(log_density(z) - log_chance) : 0;
+      };
+      const double at_low = density_over_chance(low), at_high = density_over_chance(high);
       if (j > 0) {
-        gradient.push_back(density * (ratio - next_ratio));
-        diagonal.push_back(p.cut(c, j - 1) * gradient.back() +
-                           density * density * (curvature + next_curvature));
-        beside.push_back(-density * next_density * next_curvature);
+        gradient.push_back(slope - amount * at_low);
+        diagonal.push_back(low * gradient.back() + curvature + amount * at_low * at_low);
+        beside.push_back(-amount * at_low * at_high);
       }
-      ratio = next_ratio, curvature = next_curvature, density = next_density;
+      slope = amount * at_high, curvature = slope * at_high;
     });
   }
 
@@ -204,9 +225,9 @@ LikelihoodFit maximise_likelihood(const Worker& worker, Curve<Amount> curve) {
                         p.cuts};
       worker.in_order(categories.size(), [&](std::size_t j) {
         for (Class c : {kNegative, kPositive}) {
-          const double expected = totals.of[c] * p.chance(c, j),
+          const double expected = totals.of[c] * std::exp(p.log_chance(c, j)),
                        gap = categories[j].of[c] - expected;
-          if (expected > 0) fit.pearson += size * gap * gap / expected;
+          if (gap != 0) fit.pearson += size * gap * gap / expected;
         }
       });
       return fit;
