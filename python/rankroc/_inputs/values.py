@@ -212,15 +212,11 @@ def _from_polars(column: Any) -> Values:
     polars = sys.modules["polars"]
     dtype = column.dtype
     mask = column.is_null().to_numpy() if column.has_nulls() else None
-    if dtype in (polars.String, polars.Categorical, polars.Enum):
-        ordered = dtype == polars.Enum
-        if not ordered:
-            # A lazy query uses all cores, and a Series method only one.
-            text = column.cast(polars.String).to_frame("text").lazy()
-            words = text.unique().collect().to_series().drop_nulls().sort()
-            column = text.cast(polars.Enum(words)).collect().to_series()
+    if dtype == polars.Enum:
         codes = column.to_physical().fill_null(0).to_numpy()
-        return Values(codes, mask, column.dtype.categories.to_list(), ordered)
+        return Values(codes, mask, dtype.categories.to_list(), True)
+    if dtype in (polars.String, polars.Categorical):
+        return _from_polars_text(column, mask)
     if dtype.is_integer() and "128" in str(dtype):
         return Values(np.array(column.to_list(), dtype=object))
     if dtype.is_integer() or dtype == polars.Boolean:
@@ -230,6 +226,26 @@ def _from_polars(column: Any) -> Values:
     if dtype.is_nested():
         raise TypeError(f"a polars column of type {dtype} is nested; pass one value per subject")
     return Values(column.to_numpy(), mask)
+
+
+def _from_polars_text(column: Any, mask: Array | None) -> Values:
+    """Give the words codes in alphabetical order, hashing each row once."""
+    polars = sys.modules["polars"]
+    if column.dtype == polars.String:
+        # From polars 1.32, categories are global unless they are given a namespace.
+        own = [polars.Categories.random()] if hasattr(polars, "Categories") else []
+        # A lazy query uses all cores, and a Series method only one.
+        column = column.to_frame("text").lazy().cast(polars.Categorical(*own)).collect().to_series()
+    codes = column.to_physical().cast(polars.Int64).fill_null(-1).to_numpy()
+    # One row for each code. The last place takes the nulls.
+    table = np.full(codes.max(initial=-1) + 2, -1, np.int64)
+    table[codes] = np.arange(len(codes))
+    used = np.flatnonzero(table[:-1] >= 0)
+    words = column.gather(table[used]).cast(polars.String)
+    order = words.arg_sort()
+    ranks = np.zeros(len(table), np.uint32)
+    ranks[used[order.to_numpy()]] = np.arange(len(used))
+    return Values(ranks.take(codes), mask, words.gather(order).to_list())
 
 
 def _from_arrow(column: Any) -> Values:
