@@ -90,8 +90,7 @@ def power(
             raise ValueError("the pilot curves differ in size; pass n_positives= and n_negatives=")
         n_positives, n_negatives = effect.pilot_sizes[0]
     m, n = _positive(n_positives, "n_positives"), _positive(n_negatives, "n_negatives")
-    simulated = _simulated_power(effect, m, n, alpha, alternative)
-    return _normal_power(effect, m, n, critical, alternative) if simulated is None else simulated
+    return _power_at(effect, m, n, critical, alpha, alternative)
 
 
 def sample_size(
@@ -140,10 +139,7 @@ def sample_size(
         return (smaller, larger) if ratio >= 1 else (larger, smaller)
 
     def suffices(smaller: int) -> bool:
-        found = _simulated_power(effect, *sizes_at(smaller), alpha, alternative)
-        if found is None:
-            found = _normal_power(effect, *sizes_at(smaller), critical, alternative)
-        return found >= power * 0.995
+        return _power_at(effect, *sizes_at(smaller), critical, alpha, alternative) >= power * 0.995
 
     simulated = _simulated_power(effect, *sizes, alpha, alternative)
     if simulated is not None and not -0.01 <= simulated - power <= 0.015:
@@ -177,7 +173,12 @@ def _critical_value(alpha: float, alternative: str) -> float:
     return normal_quantile(proportion(alpha, "alpha") / sides)
 
 
-def _normal_power(effect: Effect, m: float, n: float, critical: float, alternative: str) -> float:
+def _power_at(
+    effect: Effect, m: float, n: float, critical: float, alpha: float, alternative: Alternative
+) -> float:
+    """Simulate a small study, and use the normal approximation for any other."""
+    if (simulated := _simulated_power(effect, m, n, alpha, alternative)) is not None:
+        return simulated
     real, tested = effect.deviations(m, n)
     signs = {"two-sided": (1, -1), "greater": (1,), "less": (-1,)}[alternative]
     return float(
