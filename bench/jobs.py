@@ -17,6 +17,8 @@ import inference_jobs
 import interface_jobs
 import rankroc
 import recipes
+import risk_jobs
+import screening_jobs
 from job import Contender, Job
 
 
@@ -99,4 +101,5 @@ def all_jobs() -> list[Job]:
         job for make in (one_auc, delong, bootstrap) for kind in data.KINDS for job in make(kind)
     ]
     jobs += [job for kind in (*data.KINDS, "own-labels", "axis0") for job in batch_auc(kind)]
-    return jobs + interface_jobs.all_jobs() + inference_jobs.all_jobs()
+    modules = (interface_jobs, inference_jobs, screening_jobs, risk_jobs)
+    return jobs + [job for module in modules for job in module.all_jobs()]

@@ -31,7 +31,8 @@ py::array as_array(py::handle object) {
   return py::reinterpret_borrow<py::array>(object);
 }
 
-// None, a tuple of columns, or an array whose leading axes broadcast to the batch's shape.
+}  // namespace
+
 Operand read_operand(py::handle object, const Input& input) {
   Operand operand;
   if (object.is_none()) return operand;
@@ -57,8 +58,6 @@ Operand read_operand(py::handle object, const Input& input) {
   if (!varies) operand.axes.clear();
   return operand;
 }
-
-}  // namespace
 
 std::optional<Column> last_axis(const py::array& array) {
   const py::dtype dtype = array.dtype();

@@ -29,6 +29,9 @@ struct Input {
 Input read_sample(const py::tuple& sample);
 Input read_one_vector(const py::tuple& sample);
 
+// None, a tuple of columns, or an array whose leading axes broadcast to the batch's shape.
+Operand read_operand(py::handle object, const Input& input);
+
 // The tuple made by a statistic's _kernel_form().
 Statistic read_statistic(const py::tuple& form);
 
@@ -67,7 +70,7 @@ class Fields {
   std::size_t count_;
   std::size_t vectors_;
   py::object array_;
-  mutable double few_[16];
+  mutable double few_[20];
   double* data_;
 };
 
@@ -88,6 +91,8 @@ void bind_bootstrap(py::module_& module);
 void bind_groups(py::module_& module);
 void bind_points(py::module_& module);
 void bind_smoothing(py::module_& module);
+void bind_risks(py::module_& module);
+void bind_features(py::module_& module);
 void bind_curves(py::module_& module);
 
 }  // namespace rankroc::bindings

@@ -11,4 +11,6 @@ PYBIND11_MODULE(_core, module, pybind11::mod_gil_not_used()) {
   bind_points(module);
   bind_smoothing(module);
   bind_curves(module);
+  bind_risks(module);
+  bind_features(module);
 }

@@ -10,7 +10,6 @@ namespace {
 constexpr std::size_t kBucketRows = 2600;  // The mean size is between half of this and this.
 constexpr int kMaxDepth = 8;
 constexpr std::size_t kSamplesPerBucket = 12;
-constexpr std::size_t kBlockRows = 1024;
 
 int depth_for(std::size_t rows) {
   const int needed = std::max<int>(2, std::bit_width(rows / kBucketRows));

@@ -9,10 +9,11 @@ namespace rankroc {
 
 // Input that the kernel cannot use. The caller looks at the data again to word the message.
 struct BadInput : std::exception {
-  enum Cause { kMissing, kLabels, kWeights } cause;
+  enum Cause { kMissing, kLabels, kWeights, kProbabilities } cause;
   explicit BadInput(Cause why) : cause(why) {}
   const char* what() const noexcept override {
-    return cause == kMissing ? "missing" : cause == kLabels ? "labels" : "weights";
+    constexpr const char* kWords[] = {"missing", "labels", "weights", "probabilities"};
+    return kWords[cause];
   }
 };
 

@@ -107,35 +107,23 @@ Variance variance_from(Weights squares, Counts counts) {
   return variance;
 }
 
-// Pieces are summed in a fixed order, whichever threads computed them.
-template <class Piece>
-auto sum_pieces(const Worker& worker, std::size_t n, Piece piece) {
-  using Sums = decltype(piece(0, n));
-  if (n <= kPassRows) return piece(0, n);
-  std::vector<Sums> parts((n + kPassRows - 1) / kPassRows);
-  worker.each_range(n, kPassRows, [&](std::size_t first, std::size_t count, const Worker&) {
-    parts[first / kPassRows] = piece(first, count);
-  });
-  Sums sums{};
-  for (const Sums& part : parts) {
-    for (std::size_t k = 0; k < std::size(sums.of); ++k) sums.of[k] += part.of[k];
-  }
-  return sums;
-}
-
 }  // namespace
 
 AucVariance delong(const Worker& worker, const Subjects& subjects, const TieTable& table) {
   if (subjects.weights.data()) return weighted_delong(worker, subjects, table);
-  const Curve<std::uint32_t> curve = table.counts();
-  const Counts counts = subjects.counts;
-  const auto twice = std::int64_t(twice_concordant(worker, curve));
+  return delong(worker, table.counts(), twice_concordant(worker, table.counts()));
+}
+
+AucVariance delong(const Worker& worker, Curve<std::uint32_t> curve, std::uint64_t concordant) {
+  const Counts counts = curve.back();
+  const auto twice = std::int64_t(concordant);
   const std::int64_t twice_all = 2 * std::int64_t{counts.of[kNegative]} * counts.of[kPositive];
   const Weights centre{
       {mean(twice, counts.of[kNegative]), mean(twice_all - twice, counts.of[kPositive])}};
-  const CurveSums sums = sum_pieces(worker, table.groups, [&](std::size_t first, std::size_t n) {
-    return routines().curve_sums(&curve[first], n, centre);
-  });
+  const CurveSums sums =
+      sum_pieces(worker, curve.size() - 1, [&](std::size_t first, std::size_t n) {
+        return routines().curve_sums(&curve[first], n, centre);
+      });
   return {share_of_pairs(twice, counts), variance_from({{sums.of[0], sums.of[1]}}, counts),
           null_variance(sums.of[CurveSums::kRankSpread], counts)};
 }

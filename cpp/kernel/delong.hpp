@@ -24,6 +24,8 @@ struct PairedAucs {
 
 // Each needs both classes. A class with one member gives a variance of NaN.
 AucVariance delong(const Worker& worker, const Subjects& subjects, const TieTable& table);
+// `concordant` is the curve's twice_concordant().
+AucVariance delong(const Worker& worker, Curve<std::uint32_t> curve, std::uint64_t concordant);
 PairedAucs paired_delong(const Worker& worker, const Subjects& subjects, const Scores (&scores)[2]);
 
 // What the two above call if the subjects have weights. Sampling weights have no null variance.

@@ -6,6 +6,8 @@
 namespace rankroc {
 
 inline constexpr std::size_t kMaxLeaf = 8192;
+// What a pass over a long column reads at a time.
+inline constexpr std::size_t kBlockRows = 1024;
 
 // Up to kMaxLeaf rows, none omitted: the unit that is ordered in registers and the L1 cache.
 struct Leaf {
@@ -43,6 +45,22 @@ struct CurveSums {
   double of[3];
 };
 
+inline constexpr int kMaxTerms = 5;
+
+// An intercept and terms - 1 covariates. Each array is a Buffer, and no row is omitted.
+struct LogisticModel {
+  const Class* classes;
+  std::size_t rows;
+  int terms;
+  const double* covariates[kMaxTerms - 1];
+  const double* offset;  // May be null.
+};
+
+// The deviance; then for each term its score, and its row of the information up to the diagonal.
+struct LogisticSums {
+  double of[1 + kMaxTerms * (kMaxTerms + 3) / 2];
+};
+
 struct Routines {
   const char* name;
 
@@ -74,6 +92,12 @@ struct Routines {
                           std::size_t n, Weights centre);
   // Over the groups between points[0..n], in such an order too.
   CurveSums (*curve_sums)(const Counts* points, std::size_t n, Weights centre);
+
+  // The log odds of probabilities strictly between 0 and 1, rounding `n` up to whole vectors.
+  void (*logits)(const double* probabilities, std::size_t n, double* values);
+  // Over rows [first, first + n), in an order that is the same for every width.
+  LogisticSums (*logistic_sums)(const LogisticModel& model, const double* coefficients,
+                                std::size_t first, std::size_t n);
 };
 
 namespace baseline {

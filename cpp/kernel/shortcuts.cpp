@@ -9,8 +9,6 @@
 namespace rankroc {
 namespace {
 
-constexpr std::size_t kBlockRows = 1024;
-
 // Open addressing, never more than half full. A free slot holds a key that hashes elsewhere, so
 // one comparison finds a key that is in its own slot.
 class KeyCounts {

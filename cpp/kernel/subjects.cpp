@@ -7,15 +7,13 @@
 namespace rankroc {
 namespace {
 
-constexpr std::size_t kBlock = 1024;
-
 // Calls body(first, count, keys, range) on a column's keys, a block at a time.
 template <class Body>
 void each_block(const Worker& worker, const Column& column, std::size_t n, Body body) {
-  alignas(64) Key keys[kBlock];
-  for (std::size_t first = 0; first < n; first += kBlock) {
+  alignas(64) Key keys[kBlockRows];
+  for (std::size_t first = 0; first < n; first += kBlockRows) {
     if (first && first % kPassRows == 0) worker.check();
-    const std::size_t count = std::min(kBlock, n - first);
+    const std::size_t count = std::min(kBlockRows, n - first);
     body(first, count, keys, read_keys(column, first, count, false, keys));
   }
 }
@@ -106,9 +104,9 @@ Counts LabelRule::classify(const Column& labels, std::size_t first, std::size_t 
     return {{Row(n - positives), Row(positives)}};
   }
   Counts total{};
-  alignas(64) Key keys[kBlock];
-  for (std::size_t done = 0; done < n; done += kBlock) {
-    const std::size_t count = std::min(kBlock, n - done);
+  alignas(64) Key keys[kBlockRows];
+  for (std::size_t done = 0; done < n; done += kBlockRows) {
+    const std::size_t count = std::min(kBlockRows, n - done);
     const KeyRange range = read_keys(labels, first + done, count, false, keys);
     Key negative = negative_.load(std::memory_order_relaxed);
     if (negative == positive_) {

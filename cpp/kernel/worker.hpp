@@ -124,4 +124,20 @@ void Worker::each(std::size_t tasks, Body&& body) const {
   }
 }
 
+// Adds up piece(first, count).of over [0, n), in a fixed order whichever threads computed them.
+template <class Piece>
+auto sum_pieces(const Worker& worker, std::size_t n, Piece piece) {
+  using Sums = decltype(piece(0, n));
+  if (n <= kPassRows) return piece(0, n);
+  std::vector<Sums> parts((n + kPassRows - 1) / kPassRows);
+  worker.each_range(n, kPassRows, [&](std::size_t first, std::size_t count, const Worker&) {
+    parts[first / kPassRows] = piece(first, count);
+  });
+  Sums sums{};
+  for (const Sums& part : parts) {
+    for (std::size_t k = 0; k < std::size(sums.of); ++k) sums.of[k] += part.of[k];
+  }
+  return sums;
+}
+
 }  // namespace rankroc

@@ -1,9 +1,11 @@
 """Fast, exact ROC analysis."""
 
+from rankroc import studies
 from rankroc._analyses.comparison import compare
 from rankroc._analyses.crossings import Crossings, crossings
 from rankroc._analyses.curve import Components, Roc
 from rankroc._analyses.delong import delong_test
+from rankroc._analyses.features import rank_features
 from rankroc._analyses.groups import auc_by_group
 from rankroc._analyses.hanley_mcneil import hanley_mcneil_test
 from rankroc._analyses.interval import auc_interval
@@ -14,6 +16,7 @@ from rankroc._analyses.measures import auc, average_precision, partial_auc
 from rankroc._analyses.multiclass import multiclass_auc
 from rankroc._analyses.multireader import multireader
 from rankroc._analyses.planning import SampleSize, power, sample_size
+from rankroc._analyses.risks import calibration, risk_spread
 from rankroc._analyses.significance import auc_test
 from rankroc._analyses.statistics import (
     AUC,
@@ -26,10 +29,12 @@ from rankroc._analyses.statistics import (
     Statistic,
 )
 from rankroc._core import VERSION as __version__  # noqa: N811
+from rankroc._results.features import FeatureRanking
 from rankroc._results.groups import GroupAucs
 from rankroc._results.inference import Comparison, Contrast, Estimate, HypothesisTest
 from rankroc._results.points import Band, BestThreshold, OperatingPoints
 from rankroc._results.readers import Multireader
+from rankroc._results.risks import Calibration, CalibrationCurve, CalibrationTest, RiskSpread
 from rankroc._results.smooth import GoodnessOfFit, SmoothRoc
 from rankroc._results.table import Table
 from rankroc._results.warnings import DegenerateDataWarning
@@ -42,12 +47,16 @@ __all__ = [
     "AveragePrecision",
     "Band",
     "BestThreshold",
+    "Calibration",
+    "CalibrationCurve",
+    "CalibrationTest",
     "Comparison",
     "Components",
     "Contrast",
     "Crossings",
     "DegenerateDataWarning",
     "Estimate",
+    "FeatureRanking",
     "GoodnessOfFit",
     "GroupAucs",
     "HypothesisTest",
@@ -55,6 +64,7 @@ __all__ = [
     "Multireader",
     "OperatingPoints",
     "PartialAUC",
+    "RiskSpread",
     "Roc",
     "SampleSize",
     "SensitivityAt",
@@ -69,6 +79,7 @@ __all__ = [
     "auc_interval",
     "auc_test",
     "average_precision",
+    "calibration",
     "compare",
     "compare_all",
     "crossings",
@@ -78,9 +89,12 @@ __all__ = [
     "multireader",
     "partial_auc",
     "power",
+    "rank_features",
+    "risk_spread",
     "roc",
     "sample_size",
     "show_config",
+    "studies",
 ]
 
 _choose_instruction_set()

@@ -1,5 +1,6 @@
 // Compiled once per instruction set, with RANKROC_ISA naming the namespace.
 #include "kernel/simd/leaf.hpp"
+#include "kernel/simd/logistic.hpp"
 #include "kernel/simd/random.hpp"
 #include "kernel/simd/sums.hpp"
 
@@ -24,6 +25,8 @@ constinit const Routines kRoutines{
     .twice_area = twice_area,
     .squared_gaps = squared_gaps,
     .curve_sums = curve_sums,
+    .logits = logits,
+    .logistic_sums = logistic_sums,
 };
 
 }  // namespace rankroc::RANKROC_ISA

@@ -60,7 +60,7 @@ RANKROC_INLINE void sum_series(std::size_t n, double (&totals)[Count], Terms ter
       const std::size_t i = first + k * kWideLanes;
       F64 found[Count];
       terms(i, found);
-#pragma GCC unroll 4
+#pragma GCC unroll 32
       for (int c = 0; c < Count; ++c) {
         sums[c][k] += !partial                                ? found[c]
                       : lane_numbers<I64>() + Key(i) < Key(n) ? found[c]

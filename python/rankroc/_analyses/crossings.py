@@ -15,6 +15,7 @@ from rankroc._inputs.options import optional_flag, proportion
 from rankroc._inputs.weights import for_inference
 from rankroc._results import text
 from rankroc._results.inference import Comparison
+from rankroc._results.layout import Part, Printable
 from rankroc._results.table import Table
 from rankroc._results.warnings import warn_where
 from rankroc._types import Array, Seed
@@ -24,7 +25,7 @@ LEVEL = 1e-14
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Crossings:
+class Crossings(Printable):
     """Two curves compared sector by sector, first minus second.
 
     Attributes
@@ -62,11 +63,11 @@ class Crossings:
         """Return the columns of `sectors`."""
         return self.sectors.to_dict()
 
-    def __repr__(self) -> str:
+    def _parts(self) -> list[Part]:
         test = "" if self.test is None else f"; Venkatraman {text.pvalue(self.pvalue)}"
         times = f"{self.n_crossings} crossing{'s' * (self.n_crossings != 1)}"
         title = f"Difference in area {self.difference:.3f}, {times}{test} ({self.pairing})"
-        return f"{title}\n{self.regions}"
+        return [title, self.regions.to_dict()]
 
 
 def crossings(

@@ -21,6 +21,7 @@ from rankroc._inputs.values import Values
 from rankroc._inputs.weights import for_inference
 from rankroc._results import text
 from rankroc._results.inference import Estimate, HypothesisTest
+from rankroc._results.layout import Part, Printable
 from rankroc._results.points import Band, BestThreshold, OperatingPoints
 from rankroc._results.smooth import SmoothRoc
 from rankroc._runtime.run import run
@@ -50,7 +51,7 @@ class Components:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Roc:
+class Roc(Printable):
     """An empirical ROC curve, made by `roc`.
 
     Attributes
@@ -268,7 +269,10 @@ class Roc:
         )
         return {"threshold": thresholds, "fpr": self.fpr, "tpr": self.tpr}
 
-    def __repr__(self) -> str:
+    def _parts(self) -> list[Part]:
         title = "ROC curve" if self.name is None else f"ROC curve of {self.name}"
         sizes = text.sizes(self.n_positives, self.n_negatives, self.n_omitted)
-        return f"{title}: AUC {self.auc:.3f} ({self.direction} scores are positive; {sizes})"
+        return [f"{title}: AUC {self.auc:.3f} ({self.direction} scores are positive; {sizes})"]
+
+    def _notebook_parts(self) -> list[Part]:
+        return [*self._parts(), {"threshold": self.thresholds, "fpr": self.fpr, "tpr": self.tpr}]

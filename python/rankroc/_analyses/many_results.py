@@ -13,13 +13,14 @@ from rankroc._analyses.numeric import counts, quantile
 from rankroc._analyses.statistics import WHOLE_AUC
 from rankroc._results import text
 from rankroc._results.inference import Contrast
+from rankroc._results.layout import Part, Printable
 from rankroc._results.table import Table
 from rankroc._results.warnings import warn_where
 from rankroc._types import Array, Data
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class MultipleComparison:
+class MultipleComparison(Printable):
     """The AUCs of several classifiers, with all their differences.
 
     Attributes
@@ -78,7 +79,7 @@ class MultipleComparison:
         """Return the summary's columns."""
         return self.summary.to_dict()
 
-    def __repr__(self) -> str:
+    def _parts(self) -> list[Part]:
         summary = {
             key: self.summary[key] for key in ("name", "auc", "standard_error", "low", "high")
         }
@@ -87,11 +88,13 @@ class MultipleComparison:
             for key in ("first", "second", "difference", "low", "high", "pvalue", "adjusted_pvalue")
         }
         level = text.level(self.confidence_level, "two-sided")
-        return (
-            f"AUC with {level} ({self.pairing})\n{text.table(summary)}\n"
-            f"All equal: {self.joint._outcome()}\n"
-            f"Pairs (DeLong; adjustment: {self.adjust})\n{text.table(pairs)}"
-        )
+        return [
+            f"AUC with {level} ({self.pairing})",
+            summary,
+            f"All equal: {self.joint._outcome()}",
+            f"Pairs (DeLong; adjustment: {self.adjust})",
+            pairs,
+        ]
 
 
 def tabulate(

@@ -57,7 +57,8 @@ def special(name: str, *arguments: Value) -> Value:
             break
     else:
         return float(_function(name)(*arguments))
-    return _in_blocks(_function(name), *arguments)
+    small = all(np.size(argument) <= BLOCK for argument in arguments)
+    return _function(name)(*arguments) if small else _in_blocks(_function(name), *arguments)
 
 
 def _in_blocks(function: Callable[..., Any], *arguments: Value) -> Array:

@@ -14,7 +14,7 @@ from rankroc._inputs.values import LazyInputError
 from rankroc._inputs.weights import for_inference
 from rankroc._results.inference import HypothesisTest
 from rankroc._results.warnings import warn_where
-from rankroc._types import Alternative, Data, Direction, NanPolicy, WeightType
+from rankroc._types import Alternative, Data, Direction, NanPolicy, Value, WeightType
 
 
 def auc_test(
@@ -67,6 +67,11 @@ def auc_test(
     return significance_of(sample, null, alternative, workers, progress)
 
 
+def mann_whitney_z(auc: Value, null_variance: Value) -> Value:
+    """Standardise an AUC. Only constant scores have no variance, and their AUC is 0.5."""
+    return (auc - 0.5) / sqrt(where(null_variance == 0, 1.0, null_variance))
+
+
 def significance_of(
     sample: Sample, null: float, alternative: str, workers: int | None, progress: bool | None
 ) -> HypothesisTest:
@@ -76,8 +81,7 @@ def significance_of(
     found = delong_of(sample, workers, progress)
     m, n, omitted, auc = found[:4]
     if null == 0.5 and sample.weight_type != SAMPLING and sample.clusters is None:
-        # Only constant scores have no variance, and their AUC is 0.5.
-        statistic = (auc - null) / sqrt(where(found.null_variance == 0, 1.0, found.null_variance))
+        statistic = mann_whitney_z(auc, found.null_variance)
         method, df = "mann-whitney", None
     else:
         warn_where((found.variance != found.variance) & (auc >= 0), ONE_MEMBER)

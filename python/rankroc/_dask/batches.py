@@ -22,7 +22,7 @@ from rankroc._results.inference import Estimate
 from rankroc._types import Array, Data
 
 # The arguments that share subjects, each set led by its labels.
-FIRST = ("y_true", "y_score", "score_a", "score_b", "sample_weight")
+FIRST = ("y_true", "y_score", "y_prob", "score_a", "score_b", "sample_weight")
 SECOND = ("y_true_b", "score_b", "sample_weight_b")
 
 

@@ -9,7 +9,7 @@ from rankroc._inputs.keys import joint_codes, read_group_keys
 from rankroc._inputs.options import choice
 from rankroc._inputs.prepare import NAMES, make_sample
 from rankroc._inputs.sample import NAN_POLICIES, columns_of, missing_in_any
-from rankroc._inputs.values import either
+from rankroc._inputs.values import Values, either
 from rankroc._types import Array, Data
 
 
@@ -49,10 +49,7 @@ def read_classes(
         )
     rows = ~absent if absent is not None and omitted else slice(None)
 
-    (codes,) = joint_codes([keys.data[rows]], "labels")
-    distinct = np.empty(int(codes.max(initial=-1)) + 1, keys.data.dtype)
-    distinct[codes] = keys.data[rows]
-    present = distinct.tolist() if keys.levels is None else [keys.levels[code] for code in distinct]
+    codes, present = class_codes(keys, rows)
     classes = _classes_by_column(present, labels, column_names(y_score, "y_score"), sample.shape[0])
     places = np.array([classes.index(label) for label in present])
     columns = [column.data[rows] for column in columns_of(sample)]
@@ -63,6 +60,14 @@ def read_classes(
         None if sample.weights is None else sample.weights[rows],
         omitted,
     )
+
+
+def class_codes(keys: Values, rows: Array | slice) -> tuple[Array, list[Any]]:
+    """Return each of some rows' position among their classes, and those classes in order."""
+    (codes,) = joint_codes([keys.data[rows]], "labels")
+    distinct = np.empty(int(codes.max(initial=-1)) + 1, keys.data.dtype)
+    distinct[codes] = keys.data[rows]
+    return codes, distinct.tolist() if keys.levels is None else [keys.levels[k] for k in distinct]
 
 
 def _as_text(label: Any) -> str:

@@ -1,6 +1,7 @@
 """Words what the kernel found wrong. Looking twice costs nothing on good input."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -8,6 +9,8 @@ from rankroc._inputs.labels import distinct_labels, label_error
 from rankroc._inputs.sample import FREQUENCY, Sample
 from rankroc._inputs.values import Values, either
 from rankroc._inputs.weights import weight_error
+
+CHANGED = "the input changed during the call; do not edit it from another thread"
 
 
 def explain(sample: Sample, cause: str) -> ValueError:
@@ -18,6 +21,8 @@ def explain(sample: Sample, cause: str) -> ValueError:
     if cause == "weights":
         assert sample.weights is not None
         return weight_error(sample.weights, sample.names[-1], sample.weight_type == FREQUENCY)
+    if cause == "probabilities":
+        return _range_error(source.arguments[sample.names[1]], sample.names[1])
     for name, values in source.arguments.items():
         count = sum(map(_count_missing, [values] if isinstance(values, Values) else values))
         if count:
@@ -25,7 +30,7 @@ def explain(sample: Sample, cause: str) -> ValueError:
                 f"{name} has {count:,} missing value{'s' * (count > 1)} (NaN, None or masked); "
                 "pass nan_policy='omit' to drop those rows"
             )
-    return ValueError("the input changed during the call; do not edit it from another thread")
+    return ValueError(CHANGED)
 
 
 def one_class_error(sample: Sample) -> ValueError | None:
@@ -54,8 +59,22 @@ def _labels(sample: Sample) -> Values:
     return labels
 
 
+def _range_error(given: Values | list[Values], name: str) -> ValueError:
+    for values in [given] if isinstance(given, Values) else given:
+        for data, mask in _blocks(values):
+            if (bad := data[((data < 0) | (data > 1)) & ~mask]).size:
+                return ValueError(
+                    f"{name} holds {bad[0]}; pass probabilities from 0 to 1, "
+                    "not percentages, log odds or scores"
+                )
+    return ValueError(CHANGED)
+
+
 def _count_missing(values: Values) -> int:
-    """Count a block at a time, since a batch may be larger than memory."""
+    return sum(int(np.count_nonzero((data != data) | mask)) for data, mask in _blocks(values))
+
+
+def _blocks(values: Values) -> Any:
+    """Yield the data and the mask a block at a time, since a batch may be larger than memory."""
     operands = [values.data, False if values.mask is None else values.mask]
-    blocks = np.nditer(operands, ["external_loop", "buffered", "zerosize_ok"], buffersize=1 << 16)
-    return sum(int(np.count_nonzero((data != data) | mask)) for data, mask in blocks)
+    return np.nditer(operands, ["external_loop", "buffered", "zerosize_ok"], buffersize=1 << 16)

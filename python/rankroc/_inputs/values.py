@@ -40,6 +40,11 @@ def is_instance(value: object, module: str, *names: str) -> bool:
     return package is not None and isinstance(value, tuple(getattr(package, n) for n in names))
 
 
+def is_sparse(value: object) -> bool:
+    """Whether `value` is a sparse matrix or array of scipy."""
+    return is_instance(value, "scipy.sparse", "sparray", "spmatrix")
+
+
 def read_values(value: Data, name: str) -> Values:
     """Read anything but a data frame."""
     if type(value) is np.ndarray:
@@ -61,6 +66,10 @@ def read_values(value: Data, name: str) -> Values:
     elif is_lazy(value):
         raise LazyInputError(
             f"{name} is a Dask collection, which is not taken here; pass {name}.compute()"
+        )
+    elif is_sparse(value):
+        raise TypeError(
+            f"{name} is sparse, which only rank_features takes as X; here pass {name}.toarray()"
         )
     else:
         values = Values(np.asarray(value))

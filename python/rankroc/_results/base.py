@@ -7,10 +7,10 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from rankroc._inputs.values import is_lazy
-from rankroc._results import text
+from rankroc._results.layout import Part, Printable
 
 
-class Result:
+class Result(Printable):
     """A frozen record that prints as a sentence for one vector, and as a table for a batch."""
 
     __dataclass_fields__: ClassVar[dict[str, Any]]
@@ -32,18 +32,22 @@ class Result:
 
     __hash__ = None  # type: ignore[assignment]
 
-    def __str__(self) -> str:
+    def _parts(self) -> list[Part]:
         first = getattr(self, self.shown[0])
-        if not (isinstance(first, np.ndarray) or hasattr(first, "keys") or is_lazy(first)):
-            return self._sentence()
         if is_lazy(first):
-            return f"<lazy {type(self).__name__} of shape {first.shape}; call .compute()>"
-        columns = self.to_dict()
-        keys = ("name", *self.shown) if "name" in columns else self.shown
-        return f"{self._title()}\n{text.table({key: columns[key] for key in keys})}"
+            return [f"<lazy {type(self).__name__} of shape {first.shape}; call .compute()>"]
+        if isinstance(first, np.ndarray) or hasattr(first, "keys"):
+            return [self._title(), self._shown_columns()]
+        return [self._sentence()]
 
-    def __repr__(self) -> str:
-        return str(self)
+    def _notebook_parts(self) -> list[Part]:
+        parts = self._parts()
+        whole = len(parts) > 1 or is_lazy(getattr(self, self.shown[0]))
+        return parts if whole else [*parts, self._shown_columns()]
+
+    def _shown_columns(self) -> dict[str, Any]:
+        columns = self.to_dict()
+        return {key: columns[key] for key in ("name", *self.shown) if key in columns}
 
     def compute(self, **options: Any) -> Self:
         """Compute a result made from Dask arrays, all fields at once. The options are Dask's."""
@@ -57,7 +61,7 @@ class Result:
         """Return columns with a row per vector, for `pandas.DataFrame` or `polars.DataFrame`."""
         first = getattr(self, self.shown[0])
         columns: dict[str, Any] = {"name": list(first.keys())} if hasattr(first, "keys") else {}
-        return columns | {key: _flat(getattr(self, key)) for key in self._vector_fields()}
+        return columns | {key: flat(getattr(self, key)) for key in self._vector_fields()}
 
     def _vector_fields(self) -> list[str]:
         return [
@@ -71,14 +75,17 @@ class Result:
         raise NotImplementedError
 
 
-def _flat(value: Any) -> Any:
+def flat(value: Any) -> Any:
+    """Return a field as one column."""
     return np.ravel(list(value.values()) if isinstance(value, dict) else np.asarray(value))
 
 
 def _same(first: Any, second: Any) -> bool:
+    if isinstance(first, Result):
+        return bool(first == second)
     if hasattr(first, "keys") != hasattr(second, "keys"):
         return False
     if hasattr(first, "keys") and list(first.keys()) != list(second.keys()):
         return False
-    first, second = _flat(first), _flat(second)
+    first, second = flat(first), flat(second)
     return np.array_equal(first, second, equal_nan=first.dtype.kind == second.dtype.kind == "f")

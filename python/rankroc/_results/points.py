@@ -6,6 +6,7 @@ from typing import ClassVar
 from rankroc._results import text
 from rankroc._results.base import Result
 from rankroc._results.inference import Estimate
+from rankroc._results.layout import Part, Printable
 from rankroc._types import Array, Value
 
 
@@ -70,7 +71,7 @@ class OperatingPoints(Result):
 
 
 @dataclass(frozen=True, repr=False)
-class BestThreshold:
+class BestThreshold(Printable):
     """The best threshold, chosen anew in each bootstrap replicate.
 
     Attributes
@@ -91,9 +92,9 @@ class BestThreshold:
     specificity: Estimate
     out_of_bag: OperatingPoints
 
-    def __repr__(self) -> str:
+    def _parts(self) -> list[Part]:
         found, later = self.threshold, self.out_of_bag
-        return (
+        sentence = (
             f"Best threshold ({self.criterion}) {text.score(found.estimate)}, "
             f"{text.level(found.confidence_level, 'two-sided')} "
             f"{text.score(found.low)} to {text.score(found.high)}: "
@@ -102,6 +103,12 @@ class BestThreshold:
             f"out of bag {later.sensitivity:.3f} and {later.specificity:.3f} "
             f"({text.method('bootstrap', found.n_resamples)})"
         )
+        return [sentence]
+
+    def _notebook_parts(self) -> list[Part]:
+        names = ("threshold", "sensitivity", "specificity")
+        columns = {k: [getattr(getattr(self, name), k) for name in names] for k in Estimate.shown}
+        return [*self._parts(), {"name": names} | columns]
 
 
 @dataclass(frozen=True, repr=False, eq=False)

@@ -4,12 +4,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from rankroc._results import text
+from rankroc._results.layout import Part, Printable
 from rankroc._results.table import Table
 from rankroc._types import Array
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Multireader:
+class Multireader(Printable):
     """The test that all treatments have one mean AUC, with their differences.
 
     Attributes
@@ -49,17 +50,17 @@ class Multireader:
         """Return the columns of `differences`."""
         return self.differences.to_dict()
 
-    def __repr__(self) -> str:
+    def _parts(self) -> list[Part]:
         name = (
             f"chi-square({self.df})"
             if self.readers == "fixed"
             else "F({}, {:.2f})".format(*self.df)
         )
         shown = ("first", "second", "difference", "low", "high", "pvalue")
-        return (
+        title = (
             f"Treatments: {name} = {self.statistic:.2f}, {text.pvalue(self.pvalue)} "
             f"(Obuchowski-Rockette, {self.covariance}; {len(self.reader_names)} {self.readers} "
             f"reader{'s' * (len(self.reader_names) != 1)}; "
-            f"{self.cases} cases, {text.sizes(self.n_positives, self.n_negatives, 0)})\n"
-            f"{text.table({key: self.differences[key] for key in shown})}"
+            f"{self.cases} cases, {text.sizes(self.n_positives, self.n_negatives, 0)})"
         )
+        return [title, {key: self.differences[key] for key in shown}]

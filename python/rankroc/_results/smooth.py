@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from rankroc._results import text
+from rankroc._results.layout import Part, Printable
 from rankroc._types import Array
 
 
@@ -20,7 +21,7 @@ class GoodnessOfFit:
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class SmoothRoc:
+class SmoothRoc(Printable):
     """A smooth ROC curve. A field that its method lacks is None.
 
     Attributes
@@ -56,11 +57,15 @@ class SmoothRoc:
         """Return the points as columns, for `pandas.DataFrame` or `polars.DataFrame`."""
         return {"fpr": self.fpr, "tpr": self.tpr}
 
-    def __repr__(self) -> str:
+    def _parts(self) -> list[Part]:
         error = "" if self.standard_error is None else f", SE {self.standard_error:.3g}"
         shape = (
             f"bandwidth {text.score(self.bandwidth)}"
             if self.a is None
             else f"a = {self.a:.3f}, b = {self.b:.3f}"
         )
-        return f"Smooth ROC curve: AUC {self.auc:.3f}{error} ({self.method}; {shape})"
+        return [f"Smooth ROC curve: AUC {self.auc:.3f}{error} ({self.method}; {shape})"]
+
+    def _notebook_parts(self) -> list[Part]:
+        fitted = {key: value for key, value in vars(self).items() if isinstance(value, float)}
+        return [*self._parts(), {key: [value] for key, value in fitted.items()}]

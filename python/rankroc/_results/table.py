@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from typing import Any
 
-from rankroc._results import text
+from rankroc._results.layout import Part, Printable
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Table:
+class Table(Printable):
     """Named columns, which can be read as attributes or items."""
 
     _columns: dict[str, Any]
@@ -27,5 +27,5 @@ class Table:
     def __len__(self) -> int:
         return len(next(iter(self._columns.values())))
 
-    def __repr__(self) -> str:
-        return text.table(self._columns)
+    def _parts(self) -> list[Part]:
+        return [self._columns]

@@ -13,6 +13,9 @@ METHOD_NAMES = {
     "exponential": "Hanley and McNeil, exponential",
     "bamber": "Bamber",
     "binomial-unrounded": "binomial, unrounded",
+    "wald": "Wald",
+    "likelihood-ratio": "likelihood ratio",
+    "spiegelhalter": "Spiegelhalter",
     "wilson": "Wilson",
     "bca": "BCa bootstrap",
     "venkatraman": "Venkatraman",
@@ -86,22 +89,31 @@ def _count(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
-def table(columns: Mapping[str, Any]) -> str:
+def table(columns: Mapping[str, Any], most_rows: int | None = TABLE_ROWS) -> str:
     """Lay out columns, leaving out the middle of a long table."""
+    found, note = cells(columns, most_rows)
+    widths = [max(map(len, column)) for column in found]
+    lines = ["  ".join(map(str.rjust, line, widths)) for line in zip(*found, strict=True)]
+    return "\n".join(lines + [note] * bool(note))
+
+
+def cells(columns: Mapping[str, Any], most_rows: int | None) -> tuple[list[list[str]], str]:
+    """Return each column's name and cells, and a note if rows were left out."""
     length = len(next(iter(columns.values())))
-    half = TABLE_ROWS // 2
-    rows = (
-        [*range(length)]
-        if length <= TABLE_ROWS
-        else [*range(half), -1, *range(length - half, length)]
-    )
-    cells = [
+    rows, note = [*range(length if most_rows is None else min(length, most_rows))], ""
+    if len(rows) < length:
+        half = len(rows) // 2
+        rows, note = [*range(half), -1, *range(length - half, length)], f"[{length:,} rows]"
+    found = [
         [name, *("..." if row < 0 else _cell(values[row]) for row in rows)]
         for name, values in columns.items()
     ]
-    padded = [[cell.rjust(max(map(len, column))) for cell in column] for column in cells]
-    lines = ["  ".join(line) for line in zip(*padded, strict=True)]
-    return "\n".join(lines + [f"[{length:,} rows]"] * (length > TABLE_ROWS))
+    return found, note
+
+
+def holds_text(column: Any) -> bool:
+    """Whether a column is of words, not numbers."""
+    return len(column) > 0 and isinstance(column[0], str)
 
 
 def _cell(value: Any) -> str:

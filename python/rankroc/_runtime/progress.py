@@ -2,7 +2,11 @@
 
 import sys
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
+
+from rankroc._inputs.options import optional_flag
 
 DELAY_SECONDS = 2.0
 STEPS = 1000
@@ -28,6 +32,19 @@ class Progress:
             if finished:
                 self(1.0)
             self._bar.close()
+
+
+@contextmanager
+def watching(progress: bool | None) -> Iterator[Progress | None]:
+    """Resolve the option `progress` for a stretch of work."""
+    forced = optional_flag(progress, "progress")
+    bar, finished = None if forced is False else Progress(bool(forced)), False
+    try:
+        yield bar
+        finished = True
+    finally:
+        if bar is not None:
+            bar.close(finished)
 
 
 def _is_watched() -> bool:

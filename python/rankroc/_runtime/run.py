@@ -6,10 +6,9 @@ from typing import Any
 
 from rankroc import _core
 from rankroc._inputs.diagnosis import explain, one_class_error
-from rankroc._inputs.options import optional_flag
 from rankroc._inputs.sample import Sample
 from rankroc._results.warnings import warn
-from rankroc._runtime.progress import Progress
+from rankroc._runtime.progress import watching
 from rankroc._runtime.threads import thread_count
 
 ALONE = (1, None)
@@ -36,7 +35,9 @@ def run(
         if short and workers is None and progress is None:
             fields, one_class = function(sample, ALONE, *arguments)
         else:
-            fields, one_class = _run_watched(function, sample, workers, progress, arguments)
+            threads = thread_count(workers)
+            with watching(progress) as bar:
+                fields, one_class = function(sample, (threads, bar), *arguments)
     except _core.BadInputError as error:
         raise explain(sample, str(error)) from None
     if lenient:
@@ -47,22 +48,3 @@ def run(
             raise refusal
         warn(f"{one_class:,} of {math.prod(sample.shape):,} vectors have one class and give NaN")
     return fields
-
-
-def _run_watched(
-    function: Callable[..., tuple[Any, int]],
-    sample: Sample,
-    workers: int | None,
-    progress: bool | None,
-    arguments: tuple[Any, ...],
-) -> tuple[Any, int]:
-    threads = thread_count(workers)
-    forced = optional_flag(progress, "progress")
-    bar = None if forced is False else Progress(bool(forced))
-    result = None
-    try:
-        result = function(sample, (threads, bar), *arguments)
-    finally:
-        if bar is not None:
-            bar.close(finished=result is not None)
-    return result

@@ -1,17 +1,12 @@
-"""Scorers for scikit-learn's model selection. Needs the extra `sklearn`."""
+"""Scorers for scikit-learn's model selection."""
 
 import inspect
 from typing import Any
 
+from sklearn.metrics import make_scorer
+
 from rankroc import metrics
 from rankroc._inputs.options import choice
-
-try:
-    from sklearn.metrics import make_scorer
-except ImportError as error:
-    raise ImportError("rankroc.sklearn needs scikit-learn; install rankroc[sklearn]") from error
-
-__all__ = ["average_precision_scorer", "get_scorer", "roc_auc_scorer"]
 
 _RANKING = ("decision_function", "predict_proba")
 _SCORERS: dict[str, tuple[Any, Any, dict[str, str]]] = {

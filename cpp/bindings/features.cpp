@@ -1,0 +1,69 @@
+// Screening the features of a matrix.
+#include "bindings/bindings.hpp"
+#include "kernel/screening.hpp"
+
+namespace rankroc::bindings {
+namespace {
+
+// The tuple (codes, number of classes, sparse) made in rankroc._inputs.features, where `sparse` is
+// None or (indptr, indices, data). What bounds an index is copied, so that no edit can undo a
+// check.
+Features read_features(const py::tuple& sample, const py::tuple& form) {
+  Features features{{}, read_sample(sample).batch, {}};
+  const Batch& batch = features.batch;
+  const auto codes = form[0].cast<py::array_t<Row, py::array::c_style>>();
+  if (std::size_t(codes.size()) != batch.rows || batch.vectors == 0)
+    throw py::value_error("bad codes");
+  SampleClasses& classes = features.classes;
+  classes.of_sample.assign(codes.data(), codes.data() + batch.rows);
+  classes.sizes.resize(form[1].cast<Row>());
+  for (const Row code : classes.of_sample) {
+    if (code != SampleClasses::kUnlabelled) ++classes.sizes.at(code);
+    classes.complete &= code != SampleClasses::kUnlabelled;
+  }
+  if (form[2].is_none()) return features;
+  const py::tuple arrays = form[2];
+  const auto starts = arrays[0].cast<py::array_t<std::size_t, py::array::c_style>>();
+  SparseColumns& sparse = features.sparse.emplace();
+  sparse.starts.assign(starts.data(), starts.data() + starts.size());
+  if (sparse.starts.size() != batch.vectors + 1 || !std::ranges::is_sorted(sparse.starts))
+    throw py::value_error("X has index pointers out of order; the sparse matrix is corrupt");
+  sparse.samples = checked_column(arrays[1], sparse.starts.back());
+  sparse.values = checked_column(arrays[2], sparse.starts.back());
+  return features;
+}
+
+// Returns (a row of Screened for each class, 0), or with a plan of (top, replicates, seed) the
+// shares in their place. `rule` is (statistic, side, first class).
+py::tuple screen(const py::tuple& sample, const Execution& execution, const py::tuple& form,
+                 const py::tuple& rule, const py::object& plan) {
+  const Features features = read_features(sample, form);
+  const Screen screen{read_statistic(rule[0]), Screen::Side(rule[1].cast<int>()),
+                      rule[2].cast<std::size_t>()};
+  if (screen.first_class >= features.classes.sizes.size()) throw py::value_error("bad class");
+  const auto classes = py::ssize_t(features.classes.sizes.size() - screen.first_class);
+  const auto count = py::ssize_t(features.batch.vectors);
+  if (plan.is_none()) {
+    Buffer<Screened> found(classes * count);
+    execute(execution, 4 * features.cost(), double(count),
+            [&](const Worker& worker) { screen_features(worker, features, screen, found.data()); });
+    return py::make_tuple(adopt<double>(std::move(found), {classes, count, 6}), 0);
+  }
+  const auto options = plan.cast<std::array<std::uint64_t, 3>>();
+  const std::size_t top = options[0], replicates = options[1];
+  if (top == 0 || top > std::size_t(count) || replicates == 0 || features.batch.rows >> 31)
+    throw py::value_error("bad plan");
+  Buffer<double> shares(classes * count);
+  execute(execution, features.cost() * double(replicates),
+          double(count) * double(top_share_rounds(features, screen, replicates)),
+          [&](const Worker& worker) {
+            top_shares(worker, features, screen, top, replicates, options[2], shares.data());
+          });
+  return py::make_tuple(adopt<double>(std::move(shares), {classes, count}), 0);
+}
+
+}  // namespace
+
+void bind_features(py::module_& module) { module.def("screen", &screen); }
+
+}  // namespace rankroc::bindings

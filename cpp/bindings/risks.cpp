@@ -1,0 +1,84 @@
+// Calibration, the spread of risks, and logistic fits.
+#include "kernel/risks.hpp"
+
+#include "bindings/bindings.hpp"
+
+namespace rankroc::bindings {
+namespace {
+
+py::tuple spread(const py::tuple& sample, const Execution& execution) {
+  const Input input = read_sample(sample);
+  const Fields fields(input, Fields::kSizes + 3);
+  const auto run = [&](const Worker& worker, const Vector& vector) {
+    if (!vector.usable) return fields.set(vector, {});
+    const RiskSpread found =
+        risk_spread(worker, {worker, vector.subjects, vector.scores[0].column});
+    fields.set(vector, {found.gini, found.pietra, found.scaled_brier});
+  };
+  return fields.result(execute(execution, input.batch, {std::ref(run), 3}));
+}
+
+// Returns ((fields, bins), one_class). The fields are those of Calibration, in order.
+py::tuple calibration(const py::tuple& sample, const Execution& execution, std::uint16_t count) {
+  const Input input = read_sample(sample);
+  const Fields fields(input, Fields::kSizes + 15);
+  Buffer<RiskBin> bins(input.batch.vectors * count);
+  const auto run = [&](const Worker& worker, const Vector& vector) {
+    RiskBin* own = bins.data() + vector.index * count;
+    if (!vector.usable) {
+      std::fill_n(own, count, RiskBin{});
+      return fields.set(vector, {});
+    }
+    const Risks risks(worker, vector.subjects, vector.scores[0].column);
+    bin_risks(worker, risks, count, own);
+    const Calibration c = calibrate(worker, risks);
+    fields.set(vector,
+               {double(c.obstacle), c.expected, c.brier, c.spiegelhalter, c.spiegelhalter_variance,
+                c.shift, c.shift_variance, c.intercept, c.slope, c.intercept_variance,
+                c.slope_variance, c.wald, c.deviances[0], c.deviances[1], c.deviances[2]});
+  };
+  const std::size_t one_class = execute(execution, input.batch, {std::ref(run), 25});
+  std::vector<py::ssize_t> shape = input.shape;
+  shape.insert(shape.end(), {count, 3});
+  return py::make_tuple(py::make_tuple(fields.result(0)[0], adopt<double>(std::move(bins), shape)),
+                        one_class);
+}
+
+// The fields are the coefficients, NaN where there is no fit. Each covariate is an array
+// with a row for each vector; the sample's scores are not read.
+py::tuple logistic(const py::tuple& sample, const Execution& execution,
+                   const std::vector<py::array>& covariates) {
+  const Input input = read_sample(sample);
+  const std::size_t rows = input.batch.rows, terms = covariates.size() + 1;
+  std::vector<Operand> operands;
+  for (const py::array& array : covariates) operands.push_back(read_operand(array, input));
+  if (terms > kMaxTerms) throw py::value_error("too many covariates");
+  const Fields fields(input, terms);
+  const auto run = [&](const Worker& worker, const Vector& vector) {
+    LogisticModel model{vector.subjects.classes.data(), rows, int(terms), {}, nullptr};
+    Buffer<double> values[kMaxTerms - 1];
+    const Buffer<Key> keys(rows);
+    for (std::size_t k = 0; k + 1 < terms; ++k) {
+      const Column column = operands[k].column(vector.index);
+      values[k] = Buffer<double>(rows);
+      read_keys(column, 0, rows, false, keys.data());
+      keys_to_numbers(column.type, keys.data(), rows, values[k].data());
+      model.covariates[k] = values[k].data();
+    }
+    const bool complete = vector.usable && vector.subjects.used() == rows;
+    const LogisticFit fit = complete ? fit_logistic(worker, model) : LogisticFit{};
+    for (std::size_t k = 0; k < terms; ++k)
+      fields.set(vector.index, k, fit.converged ? fit.coefficients[k] : NAN);
+  };
+  return fields.result(execute(execution, input.batch, {std::ref(run), 25}));
+}
+
+}  // namespace
+
+void bind_risks(py::module_& module) {
+  module.def("risk_spread", &spread);
+  module.def("calibration", &calibration);
+  module.def("logistic", &logistic);
+}
+
+}  // namespace rankroc::bindings

@@ -1,0 +1,66 @@
+// A samples-by-features matrix, dense or sparse, handed out one sorted feature at a time.
+#pragma once
+
+#include "kernel/batch.hpp"
+#include "kernel/ordering.hpp"
+#include "kernel/tie_table.hpp"
+
+namespace rankroc {
+
+struct SampleClasses {
+  static constexpr Row kUnlabelled = UINT32_MAX;
+  std::vector<Row> of_sample;
+  std::vector<Row> sizes;
+  bool complete = true;  // Every sample has one.
+};
+
+// Compressed sparse columns. Feature j holds entries starts[j] to starts[j + 1] - 1.
+struct SparseColumns {
+  std::vector<std::size_t> starts;
+  Column samples;  // Strictly ascending within a feature.
+  Column values;
+};
+
+// A feature's samples from its highest value down. A sparse feature's zeros are only counted.
+struct SortedFeature {
+  Ranking ranking;
+  std::size_t listed = 0;
+  std::size_t above_zeros = 0;  // How many of those listed come before the zeros.
+  std::vector<Row> zeros;       // For each class. Empty for a dense feature.
+  std::vector<Row> missing;     // For a sparse feature, the labelled samples that hold NaN.
+  bool usable = true;           // It has no missing value to propagate.
+};
+
+struct Features {
+  using Visit = std::function<void(const Worker&, std::size_t, const SortedFeature&)>;
+
+  SampleClasses classes;
+  // A dense matrix is this batch, whose labels only say which samples are in use. A sparse one
+  // takes just its sizes and its policy from it.
+  Batch batch;
+  std::optional<SparseColumns> sparse;
+
+  // Roughly the nanoseconds that one pass over all features takes on one thread.
+  double cost() const;
+  // Visits the features in any order. `passes` is the work in each visit.
+  void each(const Worker& worker, std::size_t passes, const Visit& visit) const;
+};
+
+// The curve of each class against the rest. Stretches without the class are one group, so all
+// curves together have about twice as many points as the feature has listed samples.
+class ClassCurves {
+ public:
+  ClassCurves(const Worker& worker, const SampleClasses& classes, const SortedFeature& feature);
+
+  // Points 2g + 1 and 2g + 2 enclose the g-th group that may hold the class.
+  Curve<std::uint32_t> of(std::size_t k) const { return {starts_[k], ends_[k] + 1}; }
+  // As CurveSums::kRankSpread, over the feature's true tie groups.
+  double rank_spread() const { return rank_spread_; }
+
+ private:
+  Buffer<Counts> points_;
+  Buffer<Counts*> starts_, ends_;  // Each curve's first and last point.
+  double rank_spread_ = 0;
+};
+
+}  // namespace rankroc

@@ -1,0 +1,175 @@
+"""The validation of predicted probabilities."""
+
+from typing import Any
+
+import numpy as np
+
+from rankroc import _core
+from rankroc._analyses.auc_limits import wilson_low
+from rankroc._analyses.lazy import lazily
+from rankroc._analyses.numeric import (
+    INF,
+    NAN,
+    clip,
+    counts,
+    finish,
+    normal_quantile,
+    pvalue,
+    special,
+    sqrt,
+    where,
+)
+from rankroc._inputs.options import choice, integer, tail_probability
+from rankroc._inputs.probabilities import probability_sample
+from rankroc._inputs.sample import Sample
+from rankroc._inputs.values import LazyInputError
+from rankroc._results.inference import SIZES, Estimate
+from rankroc._results.risks import Calibration, CalibrationCurve, CalibrationTest, RiskSpread
+from rankroc._results.warnings import warn_where
+from rankroc._runtime.run import run
+from rankroc._types import Array, Data, NanPolicy, Value
+
+TESTS = ("likelihood-ratio", "wald")
+MOST_BINS = 1000
+# In the order of the kernel's Calibration::Obstacle, from 1.
+OBSTACLES = (
+    "y_prob holds exactly 0 or 1, whose log odds are infinite, so the intercepts, the slope and "
+    "their tests are NaN; if that comes from rounding, pass the unrounded probabilities",
+    "y_prob is constant, so the slope, the intercept fitted with it and their tests are NaN",
+    "y_prob separates the classes, so no finite slope fits best, and it, the intercept fitted with "
+    "it and their tests are NaN",
+    "the logistic fit did not converge, so what depends on it is NaN",
+)
+
+
+def calibration(
+    y_true: Data,
+    y_prob: Data,
+    *,
+    test: str = "likelihood-ratio",
+    confidence_level: float = 0.95,
+    n_bins: int = 10,
+    pos_label: Any = None,
+    nan_policy: NanPolicy = "raise",
+    axis: int | None = None,
+    workers: int | None = None,
+    progress: bool | None = None,
+) -> Calibration:
+    """Check predicted probabilities against outcomes, for one vector or for each in a batch.
+
+    The outcome is regressed on the predicted log odds (Cox, Biometrika 1958; 45: 562-565). Where
+    that fit does not exist (a probability of exactly 0 or 1, constant predictions, separation), its
+    fields are NaN and a warning names the cause. Nothing is clipped.
+
+    Parameters
+    ----------
+    y_true, pos_label, nan_policy, axis, workers, progress
+        As for `auc`.
+    y_prob
+        The predicted probability of the positive class, on data that the model has not seen.
+    test
+        "likelihood-ratio" or "wald". The intervals are Wald's under both.
+    confidence_level
+        Of the intercepts, the slope and the curve.
+    n_bins
+        How many points the calibration curve has at most.
+
+    Examples
+    --------
+    >>> import rankroc
+    >>> found = rankroc.calibration([0, 0, 1, 0, 1, 1], [0.1, 0.2, 0.4, 0.6, 0.7, 0.9])
+    >>> found.slope
+    Calibration slope 1.594, 95% CI -0.826 to 4.013 (Wald; 3 positives, 3 negatives)
+    """
+    wald = choice(test, "test", TESTS) == "wald"
+    z = normal_quantile(tail_probability(confidence_level, "two-sided"))
+    if not 1 <= integer(n_bins, "n_bins") <= MOST_BINS:
+        raise ValueError(f"n_bins is {n_bins}; pass from 1 up to the limit of {MOST_BINS:,}")
+    sample = probability_sample(y_true, y_prob, pos_label, nan_policy, axis)
+    fields, bins = run(_core.calibration, sample, workers, progress, n_bins)
+    m, n, _, obstacle, expected, brier, lean, lean_variance = fields[:8]
+    shift, shift_variance, intercept, slope, intercept_variance, slope_variance = fields[8:14]
+    joint_wald, as_given, shifted, fitted = fields[14:]
+    for code, message in enumerate(OBSTACLES, 1):
+        warn_where(obstacle == code, message)
+    warn_where(lean_variance == 0, "y_prob holds only 0, 0.5 or 1, so Spiegelhalter's z is NaN")
+    sizes = dict(zip(SIZES, map(counts, fields[:3]), strict=True))
+    level = float(confidence_level)
+
+    def estimate(name: str, value: Value, variance: Value) -> Estimate:
+        error = sqrt(variance)
+        limits = {"low": value - z * error, "high": value + z * error, "confidence_level": level}
+        words = {"alternative": "two-sided", "method": "wald", "name": name}
+        found = {"estimate": value, "standard_error": error} | limits | words | sizes
+        return finish(Estimate._of(found), sample)
+
+    def chi_square(hypothesis: str, df: int, by_wald: Value, drop: Value) -> CalibrationTest:
+        value = by_wald if wald else clip(drop, 0.0, INF)
+        p = pvalue(sqrt(value), None, "two-sided") if df == 1 else special("chdtrc", 2.0, value)
+        return _test(sample, value, df, p, hypothesis, test)
+
+    score = lean / sqrt(where(lean_variance > 0, lean_variance, NAN))
+    total = where(m * n > 0, m + n, NAN)
+    result = {
+        "intercept": estimate("Calibration intercept", intercept, intercept_variance),
+        "slope": estimate("Calibration slope", slope, slope_variance),
+        "intercept_in_the_large": estimate("Intercept at slope 1", shift, shift_variance),
+        "slope_test": chi_square("Slope 1", 1, (slope - 1) ** 2 / slope_variance, shifted - fitted),
+        "intercept_test": chi_square(
+            "Intercept 0 at slope 1", 1, shift**2 / shift_variance, as_given - shifted
+        ),
+        "joint_test": chi_square("Intercept 0 and slope 1", 2, joint_wald, as_given - fitted),
+        "spiegelhalter": _test(
+            sample, score, INF, pvalue(score, None, "two-sided"), "Risks right", "spiegelhalter"
+        ),
+        "brier": brier,
+        "scaled_brier": 1 - brier / (m / total * (n / total)),
+        "observed_over_expected": where(expected == 0, INF, m / where(expected == 0, 1, expected)),
+        "curve": _curve(bins, z, level),
+    }
+    return finish(Calibration._of(result | sizes), sample)
+
+
+def _test(
+    sample: Sample, statistic: Value, df: float, p: Value, hypothesis: str, method: str
+) -> CalibrationTest:
+    return finish(CalibrationTest(statistic, df, p, hypothesis, method), sample)
+
+
+def _curve(bins: Array, z: float, level: float) -> CalibrationCurve:
+    bins = bins[bins[:, 0] > 0] if bins.ndim == 2 else bins
+    size = np.where(bins[..., 0] > 0, bins[..., 0], NAN)
+    observed, k = bins[..., 1] / size, z * z / size
+    low, high = wilson_low(observed, k), 1 - wilson_low(1 - observed, k)
+    return CalibrationCurve(bins[..., 2] / size, observed, low, high, counts(bins[..., 0]), level)
+
+
+def risk_spread(
+    y_true: Data,
+    y_prob: Data,
+    *,
+    pos_label: Any = None,
+    nan_policy: NanPolicy = "raise",
+    axis: int | None = None,
+    workers: int | None = None,
+    progress: bool | None = None,
+) -> RiskSpread:
+    """Return Wu and Lee's Gini, Pietra and scaled Brier, for one vector or for each in a batch.
+
+    They measure how far predicted risks spread around the prevalence (PLoS ONE 2014; 9: e91249),
+    and not whether the right subjects have the high ones: shuffling the outcomes changes nothing.
+    Use them on a calibrated model. The options are `calibration`'s.
+
+    Examples
+    --------
+    >>> import rankroc
+    >>> rankroc.risk_spread([0, 0, 1, 1], [0.1, 0.3, 0.7, 0.9]).pietra
+    0.6
+    """
+    try:
+        sample = probability_sample(y_true, y_prob, pos_label, nan_policy, axis)
+    except LazyInputError:
+        return lazily(risk_spread, locals())
+    fields = run(_core.risk_spread, sample, workers, progress)
+    values = (*fields[3:], *map(counts, fields[:3]))
+    return finish(RiskSpread._of(dict(zip(RiskSpread.per_vector, values, strict=True))), sample)

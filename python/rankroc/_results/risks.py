@@ -1,0 +1,185 @@
+"""The calibration and the spread of predicted probabilities."""
+
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from rankroc._results import text
+from rankroc._results.base import Result, flat
+from rankroc._results.inference import SIZES, Estimate
+from rankroc._types import Array, Value
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class CalibrationTest(Result):
+    """A test that predicted probabilities are right.
+
+    Attributes
+    ----------
+    statistic, df, pvalue
+        A chi-square; for Spiegelhalter's test a two-sided z, with infinite `df`.
+    hypothesis, method
+        In words.
+    """
+
+    statistic: Value
+    df: float
+    pvalue: Value
+    hypothesis: str
+    method: str
+
+    shown: ClassVar = ("statistic", "pvalue")
+    per_vector: ClassVar = shown
+
+    def _sentence(self) -> str:
+        symbol = f"chi-square({self.df})" if self.df <= 2 else "z"
+        value = f"{symbol} = {self.statistic:.2f}, " * (self.pvalue == self.pvalue)
+        return f"{self.hypothesis}: {value}{text.pvalue(self.pvalue)} ({text.method(self.method)})"
+
+    def _title(self) -> str:
+        return f"{self.hypothesis} ({text.method(self.method)})"
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class CalibrationCurve(Result):
+    """Observed against predicted risk, in bins of about equal size.
+
+    Tied predictions share a bin. One vector has only the bins that hold subjects. A batch has all
+    of them on the last axis of each field, with NaN in the empty ones.
+
+    Attributes
+    ----------
+    predicted, observed
+        Each bin's mean prediction, and its share of positives.
+    low, high, confidence_level
+        Wilson's limits for that share.
+    n
+        The subjects in the bin.
+    """
+
+    predicted: Array
+    observed: Array
+    low: Array
+    high: Array
+    n: Array
+    confidence_level: float
+
+    shown: ClassVar = ("predicted", "observed", "low", "high", "n")
+    per_vector: ClassVar = shown
+
+    def _title(self) -> str:
+        return f"Calibration curve with {text.level(self.confidence_level, 'two-sided')} (Wilson)"
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Calibration(Result):
+    """How well predicted probabilities match outcomes.
+
+    Attributes
+    ----------
+    intercept, slope
+        Of the outcome's log odds on the predicted log odds, fitted together; ideally 0 and 1. A
+        slope below 1 means that the predictions are too extreme.
+    intercept_in_the_large
+        With the slope fixed at 1. Above 0, the predictions are too low.
+    slope_test, intercept_test, joint_test
+        Of slope 1, with the intercept free; of intercept 0, given slope 1; and of both.
+    spiegelhalter
+        Spiegelhalter's test of the Brier score against its expectation.
+    brier, scaled_brier
+        The mean squared error, and 1 less its ratio to that of predicting the prevalence. The
+        latter is not Wu and Lee's measure of that name, which is in `RiskSpread`.
+    observed_over_expected
+        The number of positives over the sum of the predictions.
+    curve
+        The points of a calibration plot.
+    n_positives, n_negatives, n_omitted
+        The rows used, and those dropped as missing.
+    """
+
+    intercept: Estimate
+    slope: Estimate
+    intercept_in_the_large: Estimate
+    slope_test: CalibrationTest
+    intercept_test: CalibrationTest
+    joint_test: CalibrationTest
+    spiegelhalter: CalibrationTest
+    brier: Value
+    scaled_brier: Value
+    observed_over_expected: Value
+    curve: CalibrationCurve
+    n_positives: Value
+    n_negatives: Value
+    n_omitted: Value
+
+    shown: ClassVar = ("brier", "intercept", "slope", "observed_over_expected", "joint_pvalue")
+    per_vector: ClassVar = ("brier", "scaled_brier", "observed_over_expected", *SIZES)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return columns with a row per vector: each estimate, each test, and the other fields."""
+        plain = super().to_dict()
+        columns = {"name": plain.pop("name")} if "name" in plain else {}
+        for key in ("intercept", "slope", "intercept_in_the_large"):
+            for part in Estimate.shown:
+                name = key if part == "estimate" else f"{key}_{part}"
+                columns[name] = flat(getattr(getattr(self, key), part))
+        for key in ("slope_test", "intercept_test", "joint_test", "spiegelhalter"):
+            for part in CalibrationTest.shown:
+                name = f"{key.removesuffix('_test')}_{part}"
+                columns[name] = flat(getattr(getattr(self, key), part))
+        return columns | plain
+
+    def _sentence(self) -> str:
+        slope, intercept = (
+            f"{text.fixed(one.estimate, one.standard_error)}, {text.interval(one)}"
+            for one in (self.slope, self.intercept)
+        )
+        return (
+            f"Calibration slope {slope}; intercept {intercept}\n{self.joint_test}\n"
+            f"Brier score {self.brier:.3g} (scaled {self.scaled_brier:.3f}), "
+            f"observed over expected {self.observed_over_expected:.3f} "
+            f"({text.sizes(self.n_positives, self.n_negatives, self.n_omitted)})"
+        )
+
+    def _title(self) -> str:
+        return f"Calibration ({text.method(self.joint_test.method)})"
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class RiskSpread(Result):
+    """Wu and Lee's measures of how widely predicted risks spread.
+
+    They use the outcomes only through the prevalence, so they reward an overconfident model and can
+    exceed 1. Only for a calibrated model do they approach the outcome-based measures of the same
+    names: 2 AUC - 1, the largest Youden index, and `Calibration.scaled_brier`.
+
+    Attributes
+    ----------
+    gini
+        The mean absolute difference between two risks, over 2v. v is prevalence * (1 - prevalence).
+    pietra
+        The mean absolute difference between a risk and the prevalence, over 2v.
+    scaled_brier
+        The mean squared difference between a risk and the prevalence, over v.
+    n_positives, n_negatives, n_omitted
+        The rows used, and those dropped as missing.
+    """
+
+    gini: Value
+    pietra: Value
+    scaled_brier: Value
+    n_positives: Value
+    n_negatives: Value
+    n_omitted: Value
+
+    shown: ClassVar = ("gini", "pietra", "scaled_brier")
+    per_vector: ClassVar = (*shown, *SIZES)
+
+    def _sentence(self) -> str:
+        sizes = text.sizes(self.n_positives, self.n_negatives, self.n_omitted)
+        return (
+            f"{self._title()}: Gini {self.gini:.3f}, Pietra {self.pietra:.3f}, "
+            f"scaled Brier {self.scaled_brier:.3f} ({sizes})"
+        )
+
+    def _title(self) -> str:
+        return "Wu and Lee's spread of predicted risks"

@@ -1,0 +1,22 @@
+"""Scorers and estimators for scikit-learn. Needs the extra `sklearn`."""
+
+from rankroc._runtime.extras import require
+
+require("sklearn", "rankroc.sklearn")
+
+from rankroc.sklearn._rules import Rule, RulePanelClassifier  # noqa: E402
+from rankroc.sklearn._scorers import (  # noqa: E402
+    average_precision_scorer,
+    get_scorer,
+    roc_auc_scorer,
+)
+from rankroc.sklearn._selection import AUCSelector  # noqa: E402
+
+__all__ = [
+    "AUCSelector",
+    "Rule",
+    "RulePanelClassifier",
+    "average_precision_scorer",
+    "get_scorer",
+    "roc_auc_scorer",
+]

@@ -1,0 +1,125 @@
+"""Wu and Lee's (2014) simulation of a marker that helps only in the gray zone."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from rankroc._analyses.logistic import fit_logistic
+from rankroc._analyses.measures import auc
+from rankroc._analyses.resampling import MOST_RESAMPLES
+from rankroc._analyses.risks import risk_spread
+from rankroc._inputs.options import integer
+from rankroc._runtime.progress import watching
+from rankroc._types import Array, Seed
+from rankroc.studies._wu_lee_result import MEASURES, MODELS, RISK_EDGES, WuLeeStudy, summarise
+
+HALF = 500  # Subjects who train, and as many who validate.
+CHUNK = 100  # Replicates at a time, which keeps the arrays in the cache.
+
+
+class Scheme(NamedTuple):
+    """The markers of each kind, their effects on the log odds, and the gray zone's width."""
+
+    markers: int
+    binary: bool
+    ordinary_effect: float
+    gray_effect: float
+    width: float
+
+
+SCHEMES = {
+    1: Scheme(1, True, 1.5, 2.2, 0.5),
+    2: Scheme(1, False, 0.8, 2.2, 0.0833),
+    3: Scheme(3, True, 0.7, 0.75, 0.5),
+}
+
+
+def wu_lee(
+    scheme: int = 1,
+    n_replicates: int = 10_000,
+    rng: Seed = None,
+    *,
+    workers: int | None = None,
+    progress: bool | None = None,
+) -> WuLeeStudy:
+    """Compare how four measures reward a new marker (Wu and Lee, PLoS ONE 2014; 9: e91249).
+
+    In each replicate, logistic models are fitted to 500 subjects and measured on 500 others. An
+    ordinary marker has the same effect in everyone. A gray-zone marker matters only where the
+    baseline score is near 0. Memory does not grow with the replicates.
+
+    Parameters
+    ----------
+    scheme
+        1 has one binary marker of each kind, 2 one continuous marker, and 3 three binary markers.
+    n_replicates
+        From 2 to 10^8.
+    rng, workers, progress
+        As for `rankroc.auc_interval`.
+
+    Examples
+    --------
+    >>> from rankroc.studies import wu_lee
+    >>> wu_lee(1, 1000, rng=0).means[:, 0].round(2)
+    array([0.82, 0.84, 0.84, 0.84])
+    """
+    if integer(scheme, "scheme") not in SCHEMES:
+        raise ValueError(f"scheme is {scheme}; pass 1, 2 or 3")
+    if not 2 <= integer(n_replicates, "n_replicates") <= MOST_RESAMPLES:
+        raise ValueError(
+            f"n_replicates is {n_replicates:,}; pass from 2 up to the limit of {MOST_RESAMPLES:,}"
+        )
+    generator = np.random.default_rng(rng)
+    cells, bins = len(MODELS) * len(MEASURES), len(RISK_EDGES) - 1
+    sums, products = np.zeros(cells), np.zeros((cells, cells))
+    histograms = np.zeros((len(MODELS), 2, bins), np.int64)
+    with watching(progress) as report:
+        for done in range(0, n_replicates, CHUNK):
+            y, models = _simulate(SCHEMES[scheme], min(CHUNK, n_replicates - done), generator)
+            risks = np.array([_predict(y, covariates, workers) for covariates in models])
+            y = y[:, HALF:]
+            spread = risk_spread(y, risks, axis=-1, workers=workers, progress=False)
+            areas = auc(y, risks, axis=-1, workers=workers, progress=False)
+            measured = np.stack([areas, spread.gini, spread.pietra, spread.scaled_brier], 1)
+            measured = measured.reshape(cells, -1)
+            sums += measured.sum(axis=1)
+            products += np.einsum("ir,jr->ij", measured, measured)
+            places = np.minimum(risks * bins, bins - 1).astype(np.intp) + bins * y
+            for k, own in enumerate(places):
+                histograms[k] += np.bincount(own.ravel(), minlength=2 * bins).reshape(2, bins)
+            if report is not None:
+                report(done / n_replicates)
+    return summarise(int(scheme), int(n_replicates), sums, products, histograms)
+
+
+def _simulate(
+    scheme: Scheme, count: int, rng: np.random.Generator
+) -> tuple[Array, list[list[Array]]]:
+    """Return the outcomes, and the covariates of each model."""
+    baseline = rng.standard_normal((count, 2 * HALF))
+    shape, lean = (scheme.markers, *baseline.shape), np.copysign(0.05, baseline)
+    ordinary: Array
+    gray: Array
+    if scheme.binary:
+        ordinary, gray = (rng.random(shape) < 0.8 + lean for _ in range(2))
+    else:
+        ordinary, gray = (rng.standard_normal(shape) + (mean + lean) for mean in (3.6, 0))
+    weighted = np.exp(baseline**2 / -scheme.width) * gray
+    log_odds = 2 * baseline - 3
+    log_odds += scheme.ordinary_effect * ordinary.sum(0) + scheme.gray_effect * weighted.sum(0)
+    y = rng.random(baseline.shape) < _expit(log_odds)
+    return y, [[baseline, *added] for added in ((), ordinary, gray, weighted)]
+
+
+def _predict(y: Array, covariates: list[Array], workers: int | None) -> Array:
+    """Fit on the first half of each row, and return the risks of the second."""
+    intercept, *slopes = fit_logistic(y[:, :HALF], [x[:, :HALF] for x in covariates], workers)
+    if np.isnan(intercept).any():
+        raise RuntimeError("a replicate has no logistic fit; run again with another rng")
+    terms = (slope[:, None] * x[:, HALF:] for slope, x in zip(slopes, covariates, strict=True))
+    return _expit(sum(terms, intercept[:, None]))
+
+
+def _expit(log_odds: Array) -> Array:
+    """As scipy's, which is not vectorised."""
+    return np.reciprocal(1 + np.exp(-log_odds))  # type: ignore[no-any-return]

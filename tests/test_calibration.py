@@ -1,0 +1,190 @@
+"""Calibration and the spread of risks, against R's answers and a slow fit."""
+
+import pickle
+from decimal import Decimal
+
+import dask.array as da
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from scipy import optimize, stats
+from scipy.special import expit, log_expit, logit
+
+import rankroc
+from rankroc import DegenerateDataWarning
+from rankroc._analyses.logistic import fit_logistic
+
+approx = pytest.approx
+
+
+def slow_fit(y, columns, offset=0):
+    """The coefficients, their standard errors and the deviance."""
+    x = np.column_stack([np.ones(len(y)), *columns])
+    sign = np.where(y, 1, -1)
+
+    def loss(b):
+        return -log_expit(sign * (x @ b + offset)).sum()
+
+    def information(b):
+        return x.T * (expit(x @ b + offset) * expit(-x @ b - offset)) @ x
+
+    def gradient(b):
+        return x.T @ (expit(x @ b + offset) - y)
+
+    rough = optimize.minimize(loss, np.zeros(x.shape[1]), method="Powell").x
+    b = optimize.root(gradient, rough, jac=information, tol=1e-13).x
+    return b, np.sqrt(np.linalg.inv(information(b)).diagonal()), 2 * loss(b)
+
+
+@pytest.fixture
+def risks(rng):
+    p = expit(1.5 * rng.normal(size=300) - 0.5)
+    return rng.random(300) < expit(0.3 + 0.7 * logit(p)), p
+
+
+def test_pima_matches_glm_and_rms(published):
+    """R 4.2.2's glm and rms 6.5.0's val.prob, on a model of MASS's Pima.tr scored on Pima.te."""
+    data = published("pima_te_predictions.csv")
+    found, wald = (
+        rankroc.calibration(data.y, data.p, test=t) for t in ("likelihood-ratio", "wald")
+    )
+    for estimate, expected in (
+        (found.intercept, (-0.08817425453, 0.1562462529)),
+        (found.slope, (0.95338187735, 0.1100887011)),
+        (found.intercept_in_the_large, (-0.06460797322, 0.1479268122)),
+    ):
+        assert (estimate.estimate, estimate.standard_error) == approx(expected, rel=1e-6)
+    for test, expected in (
+        (found.slope_test, (0.1750416636, 1, 0.6756694474)),
+        (found.intercept_test, (0.1916187718, 1, 0.6615727291)),
+        (found.joint_test, (0.3666604354, 2, 0.8324932064)),
+        (wald.slope_test, (0.1793180736, 1, 0.6719599334)),
+        (wald.joint_test, (0.3743982169, 2, 0.8292786036)),
+        (found.spiegelhalter, (-0.017841705486, np.inf, 0.985765133881)),
+    ):
+        assert (test.statistic, test.df, test.pvalue) == approx(expected, rel=1e-6)
+    assert wald.intercept_test.pvalue == approx(0.6622880646)
+    assert (found.brier, found.scaled_brier) == approx((0.139310593981, 0.3682737108))
+    spread = rankroc.risk_spread(data.y, data.p)
+    assert (spread.gini, spread.pietra, spread.scaled_brier) == approx(
+        (0.7235653738, 0.5587708796, 0.3813426468)
+    )
+
+
+@pytest.mark.parametrize("n", [13, 300, 140_001])
+@pytest.mark.parametrize(("shift", "stretch"), [(0, 1), (-60, 12), (3, -0.01), (-700, 5)])
+def test_the_fits_match_a_slow_one(rng, n, shift, stretch):
+    truth = rng.normal(size=n)
+    y, p = rng.random(n) < expit(truth), expit(shift + stretch * truth.clip(-1.5, 1.5))
+    found, odds = rankroc.calibration(y, p), logit(p)
+    (_, slope), (_, error), deviance = slow_fit(y, [odds - odds.mean()])
+    assert (found.slope.estimate, found.slope.standard_error) == approx((slope, error), rel=1e-7)
+    assert (expit(found.intercept.estimate + slope * odds) - y).mean() == approx(0, abs=1e-8)
+    assert expit(found.intercept_in_the_large.estimate + odds).mean() == approx(y.mean())
+    given = -2 * log_expit(np.where(y, odds, -odds)).sum()
+    assert found.joint_test.statistic == approx(given - deviance, rel=1e-7)
+    assert found.observed_over_expected == approx(y.sum() / p.sum())
+
+
+def test_the_tests_hold_their_level_and_the_intervals_cover(rng):
+    p = expit(rng.normal(size=(4000, 400)) - 1)
+    found = rankroc.calibration(rng.random(p.shape) < p, p, axis=1)
+    for test in (found.slope_test, found.intercept_test, found.joint_test, found.spiegelhalter):
+        assert np.mean(test.pvalue < 0.05) == approx(0.05, abs=0.012)
+    assert np.mean((found.slope.low < 1) & (found.slope.high > 1)) == approx(0.95, abs=0.012)
+
+
+def test_the_bits_do_not_depend_on_threads_or_instruction_set(rng, each_isa):
+    p = rng.random(300_001)
+    y = rng.random(len(p)) < p
+    found = [rankroc.calibration(y, p, workers=w) for _ in each_isa() for w in (1, 3)]
+    assert all(one == found[0] for one in found)
+
+
+def test_a_batch_and_a_frame_equal_their_vectors(risks, rng):
+    y, p = risks
+    batch = np.array([p, p**2, np.where(rng.random(300) < 0.1, np.nan, p)])
+    each = [rankroc.calibration(y, row, nan_policy="omit") for row in batch]
+    expected = pd.concat([pd.DataFrame(one.to_dict()) for one in each], ignore_index=True)
+    found = rankroc.calibration(y, batch, nan_policy="omit")
+    pd.testing.assert_frame_equal(pd.DataFrame(found.to_dict()), expected)
+    np.testing.assert_array_equal(found.curve.observed, [one.curve.observed for one in each])
+    named = rankroc.calibration(y, pl.DataFrame({"a": p, "b": p**2}))
+    assert named.slope.estimate["b"] == each[1].slope.estimate
+    assert named.to_dict()["name"] == ["a", "b"]
+    assert pickle.loads(pickle.dumps(named)) == named != found
+    assert np.isnan(rankroc.calibration(y, batch, nan_policy="propagate").brier[2])
+
+
+def test_the_curve_has_equal_bins_and_wilson_limits(risks):
+    y, p = risks
+    curve = rankroc.calibration(y, p, n_bins=6, confidence_level=0.9).curve
+    bins = np.argsort(p).reshape(6, 50)
+    assert (curve.predicted, curve.observed) == (approx(p[bins].mean(1)), approx(y[bins].mean(1)))
+    limits = [stats.binomtest(k, 50).proportion_ci(0.9, "wilson") for k in y[bins].sum(1)]
+    np.testing.assert_allclose(np.c_[curve.low, curve.high], limits, atol=1e-12)
+
+
+def test_tied_risks_share_a_bin_in_any_row_order(risks, rng):
+    y, p = risks[0], np.digitize(risks[1], [0.3, 0.6]) / 4 + 0.25
+    order = rng.permutation(300)
+    curve = rankroc.calibration(y, p).curve
+    assert curve == rankroc.calibration(y[order], p[order]).curve
+    assert (curve.predicted.tolist(), curve.n.sum()) == ([0.25, 0.5, 0.75], 300)
+
+
+@pytest.mark.parametrize(
+    ("p", "cause", "shifts"),
+    [
+        ([0, 0.6, 0.4, 0.8], "exactly 0 or 1", False),
+        ([0.2, 1, 0.4, 0.8], "exactly 0 or 1", False),
+        ([0.3] * 4, "constant", True),
+        ([0.1, 0.2, 0.3, 0.4], "separates", True),
+        ([0.1, 0.3, 0.3, 0.4], "separates", True),
+        ([0.9, 0.8, 0.3, 0.4], "separates", True),
+    ],
+)
+def test_a_fit_that_does_not_exist_is_named(p, cause, shifts):
+    with pytest.warns(DegenerateDataWarning, match=cause):
+        found = rankroc.calibration([0, 0, 1, 1], p)
+    assert np.isnan([found.slope.estimate, found.intercept.low, found.joint_test.pvalue]).all()
+    assert np.isfinite(found.intercept_test.pvalue) == shifts
+    assert found.brier == approx(np.mean((np.array(p) - [0, 0, 1, 1]) ** 2))
+    assert "undefined" in str(found)
+
+
+@pytest.mark.parametrize("function", [rankroc.calibration, rankroc.risk_spread])
+@pytest.mark.parametrize("bad", [-1e-300, 1.0000000000000002, 40, np.inf, Decimal("1.1")])
+def test_other_numbers_than_probabilities_are_refused(function, bad):
+    with pytest.raises(ValueError, match=f"y_prob holds {bad}.*; pass probabilities"):
+        function([0, 0, 1, 1], [0.5, 0.2, bad, 0.3])
+
+
+def test_decimals_are_numbers_and_categories_are_not():
+    y, p = [0, 0, 1, 1], [0.1, 0.6, 0.4, 0.8]
+    assert rankroc.calibration(y, [Decimal(str(x)) for x in p]) == rankroc.calibration(y, p)
+    with pytest.raises(TypeError, match="categories"):
+        rankroc.calibration(y, pd.Categorical(list("abab"), ordered=True))
+
+
+@pytest.mark.parametrize("decimals", [1, 15])
+def test_risk_spread_follows_its_definition_and_ignores_who_is_positive(risks, rng, decimals):
+    y, p = risks[0], risks[1].round(decimals)
+    found, v = rankroc.risk_spread(y, p), y.var()
+    assert found.gini == approx(abs(p[:, None] - p).mean() / (2 * v))
+    assert found.pietra == approx(abs(p - y.mean()).mean() / (2 * v))
+    assert found.scaled_brier == approx(((p - y.mean()) ** 2).mean() / v)
+    assert rankroc.risk_spread(rng.permutation(y), p) == found
+    assert rankroc.risk_spread(y, da.from_array(np.array([p, p]))).gini.compute()[1] == found.gini
+
+
+@pytest.mark.parametrize("count", [1, 2, 3, 4])
+def test_the_batched_logistic_fit(rng, count):
+    x = rng.normal(size=(count, 3, 90))
+    y = rng.random((3, 90)) < expit(x.sum(0) / 2)
+    y[2] = x[0, 2] > 0
+    found = fit_logistic(y, list(x), None)
+    for k in (0, 1):
+        np.testing.assert_allclose(found[:, k], slow_fit(y[k], x[:, k])[0], rtol=1e-8)
+    assert np.isnan(found[:, 2]).all()
