@@ -7,15 +7,22 @@ from pathlib import Path
 import pytest
 
 import rankroc
+import rankroc.metrics
+import rankroc.sklearn
 
 ROOT = Path(__file__).parent.parent
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 
 
-@pytest.mark.parametrize("name", [name for name in rankroc.__all__ if name[0] != "_"])
-def test_docstrings(name):
-    assert getattr(rankroc, name).__doc__
-    for example in doctest.DocTestFinder().find(getattr(rankroc, name), name):
+MODULES = [rankroc, rankroc.metrics, rankroc.sklearn, rankroc.studies]
+
+
+@pytest.mark.parametrize(
+    ("module", "name"), [(m, name) for m in MODULES for name in m.__all__ if name[0] != "_"]
+)
+def test_docstrings(module, name):
+    assert getattr(module, name).__doc__
+    for example in doctest.DocTestFinder().find(getattr(module, name), name):
         assert doctest.DocTestRunner(optionflags=FLAGS).run(example).failed == 0
 
 
@@ -28,7 +35,15 @@ def test_manual(page):
     assert doctest.DocTestRunner(optionflags=FLAGS).run(examples).failed == 0
 
 
-def test_quickstart(capsys):
-    runpy.run_path(ROOT / "examples/quickstart.py")
+@pytest.mark.parametrize(
+    ("script", "words"),
+    [
+        ("quickstart", ("AUCs per second", "paired DeLong", "bootstrap")),
+        ("validate_model", ("held-out quarter: adequate", "other population: not adequate")),
+        ("gene_panel", ("Rule 1", "Leave-one-out, true labels", "shuffled labels")),
+    ],
+)
+def test_examples(capsys, script, words):
+    runpy.run_path(ROOT / f"examples/{script}.py", run_name="__main__")
     output = capsys.readouterr().out
-    assert all(words in output for words in ("AUCs per second", "paired DeLong", "bootstrap"))
+    assert all(some in output for some in words)

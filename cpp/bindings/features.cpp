@@ -6,9 +6,9 @@ namespace rankroc::bindings {
 namespace {
 
 // The tuple (codes, number of classes, sparse) made in rankroc._inputs.features, where `sparse` is
-// None or (indptr, indices, data). What bounds an index is copied, so that no edit can undo a
-// check.
-Features read_features(const py::tuple& sample, const py::tuple& form) {
+// None or (indptr, indices, data, is CSR). What bounds an index is copied, so that no edit can undo
+// a check.
+Features read_features(const py::tuple& sample, const Execution& execution, const py::tuple& form) {
   Features features{{}, read_sample(sample).batch, {}};
   const Batch& batch = features.batch;
   const auto codes = form[0].cast<py::array_t<Row, py::array::c_style>>();
@@ -24,12 +24,18 @@ Features read_features(const py::tuple& sample, const py::tuple& form) {
   if (form[2].is_none()) return features;
   const py::tuple arrays = form[2];
   const auto starts = arrays[0].cast<py::array_t<std::size_t, py::array::c_style>>();
-  SparseColumns& sparse = features.sparse.emplace();
+  SparseMatrix& sparse = features.sparse.emplace();
+  const bool by_sample = arrays[3].cast<bool>();
   sparse.starts.assign(starts.data(), starts.data() + starts.size());
-  if (sparse.starts.size() != batch.vectors + 1 || !std::ranges::is_sorted(sparse.starts))
+  if (sparse.starts.size() != (by_sample ? batch.rows : batch.vectors) + 1 || sparse.starts[0] ||
+      !std::ranges::is_sorted(sparse.starts))
     throw py::value_error("X has index pointers out of order; the sparse matrix is corrupt");
-  sparse.samples = checked_column(arrays[1], sparse.starts.back());
+  sparse.indices = checked_column(arrays[1], sparse.starts.back());
   sparse.values = checked_column(arrays[2], sparse.starts.back());
+  if (by_sample) {
+    execute(py::make_tuple(execution[0], py::none()), 4 * features.cost(), 1,
+            [&](const Worker& worker) { sparse = transposed(worker, sparse, batch.vectors); });
+  }
   return features;
 }
 
@@ -37,7 +43,7 @@ Features read_features(const py::tuple& sample, const py::tuple& form) {
 // shares in their place. `rule` is (statistic, side, first class).
 py::tuple screen(const py::tuple& sample, const Execution& execution, const py::tuple& form,
                  const py::tuple& rule, const py::object& plan) {
-  const Features features = read_features(sample, form);
+  const Features features = read_features(sample, execution, form);
   const Screen screen{read_statistic(rule[0]), Screen::Side(rule[1].cast<int>()),
                       rule[2].cast<std::size_t>()};
   if (screen.first_class >= features.classes.sizes.size()) throw py::value_error("bad class");

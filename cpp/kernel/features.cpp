@@ -6,7 +6,7 @@ namespace rankroc {
 namespace {
 
 SortedFeature sort_sparse(const Worker& worker, const Features& features, std::size_t index) {
-  const SparseColumns& matrix = *features.sparse;
+  const SparseMatrix& matrix = *features.sparse;
   const std::size_t start = matrix.starts[index], n = matrix.starts[index + 1] - start;
   const Dtype type = matrix.values.type;
   const Key zero = key_of_unit(type, 0);
@@ -23,9 +23,7 @@ SortedFeature sort_sparse(const Worker& worker, const Features& features, std::s
     if (done && done % kPassRows == 0) worker.check();
     const std::size_t count = std::min(kBlockRows, n - done);
     alignas(64) Key rows[kBlockRows], values[kBlockRows];
-    if (read_keys(matrix.samples, start + done, count, false, rows).high >=
-        Key(features.batch.rows))
-      throw std::invalid_argument("X has an index beyond its shape; the sparse matrix is corrupt");
+    matrix.read_indices(start + done, count, features.batch.rows, rows);
     const bool any_nan =
         has_nan(type, read_keys(matrix.values, start + done, count, false, values));
     std::fill_n(unused.data() + done, count, kNegative);
@@ -87,76 +85,85 @@ void Features::each(const Worker& worker, std::size_t passes, const Visit& visit
                     });
 }
 
+// Adds `found` of the class to the tie group that fills places [start, stop). Ties come at random,
+// so this has no branch. A point is written as one integer, to which a sample that is among the
+// positives and not the negatives adds 2^32 - 1.
+void ClassCurves::extend(Cursor& cursor, std::size_t start, std::size_t stop, std::size_t found) {
+  const std::uint64_t before = start + cursor.behind;
+  const std::size_t opens = std::exchange(cursor.stop, stop) != stop;
+  Counts* next = cursor.next;
+  std::memcpy(next, &before, sizeof before);
+  cursor.next = next += 2 * opens;
+  const std::uint64_t after = stop + (cursor.behind += found * UINT32_MAX);
+  std::memcpy(next - 1, &after, sizeof after);
+}
+
+void ClassCurves::walk(const Worker& worker, const SampleClasses& classes, const Ranking& ranking,
+                       std::size_t from, std::size_t n, std::size_t unlisted) {
+  const Row *class_of = classes.of_sample.data(), *order = ranking.order.data() + from;
+  const std::uint8_t* marks = ranking.marks.data() + from;
+  const std::size_t offset = from + unlisted;
+  const Buffer<Row> stops(n);
+  const Worker alone = worker.limited_to(1);
+  alone.each_range(n, kPassRows, [&](std::size_t done, std::size_t count, const Worker&) {
+    Row stop = done ? stops[n - done] : 0;
+    for (std::size_t i = n - done; i-- > n - done - count;) {
+      const Row ends = -Row(marks[i] / kGroupEnd);
+      stops[i] = stop = (stop & ~ends) | (Row(offset + i + 1) & ends);
+    }
+  });
+  std::size_t group_start = offset;
+  alone.each_range(n, kPassRows, [&](std::size_t first, std::size_t count, const Worker&) {
+    Cursor* __restrict cursors = cursors_.data();
+    const Row* __restrict stop_at = stops.data();
+    std::size_t start = group_start;
+    double spread = 0;
+    for (std::size_t i = first; i < first + count; ++i) {
+      const std::size_t stop = stop_at[i];
+      extend(cursors[class_of[order[i]]], start, stop, 1);
+      spread += double(std::int64_t(start)) * double(std::int64_t(stop));
+      start += (stop - start) * (marks[i] / kGroupEnd);
+    }
+    group_start = start;
+    rank_spread_ += spread;
+  });
+}
+
 ClassCurves::ClassCurves(const Worker& worker, const SampleClasses& classes,
                          const SortedFeature& feature)
-    : points_(2 * feature.listed + 4 * classes.sizes.size()),
-      starts_(classes.sizes.size()),
-      ends_(classes.sizes.size()) {
+    : points_(2 * feature.listed + 4 * classes.sizes.size()), cursors_(classes.sizes.size()) {
   const std::size_t count = classes.sizes.size();
   const bool sparse = !feature.zeros.empty();
-  const Row *class_of = classes.of_sample.data(), *order = feature.ranking.order.data();
-  const std::uint8_t* marks = feature.ranking.marks.data();
-  Counts** ends = ends_.data();
-  const Buffer<Row> tally(count);
-  std::copy_n(classes.sizes.data(), count, tally.data());
-  if (sparse) {
-    for (std::size_t k = 0; k < count; ++k) tally[k] -= feature.zeros[k];
-    for (const Row sample : feature.missing) --tally[class_of[sample]];
-  } else if (feature.listed < classes.of_sample.size()) {
-    std::fill_n(tally.data(), count, 0);
-    worker.in_order(feature.listed, [&](std::size_t i) { ++tally[class_of[order[i]]]; });
-  }
-  Counts* next = points_.data();
+  const bool recount = !sparse && feature.listed < classes.of_sample.size();
+  // First `stop` counts each class's listed samples, to give its curve room.
+  std::size_t zeros = 0;
   for (std::size_t k = 0; k < count; ++k) {
-    *(starts_[k] = ends[k] = next) = {};
-    next += 2 * std::size_t{std::exchange(tally[k], 0)} + 4;
+    const Row own_zeros = sparse ? feature.zeros[k] : 0;
+    cursors_[k].stop = recount ? 0 : classes.sizes[k] - own_zeros;
+    zeros += own_zeros;
+  }
+  for (const Row sample : feature.missing) --cursors_[classes.of_sample[sample]].stop;
+  worker.in_order(recount ? feature.listed : 0, [&](std::size_t i) {
+    ++cursors_[classes.of_sample[feature.ranking.order[i]]].stop;
+  });
+  Counts* first = points_.data();
+  for (std::size_t k = 0; k < count; ++k) {
+    const std::size_t room = 2 * cursors_[k].stop + 4;
+    *first = {};
+    cursors_[k] = {first, first + 1, 0, SIZE_MAX};
+    first += room;
   }
 
-  Row seen = 0;
-  double spread = 0;
-  // Adds a group of `size` samples that holds `found` of class k.
-  const auto extend = [&](std::size_t k, Row found, Row size) {
-    Counts* end = ends[k];
-    const Row before = end->of[kPositive];
-    end[1] = {{seen - before, before}};
-    end[2] = {{seen + size - before - found, before + found}};
-    ends[k] = end + 2;
-  };
-  const auto pass = [&](Row size) {
-    spread += double(size) * seen * (double(seen) + size);
-    seen += size;
-  };
-  const auto walk = [&](std::size_t from, std::size_t stop) {
-    std::size_t start = from;
-    worker.in_order(stop - from, [&](std::size_t step) {
-      const std::size_t i = from + step;
-      const Row own = class_of[order[i]];
-      if (marks[i] < kGroupEnd) return void(++tally[own]);
-      const auto size = Row(i + 1 - start);
-      if (size == 1) {
-        extend(own, 1, 1);
-      } else {
-        ++tally[own];
-        for (std::size_t j = 0; j < std::min<std::size_t>(size, count); ++j) {
-          const std::size_t k = size < count ? class_of[order[start + j]] : j;
-          if (tally[k]) extend(k, std::exchange(tally[k], 0), size);
-        }
-      }
-      pass(size);
-      start = i + 1;
-    });
-  };
-  walk(0, feature.above_zeros);
-  Row zeros = 0;
-  for (const Row found : feature.zeros) zeros += found;
-  for (std::size_t k = 0; sparse && k < count; ++k) extend(k, feature.zeros[k], zeros);
-  pass(zeros);
-  walk(feature.above_zeros, feature.listed);
+  const std::size_t above = feature.above_zeros;
+  walk(worker, classes, feature.ranking, 0, above, 0);
+  for (std::size_t k = 0; zeros && k < count; ++k)
+    extend(cursors_[k], above, above + zeros, feature.zeros[k]);
+  rank_spread_ += double(zeros) * double(above) * double(above + zeros);
+  walk(worker, classes, feature.ranking, above, feature.listed - above, zeros);
   for (std::size_t k = 0; k < count; ++k) {
-    const Row all = ends[k]->of[kPositive];
-    *++ends[k] = {{seen - all, all}};
+    const std::uint64_t last = feature.listed + zeros + cursors_[k].behind;
+    std::memcpy(cursors_[k].next++, &last, sizeof last);
   }
-  rank_spread_ = spread;
 }
 
 }  // namespace rankroc

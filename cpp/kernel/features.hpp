@@ -3,6 +3,7 @@
 
 #include "kernel/batch.hpp"
 #include "kernel/ordering.hpp"
+#include "kernel/sparse.hpp"
 #include "kernel/tie_table.hpp"
 
 namespace rankroc {
@@ -12,13 +13,6 @@ struct SampleClasses {
   std::vector<Row> of_sample;
   std::vector<Row> sizes;
   bool complete = true;  // Every sample has one.
-};
-
-// Compressed sparse columns. Feature j holds entries starts[j] to starts[j + 1] - 1.
-struct SparseColumns {
-  std::vector<std::size_t> starts;
-  Column samples;  // Strictly ascending within a feature.
-  Column values;
 };
 
 // A feature's samples from its highest value down. A sparse feature's zeros are only counted.
@@ -38,7 +32,7 @@ struct Features {
   // A dense matrix is this batch, whose labels only say which samples are in use. A sparse one
   // takes just its sizes and its policy from it.
   Batch batch;
-  std::optional<SparseColumns> sparse;
+  std::optional<SparseMatrix> sparse;  // With a line for each feature.
 
   // Roughly the nanoseconds that one pass over all features takes on one thread.
   double cost() const;
@@ -53,13 +47,23 @@ class ClassCurves {
   ClassCurves(const Worker& worker, const SampleClasses& classes, const SortedFeature& feature);
 
   // Points 2g + 1 and 2g + 2 enclose the g-th group that may hold the class.
-  Curve<std::uint32_t> of(std::size_t k) const { return {starts_[k], ends_[k] + 1}; }
+  Curve<std::uint32_t> of(std::size_t k) const { return {cursors_[k].first, cursors_[k].next}; }
   // As CurveSums::kRankSpread, over the feature's true tie groups.
   double rank_spread() const { return rank_spread_; }
 
  private:
+  struct Cursor {
+    Counts *first, *next;
+    std::uint64_t behind;  // The class's samples so far, as extend() packs them.
+    std::size_t stop;      // Of the last tie group that held one.
+  };
+
+  void walk(const Worker& worker, const SampleClasses& classes, const Ranking& ranking,
+            std::size_t from, std::size_t n, std::size_t unlisted);
+  static void extend(Cursor& cursor, std::size_t start, std::size_t stop, std::size_t found);
+
   Buffer<Counts> points_;
-  Buffer<Counts*> starts_, ends_;  // Each curve's first and last point.
+  Buffer<Cursor> cursors_;
   double rank_spread_ = 0;
 };
 

@@ -1,6 +1,5 @@
 """A samples-by-features matrix with the class of each sample."""
 
-import sys
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,6 +15,8 @@ from rankroc._types import Array, Data
 
 ARGUMENTS = ("y_true", "X", "sample_weight")
 UNLABELLED = 2**32 - 1
+# scipy's indptr, indices and data, and whether they go by rows.
+Compressed = tuple[Array, Array, Array, bool]
 
 
 class Features(NamedTuple):
@@ -24,7 +25,7 @@ class Features(NamedTuple):
     sample: Sample
     codes: Array
     classes: list[Any] | None
-    sparse: tuple[Array, Array, Array] | None
+    sparse: Compressed | None
 
     def kernel_form(self) -> tuple[Any, ...]:
         """Return what the kernel takes beside the sample."""
@@ -59,7 +60,7 @@ def read_features(y_true: Data, matrix: Data, pos_label: Any, nan_policy: Any) -
         found = found == positive[0]
     codes = np.full(sample.rows, UNLABELLED, np.uint32)
     codes[rows] = found
-    sparse = _compressed_columns(matrix) if is_sparse(matrix) else None
+    sparse = _compressed(matrix) if is_sparse(matrix) else None
     if sparse is not None:
         source = sample.described()._replace(arguments={"X": Values(sparse[2])})
         sample = sample._replace(source=source)
@@ -76,15 +77,13 @@ def _refuse_if_not_classes(classes: list[Any], samples: int) -> None:
         )
 
 
-def _compressed_columns(matrix: Any) -> tuple[Array, Array, Array]:
+def _compressed(matrix: Any) -> Compressed:
     if matrix.dtype.kind not in "biuf" or matrix.dtype.itemsize > 8:
         raise TypeError(f"X has dtype {matrix.dtype}; pass real numbers of up to 64 bits")
-    columns = matrix.tocsc()
+    given = matrix if matrix.format in ("csr", "csc") else matrix.tocsc()
     # A new object, since scipy remembers the answer on the old one even after edits.
-    columns = sys.modules["scipy.sparse"].csc_array(
-        (columns.data, columns.indices, columns.indptr), columns.shape
-    )
-    if not columns.has_canonical_format:
-        columns = columns.copy()
-        columns.sum_duplicates()
-    return columns.indptr.astype(np.uintp), columns.indices, columns.data
+    lines = type(given)((given.data, given.indices, given.indptr), given.shape)
+    if not lines.has_canonical_format:
+        lines = lines.copy()
+        lines.sum_duplicates()
+    return lines.indptr.astype(np.uintp), lines.indices, lines.data, lines.format == "csr"

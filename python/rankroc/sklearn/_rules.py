@@ -149,8 +149,7 @@ class RulePanelClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             pairs = np.rint(rule.weights * self._twice_pairs)
             signs = np.where(rule.classes_above == self.classes_[1], 1, -1)
             lead += (1.0 * (values > rule.above) - (values < rule.below)) @ (signs * pairs)
-        lead /= self._twice_pairs
-        return lead
+        return lead / self._twice_pairs
 
     def predict(self, X: Data) -> Array:
         """Return the class with more votes, or the larger class where the panel abstains."""
@@ -182,9 +181,9 @@ def _cut_off(values: Array, own: Array) -> Array:
     following = np.where(values > last, values, np.inf).min(axis=0)
     middle = last / 2 + following / 2
     # Between neighbouring floats there is no midpoint.
-    return np.where(
-        np.isfinite(following) & ~((last <= middle) & (middle < following)), last, middle
-    )
+    usable = np.isinf(following) | ((last <= middle) & (middle < following))
+    middle[~usable] = last[~usable]
+    return np.asarray(middle)
 
 
 def _cover(votes: Array, count: int, size: int, pool: int) -> Iterator[list[int]]:
