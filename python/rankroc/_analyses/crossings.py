@@ -18,6 +18,7 @@ from rankroc._results.inference import Comparison
 from rankroc._results.layout import Part, Printable
 from rankroc._results.table import Table
 from rankroc._results.warnings import warn_where
+from rankroc._runtime.extras import draw
 from rankroc._types import Array, Seed
 
 # A sector's difference below this is rounding error.
@@ -45,6 +46,8 @@ class Crossings(Printable):
         does not take.
     paired, pairing, confidence_level
         As in a `Comparison`.
+    curves
+        The two curves.
     """
 
     difference: float
@@ -58,6 +61,11 @@ class Crossings(Printable):
     paired: bool
     pairing: str
     confidence_level: float
+    curves: tuple[Roc, Roc]
+
+    def plot(self, ax: Any = None, **options: Any) -> Any:
+        """Draw it with `rankroc.plot.crossings`, and return the axes."""
+        return draw("crossings", self, ax=ax, **options)
 
     def to_dict(self) -> dict[str, Any]:
         """Return the columns of `sectors`."""
@@ -138,7 +146,7 @@ def crossings(
     area_a, area_b = areas.sum(axis=1).tolist()
     return Crossings(
         float(difference.sum()), area_a, area_b, max(0, len(regions) - 1), regions, Table(sectors),
-        test, np.nan if test is None else test.pvalue, is_paired, reason, level,
+        test, np.nan if test is None else test.pvalue, is_paired, reason, level, (a, b),
     )  # fmt: skip
 
 

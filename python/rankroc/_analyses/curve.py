@@ -24,6 +24,7 @@ from rankroc._results.inference import Estimate, HypothesisTest
 from rankroc._results.layout import Part, Printable
 from rankroc._results.points import Band, BestThreshold, OperatingPoints
 from rankroc._results.smooth import SmoothRoc
+from rankroc._runtime.extras import draw
 from rankroc._runtime.run import run
 from rankroc._types import Alternative, Array, Data, Seed
 
@@ -261,6 +262,10 @@ class Roc(Printable):
         threshold = np.fromiter([statistic._thresholds(markers)[marker]], object)
         (called,) = count_reaching(self._distinct, threshold, self.direction == "higher")
         return sample._replace(scores=(self._subjects.groups >= called,), groups=(2,))
+
+    def plot(self, ax: Any = None, **options: Any) -> Any:
+        """Draw it with `rankroc.plot.roc`, and return the axes."""
+        return draw("roc", self, ax=ax, **options)
 
     def to_dict(self) -> dict[str, Any]:
         """Return the points as columns, for `pandas.DataFrame` or `polars.DataFrame`."""

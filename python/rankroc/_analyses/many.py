@@ -13,7 +13,7 @@ from rankroc._analyses.many_results import MultipleComparison, tabulate
 from rankroc._inputs.design import Cohort, design_of
 from rankroc._inputs.frames import column_names
 from rankroc._inputs.options import choice, optional_flag, proportion
-from rankroc._inputs.prepare import make_sample
+from rankroc._inputs.prepare import DIRECTIONS, make_sample
 from rankroc._inputs.sample import Sample, columns_of, complete_in_all
 from rankroc._inputs.scores import thresholds_from
 from rankroc._inputs.weights import for_inference
@@ -67,39 +67,34 @@ def compare_all(
     proportion(confidence_level, "confidence_level")
     paired = optional_flag(paired, "paired")
     names = _names_of(curves)
-    options = {
+    options: dict[str, Any] = {
         "pos_label": pos_label,
         "sample_weight": sample_weight,
         "weight_type": weight_type,
         "cluster": cluster,
     }
     if y_true is None:
-        if any(value is not None for value in options.values()) or (direction, nan_policy) != (
-            "higher",
-            "raise",
-        ):
+        unset = all(value is None for value in options.values())
+        if not unset or (direction, nan_policy) != ("higher", "raise"):
             raise ValueError("options for scores have no effect on curves; pass them to roc")
-    elif paired is False:
-        raise ValueError("scores that share y_true are paired; for separate samples pass curves")
-    if (
-        y_true is not None
-        and isinstance(direction, str)
-        and cluster is None
-        and column_names(curves, "curves")
-    ):
-        sample = make_sample(
-            ARGUMENTS, (y_true, curves), sample_weight, pos_label, direction, nan_policy, None
-        )
-        sample = complete_in_all(for_inference(sample, weight_type))
-        joint = estimate_jointly([Cohort(list(range(len(names))), sample)], workers, progress)
-        thresholds = _thresholds_in_frame(sample, joint)
-    else:
-        if y_true is not None:
-            options.update(nan_policy=nan_policy, workers=workers, progress=progress)
-            curves, paired = _curves_of(curves, names, y_true, direction, options), True
         joint, thresholds, design = _estimate_curves(curves, paired, workers, progress)
-    if y_true is not None:
-        design = True, "paired: all classifiers share y_true"
+        return tabulate(joint, names, thresholds, design, adjust, float(confidence_level))
+    if paired is False:
+        raise ValueError("scores that share y_true are paired; for separate samples pass curves")
+    if any(isinstance(column, Roc) for column in _items_of(curves)):
+        raise ValueError("curves have their own labels; leave y_true out")
+    scores = dict(zip(names, curves, strict=True)) if isinstance(curves, list | tuple) else curves
+    words = _directions(direction, names)
+    if cluster is None:
+        data = (y_true, scores)
+        sample = make_sample(ARGUMENTS, data, sample_weight, pos_label, "higher", nan_policy, None)
+        sample = complete_in_all(for_inference(sample, weight_type))
+        joint, thresholds = _estimate_columns(sample, words, workers, progress)
+    else:
+        options.update(nan_policy=nan_policy, workers=workers, progress=progress)
+        made = [roc(y_true, scores[name], direction=words[name], **options) for name in names]
+        joint, thresholds, _ = _estimate_curves(made, True, workers, progress)
+    design = True, "paired: all classifiers share y_true"
     return tabulate(joint, names, thresholds, design, adjust, float(confidence_level))
 
 
@@ -122,31 +117,27 @@ def _names_of(curves: Any) -> list[Any]:
     return names
 
 
-def _curves_of(
-    scores: Any, names: list[Any], y_true: Data, direction: Any, options: dict[str, Any]
-) -> list[Roc]:
-    if isinstance(direction, Mapping) and (unknown := set(direction) - set(names)):
+def _items_of(given: Any) -> list[Any]:
+    """Return the items of a list or a dict, and none for a data frame."""
+    if isinstance(given, Mapping):
+        return list(given.values())
+    return list(given) if isinstance(given, list | tuple) else []
+
+
+def _directions(direction: Any, names: list[Any]) -> dict[Any, Any]:
+    given = direction if isinstance(direction, Mapping) else dict.fromkeys(names, direction)
+    if unknown := set(given) - set(names):
         raise ValueError(
             f"direction names {unknown.pop()!r}, which is not a classifier; pass one of {names}"
         )
-    columns = scores if isinstance(scores, list | tuple) else [scores[name] for name in names]
-    if any(isinstance(column, Roc) for column in columns):
-        raise ValueError("curves have their own labels; leave y_true out")
-    words = [
-        direction.get(name, "higher") if isinstance(direction, Mapping) else direction
-        for name in names
-    ]
-    return [
-        roc(y_true, column, direction=word, **options)
-        for column, word in zip(columns, words, strict=True)
-    ]
+    return {name: choice(given.get(name, "higher"), "direction", DIRECTIONS) for name in names}
 
 
 def _estimate_curves(
     given: Any, paired: bool | None, workers: int | None, progress: bool | None
 ) -> tuple[Joint, list[Any], tuple[bool, str]]:
-    curves = list(given.values() if isinstance(given, Mapping) else given)
-    if column_names(given, "curves") or not all(isinstance(curve, Roc) for curve in curves):
+    curves = _items_of(given)
+    if not curves or not all(isinstance(curve, Roc) for curve in curves):
         raise TypeError("pass curves from rankroc.roc, or scores together with y_true=")
     design = design_of(
         [c._subjects for c in curves], [for_inference(c._sample) for c in curves], paired
@@ -161,12 +152,22 @@ def _estimate_curves(
     return joint, thresholds, (design.paired, design.reason)
 
 
-def _thresholds_in_frame(sample: Sample, joint: Joint) -> list[Any]:
-    return [
-        np.nan
-        if np.isnan(row)
-        else thresholds_from(
-            scores._replace(data=scores.data[[max(0, int(row))]]), sample.higher[0]
-        ).tolist()[int(row >= 0)]
-        for scores, row in zip(columns_of(sample), joint.most_accurate[3], strict=True)
-    ]
+def _estimate_columns(
+    sample: Sample, directions: dict[Any, Any], workers: int | None, progress: bool | None
+) -> tuple[Joint, list[Any]]:
+    columns, higher = columns_of(sample), [word == "higher" for word in directions.values()]
+    if any(higher) and not all(higher):
+        # A batch has one direction. Negated floats and complemented integers lose nothing.
+        turned = tuple(
+            data if up else -data if data.dtype.kind == "f" else ~data
+            for (data, *_), up in zip(columns, higher, strict=True)
+        )
+        sample = sample._replace(scores=(turned,))
+    cohort = Cohort(list(range(len(columns))), sample._replace(higher=(any(higher),)))
+    joint = estimate_jointly([cohort], workers, progress)
+    thresholds: list[Any] = [np.nan] * len(columns)
+    for k, (scores, row) in enumerate(zip(columns, joint.most_accurate[3], strict=True)):
+        if not np.isnan(row):
+            score = scores._replace(data=scores.data[[max(0, int(row))]])
+            thresholds[k] = thresholds_from(score, higher[k]).tolist()[int(row >= 0)]
+    return joint, thresholds

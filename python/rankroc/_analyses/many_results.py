@@ -16,6 +16,7 @@ from rankroc._results.inference import Contrast
 from rankroc._results.layout import Part, Printable
 from rankroc._results.table import Table
 from rankroc._results.warnings import warn_where
+from rankroc._runtime.extras import draw
 from rankroc._types import Array, Data
 
 
@@ -74,6 +75,10 @@ class MultipleComparison(Printable):
                 f"the contrast has shape {rows.shape}; pass rows of {len(self.names)} numbers"
             )
         return _contrast(rows, self._joint, self.confidence_level)
+
+    def plot(self, ax: Any = None, **options: Any) -> Any:
+        """Draw it with `rankroc.plot.forest`, and return the axes."""
+        return draw("forest", self, ax=ax, **options)
 
     def to_dict(self) -> dict[str, Any]:
         """Return the summary's columns."""

@@ -163,8 +163,8 @@ def risk_spread(
     Examples
     --------
     >>> import rankroc
-    >>> rankroc.risk_spread([0, 0, 1, 1], [0.1, 0.3, 0.7, 0.9]).pietra
-    0.6
+    >>> rankroc.risk_spread([0, 0, 1, 1], [0.1, 0.3, 0.7, 0.9]).gini
+    0.7
     """
     try:
         sample = probability_sample(y_true, y_prob, pos_label, nan_policy, axis)

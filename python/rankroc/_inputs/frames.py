@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rankroc._inputs.values import Values, is_instance, read_values
+from rankroc._inputs.axes import only_column
+from rankroc._inputs.values import LazyInputError, Values, is_instance, is_sparse, read_values
 from rankroc._types import Array, Data, Value
 
 
@@ -25,9 +26,11 @@ class ColumnNames(NamedTuple):
 
 
 def column_names(value: Data, name: str) -> ColumnNames | None:
-    """Return the names if `value` is a data frame."""
+    """Return the names if `value` is a data frame, or a dict of columns."""
     if isinstance(value, np.ndarray | list):
         return None
+    if isinstance(value, Mapping) and not is_sparse(value):
+        return ColumnNames(list(value), pandas=False)
     if is_instance(value, "pandas", "DataFrame"):
         return ColumnNames(value.columns, pandas=True)
     if is_instance(value, "polars", "DataFrame"):
@@ -42,8 +45,10 @@ def column_names(value: Data, name: str) -> ColumnNames | None:
 
 def read_columns(frame: Data, name: str) -> Values | list[Values]:
     """Read a frame as one array of columns by rows where that is free, else column by column."""
-    if frame.shape[1] == 0:
+    if (len(frame) if isinstance(frame, Mapping) else frame.shape[1]) == 0:
         raise ValueError(f"{name} is a data frame with no columns; pass at least one")
+    if isinstance(frame, Mapping):
+        return _read_mapping(frame, name)
     columns: Iterable[Data]
     if is_instance(frame, "pandas", "DataFrame"):
         if _is_one_array(frame):
@@ -52,6 +57,20 @@ def read_columns(frame: Data, name: str) -> Values | list[Values]:
     else:
         columns = frame.get_columns() if hasattr(frame, "get_columns") else frame.columns
     return [read_values(column, name) for column in columns]
+
+
+def _read_mapping(columns: Mapping[Any, Data], name: str) -> list[Values]:
+    try:
+        found = [read_values(column, f"{name}[{key!r}]") for key, column in columns.items()]
+    except LazyInputError as error:
+        raise TypeError(str(error)) from None
+    found = [only_column(one) if one.data.shape[1:] == (1,) else one for one in found]
+    for key, column in zip(columns, found, strict=True):
+        if column.data.shape != found[0].data.shape[:1]:
+            raise ValueError(
+                f"{name}[{key!r}] has shape {column.data.shape}; pass vectors of one length"
+            )
+    return found
 
 
 def _is_one_array(frame: Data) -> bool:
@@ -86,11 +105,14 @@ def indexes_of(arguments: Mapping[str, Data]) -> dict[str, Any]:
         if isinstance(value, pandas.Series | pandas.DataFrame):
             indexes[name] = value.index
         elif isinstance(value, list | tuple) and value and not np.isscalar(value[0]):
-            rows = {
-                f"{name}[{k}]": row for k, row in enumerate(value) if isinstance(row, pandas.Series)
-            }
-            indexes |= indexes_of(rows)
+            indexes |= _indexes_within(name, enumerate(value), pandas.Series)
+        elif isinstance(value, Mapping) and not is_sparse(value):
+            indexes |= _indexes_within(name, value.items(), pandas.Series)
     return indexes
+
+
+def _indexes_within(name: str, items: Iterable[tuple[Any, Data]], series: Any) -> dict[str, Any]:
+    return {f"{name}[{key!r}]": item.index for key, item in items if isinstance(item, series)}
 
 
 def common_index(arguments: Mapping[str, Data]) -> Any:

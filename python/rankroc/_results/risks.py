@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 from rankroc._results import text
 from rankroc._results.base import Result, flat
 from rankroc._results.inference import SIZES, Estimate
+from rankroc._runtime.extras import draw
 from rankroc._types import Array, Value
 
 
@@ -113,6 +114,10 @@ class Calibration(Result):
 
     shown: ClassVar = ("brier", "intercept", "slope", "observed_over_expected", "joint_pvalue")
     per_vector: ClassVar = ("brier", "scaled_brier", "observed_over_expected", *SIZES)
+
+    def plot(self, ax: Any = None, **options: Any) -> Any:
+        """Draw it with `rankroc.plot.calibration`, and return the axes."""
+        return draw("calibration", self, ax=ax, **options)
 
     def to_dict(self) -> dict[str, Any]:
         """Return columns with a row per vector: each estimate, each test, and the other fields."""

@@ -1,18 +1,24 @@
 """Optional dependencies."""
 
 import importlib
+from importlib.util import find_spec
+from typing import Any
 
 MODULES = {
     "sklearn": ("sklearn",),
     "plot": ("matplotlib",),
+    "cli": ("pyarrow", "clevercsv", "python_calamine", "matplotlib", "reportlab"),
 }
 
 
 def require(extra: str, purpose: str) -> None:
-    """Import an extra's packages, or say how to install them."""
+    """Say how to install an extra, if a package of it is missing."""
     for module in MODULES[extra]:
-        try:
-            importlib.import_module(module)
-        except ImportError as error:
+        if find_spec(module) is None:
             package = "scikit-learn" if module == "sklearn" else module
-            raise ImportError(f"{purpose} needs {package}; install rankroc[{extra}]") from error
+            raise ImportError(f"{purpose} needs {package}; install rankroc[{extra}]")
+
+
+def draw(name: str, result: Any, **options: Any) -> Any:
+    """Call a function of `rankroc.plot`, which is imported only then."""
+    return getattr(importlib.import_module("rankroc.plot"), name)(result, **options)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from rankroc._results.layout import Part, Printable
+from rankroc._runtime.extras import draw
 from rankroc._types import Array
 
 MODELS = ("baseline", "ordinary marker", "gray-zone marker", "gray-zone marker x kernel")
@@ -56,6 +57,10 @@ class WuLeeStudy(Printable):
     risk_edges: Array
     scheme: int
     n_replicates: int
+
+    def plot(self, ax: Any = None, **options: Any) -> Any:
+        """Draw it with `rankroc.plot.risk_histograms`, and return the axes."""
+        return draw("risk_histograms", self, ax=ax, **options)
 
     def to_dict(self) -> dict[str, Any]:
         """Return columns with a row for each model and measure."""

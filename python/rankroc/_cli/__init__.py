@@ -1,0 +1,1 @@
+"""The command `rankroc`: from a file to tables and a report."""

@@ -1,0 +1,144 @@
+"""The command's arguments. This module imports nothing slow, so that --help is quick."""
+
+import argparse
+from pathlib import Path
+from typing import Any, NoReturn
+
+from rankroc import __version__
+
+EXAMPLE = "example: rankroc compare scores.csv --label outcome --positive yes --report report.html"
+DELIMITERS = {"comma": ",", "semicolon": ";", "tab": "\t", "pipe": "|", "space": " "}
+
+
+class UsageError(Exception):
+    """The arguments are wrong."""
+
+
+class Parser(argparse.ArgumentParser):
+    """Reports an error in one line, and takes no abbreviations."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(allow_abbrev=False, **options)
+
+    def error(self, message: str) -> NoReturn:
+        """Raise instead of printing the usage."""
+        raise UsageError(f"{message}; see {self.prog} --help")
+
+
+def _share(word: str) -> float:
+    try:
+        if 0 < float(word) < 1:
+            return float(word)
+    except ValueError:
+        pass
+    raise argparse.ArgumentTypeError(f"{word!r} is not a number between 0 and 1, such as 0.05")
+
+
+def _whole(least: int) -> Any:
+    def convert(word: str) -> int:
+        if not word.isdecimal() or int(word) < least:
+            raise argparse.ArgumentTypeError(f"{word!r} is not a whole number of {least} or more")
+        return int(word)
+
+    return convert
+
+
+def _report(word: str) -> Path:
+    if Path(word).suffix.lower() not in (".html", ".htm", ".pdf"):
+        raise argparse.ArgumentTypeError(f"{word!r} must end in .html or .pdf")
+    return Path(word)
+
+
+def _add_input(parser: Parser, scores: str) -> None:
+    parser.add_argument("file", help="CSV, TSV, Parquet or xlsx; - for standard input")
+    add = parser.add_argument_group("input").add_argument
+    add("--label", required=True, metavar="COLUMN", help="the column of outcomes")
+    add("--positive", metavar="VALUE", help="the positive outcome, unless it is 1 or true")
+    add("--scores", nargs="+", action="extend", metavar="COLUMN", help=scores)
+    add("--id", metavar="COLUMN", help="names the subjects; checked for repeats")
+    add("--omit-missing", action="store_true", help="drop missing values instead of stopping")
+    add("--sheet", metavar="NAME", help="of a workbook with several")
+    add("--delimiter", choices=DELIMITERS, help="if the one found is wrong")
+    add("--decimal", choices=("point", "comma"), help="where numbers such as 1,234 leave it open")
+    add("--encoding", default="utf-8", help="of a text file (default: utf-8)")
+
+
+def _add_output(parser: Parser, seed: str | None) -> None:
+    add = parser.add_argument_group("output").add_argument
+    add("--format", choices=("table", "csv", "json"), default="table", help="(default: table)")
+    add("--report", type=_report, metavar="FILE", help="also write an .html or .pdf report")
+    if seed:
+        add("--seed", type=_whole(0), default=0, help=f"of {seed} (default: 0)")
+
+
+def _add_adjust(parser: Parser, default: str) -> None:
+    parser.add_argument(
+        "--adjust",
+        choices=("holm", "bonferroni", "bh", "by", "none"),
+        default=default,
+        help=f"the correction for many tests (default: {default})",
+    )
+
+
+def _add_alpha(parser: Parser) -> None:
+    words = "the significance level; intervals cover 1 - alpha (default: 0.05)"
+    parser.add_argument("--alpha", type=_share, default=0.05, help=words)
+
+
+def _add_compare(parser: Parser) -> None:
+    _add_input(parser, "the classifiers (default: every other numeric column)")
+    add = parser.add_argument
+    words = "classifiers whose low scores point to the positives"
+    add("--lower", nargs="+", action="extend", metavar="COLUMN", help=words)
+    add("--cluster", metavar="COLUMN", help="rows with one value here are not independent")
+    add("--by", metavar="COLUMN", help="compare independent groups of rows")
+    _add_alpha(parser)
+    _add_adjust(parser, "holm")
+    add("--bands", action="store_true", help="draw bootstrap bands in the report")
+    _add_output(parser, "the bands")
+
+
+def _add_calibrate(parser: Parser) -> None:
+    _add_input(parser, "the predictions (default: every other column of probabilities)")
+    add, tests = parser.add_argument, ("likelihood-ratio", "wald")
+    add("--test", choices=tests, default=tests[0], help=f"(default: {tests[0]})")
+    add("--bins", type=_whole(1), default=10, help="of the calibration curve (default: 10)")
+    _add_alpha(parser)
+    _add_output(parser, None)
+
+
+def _add_rank(parser: Parser) -> None:
+    _add_input(parser, "the features (default: every other numeric column)")
+    add, sides = parser.add_argument, ("two-sided", "greater", "less")
+    add("--statistic", choices=("auc", "partial-auc", "sensitivity"), default="auc")
+    add("--specificity", type=_share, help="for partial-auc and sensitivity (default: 0.9)")
+    add("--alternative", choices=sides, default=sides[0], help=f"(default: {sides[0]})")
+    _add_adjust(parser, "bh")
+    add("--top-k", type=_whole(1), metavar="K", help="add the probability of being in the top K")
+    add("--resamples", type=_whole(2), metavar="N", help="for --top-k (default: 2000)")
+    add(
+        "--show", type=_whole(1), metavar="N", help="best features (default: 20 in a table, or all)"
+    )
+    _add_output(parser, "--top-k")
+
+
+def _add_wu_lee(parser: Parser) -> None:
+    add = parser.add_argument
+    add("--scheme", type=int, choices=(1, 2, 3), default=1, help="(default: 1)")
+    add("--replicates", type=_whole(2), default=10_000, metavar="N", help="(default: 10000)")
+    _add_output(parser, "the simulation")
+
+
+def make_parser() -> Parser:
+    """Describe all the commands."""
+    parser = Parser(prog="rankroc", description="Fast, exact ROC analysis.", epilog=EXAMPLE)
+    parser.add_argument("--version", action="version", version=f"rankroc {__version__}")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for name, words, add_options in (
+        ("compare", "compare the AUCs of classifiers", _add_compare),
+        ("calibrate", "check predicted probabilities against outcomes", _add_calibrate),
+        ("rank", "rank features, such as genes, by their ROC curves", _add_rank),
+        ("wu-lee", "run Wu and Lee's simulation study", _add_wu_lee),
+    ):
+        add_options(commands.add_parser(name, help=words, description=words))
+    return parser

@@ -1,0 +1,186 @@
+"""`rankroc compare`."""
+
+from argparse import Namespace
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+import rankroc
+from rankroc._analyses.many import MOST_CURVES
+from rankroc._cli.dataset import Dataset, load
+from rankroc._cli.findings import Findings, in_panels, only
+from rankroc._cli.wording import ADJUSTMENTS, describe_outcomes
+from rankroc._results import text
+from rankroc._results.layout import Part
+
+MOST_REPORTED = 100
+MOST_DIFFERENCES = 28  # More are left to the matrix.
+Curves = dict[str, Callable[[], rankroc.Roc]]
+
+
+def compare(options: Namespace) -> Findings:
+    """Compare classifiers, or groups of rows."""
+    if options.bands and options.report is None:
+        raise ValueError("--bands has no effect without --report")
+    data = load(options)
+    count = len(data.scores) * (1 if data.groups is None else len(data.groups.levels))
+    limit = MOST_CURVES if options.report is None else MOST_REPORTED
+    if count > limit:
+        place = " in a report" * (options.report is not None)
+        raise ValueError(
+            f"there are {count:,} curves, and the limit{place} is {limit:,}; "
+            "choose some with --scores, or screen them with rankroc rank"
+        )
+    y, level = _complete_outcomes(data), 1 - options.alpha
+    curves = _curves(data, y)
+    result = _compare_all(data, y, curves, {"adjust": options.adjust, "confidence_level": level})
+    summary = {key: column[:count] for key, column in result.summary.to_dict().items()}
+    pairs = result.pairs.to_dict() | {"significant": result.pairs.adjusted_pvalue < options.alpha}
+    joint = only(vars(result.joint), "statistic", "df", "pvalue", "reference")
+    interval = text.level(level, "two-sided")
+    parts: list[Part] = [
+        f"AUC with {interval}, and the most accurate threshold",
+        only(summary, "name", "auc", "standard_error", "low", "high")
+        | only(summary, "accuracy", "threshold", "fpr", "tpr")
+        | {"positives": summary["n_positives"], "negatives": summary["n_negatives"]},
+    ]
+    if count > 1:
+        parts += [
+            f"Joint test that all AUCs are equal: {result.joint._outcome()}",
+            f"Pairs, first minus second, with {interval} (adjustment: {options.adjust})",
+            only(pairs, "first", "second", "difference", "low", "high", "pvalue", "adjusted_pvalue")
+            | {"significant": np.where(pairs["significant"], "yes", "no").tolist()},
+        ]
+    omitted = len(y) - int(y.count())
+    return Findings(
+        "Comparison of ROC curves",
+        _methods(data, options, result if count > 1 else None, omitted),
+        parts,
+        {"summary": summary, "pairs": {k: v if count > 1 else [] for k, v in pairs.items()}},
+        {"joint": joint if count > 1 else None},
+        {"alpha": options.alpha, "adjust": options.adjust},
+        partial(_figures, curves, result if count > 1 else None, options),
+        data.notes + [f"left out {omitted:,} of {len(y):,} rows as incomplete"] * bool(omitted),
+    )
+
+
+def _complete_outcomes(data: Dataset) -> Any:
+    """Mask the rows that lack anything, so that every table and plot is of the same subjects."""
+    y = data.outcomes()
+    for values in data.scores.values():
+        y.mask |= values != values
+    if data.groups is not None:
+        y.mask |= data.groups.codes < 0
+    _require_both_classes(y, "the complete rows have")
+    return y
+
+
+def _require_both_classes(y: Any, subject: str) -> None:
+    if not 0 < np.count_nonzero(y.filled(False)) < y.count():
+        raise ValueError(f"{subject} no {'negatives' if y.filled(False).any() else 'positives'}")
+
+
+def _curves(data: Dataset, y: Any) -> Curves:
+    """Say how to make each curve. They are made when needed, as each is larger than its column."""
+
+    def curve(score: str, rows: Any, name: str) -> rankroc.Roc:
+        return rankroc.roc(
+            y[rows],
+            data.scores[score][rows],
+            # Row numbers pair the classifiers within a group, and nothing across groups.
+            ids=None if data.groups is None else rows,
+            cluster=None if data.clusters is None else data.clusters[rows],
+            name=name,
+            direction="lower" if score in data.lower else "higher",
+            nan_policy="omit",
+        )
+
+    if data.groups is None:
+        return {score: partial(curve, score, slice(None), score) for score in data.scores}
+    codes, levels = data.groups
+    _, *members = np.split(codes.argsort(kind="stable"), np.bincount(codes + 1).cumsum()[:-1])
+    curves: Curves = {}
+    for level, rows in zip(levels, members, strict=True):
+        _require_both_classes(y[rows], f"the group {level!r} of {data.columns['by']!r} has")
+    for score in data.scores:
+        for level, rows in zip(levels, members, strict=True):
+            name = f"{score} ({level})"
+            if name in curves:
+                raise ValueError(f"two curves would be named {name!r}; rename a column")
+            curves[name] = partial(curve, score, rows, name)
+    return curves
+
+
+def _compare_all(
+    data: Dataset, y: Any, curves: Curves, options: dict[str, Any]
+) -> rankroc.MultipleComparison:
+    if len(curves) == 1:  # Beside itself, a single curve gets its summary.
+        return rankroc.compare_all([make() for make in curves.values()] * 2, **options)
+    if data.groups is not None:
+        return rankroc.compare_all({name: make() for name, make in curves.items()}, **options)
+    direction: Any = dict.fromkeys(data.lower, "lower")
+    options |= {"direction": direction, "cluster": data.clusters, "nan_policy": "omit"}
+    return rankroc.compare_all(data.scores, y_true=y, **options)
+
+
+def _figures(
+    curves: Curves, result: rankroc.MultipleComparison | None, options: Namespace
+) -> Iterator[tuple[str, Any]]:
+    from rankroc import plot
+
+    rng, level = np.random.default_rng(options.seed), 1 - options.alpha
+    panels = in_panels(list(curves), 3 if options.bands else 6)
+    for k, names in enumerate(panels, 1):
+        made = (curves[name]() for name in names)
+        caption = f"ROC curves{' with pointwise bands' * options.bands}"
+        yield (
+            caption + f" ({k} of {len(panels)})" * (len(panels) > 1),
+            plot.roc(made, confidence_level=level, band=options.bands, rng=rng),
+        )
+    if result is not None:
+        yield "Areas under the curves", plot.forest(result)
+        if len(result.pairs) <= MOST_DIFFERENCES:
+            yield "Differences between the areas", plot.forest(result, differences=True)
+        if len(result.names) > 2:
+            yield "All pairs", plot.pairs(result, alpha=options.alpha)
+
+
+def _methods(
+    data: Dataset, options: Namespace, result: rankroc.MultipleComparison | None, omitted: int
+) -> str:
+    lower = f", except for {', '.join(data.lower)}, where lower ones do" * bool(data.lower)
+    level = f"{100 * (1 - options.alpha):.10g}%"
+    sentences = [
+        describe_outcomes(data),
+        f"Rows with a missing value, {omitted:,} in all, were left out." * bool(omitted),
+        f"Higher scores point to the positives{lower}.",
+        "The area under each ROC curve (AUC) is the Mann-Whitney statistic, with ties counting "
+        "half, and its variance is that of DeLong, DeLong and Clarke-Pearson (1988).",
+        f"The {level} intervals are Student's on the logit scale, or Newcombe's (2006) where the "
+        "variance is 0.",
+        "Each threshold is the score with the highest accuracy on these same data, which "
+        "flatters it.",
+    ]
+    if data.clusters is not None:
+        sentences.append(
+            f"Rows with the same {data.columns['cluster']} form a cluster, and variances follow "
+            "Obuchowski (1997)."
+        )
+    if result is not None:
+        design = "the same subjects, by DeLong's paired test"
+        if data.groups is not None:
+            design += f", and across the groups of {data.columns['by']} by its unpaired form"
+        sentences += [
+            f"AUCs were compared on {design}.",
+            f"The p-values of the pairs were {ADJUSTMENTS[options.adjust]} and judged at "
+            f"{options.alpha:g}; the intervals of the differences are not adjusted.",
+            f"The joint test is a Wald test, with the {result.joint.reference} distribution.",
+        ]
+    sentences.append(
+        f"The bands are percentiles of 2,000 bootstrap replicates, with seed {options.seed}."
+        if options.bands
+        else f"Nothing was resampled, so the seed ({options.seed}) has no effect."
+    )
+    return " ".join(filter(None, sentences))

@@ -1,0 +1,251 @@
+"""A file as a table: its column names, and its rows a batch at a time."""
+
+import codecs
+import csv
+import io
+import os
+import shutil
+import sys
+from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import islice
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, Protocol
+
+import pyarrow as pa
+import pyarrow.csv
+
+from rankroc._cli.arguments import DELIMITERS
+from rankroc._cli.cells import folded, tidy
+
+HEAD_ROWS = 100  # The header is sought among this many.
+SNIFFED_CHARACTERS = 12_000
+
+
+class Source(Protocol):
+    """A table. `delimiter` is None unless it was typed or saved as text."""
+
+    names: list[str]
+    delimiter: str | None
+
+    def batches(self) -> Iterator[list[pa.Array]]:
+        """Yield the columns of some rows."""
+
+    def place(self, row: int) -> str:
+        """Say where a row, counted from 0, is in the file."""
+
+
+@contextmanager
+def opened(options: Namespace) -> Iterator[Source]:
+    """Open the input, whose kind is told by its first bytes."""
+    with TemporaryDirectory(prefix="rankroc-") as folder:
+        path = Path(options.file)
+        if options.file == "-" or (path.exists() and not path.is_file()):
+            copy = Path(folder, "input")
+            given = sys.stdin.buffer if options.file == "-" else path.open("rb")
+            with given, copy.open("wb") as spool:
+                shutil.copyfileobj(given, spool)
+            path = copy
+        with path.open("rb") as file:
+            magic = file.read(4)
+        workbook = magic in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+        if options.sheet is not None and not workbook:
+            raise ValueError("--sheet has no effect, as the input is not a workbook")
+        if workbook:
+            _save_sheet(path, options, sheet := Path(folder, "sheet"))
+            source: Source = Delimited(sheet, options.label, "utf-8", ",")
+            source.delimiter = None
+            yield source
+        elif magic == b"PAR1":
+            yield Parquet(path)
+        else:
+            try:
+                yield Delimited(
+                    path, options.label, options.encoding, DELIMITERS.get(options.delimiter)
+                )
+            except UnicodeError:
+                raise ValueError(
+                    f"the input is not {options.encoding} text; save it as CSV UTF-8, or name its "
+                    "encoding, as in --encoding cp1252 or --encoding utf-16"
+                ) from None
+
+
+def _header_among(rows: list[list[Any]], label: str) -> int | None:
+    """Find the first well-filled row that names the label's column. Above it may be a title."""
+    wanted = folded(label)
+    filled = [sum(cell != "" for cell in row) for row in rows]
+    most = max(filled, default=0)
+    for k in sorted(range(len(rows)), key=lambda k: 2 * filled[k] <= most):
+        if any(folded(str(cell)) == wanted for cell in rows[k]):
+            return k
+    return None
+
+
+def _save_sheet(path: Path, options: Namespace, copy: Path) -> None:
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    try:
+        with path.open("rb") as file:
+            book = CalamineWorkbook.from_filelike(file)
+        names = book.sheet_names
+        if options.sheet is not None:
+            names = [name for name in names if folded(name) == folded(options.sheet)]
+        sheets = {name: book.get_sheet_by_name(name) for name in names}
+    except CalamineError as error:
+        raise ValueError(f"the workbook cannot be read: {error}") from None
+    if not sheets:
+        raise ValueError(f"there is no sheet {options.sheet!r}; there are {book.sheet_names}")
+    fitting = [
+        name
+        for name, sheet in sheets.items()
+        if _header_among(list(islice(sheet.iter_rows(), HEAD_ROWS)), options.label) is not None
+    ]
+    if len(fitting) > 1:
+        raise ValueError(f"the sheets {fitting} all have {options.label!r}; choose with --sheet")
+    with copy.open("w", encoding="utf-8", newline="") as file:
+        for row in sheets[(fitting or names)[0]].iter_rows():
+            csv.writer(file).writerow(map(_as_typed, row))
+
+
+def _as_typed(cell: Any) -> str:
+    """Spell a number so that its point cannot be taken to group thousands."""
+    if not isinstance(cell, float):
+        return tidy(str(cell))
+    words = repr(cell).removesuffix(".0")
+    return words + "0" * (words[-4:-3] == "." and "e" not in words)
+
+
+class Delimited:
+    """Text. CleverCSV finds the delimiter, and Arrow reads the rows."""
+
+    def __init__(self, path: Path, label: str, encoding: str, delimiter: str | None) -> None:
+        self._path, self._encoding = os.fsencode(path), codecs.lookup(encoding).name
+        with self._text() as file:
+            sample = file.read(SNIFFED_CHARACTERS)
+        if not sample.strip():
+            raise ValueError("the input is empty")
+        if "\0" in sample:
+            raise UnicodeError
+        self.delimiter: str | None = delimiter or _sniff(sample)
+        self._separator = self.delimiter
+        with self._text() as file:
+            reader = csv.reader(file, delimiter=self._separator, skipinitialspace=True)
+            head = [(row, reader.line_num) for row in islice(reader, HEAD_ROWS)]
+        rows = [row for row, _ in head]
+        header = _header_among(rows, label)
+        if header is None:
+            first = max(rows[:10], key=lambda row: sum(bool(cell.strip()) for cell in row))
+            raise ValueError(no_column(label, "--label", list(map(tidy, first))))
+        self._header, self._skipped_lines = header + 1, head[header][1]
+        names = [tidy(cell) for cell in rows[header]]
+        below = next((row for row in rows[header + 1 :] if "".join(row).strip()), names)
+        # Some programs end either the header or the rows with a delimiter.
+        extra = (names if len(names) > len(below) else below)[min(len(names), len(below)) :]
+        width = len(names) if "".join(extra).strip() else len(below)
+        self.names = (names + [""] * width)[:width]
+        self._row_bytes = len("".join(below)) + len("".join(names)) + width
+        self._blank_rows: list[int] = []
+
+    def _stream(self) -> Any:
+        zipped = self._path.lower().endswith(b".gz")
+        return pa.input_stream(pa.OSFile(self._path), compression="gzip" if zipped else None)
+
+    def _text(self) -> io.TextIOWrapper:
+        encoding = "utf-8-sig" if self._encoding == "utf-8" else self._encoding
+        return io.TextIOWrapper(self._stream(), encoding, newline="")
+
+    def batches(self) -> Iterator[list[pa.Array]]:
+        """Yield the columns of some rows, as text."""
+        ragged: list[Any] = []
+        self._blank_rows = []
+
+        def on_ragged(row: Any) -> str:
+            if row.text.replace(self._separator, "").strip():
+                ragged.append(row)
+                return "error"
+            self._blank_rows.append(row.number - self._skipped_lines - 1)
+            return "skip"
+
+        keys = [str(k) for k in range(len(self.names))]
+        reading = pyarrow.csv.ReadOptions(
+            use_threads=False,
+            block_size=min(max(1 << 20, 32 * self._row_bytes), 1 << 28),
+            skip_rows=self._skipped_lines,
+            column_names=keys,
+            encoding=self._encoding,
+        )
+        parsing = pyarrow.csv.ParseOptions(
+            delimiter=self._separator,
+            newlines_in_values=True,
+            ignore_empty_lines=False,
+            invalid_row_handler=on_ragged,
+        )
+        typing = pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(keys, pa.string()))
+        try:
+            for batch in pyarrow.csv.open_csv(self._stream(), reading, parsing, typing):
+                yield batch.columns
+        except pa.ArrowInvalid as error:
+            if "UTF8" in str(error):
+                raise UnicodeError from None
+            if ragged:
+                row = ragged[0]
+                raise ValueError(
+                    f"row {row.number - self._skipped_lines + self._header} has "
+                    f"{row.actual_columns} cells, but the header has {row.expected_columns}: "
+                    f"{row.text[:60]!r}"
+                ) from None
+            if "Empty CSV" not in str(error) and "Could not skip" not in str(error):
+                raise
+
+    def place(self, row: int) -> str:
+        """Give the row's number as a spreadsheet shows it."""
+        for blank in self._blank_rows:
+            row += blank <= row
+        return f"row {self._header + row + 1} (data row {row + 1})"
+
+
+def _sniff(sample: str) -> str:
+    import clevercsv
+
+    lines = sample.splitlines()
+    whole = lines[:-1] if len(sample) == SNIFFED_CHARACTERS and len(lines) > 1 else lines
+    dialect = clevercsv.Sniffer().sniff("\n".join(whole), delimiters=list(",;\t|"))
+    if dialect is None:
+        raise ValueError("the delimiter is unclear; name it with --delimiter")
+    return dialect.delimiter or ","
+
+
+class Parquet:
+    """A Parquet file, whose columns keep their types."""
+
+    delimiter: str | None = None
+
+    def __init__(self, path: Path) -> None:
+        from pyarrow import parquet
+
+        self._file = parquet.ParquetFile(pa.OSFile(os.fsencode(path)))
+        index = (self._file.schema_arrow.pandas_metadata or {}).get("index_columns", [])
+        unnamed = {name for name in index if str(name).startswith("__index_level_")}
+        self.names = ["" if n in unnamed else tidy(n) for n in self._file.schema_arrow.names]
+
+    def batches(self) -> Iterator[list[pa.Array]]:
+        """Yield the columns of some rows."""
+        for batch in self._file.iter_batches():
+            yield batch.columns
+
+    def place(self, row: int) -> str:
+        """Count the rows from 1."""
+        return f"row {row + 1}"
+
+
+def no_column(name: str, option: str, names: list[str]) -> str:
+    """Say that an option names a column that is not there."""
+    return f"{option}: there is no column {name!r}; there are {listed(names)}"
+
+
+def listed(names: list[Any], most: int = 40) -> str:
+    """Quote some names."""
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(repr(str(name)[:100]) for name in names[:most]) + more

@@ -1,0 +1,164 @@
+"""Forest plots, and the matrix of all pairs."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import ListedColormap
+
+from rankroc._analyses.many_results import MultipleComparison
+from rankroc._inputs.options import flag, proportion
+from rankroc._results import text
+from rankroc._results.inference import Comparison, Estimate
+from rankroc.plot import _style as style
+
+MOST_ROWS = 500
+MOST_WRITTEN = 10  # The largest matrix whose cells hold numbers.
+MINUS = "\N{MINUS SIGN}"
+
+
+def forest(results: Any, *, ax: Axes | None = None, differences: bool = False) -> Axes:
+    """Draw estimates or differences with their intervals, one to a row.
+
+    Parameters
+    ----------
+    results
+        The result of `compare_all`; or an `Estimate` or `Comparison`, of one vector or a batch; or
+        a list or dict of those. At most 500 rows.
+    ax
+        The axes.
+    differences
+        For `compare_all`, draw the differences of all pairs in place of the AUCs.
+
+    Examples
+    --------
+    >>> import rankroc, rankroc.plot
+    >>> found = rankroc.auc_interval([0, 0, 1, 1], {"a": [1, 3, 2, 4], "b": [1, 4, 2, 3]})
+    >>> [label.get_text() for label in rankroc.plot.forest(found).get_yticklabels()]
+    ['a', 'b']
+    """
+    differences = flag(differences, "differences")
+    rows, title, reference = (
+        _rows_of_many(results, differences)
+        if isinstance(results, MultipleComparison)
+        else _rows_of_each(results, differences)
+    )
+    _refuse_too_many(len(rows))
+    names, values, errors, lows, highs = zip(*rows, strict=True)
+    labels = [style.plain(name, 36) for name in names]
+    axes = style.axes_for(ax, 7.5, _height(labels))
+    places = np.arange(len(rows))
+    if reference is not None:
+        axes.axvline(reference, color=style.GREY, linewidth=0.8, linestyle="--")
+    axes.hlines(places, lows, highs, style.COLOURS[0])
+    axes.plot(values, places, "s", color=style.COLOURS[0], markersize=5)
+    axes.set_yticks(places, labels, size="small")
+    axes.set(ylim=(len(rows) - 0.4, -0.6), xlabel=title)
+    figures = [
+        "{} ({} to {})".format(*(text.fixed(float(x), error) for x in numbers))
+        for error, *numbers in zip(errors, values, lows, highs, strict=True)
+    ]
+    right = axes.secondary_yaxis("right")
+    right.set_ticks(places, [words.replace("-", MINUS) for words in figures], size="small")
+    right.tick_params(length=0)
+    return axes
+
+
+def _height(labels: list[str]) -> float:
+    """Return the inches that rows with these labels need."""
+    return 0.9 + len(labels) * (0.08 + 0.14 * max(label.count("\n") + 1 for label in labels))
+
+
+def _rows_of_many(
+    result: MultipleComparison, differences: bool
+) -> tuple[list[Any], str, float | None]:
+    table = result.pairs if differences else result.summary
+    _refuse_too_many(len(table))
+    names = (
+        [f"{a} {MINUS} {b}" for a, b in zip(table["first"], table["second"], strict=True)]
+        if differences
+        else result.names
+    )
+    keys = ("difference" if differences else "auc", "standard_error", "low", "high")
+    title = f"{'Difference in ' * differences}AUC"
+    rows = list(zip(names, *(table[key] for key in keys), strict=True))
+    level = text.level(result.confidence_level, "two-sided")
+    return rows, f"{title} ({level})", 0 if differences else 0.5
+
+
+def _rows_of_each(results: Any, differences: bool) -> tuple[list[Any], str, float | None]:
+    rows: list[Any] = []
+    titles, reference = set(), None
+    what = "the result of compare_all, or estimates or comparisons"
+    for key, result in style.named(results, Estimate | Comparison, what):
+        compared, columns = isinstance(result, Comparison), result.to_dict()
+        if differences and not compared:
+            raise ValueError("estimates have no differences; pass the result of compare_all")
+        values = columns["difference" if compared else "estimate"]
+        _refuse_too_many(len(rows) + len(values))
+        names = columns.get("name", range(len(rows) + 1, len(rows) + 1 + len(values)))
+        if isinstance(results, Mapping):
+            names = [key] if len(values) == 1 else [f"{key}: {name}" for name in names]
+        rows += zip(names, values, *(columns[k] for k in Estimate.shown[1:]), strict=True)
+        level = text.level(result.confidence_level, result.alternative)
+        titles.add(f"{'Difference in ' * compared}{style.plain(result.name, 70)} ({level})")
+        reference = 0 if compared else 0.5 if result.name == "AUC" else None
+    if not rows:
+        raise ValueError(f"there is nothing to plot; pass {what}")
+    return (rows, titles.pop(), reference) if len(titles) == 1 else (rows, "Estimate", None)
+
+
+def _refuse_too_many(rows: int) -> None:
+    if rows > MOST_ROWS:
+        raise ValueError(f"the plot would have {rows:,} rows; the limit is {MOST_ROWS}")
+
+
+def pairs(
+    result: MultipleComparison, *, ax: Axes | None = None, alpha: float | None = None
+) -> Axes:
+    """Draw the matrix of all pairs from `compare_all`, with the significant ones dark.
+
+    Up to ten classifiers, the cells above the diagonal hold the row's AUC less the column's, and
+    those below it the adjusted p-value. With more, a triangle points up where the row is better.
+    `alpha` is by default 1 less the confidence level. It takes at most 500 classifiers.
+    """
+    if not isinstance(result, MultipleComparison):
+        raise TypeError("pass the result of rankroc.compare_all")
+    alpha = 1 - result.confidence_level if alpha is None else proportion(alpha, "alpha")
+    count = len(result.names)
+    _refuse_too_many(count)
+    significant, gaps = result.adjusted_pvalues < alpha, result.auc[:, None] - result.auc
+    written = count <= MOST_WRITTEN
+    side = min(40, max(3.2, (0.52 if written else 0.17) * count))
+    axes = style.axes_for(ax, side + 3.2, side + 1)
+    shades = ListedColormap(["white", "0.92", style.COLOURS[0]])
+    cells = np.where(np.eye(count, dtype=bool), 0, 1 + significant)
+    edges = np.arange(count + 1) - 0.5
+    axes.pcolormesh(edges, edges, cells, cmap=shades, vmin=0, vmax=2, edgecolors="white", lw=0.5)
+    for i, j in np.ndindex(count * written, count):
+        p = result.adjusted_pvalues[i, j]
+        words = f"{gaps[i, j]:+.3f}".replace("-", MINUS) if i < j else f"{p:.3f}"
+        words = "<0.001" if i > j and p < 0.001 else words.replace("nan", "n/a")
+        ink = "white" if significant[i, j] else "black"
+        axes.text(j, i, words * (i != j), ha="center", va="center", color=ink, size="x-small")
+    for marker, side_of in (("^", gaps > 0), ("v", gaps < 0)) * (not written):
+        rows, columns = np.nonzero(significant & side_of)
+        axes.scatter(columns, rows, 16, "white", marker=marker, linewidths=0)
+    size = "small" if written else "x-small"
+    labels = [
+        f"{style.plain(name, 34, 3 if written else 1)} [{k}]"
+        for k, name in enumerate(result.names, 1)
+    ]
+    axes.set_yticks(range(count), labels, size=size)
+    axes.set_xticks(range(count), list(map(str, range(1, count + 1))), size=size)
+    key = (
+        f"Above: row {MINUS} column. Below: p-value."
+        if written
+        else "▲ row better, ▼ column better."
+    )
+    axes.set_xlabel(f"{key}\nDark: p < {alpha:.3g} (adjustment: {result.adjust})", size="small")
+    axes.tick_params(length=0)
+    axes.spines[:].set_visible(False)
+    axes.set(ylim=(count - 0.5, -0.5), aspect="equal")
+    return axes

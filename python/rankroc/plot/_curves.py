@@ -1,0 +1,219 @@
+"""ROC and precision-recall curves."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from rankroc._analyses.crossings import Crossings
+from rankroc._analyses.curve import Roc
+from rankroc._analyses.measures import measure
+from rankroc._analyses.statistics import AVERAGE_PRECISION, PartialAUC
+from rankroc._inputs.options import choice, flag
+from rankroc._inputs.sample import UNTYPED
+from rankroc._results import text
+from rankroc._results.points import Band, OperatingPoints
+from rankroc._results.smooth import SmoothRoc
+from rankroc._types import Array, Seed
+from rankroc.plot import _style as style
+from rankroc.plot._thinning import corners, envelope
+
+X_LABEL, Y_LABEL = "False positive rate (1 \N{MINUS SIGN} specificity)", "Sensitivity"
+CURVES = "curves from rankroc.roc"
+HATCHES = ("////", "....")
+
+
+def roc(
+    curves: Any,
+    *,
+    ax: Axes | None = None,
+    interval: bool = True,
+    confidence_level: float = 0.95,
+    band: bool | str | Band = False,
+    partial: PartialAUC | tuple[float, float] | None = None,
+    thresholds: Any = None,
+    rng: Seed = None,
+) -> Axes:
+    """Draw ROC curves, with their AUCs and intervals in the legend.
+
+    A long curve is drawn from the points that can be seen, so 10^7 take no longer than 10^4.
+
+    Parameters
+    ----------
+    curves
+        One curve, empirical or smooth, or a list or dict of them.
+    ax
+        The axes. Curves added to the same axes get new styles.
+    interval, confidence_level
+        Whether the legend has each AUC's default interval, and the level of intervals and bands.
+    band, rng
+        True or "pointwise", "simultaneous", or the result of `Roc.band`; and the bootstrap's seed.
+    partial
+        A `PartialAUC`, or a range of false positive rates, whose area is shaded and reported.
+    thresholds
+        Scores to mark on each curve, "best" for Youden's optimum, or the result of `Roc.at`.
+
+    Examples
+    --------
+    >>> import rankroc, rankroc.plot
+    >>> ax = rankroc.plot.roc({"a": rankroc.roc([0, 0, 1, 1], [1, 3, 2, 4])}, interval=False)
+    >>> ax.get_legend().get_texts()[0].get_text()
+    'a: AUC 0.750'
+    """
+    flag(interval, "interval")
+    if isinstance(band, str):
+        choice(band, "band", ("pointwise", "simultaneous"))
+    elif not isinstance(band, Band):
+        flag(band, "band")
+    if partial is not None and not isinstance(partial, PartialAUC):
+        partial = PartialAUC(fpr=partial)
+    axes, generator = style.axes_for(ax), np.random.default_rng(rng)
+    style.unit_square(axes, X_LABEL, Y_LABEL)
+    for name, curve in style.named(curves, Roc | SmoothRoc, CURVES):
+        look, facts = style.next_style(axes), f"AUC {curve.auc:.3f}"
+        if isinstance(curve, SmoothRoc):
+            label = style.caption(name, f"{facts} ({curve.method})")
+            axes.plot(curve.fpr, curve.tpr, label=label, **look)
+            continue
+        fpr, tpr = _visible(curve)
+        # Weights of no stated type have no interval.
+        if interval and (curve._sample.weights is None or curve._sample.weight_type != UNTYPED):
+            found = curve.interval(confidence_level=confidence_level)
+            facts = f"AUC {text.fixed(curve.auc, found.standard_error)} ({text.interval(found)})"
+        if partial is not None:
+            _shade(axes, fpr, tpr, partial, look["color"])
+            area = measure(curve._sample, partial, None, None)
+            facts += f"\n{partial.name} {area:.3g}"
+        if isinstance(band, Band) or band:
+            options: dict[str, Any] = {"confidence_level": confidence_level, "rng": generator}
+            limits = (
+                band if isinstance(band, Band) else curve.band(band == "simultaneous", **options)
+            )
+            _band(axes, limits, look)
+        axes.plot(fpr, tpr, label=style.caption(name, facts), **look)
+        if thresholds is not None:
+            _mark(axes, curve, thresholds, look["color"])
+    return style.finish(axes, "lower right", ax is None)
+
+
+def precision_recall(curves: Any, *, ax: Axes | None = None) -> Axes:
+    """Draw precision against recall, in the steps whose area is the average precision.
+
+    `curves` is one curve from `rankroc.roc`, or a list or dict of them. A grey line marks the
+    prevalence, which is the precision of guessing.
+
+    Examples
+    --------
+    >>> import rankroc, rankroc.plot
+    >>> ax = rankroc.plot.precision_recall(rankroc.roc([0, 0, 1, 1], [1, 3, 2, 4]))
+    >>> ax.get_legend().get_texts()[0].get_text()
+    'average precision 0.833'
+    """
+    axes = style.axes_for(ax)
+    style.unit_square(axes, "Recall (sensitivity)", "Precision (PPV)", diagonal=False)
+    for name, curve in style.named(curves, Roc, CURVES):
+        false, true = curve._points[min(1, len(curve._points) - 1) :].T
+        recall, precision = envelope(true / true[-1], true / (true + false))
+        value = measure(curve._sample, AVERAGE_PRECISION, None, None)
+        axes.axhline(precision[-1], color="0.75", linewidth=0.8, zorder=1)
+        axes.plot(
+            np.append(0, recall),
+            np.append(precision[0], precision),
+            drawstyle="steps-pre",
+            label=style.caption(name, f"average precision {value:.3f}"),
+            **style.next_style(axes),
+        )
+    return style.finish(axes, "best", ax is None)
+
+
+def crossings(result: Crossings, *, ax: Axes | None = None) -> Axes:
+    """Draw two curves from `rankroc.crossings`, and hatch the regions in which each one leads.
+
+    A region in which the lead is significant is also tinted.
+    """
+    if not isinstance(result, Crossings):
+        raise TypeError("pass the result of rankroc.crossings")
+    axes = style.axes_for(ax)
+    style.unit_square(axes, X_LABEL, Y_LABEL)
+    names, colours, outlines = {}, {}, []
+    for key, curve in zip("ab", result.curves, strict=True):
+        names[key], look = key if curve.name is None else curve.name, style.next_style(axes)
+        colours[key] = look["color"]
+        outlines.append(_visible(curve))
+        axes.plot(*outlines[-1], label=style.caption(names[key], f"AUC {curve.auc:.3f}"), **look)
+    # A region lies between two rays from the corner (1, 0), so it is cut out by angle.
+    angles = [np.arctan2(tpr, 1 - fpr) for fpr, tpr in outlines]
+    step, labelled = np.pi / 2 / len(result.sectors), set()
+    for leader, significant, low, high in zip(
+        result.regions.leader, result.regions.significant, *_sector_ranges(result), strict=True
+    ):
+        first, second = (
+            _between_rays(*outline, own, low * step, high * step)
+            for outline, own in zip(outlines, angles, strict=True)
+        )
+        label = f"{style.plain(names[leader])} leads{', significantly' * bool(significant)}"
+        axes.fill(
+            *np.concatenate([first, second[:, ::-1]], axis=1),
+            facecolor=(colours[leader], 0.35 * significant),
+            edgecolor=colours[leader],
+            hatch=HATCHES[leader == "b"],
+            linewidth=0,
+            label=None if label in labelled else label,
+        )
+        labelled.add(label)
+    return style.finish(axes, "lower right", ax is None)
+
+
+def _sector_ranges(result: Crossings) -> tuple[Array, Array]:
+    """Return the first sector of each region, and the one after its last."""
+    uneven = np.flatnonzero(abs(result.sectors.difference) > 0)
+    signs = np.sign(result.sectors.difference[uneven])
+    return uneven[np.diff(signs, prepend=0) != 0], uneven[np.diff(signs, append=0) != 0] + 1
+
+
+def _between_rays(fpr: Array, tpr: Array, angles: Array, low: float, high: float) -> Array:
+    def meeting(angle: float) -> list[float]:
+        across = tpr * np.cos(angle) - (1 - fpr) * np.sin(angle)
+        return [float(np.interp(0, across, rate)) for rate in (fpr, tpr)]
+
+    inside = (angles > low) & (angles < high)
+    return np.column_stack([meeting(low), np.array([fpr[inside], tpr[inside]]), meeting(high)])
+
+
+def _visible(curve: Roc) -> tuple[Array, Array]:
+    fpr, tpr = (curve._points[corners(curve._points)] / curve._points[-1]).T
+    return fpr, tpr
+
+
+def _shade(ax: Axes, fpr: Array, tpr: Array, partial: PartialAUC, colour: str) -> None:
+    along, across = (tpr, fpr) if partial.fpr is None else (fpr, tpr)
+    low, high = partial.fpr or partial.tpr or (0, 1)
+    inside = (along >= low) & (along <= high)
+    places = np.r_[low, along[inside], high]
+    heights = np.r_[np.interp(low, along, across), across[inside], np.interp(high, along, across)]
+    fill: Any = ax.fill_betweenx if partial.fpr is None else ax.fill_between
+    fill(places, heights, float(partial.fpr is None), color=colour, alpha=0.2, linewidth=0)
+
+
+def _band(ax: Axes, band: Band, look: dict[str, Any]) -> None:
+    order = band.fpr.argsort()
+    fpr, low, high = band.fpr[order], band.low[order], band.high[order]
+    ax.fill_between(fpr, low, high, color=look["color"], alpha=0.13, linewidth=0)
+    for edge in (low, high):
+        ax.plot(fpr, edge, color=look["color"], linestyle=look["linestyle"], linewidth=0.5)
+
+
+def _mark(ax: Axes, curve: Roc, thresholds: Any, colour: str) -> None:
+    points = thresholds
+    if isinstance(thresholds, str) and thresholds == "best":
+        points = curve.best()
+    elif not isinstance(thresholds, OperatingPoints):
+        points = curve.at(threshold=thresholds)
+    columns = points.to_dict()
+    fpr, tpr = 1 - columns["specificity"], columns["sensitivity"]
+    ax.scatter(fpr, tpr, 30, "white", edgecolors=colour, linewidths=1.5, zorder=4)
+    for value, x, y in zip(columns["threshold"].tolist(), fpr, tpr, strict=True):
+        if value == value:
+            words = f"{value:.3g}" if isinstance(value, float) else style.plain(value)
+            box = {"facecolor": "white", "edgecolor": colour, "linewidth": 0.7, "pad": 1.5}
+            ax.annotate(words, (x, y), (7, -12), textcoords="offset points", size="small", bbox=box)
