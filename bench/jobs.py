@@ -12,6 +12,7 @@ import scors
 from MLstatkit import Delong_test
 from sklearn import metrics
 
+import command_jobs
 import data
 import inference_jobs
 import interface_jobs
@@ -101,5 +102,5 @@ def all_jobs() -> list[Job]:
         job for make in (one_auc, delong, bootstrap) for kind in data.KINDS for job in make(kind)
     ]
     jobs += [job for kind in (*data.KINDS, "own-labels", "axis0") for job in batch_auc(kind)]
-    modules = (interface_jobs, inference_jobs, screening_jobs, risk_jobs)
+    modules = (interface_jobs, inference_jobs, screening_jobs, risk_jobs, command_jobs)
     return jobs + [job for module in modules for job in module.all_jobs()]

@@ -1,13 +1,17 @@
 import os
+import sys
 from pathlib import Path
 
+import matplotlib
 import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import HealthCheck, settings
 
 from rankroc import _core
+from rankroc._cli.main import main
 
+matplotlib.use("agg")
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -16,6 +20,35 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _close_figures():
+    yield
+    if pyplot := sys.modules.get("matplotlib.pyplot"):
+        pyplot.close("all")
+
+
+@pytest.fixture
+def command(capsys):
+    """Runs the command, and returns its status, standard output and standard error."""
+    return lambda *words: (main(list(map(str, words))), *capsys.readouterr())
+
+
+@pytest.fixture
+def scores(rng):
+    """A table as a user would have it."""
+    y = rng.permutation(60) < 25
+    return pd.DataFrame(
+        {
+            "patient": [f"P{k}" for k in range(60)],
+            "outcome": np.where(y, "yes", "no"),
+            "alpha": (rng.normal(size=60) + 1.5 * y).round(3),
+            "beta": (2000 + 900 * (rng.normal(size=60) - y)).round(1),
+            "risk": (rng.uniform(0.05, 0.65, 60) + 0.3 * y).round(4),
+            "site": np.tile(["north", "south"], 30),
+        }
+    )
 
 
 @pytest.fixture

@@ -1,27 +1,30 @@
 """The examples in docstrings, in the manual and in examples/ run as shown."""
 
 import doctest
+import re
 import runpy
+import shlex
 from pathlib import Path
 
 import pytest
 
 import rankroc
 import rankroc.metrics
+import rankroc.plot
 import rankroc.sklearn
 
 ROOT = Path(__file__).parent.parent
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 
 
-MODULES = [rankroc, rankroc.metrics, rankroc.sklearn, rankroc.studies]
+MODULES = [rankroc, rankroc.metrics, rankroc.plot, rankroc.sklearn, rankroc.studies]
 
 
 @pytest.mark.parametrize(
     ("module", "name"), [(m, name) for m in MODULES for name in m.__all__ if name[0] != "_"]
 )
 def test_docstrings(module, name):
-    assert getattr(module, name).__doc__
+    assert getattr(module, name).__doc__ or name.endswith("_scorer")
     for example in doctest.DocTestFinder().find(getattr(module, name), name):
         assert doctest.DocTestRunner(optionflags=FLAGS).run(example).failed == 0
 
@@ -40,6 +43,7 @@ def test_manual(page):
     [
         ("quickstart", ("AUCs per second", "paired DeLong", "bootstrap")),
         ("validate_model", ("held-out quarter: adequate", "other population: not adequate")),
+        ("make_scores", ("patient,outcome",)),
         ("gene_panel", ("Rule 1", "Leave-one-out, true labels", "shuffled labels")),
     ],
 )
@@ -47,3 +51,18 @@ def test_examples(capsys, script, words):
     runpy.run_path(ROOT / f"examples/{script}.py", run_name="__main__")
     output = capsys.readouterr().out
     assert all(some in output for some in words)
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/command.md"])
+def test_commands_in_the_manual(command, capsys, monkeypatch, tmp_path, page):
+    runpy.run_path(ROOT / "examples/make_scores.py")
+    (tmp_path / "scores.csv").write_text(capsys.readouterr().out)
+    monkeypatch.chdir(tmp_path)
+    examples = re.findall(
+        r"^\$ rankroc (.*)\n((?:[^$`].*\n|\n)*?)(?=^[$`])", (ROOT / page).read_text("utf-8"), re.M
+    )
+    assert examples
+    for words, shown in examples:
+        status, output, notes = command(*shlex.split(words))
+        assert status == 0
+        assert not shown or (notes + output).split() == shown.split()

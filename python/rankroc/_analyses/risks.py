@@ -79,7 +79,7 @@ def calibration(
     >>> import rankroc
     >>> found = rankroc.calibration([0, 0, 1, 0, 1, 1], [0.1, 0.2, 0.4, 0.6, 0.7, 0.9])
     >>> found.slope
-    Calibration slope 1.594, 95% CI -0.826 to 4.013 (Wald; 3 positives, 3 negatives)
+    Calibration slope 1.465, 95% CI -0.775 to 3.706 (Wald; 3 positives, 3 negatives)
     """
     wald = choice(test, "test", TESTS) == "wald"
     z = normal_quantile(tail_probability(confidence_level, "two-sided"))

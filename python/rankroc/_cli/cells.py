@@ -14,6 +14,7 @@ from rankroc._types import Array
 NO_VALUE = ("", "na", "n/a", "nan", "null", "#n/a", "<na>", ".")
 # As a label, "none" may well be a class.
 NO_NUMBER = (*NO_VALUE, "none", "-", "?")
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\ufeff\u200b]")
 
 
 class Kind(IntEnum):
@@ -30,7 +31,9 @@ class Kind(IntEnum):
 
 def tidy(text: str) -> str:
     """Drop outer spaces, and make one space of any other run of spaces or control characters."""
-    return " ".join(re.sub("[\x00-\x1f\x7f-\x9f]", " ", unicodedata.normalize("NFC", text)).split())
+    words = " ".join(_CONTROLS.sub(" ", unicodedata.normalize("NFC", text)).split())
+    # Quotes that follow a space were not taken for quotes.
+    return words[1:-1] if len(words) > 1 and words[0] == words[-1] == '"' else words
 
 
 def folded(text: str) -> str:
@@ -49,7 +52,7 @@ _WITH_POINT, _WITH_COMMA = _notation(".", ","), _notation(",", ".")
 
 def read_cell(text: str) -> tuple[float, Kind]:
     """Read a number in any of the usual notations."""
-    words = unicodedata.normalize("NFKC", text).strip().lower().replace("\N{MINUS SIGN}", "-")
+    words = unicodedata.normalize("NFKC", tidy(text)).lower().replace("\N{MINUS SIGN}", "-")
     if words in NO_NUMBER:
         return math.nan, Kind.MISSING
     digits, scale = words.removesuffix("%").rstrip(), 100 if words.endswith("%") else 1

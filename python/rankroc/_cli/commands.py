@@ -1,5 +1,6 @@
 """The commands, each from its options to its findings."""
 
+import warnings
 from argparse import Namespace
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -8,10 +9,12 @@ import numpy as np
 
 import rankroc
 from rankroc._cli.compare import MOST_REPORTED, compare
-from rankroc._cli.dataset import load
+from rankroc._cli.dataset import load, require_both_classes
 from rankroc._cli.findings import Findings, in_panels, only
 from rankroc._cli.wording import ADJUSTMENTS, describe_outcomes
 from rankroc._results import text
+from rankroc._results.warnings import warn
+from rankroc._types import Array
 
 Figures = Iterator[tuple[str, Any]]
 SHOWN_FEATURES = 20
@@ -25,18 +28,15 @@ def calibrate(options: Namespace) -> Findings:
         raise ValueError(f"a report takes up to {MOST_REPORTED} models; choose some with --scores")
     y, level = data.outcomes(), 1 - options.alpha
     settings = {"test": options.test, "confidence_level": level, "n_bins": options.bins}
-    result = rankroc.calibration(y, data.scores, nan_policy="omit", **settings)
-    summary, names = result.to_dict(), list(data.scores)
-    curve = {"name": np.repeat(names, options.bins)} | result.curve.to_dict()
-    curve = {key: column[curve["n"] > 0] for key, column in curve.items()}
+    results = {name: _calibration(y, name, risks, settings) for name, risks in data.scores.items()}
+    summary = _stacked({name: result.to_dict() for name, result in results.items()})
+    curve = _stacked({name: result.curve.to_dict() for name, result in results.items()})
 
     def figures() -> Figures:
         from rankroc import plot
 
-        for some in in_panels(names, 3):
-            scores = {name: data.scores[name] for name in some}
-            found = rankroc.calibration(y, scores, nan_policy="omit", **settings)
-            yield "Calibration curves", plot.calibration(found)
+        for names in in_panels(list(results), 3):
+            yield "Calibration curves", plot.calibration({name: results[name] for name in names})
 
     interval, test = text.level(level, "two-sided"), text.method(options.test)
     limits = [f"{key}{end}" for key in ("slope", "intercept") for end in ("", "_low", "_high")]
@@ -58,7 +58,7 @@ def calibrate(options: Namespace) -> Findings:
             f"Tests of slope 1, of intercept 0 at slope 1, and of both ({test})",
             only(summary, "name", *pvalues),
             "Overall",
-            only(summary, "name", *result.per_vector),
+            only(summary, "name", *rankroc.Calibration.per_vector),
         ],
         {"summary": summary, "curve": curve},
         {},
@@ -66,6 +66,22 @@ def calibrate(options: Namespace) -> Findings:
         figures,
         data.notes,
     )
+
+
+def _calibration(y: Any, name: str, risks: Array, settings: dict[str, Any]) -> rankroc.Calibration:
+    """Check one column, and put its name into any warning."""
+    require_both_classes(y[risks == risks], f"the rows that have a value of {name!r} have")
+    with warnings.catch_warnings(record=True) as caught:
+        result = rankroc.calibration(y, risks, nan_policy="omit", **settings)
+    for warning in caught:
+        warn(f"column {name!r}: {str(warning.message).replace('y_prob', 'it')}")
+    return result
+
+
+def _stacked(tables: dict[str, dict[str, Any]]) -> dict[str, Any]:
+    keys = list(next(iter(tables.values())))
+    names = [name for name, table in tables.items() for _ in table[keys[0]]]
+    return {"name": names} | {k: np.concatenate([t[k] for t in tables.values()]) for k in keys}
 
 
 def _ranking_options(options: Namespace) -> dict[str, Any]:

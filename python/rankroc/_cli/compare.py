@@ -9,7 +9,7 @@ import numpy as np
 
 import rankroc
 from rankroc._analyses.many import MOST_CURVES
-from rankroc._cli.dataset import Dataset, load
+from rankroc._cli.dataset import Dataset, load, require_both_classes
 from rankroc._cli.findings import Findings, in_panels, only
 from rankroc._cli.wording import ADJUSTMENTS, describe_outcomes
 from rankroc._results import text
@@ -73,13 +73,8 @@ def _complete_outcomes(data: Dataset) -> Any:
         y.mask |= values != values
     if data.groups is not None:
         y.mask |= data.groups.codes < 0
-    _require_both_classes(y, "the complete rows have")
+    require_both_classes(y, "the complete rows have")
     return y
-
-
-def _require_both_classes(y: Any, subject: str) -> None:
-    if not 0 < np.count_nonzero(y.filled(False)) < y.count():
-        raise ValueError(f"{subject} no {'negatives' if y.filled(False).any() else 'positives'}")
 
 
 def _curves(data: Dataset, y: Any) -> Curves:
@@ -103,7 +98,7 @@ def _curves(data: Dataset, y: Any) -> Curves:
     _, *members = np.split(codes.argsort(kind="stable"), np.bincount(codes + 1).cumsum()[:-1])
     curves: Curves = {}
     for level, rows in zip(levels, members, strict=True):
-        _require_both_classes(y[rows], f"the group {level!r} of {data.columns['by']!r} has")
+        require_both_classes(y[rows], f"the group {level!r} of {data.columns['by']!r} has")
     for score in data.scores:
         for level, rows in zip(levels, members, strict=True):
             name = f"{score} ({level})"

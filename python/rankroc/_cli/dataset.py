@@ -102,6 +102,12 @@ def load(options: Namespace) -> Dataset:
         )
 
 
+def require_both_classes(y: Any, subject: str) -> None:
+    """Refuse some rows of `Dataset.outcomes` that lack a class."""
+    if not 0 < np.count_nonzero(y.filled(False)) < y.count():
+        raise ValueError(f"{subject} no {'negatives' if y.filled(False).any() else 'positives'}")
+
+
 def _choose(found: Scan, others: list[int], options: Namespace) -> tuple[list[int], list[str]]:
     names = found.source.names
     if options.scores:

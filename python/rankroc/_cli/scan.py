@@ -63,7 +63,7 @@ def scan(source: Source, keys: list[int], numeric: list[int]) -> Scan:
     """Read some columns as text and some as numbers. The first key is the label."""
     texts: dict[int, list[pa.Array]] = {key: [] for key in keys}
     places: list[Array] = []
-    slabs: dict[tuple[int, ...], list[tuple[Array, Array]]] = {}
+    slabs: dict[tuple[int, ...], tuple[bytearray, bytearray]] = {}  # Which grow without a copy.
     start = 0
     for columns in source.batches():
         kept, size = _filled_rows(columns, keys[0]), len(columns[0])
@@ -75,19 +75,22 @@ def scan(source: Source, keys: list[int], numeric: list[int]) -> Scan:
             columns = [column.take(kept) for column in columns]  # noqa: PLW2901
         for key, parts in texts.items():
             parts.append(pc.utf8_trim_whitespace(as_text(columns[key])))
-        slabs = slabs or {slab: [] for slab in _slabs(columns, numeric)}
-        for slab, found in slabs.items():
-            found.append(_read_slab([columns[k] for k in slab]))
+        slabs = slabs or {slab: (bytearray(), bytearray()) for slab in _slabs(columns, numeric)}
+        for slab, stores in slabs.items():
+            for store, found in zip(stores, _read_slab([columns[k] for k in slab]), strict=True):
+                store.extend(found.T.tobytes())
     if not any(map(len, places)):
         raise ValueError("the input has a header but no rows")
     numbers: dict[int, Numbers] = {}
     while slabs:
-        slab, found = slabs.popitem()
-        values, kinds = (np.concatenate(parts, axis=1) for parts in zip(*found, strict=True))
+        slab, stores = slabs.popitem()
+        values, kinds = (
+            np.ascontiguousarray(np.frombuffer(store, dtype).reshape(-1, len(slab)).T)
+            for store, dtype in zip(stores, (np.float64, np.uint8), strict=True)
+        )
         counts = np.column_stack([np.count_nonzero(kinds == kind, axis=1) for kind in Kind])
         numbers.update(zip(slab, map(Numbers, values, kinds, counts), strict=True))
-        del found
-        pa.default_memory_pool().release_unused()
+    pa.default_memory_pool().release_unused()
     chunked = {key: pa.chunked_array(parts) for key, parts in texts.items()}
     return Scan(source, np.concatenate(places), chunked, {k: numbers[k] for k in numeric})
 

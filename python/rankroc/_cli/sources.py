@@ -15,10 +15,11 @@ from tempfile import TemporaryDirectory
 from typing import Any, Protocol
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv
 
 from rankroc._cli.arguments import DELIMITERS
-from rankroc._cli.cells import folded, tidy
+from rankroc._cli.cells import Kind, folded, read_cell, tidy
 
 HEAD_ROWS = 100  # The header is sought among this many.
 SNIFFED_CHARACTERS = 12_000
@@ -92,7 +93,7 @@ def _save_sheet(path: Path, options: Namespace, copy: Path) -> None:
         names = book.sheet_names
         if options.sheet is not None:
             names = [name for name in names if folded(name) == folded(options.sheet)]
-        sheets = {name: book.get_sheet_by_name(name) for name in names}
+        sheets = {name: book.get_sheet_by_name(name, load_merged_cells=False) for name in names}
     except CalamineError as error:
         raise ValueError(f"the workbook cannot be read: {error}") from None
     if not sheets:
@@ -183,9 +184,12 @@ class Delimited:
             invalid_row_handler=on_ragged,
         )
         typing = pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(keys, pa.string()))
+        done = 0
         try:
             for batch in pyarrow.csv.open_csv(self._stream(), reading, parsing, typing):
-                yield batch.columns
+                self._refuse_stray_quote(columns := batch.columns, done)
+                done += len(batch)
+                yield columns
         except pa.ArrowInvalid as error:
             if "UTF8" in str(error):
                 raise UnicodeError from None
@@ -199,6 +203,21 @@ class Delimited:
             if "Empty CSV" not in str(error) and "Could not skip" not in str(error):
                 raise
 
+    def _refuse_stray_quote(self, columns: list[pa.Array], first_row: int) -> None:
+        """Find a cell that has swallowed the rows after it, as one that opens a quote does."""
+        cells = pa.concat_arrays(columns)
+        content = cells.buffers()[2].to_pybytes()
+        if b"\n" not in content and b"\r" not in content:
+            return
+        for k in pc.indices_nonzero(pc.match_substring_regex(cells, "[\r\n]")).to_pylist():
+            words = cells[k].as_py()
+            pieces = [piece for line in words.splitlines() for piece in line.split(self._separator)]
+            if words.count(self._separator) >= len(columns) - 1 and any(
+                read_cell(piece)[1] not in (Kind.TEXT, Kind.MISSING) for piece in pieces
+            ):
+                place = self.place(first_row + k % len(columns[0]))
+                raise ValueError(f"a quote in {place} is not closed, and takes in the next rows")
+
     def place(self, row: int) -> str:
         """Give the row's number as a spreadsheet shows it."""
         for blank in self._blank_rows:
@@ -207,11 +226,14 @@ class Delimited:
 
 
 def _sniff(sample: str) -> str:
-    import clevercsv
+    candidates = [mark for mark in ",;\t|" if mark in sample] or [","]
+    if len(candidates) == 1:
+        return candidates[0]
+    import clevercsv  # It takes longer to import than a small file takes to analyse.
 
     lines = sample.splitlines()
     whole = lines[:-1] if len(sample) == SNIFFED_CHARACTERS and len(lines) > 1 else lines
-    dialect = clevercsv.Sniffer().sniff("\n".join(whole), delimiters=list(",;\t|"))
+    dialect = clevercsv.Sniffer().sniff("\n".join(whole), delimiters=candidates)
     if dialect is None:
         raise ValueError("the delimiter is unclear; name it with --delimiter")
     return dialect.delimiter or ","

@@ -46,8 +46,9 @@ def forest(results: Any, *, ax: Axes | None = None, differences: bool = False) -
     )
     _refuse_too_many(len(rows))
     names, values, errors, lows, highs = zip(*rows, strict=True)
-    labels = [style.plain(name, 36) for name in names]
-    axes = style.axes_for(ax, 7.5, _height(labels))
+    labels = [style.plain(name, 56, 2) for name in names]
+    widest = max(len(line) for label in labels for line in label.split("\n"))
+    axes = style.axes_for(ax, 6.2 + 0.06 * widest, _height(labels))
     places = np.arange(len(rows))
     if reference is not None:
         axes.axvline(reference, color=style.GREY, linewidth=0.8, linestyle="--")

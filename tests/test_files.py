@@ -1,0 +1,151 @@
+"""Files as people save them give the clean file's result, or a message that names the cause."""
+
+import gzip
+import json
+import re
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from rankroc._cli.cells import read_cell, read_cells
+
+LABEL = ("--label", "outcome", "--positive", "yes", "--format", "json")
+
+
+@pytest.fixture
+def read(command, tmp_path):
+    def compare(content, *words, name="scores [1].csv"):
+        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        status, output, error = command("compare", tmp_path / name, *LABEL, *words)
+        return error if status else json.loads(output.lower())
+
+    return compare
+
+
+def european(text):
+    return text.replace(",", ";").replace(".", ",")
+
+
+def with_thousands(text, mark):
+    return re.sub(r"(\d)(\d{3},\d;)", rf"\1{mark}\2", european(text))
+
+
+SAVED = {
+    "semicolons and decimal commas": european,
+    "tabs and decimal commas": lambda text: european(text).replace(";", "\t"),
+    "quoted decimal commas": lambda text: re.sub(r"(-?\d+)\.(\d+)", r'"\1,\2"', text),
+    "thousands points": lambda text: with_thousands(text, "."),
+    "thousands spaces": lambda text: with_thousands(text, "\u202f"),
+    "byte-order mark": lambda text: "\ufeff" + re.sub(r"(?m)^\w+,", "", text),
+    "CRLF": lambda text: text.replace("\n", "\r\n"),
+    "CR": lambda text: text.replace("\n", "\r"),
+    "title": lambda text: "Outcome\nScores, by site; 2026\n\n" + text,
+    "padded title": lambda text: european("Study of outcome,,,,,\n,,,,,\n" + text),
+    "empty rows": lambda text: text.replace("\nP2", "\n\n,,,,,\n  \n,,\nP2") + "\n\n",
+    "spaces": lambda text: text.replace(",", " , ").replace("yes ", "yes\xa0"),
+    "quotes after spaces": lambda text: re.sub(r",([a-z]+)", r', "\1"', text),
+    "letter case": lambda text: text[:500].upper() + text[500:],
+    "delimiter after rows": lambda text: re.sub(r"(?m)h$", "h,", text),
+    "delimiter after header": lambda text: text.replace("site", "site,"),
+    "minus signs": lambda text: text.replace("-", "\N{MINUS SIGN}"),
+    "percentages": lambda text: re.sub(r"0\.(\d\d)(\d*)(?=,[ns]o[ru])", r"\1.\g<2>0%", text),
+    "a line break in a cell": lambda text: text.replace("P7,", '"P\n7",'),
+}
+
+
+@pytest.mark.parametrize("how", SAVED)
+def test_the_result_is_that_of_a_clean_file(read, scores, how):
+    clean = scores.to_csv(index=False, lineterminator="\n")
+    assert SAVED[how](clean) != clean
+    assert read(SAVED[how](clean)) == read(clean)
+
+
+def test_other_formats(read, scores, tmp_path):
+    clean = scores.to_csv(index=False)
+    expected = read(clean)
+    assert read(scores[::-1][::-1].set_axis(scores.index.to_numpy() ** 2).to_parquet()) == expected
+    assert read(gzip.compress(clean.encode()), name="scores.csv.gz") == expected
+    assert read(clean.encode("utf-16"), "--encoding", "utf-16") == expected
+    with pd.ExcelWriter(path := tmp_path / "book.xlsx") as book:
+        pd.DataFrame({"notes": ["none"]}).to_excel(book, sheet_name="About")
+        scores.to_excel(book, sheet_name="All", startrow=3, startcol=1)
+    assert read(path.read_bytes()) == expected
+    with pd.ExcelWriter(path, "openpyxl", mode="a") as book:
+        scores.astype(object).replace(scores.beta[0], "high").to_excel(
+            book, sheet_name="New", startrow=2
+        )
+    assert "choose with --sheet" in read(path.read_bytes())
+    assert read(path.read_bytes(), "--sheet", "all") == expected
+    assert "'beta' has 'high' in row 4 " in read(path.read_bytes(), "--sheet", "New")
+
+
+@pytest.mark.parametrize("row", [0, 30, 59_999])
+@pytest.mark.parametrize("cell", ["<0.1", "1.2.3", "12 5", "#DIV/0!"])
+def test_one_stray_cell_is_an_error_that_says_where(read, scores, row, cell):
+    table = pd.concat([scores] * (row // 60 + 1), ignore_index=True).astype({"beta": object})
+    table.loc[row, "beta"] = cell
+    content = "Title\n\n" + table.to_csv(index=False).replace("site\n", "site\n \n")
+    assert f"column 'beta' has {cell!r} in row {row + 5} " in read(content)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ('outcome,a\nyes,"1,234"\nno,987\n', "--decimal point or --decimal comma"),
+        ("outcome;a\nyes;1.234\nno;987\n", "--decimal point or --decimal comma"),
+        ("outcome;a\nyes;0,5\nno;0,25\nno;0.5\n", "'0.5' in row 4 (data row 3), but its decimal"),
+        ("outcome,a\nyes,0,5\nno,0,25\n", "row 2 has 3 cells, but the header has 2"),
+        ("outcome,a,b\nyes,1,2\nno,3\n", "row 3 has 2 cells"),
+        ('outcome,a,b\nyes,1,x\nno,2,y\nno,0,"z\nyes,5,z\nno,4,z\n', "quot"),
+        ("outcome,a,a\nyes,1,2\nno,3,4\n", "2 columns are named 'a'"),
+        ("outcome,a\nyes,1\nno,2\nyse,3\nno,1\nyes,1\n", "'yse' is first in row 4"),
+        ("outcome,a\nyes,x\nno,y\n", "no column holds scores; skipped 'a' (text)"),
+        ("outcome,a\n", "no rows"),
+        ("outcome,a", "no rows"),
+        ("", "empty"),
+        ("outcome,é\nyes,1\nno,2\n".encode("cp1252"), "--encoding"),
+        (b"PK\x03\x04 broken", "workbook cannot be read"),
+        (b"PAR1 broken", "Parquet"),
+    ],
+)
+def test_what_cannot_be_read_is_explained(read, content, message):
+    assert message in read(content)
+
+
+@pytest.mark.parametrize(("mark", "auc"), [("point", 1), ("comma", 0)])
+def test_the_decimal_mark_can_be_named(read, mark, auc):
+    assert read('outcome,a\nyes,"1,234"\nno,987\n', "--decimal", mark)["summary"][0]["auc"] == auc
+
+
+def test_large_integers_do_not_tie(read):
+    table = pd.DataFrame({"outcome": ["no", "no", "yes", "yes"], "a": 2**60 + np.arange(4)})
+    for content in (table.to_csv(index=False), table.to_parquet()):
+        assert read(content)["summary"][0]["auc"] == 1
+
+
+def test_a_wide_file_with_a_text_column_among_the_numbers(command, rng, tmp_path):
+    table = pd.DataFrame(rng.normal(size=(20, 3000)).round(3)).add_prefix("g")
+    table.insert(1500, "outcome", ["yes", "no"] * 10)
+    table.insert(700, "note", "x")
+    table.to_csv(path := tmp_path / "wide.csv", index=False)
+    found = json.loads(command("rank", path, *LABEL)[1])["features"]
+    values = table.filter(regex=r"^g")
+    wins = np.sign(values[::2].to_numpy()[:, None] - values[1::2].to_numpy()).mean(axis=(0, 1))
+    expected = dict(zip(values, (wins + 1) / 2, strict=True))
+    assert {row["feature"]: row["auc"] for row in found} == pytest.approx(expected)
+
+
+@given(
+    st.lists(
+        st.text("0019.,-+e ", max_size=7) | st.sampled_from(["NA", "inf", "nan"]),
+        min_size=1,
+        max_size=3,
+    )
+)
+def test_cells_read_together_are_read_as_they_are_alone(cells):
+    found = np.transpose(read_cells(pa.array(cells)))
+    np.testing.assert_array_equal(found, [read_cell(cell) for cell in cells])
