@@ -75,9 +75,7 @@ def test_other_formats(read, scores, tmp_path):
         scores.to_excel(book, sheet_name="All", startrow=3, startcol=1)
     assert read(path.read_bytes()) == expected
     with pd.ExcelWriter(path, "openpyxl", mode="a") as book:
-        scores.astype(object).replace(scores.beta[0], "high").to_excel(
-            book, sheet_name="New", startrow=2
-        )
+        scores.assign(beta=["high", *scores.beta[1:]]).to_excel(book, sheet_name="New", startrow=2)
     assert "choose with --sheet" in read(path.read_bytes())
     assert read(path.read_bytes(), "--sheet", "all") == expected
     assert "'beta' has 'high' in row 4 " in read(path.read_bytes(), "--sheet", "New")

@@ -3,20 +3,29 @@
 #include <stdexcept>
 #include <string>
 
+#ifdef RANKROC_X86
+#include <cpuid.h>
+#endif
+
 namespace rankroc {
 
 std::vector<const Routines*> supported_routines() {
   std::vector<const Routines*> supported{&baseline::kRoutines};
 #ifdef RANKROC_X86
-  // These also check that the operating system saves the wide registers.
-  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") &&
-      __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("popcnt")) {
-    supported.push_back(&avx2::kRoutines);
-    if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
-        __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl")) {
-      supported.push_back(&avx512::kRoutines);
-    }
+  // Not __builtin_cpu_supports, whose run-time library Clang does not link on Windows.
+  const auto has = [](unsigned found, unsigned wanted) { return (found & wanted) == wanted; };
+  unsigned a, b, c, d, saved;
+  if (!__get_cpuid(1, &a, &b, &c, &d) || !has(c, bit_OSXSAVE | bit_AVX | bit_POPCNT) ||
+      !__get_cpuid_count(7, 0, &a, &b, &c, &d)) {
+    return supported;
   }
+  // Which registers the operating system saves.
+  constexpr unsigned kAvxState = 0x06, kAvx512State = 0xe6;
+  __asm__ volatile("xgetbv" : "=a"(saved), "=d"(d) : "c"(0));
+  if (!has(saved, kAvxState) || !has(b, bit_AVX2 | bit_BMI | bit_BMI2)) return supported;
+  supported.push_back(&avx2::kRoutines);
+  if (has(saved, kAvx512State) && has(b, bit_AVX512F | bit_AVX512DQ | bit_AVX512BW | bit_AVX512VL))
+    supported.push_back(&avx512::kRoutines);
 #endif
   return supported;
 }

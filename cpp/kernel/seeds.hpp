@@ -14,8 +14,16 @@ constexpr std::uint64_t child_seed(std::uint64_t seed, std::uint64_t index) {
   return z ^ z >> 33;
 }
 
+#ifdef RANKROC_TESTING
+// If not zero, what fresh_random() returns. A test can then build an input that defeats it.
+inline std::uint64_t foreseen_random = 0;
+#endif
+
 // For choices that affect speed alone, so that no input is always slow.
 inline std::uint64_t fresh_random() {
+#ifdef RANKROC_TESTING
+  if (foreseen_random) return foreseen_random;
+#endif
   return child_seed(std::chrono::steady_clock::now().time_since_epoch().count(), 0);
 }
 

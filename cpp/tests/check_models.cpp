@@ -1,0 +1,94 @@
+// Screening features, and risk models.
+#include "kernel/risks.hpp"
+#include "kernel/screening.hpp"
+#include "tests/checks.hpp"
+
+namespace rankroc::tests {
+
+void check_features(std::size_t rows, std::size_t count, int kind) {
+  const Row kinds = Row(2 + generator() % 3);
+  Features dense;
+  dense.classes.sizes.resize(kinds);
+  std::vector<double> x(rows * count), stored, labels(rows);
+  std::vector<std::int32_t> indices;
+  SparseMatrix by_row{{0}, {}, {}, {}};
+  for (std::size_t i = 0; i < rows; ++i) {
+    const bool sure = i < 2 * kinds, labelled = sure || generator() % 20;
+    const Row own = sure ? i % kinds : generator() % kinds;
+    dense.classes.of_sample.push_back(labelled ? own : SampleClasses::kUnlabelled);
+    dense.classes.sizes[own] += labelled;
+    labels[i] = labelled ? double(i % 2) : NAN;
+    for (std::size_t j = 0; j < count; ++j) {
+      if (generator() % count > j) continue;
+      stored.push_back(x[i * count + j] = !sure && generator() % 50 == 0 ? NAN : score(kind, i));
+      indices.push_back(std::int32_t(j));
+    }
+    by_row.starts.push_back(stored.size());
+  }
+  by_row.indices = column_of(indices, Dtype::kInt32);
+  by_row.values = column_of(stored, Dtype::kFloat64);
+  dense.batch.rows = rows;
+  dense.batch.vectors = count;
+  dense.batch.nan_policy = NanPolicy::kOmit;
+  dense.batch.subjects[kLabels].first = column_of(labels, Dtype::kFloat64);
+  dense.batch.scores[0] = {column_of(x, Dtype::kFloat64, count), {{count, 8}}, {}};
+  Team team(3);
+  const Features sparse{dense.classes, dense.batch, transposed(team.leader(), by_row, count)};
+  const Screen screen{{Statistic::Kind(kind % 2), 0, 0.3}, Screen::kEither, 0};
+  std::vector<double> shares[2];
+  for (const bool is_sparse : {false, true}) {
+    const Features& features = is_sparse ? sparse : dense;
+    std::vector<Screened> found(kinds * count);
+    screen_features(team.leader(), features, screen, found.data());
+    const std::size_t k = generator() % kinds, j = generator() % count;
+    std::vector<double> column(rows), own(rows);
+    for (std::size_t i = 0; i < rows; ++i) {
+      column[i] = x[i * count + j];
+      own[i] =
+          std::isnan(column[i]) || std::isnan(labels[i]) ? NAN : dense.classes.of_sample[i] == k;
+    }
+    const Subjects subjects =
+        read_subjects({}, rows, {Dtype::kFloat64, {}}, {column_of(own, Dtype::kFloat64)});
+    const Expected expected = by_search(subjects, column);
+    const double auc = share_of_pairs(expected.twice, subjects.counts);
+    expect(found[k * count + j].auc == auc &&
+               near(found[k * count + j].variance, variance_of(subjects, expected.components, auc)),
+           "features", rows, kind);
+    shares[is_sparse].resize(kinds * count);
+    top_shares(team.leader(), features, screen, 1 + count / 4, 20, 3, shares[is_sparse].data());
+  }
+  expect(std::ranges::equal(shares[0], shares[1], near), "top shares", rows, kind);
+}
+
+// At the maximum the residuals, alone and times the log odds, add up to nothing.
+void check_risks(std::size_t n, int kind) {
+  std::vector<double> labels(n), p(n);
+  for (std::size_t i = 0; i < n; ++i) {
+    labels[i] = double(i < 2 ? i : generator() % 2);
+    p[i] = 1 / (1 + std::exp(std::clamp(score(kind, i), -30.0, 600.0)));
+  }
+  for (const Routines* supported : supported_routines()) {
+    cap_instruction_set(supported->name);
+    Team team(3);
+    const Worker worker = team.leader();
+    const Subjects subjects =
+        read_subjects(worker, n, {Dtype::kFloat64, {}}, {column_of(labels, Dtype::kFloat64)});
+    const Risks risks(worker, subjects, column_of(p, Dtype::kFloat64));
+    RiskBin bins[7];
+    bin_risks(worker, risks, 7, bins);
+    double binned = 0, sums[2] = {};
+    for (const RiskBin& bin : bins) binned += bin.size;
+    const Calibration found = calibrate(worker, risks);
+    for (std::size_t i = 0; found.obstacle == Calibration::kNone && i < n; ++i) {
+      const double odds = std::log(p[i] / (1 - p[i]));
+      const double residual = labels[i] - 1 / (1 + std::exp(-found.intercept - found.slope * odds));
+      sums[0] += residual, sums[1] += residual * odds;
+    }
+    const double slack = 1e-8 * double(n) * (1 + std::abs(found.slope));
+    expect(binned == double(n) && risk_spread(worker, risks).gini >= 0 &&
+               !(std::abs(sums[0]) + std::abs(sums[1]) > slack),
+           "risks", n, kind);
+  }
+}
+
+}  // namespace rankroc::tests

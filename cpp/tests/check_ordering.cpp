@@ -1,0 +1,170 @@
+// Pair counts, rankings and what follows from them.
+#include <numeric>
+
+#include "kernel/batch.hpp"
+#include "kernel/delong.hpp"
+#include "kernel/ordering.hpp"
+#include "kernel/resampler.hpp"
+#include "tests/checks.hpp"
+
+namespace rankroc::tests {
+
+Expected by_search(const Subjects& subjects, const std::vector<double>& x) {
+  std::vector<double> sorted[3];
+  for (std::size_t i = 0; i < x.size(); ++i) sorted[subjects.classes[i]].push_back(x[i]);
+  for (Class c : {kNegative, kPositive}) std::ranges::sort(sorted[c]);
+  Expected expected{0, std::vector<double>(x.size())};
+  for (std::size_t i = 0; i < x.size(); ++i) {
+    if (subjects.classes[i] == kOmitted) continue;
+    const auto& others = sorted[1 - subjects.classes[i]];
+    const auto [from, to] = std::ranges::equal_range(others, x[i]);
+    const auto below = std::uint64_t((from - others.begin()) + (to - others.begin()));
+    const double share = double(below) / double(2 * others.size());
+    expected.components[i] = subjects.classes[i] ? share : 1 - share;
+    expected.twice += subjects.classes[i] * below;
+  }
+  return expected;
+}
+
+double variance_of(const Subjects& subjects, const std::vector<double>& values, double mean) {
+  double variance = 0;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    if (subjects.classes[i] == kOmitted) continue;
+    const double size = subjects.counts.of[subjects.classes[i]];
+    variance += (values[i] - mean) * (values[i] - mean) / (size * (size - 1));
+  }
+  return variance;
+}
+
+void check_scores(const std::vector<double>& labels, const std::vector<double>& a, int kind) {
+  const std::size_t n = a.size();
+  std::vector<double> b(n), ones(n, 1.0);
+  for (std::size_t i = 0; i < n; ++i) b[i] = score(0, i);
+  const Column label_column = column_of(labels, Dtype::kFloat64);
+  const LabelRule rule(Dtype::kFloat64, {});
+  const Scores scores[2] = {{column_of(a, Dtype::kFloat64)}, {column_of(b, Dtype::kFloat64)}};
+  const Subjects subjects = read_subjects({}, n, rule, {label_column, {}, {}, {}});
+  const Expected expected = by_search(subjects, a), other = by_search(subjects, b);
+  const double auc = share_of_pairs(expected.twice, subjects.counts);
+  std::vector<double> gaps(n), first_replicates;
+  std::ranges::transform(expected.components, other.components, gaps.begin(), std::minus{});
+
+  for (const Routines* supported : supported_routines()) {
+    cap_instruction_set(supported->name);
+    Team team(1 + generator() % 4);
+    const Worker worker = team.leader();
+    expect(twice_concordant(worker, marker_of(subjects, scores[0])) == expected.twice, "count", n,
+           kind);
+
+    const AucVariance single =
+        delong(worker, subjects, make_tie_table(worker, subjects, scores[0], false));
+    expect(single.auc == auc && near(single.variance.of[0] + single.variance.of[1],
+                                     variance_of(subjects, expected.components, auc)),
+           "variance", n, kind);
+    const PairedAucs pair = paired_delong(worker, subjects, scores);
+    expect(pair.auc[0] == auc && near(pair.variance.of[0] + pair.variance.of[1],
+                                      variance_of(subjects, gaps, pair.difference)),
+           "paired", n, kind);
+
+    const TieTable table = make_tie_table(worker, subjects, scores[0], true);
+    std::vector<double> components(n), replicates(5);
+    structural_components(worker, subjects, table, components.data());
+    expect(std::ranges::equal(components, expected.components,
+                              [](double x, double y) { return std::isnan(x) || near(x, y); }),
+           "components", n, kind);
+    const Arm arm{&subjects, &table};
+    bootstrap(worker, {&arm, 1}, {}, {replicates.size(), n % 2 == 0, 7}, replicates.data());
+    if (first_replicates.empty()) first_replicates = replicates;
+    expect(replicates == first_replicates, "bootstrap", n, kind);
+
+    const Subjects weighted =
+        read_subjects(worker, n, rule, {label_column, column_of(ones, Dtype::kFloat64)});
+    const TieTable weighted_table = make_tie_table(worker, weighted, scores[0], false);
+    for (auto measure :
+         {Statistic::kAuc, Statistic::kPartialAucOverFpr, Statistic::kPartialAucOverTpr}) {
+      expect(near(evaluate(worker, {measure}, weighted_table), auc), "area", n, kind);
+    }
+  }
+}
+
+static std::vector<double> random_labels(std::size_t n, bool with_missing) {
+  std::vector<double> labels(n);
+  for (std::size_t i = 0; i < n; ++i) {
+    labels[i] = i < 4                                  ? double(i % 2)
+                : with_missing && generator() % 4 == 0 ? NAN
+                                                       : generator() % 3 == 0;
+  }
+  return labels;
+}
+
+void check_vector(std::size_t n, int kind) {
+  std::vector<double> a(n);
+  for (std::size_t i = 0; i < n; ++i) a[i] = score(kind, i);
+  check_scores(random_labels(n, generator() % 3 == 0), a, kind);
+}
+
+// Every row that a sample could pick misleads: it is far from all others, or one common value, or
+// in order. Splitters, the hash table and the path for sorted rows then all meet their worst case.
+void check_defeated_sampling(std::size_t n, int kind) {
+  foreseen_random = generator() | 1;
+  std::vector<std::int64_t> rows(n);
+  std::iota(rows.begin(), rows.end(), 0);
+  const std::vector<Class> classes(n + kSlackBytes);
+  const Marker marker{column_of(rows, Dtype::kInt64), false, classes.data(), n, n};
+  std::vector<double> a(n);
+  for (std::size_t i = 0; i < n; ++i) a[i] = score(kind, i);
+  const int trick = int(generator() % 3);
+  const std::size_t glanced = std::min<std::size_t>(256, n / 256);
+  for (const std::size_t size :
+       std::initializer_list<std::size_t>{glanced, 48, 96, 192, 384, 768}) {
+    const Buffer<Key> picked(size);
+    sample_keys(marker, size, picked.data());
+    for (std::size_t i = 0; i < size; ++i)
+      a[picked[i]] = trick == 0 ? 1e200 * score(0, i) : trick == 1 ? -7 : 1e9 + double(picked[i]);
+  }
+  check_scores(random_labels(n, false), a, kind);
+  foreseen_random = 0;
+}
+
+// The columns of a C-ordered matrix, with labels of their own.
+void check_batch(std::size_t rows, std::size_t vectors) {
+  std::vector<std::int16_t> x(rows * vectors);
+  std::vector<std::uint8_t> y(x.size());
+  for (std::size_t i = 0; i < x.size(); ++i) {
+    x[i] = std::int16_t(generator() % 50);
+    y[i] = i < 2 * vectors ? i / vectors : generator() % 2;
+  }
+  Batch batch;
+  batch.rows = rows;
+  batch.vectors = vectors;
+  batch.subjects[kLabels] = {column_of(y, Dtype::kBool, vectors), {{vectors, 1}}, {}};
+  batch.scores[0] = {column_of(x, Dtype::kInt16, vectors), {{vectors, 2}}, {}};
+  std::vector<std::uint64_t> found(vectors), expected(vectors);
+  Team team(3);
+  run_batch(team.leader(), batch, {[&](const Worker& worker, const Vector& vector) {
+              found[vector.index] =
+                  twice_concordant(worker, marker_of(vector.subjects, vector.scores[0]));
+            }});
+  for (std::size_t i = 0; i < x.size(); ++i) {
+    for (std::size_t j = i % vectors; y[i] && j < x.size(); j += vectors) {
+      expected[i % vectors] += y[j] ? 0 : (x[i] > x[j]) + (x[i] >= x[j]);
+    }
+  }
+  expect(found == expected, "batch", rows, 0);
+}
+
+void check_segments(std::size_t n) {
+  std::vector<std::int32_t> keys(n);
+  for (auto& key : keys) key = std::int32_t(generator() % (1 + n / 3)) - 9;
+  std::vector<Row> expected(n);
+  std::iota(expected.begin(), expected.end(), 0);
+  std::ranges::stable_sort(expected, {}, [&](Row row) { return keys[row]; });
+  Team team(2);
+  const Segments segments =
+      segment_rows(team.leader(), column_of(keys, Dtype::kInt32), {}, n, true);
+  expect(std::ranges::equal(expected, std::span(segments.order.data(), n)) &&
+             segments.starts[segments.count] == n,
+         "segments", n, 0);
+}
+
+}  // namespace rankroc::tests

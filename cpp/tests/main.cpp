@@ -1,0 +1,30 @@
+// Runs every check on random inputs. Usage: kernel_tests [rounds [seed]]
+#include <cstdlib>
+
+#include "tests/checks.hpp"
+
+int main(int count, char** arguments) {
+  using namespace rankroc;
+  using namespace tests;
+  const int rounds = count > 1 ? std::atoi(arguments[1]) : 1;
+  generator.seed(count > 2 ? std::atoi(arguments[2]) : 1);
+  for (const Routines* supported : supported_routines())
+    std::printf("testing %s\n", supported->name);
+  for (int round = 0; round < rounds; ++round) {
+    for (int kind = 0; kind < kKinds; ++kind) {
+      for (std::size_t most = 4; most < 400'000; most *= 3)
+        check_vector(4 + most / 2 + generator() % (most / 2), kind);
+      for (std::size_t n : {64, 96, 256, 8192, 8193}) check_vector(n, kind);
+      for (std::size_t most : {8, 600}) check_resampling(4 + generator() % most, kind);
+      check_defeated_sampling(9000 + generator() % 60'000, kind);
+      check_features(8 + generator() % 100, 1 + generator() % 60, kind);
+      check_features(30'000, 1 + generator() % 20, kind);
+      for (std::size_t most : {40, 200'000}) check_risks(2 + generator() % most, kind);
+      check_segments(1 + generator() % 30'000);
+    }
+    check_batch(2 + generator() % 150, 64 + generator() % 3000);
+  }
+  check_draws();
+  std::printf("%d passed, %d failed\n", passed, failed);
+  return failed != 0;
+}
