@@ -112,7 +112,7 @@ def test_a_batch_and_a_frame_equal_their_vectors(risks, rng):
     np.testing.assert_array_equal(found.curve.observed, [one.curve.observed for one in each])
     named = rankroc.calibration(y, pl.DataFrame({"a": p, "b": p**2}))
     assert named.slope.estimate["b"] == each[1].slope.estimate
-    assert named.to_dict()["name"] == ["a", "b"]
+    assert named.to_dict()["name"] == named.curve.to_dict()["name"][::10] == ["a", "b"]
     assert pickle.loads(pickle.dumps(named)) == named != found
     assert np.isnan(rankroc.calibration(y, batch, nan_policy="propagate").brier[2])
 
@@ -139,7 +139,7 @@ def test_tied_risks_share_a_bin_in_any_row_order(risks, rng):
     [
         ([0, 0.6, 0.4, 0.8], "exactly 0 or 1", False),
         ([0.2, 1, 0.4, 0.8], "exactly 0 or 1", False),
-        ([0.3] * 4, "constant", True),
+        ([0.3, 0.1 + 0.2] * 2, "constant", True),
         ([0.1, 0.2, 0.3, 0.4], "separates", True),
         ([0.1, 0.3, 0.3, 0.4], "separates", True),
         ([0.9, 0.8, 0.3, 0.4], "separates", True),
@@ -188,3 +188,32 @@ def test_the_batched_logistic_fit(rng, count):
     for k in (0, 1):
         np.testing.assert_allclose(found[:, k], slow_fit(y[k], x[:, k])[0], rtol=1e-8)
     assert np.isnan(found[:, 2]).all()
+
+
+@pytest.mark.parametrize(
+    ("y", "p", "shift"),
+    [  # The second and third are from bisection with 400 digits.
+        (
+            np.repeat([1, 1, 0, 0], [4, 1, 1, 4]),
+            np.repeat([1 - 2**-50, 2**-48] * 2, [4, 1, 1, 4]),
+            -np.log(2),
+        ),
+        ([0, 1, 0], [3e-48, 8e-57, 2.5e-3], 57.7),
+        ([0, 1, 1], [0.5, 0.5, 1e-300], 345.7),
+        ([0] * 2 + [1] * 5, [1e-6] * 2 + [1 - 1e-6] * 5, np.log(2.5) / 2),
+    ],
+)
+@pytest.mark.filterwarnings("ignore:y_prob separates")
+def test_the_shift_is_found_where_the_likelihood_is_nearly_level(y, p, shift):
+    assert rankroc.calibration(y, p).intercept_in_the_large.estimate == approx(shift, rel=1e-3)
+
+
+@pytest.mark.filterwarnings("ignore:.*y_prob (separates|is constant)")
+@pytest.mark.parametrize("n", [3, 6, 40, 300])
+def test_every_fit_that_exists_converges(rng, n):
+    y = rng.permuted(np.tile(np.arange(n) % 2, (3000, 1)), axis=1)
+    odds = rng.normal(size=y.shape) + (2 * y - 1) * rng.uniform(-1, 3, (3000, 1))
+    odds *= 10 ** rng.uniform(-3, 2.7, (3000, 1))
+    p = expit(odds).clip(10 ** -rng.uniform(6, 300, (3000, 1)), 1 - 1e-15)
+    found = rankroc.calibration(y, p, axis=1)
+    assert np.isfinite(found.intercept_test.pvalue).all()

@@ -73,7 +73,7 @@ def test_groups_are_independent_and_classifiers_within_them_paired(run, scores):
 
 
 def test_repeated_rows_with_cluster_change_nothing_and_with_id_are_refused(run, scores):
-    thrice = pd.concat([scores] * 3)
+    thrice = pd.concat([scores, scores, scores.assign(patient=scores.patient.str.lower())])
     once = parsed(run("compare", "--id", "patient", "--format", "json"))
     found = parsed(run("compare", "--cluster", "patient", "--format", "json", table=thrice))
     for table in ("summary", "pairs"):
@@ -194,3 +194,9 @@ def test_a_missing_extra_is_named(command, monkeypatch):
         "",
         "rankroc: error: the command needs clevercsv; install rankroc[cli]\n",
     )
+
+
+def test_a_threshold_is_printed_in_full(run, scores):
+    close = scores.assign(risk=1 - 1e-7 * (1 - scores.risk))
+    (row,) = parsed(run("compare", "--scores", "risk", "--format", "json", table=close))["summary"]
+    assert repr(row["threshold"]) in run("compare", "--scores", "risk", table=close)[1]

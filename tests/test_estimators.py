@@ -1,6 +1,7 @@
 """The selector and the rule panel."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression
@@ -92,3 +93,16 @@ def test_classes_take_turns(rng):
     x[:, 5:7] += 2 * (y[:, None] == [1, 2])
     kept = AUCSelector(3, alternative="greater").fit(x, y).get_support(indices=True)
     assert kept.tolist() == [0, 5, 6]
+
+
+def test_printed_cut_offs_keep_the_digits_that_matter():
+    x = 1e6 + np.array([[0.1], [0.2], [0.4], [0.3], [0.5]])
+    assert (
+        "y if > 1000000.45, n if < 1000000.25"
+        in RulePanelClassifier().fit(x, list("nnnyy")).describe()
+    )
+
+
+def test_the_ranking_of_the_selector_has_names():
+    best = AUCSelector(1).fit(pd.DataFrame({"g": range(6)}), list("aabbcc")).ranking_.top(1)
+    assert (best["class"], best.feature) == (["a", "b", "c"], ["g"] * 3)

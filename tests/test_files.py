@@ -53,7 +53,9 @@ SAVED = {
     "delimiter after header": lambda text: text.replace("site", "site,"),
     "minus signs": lambda text: text.replace("-", "\N{MINUS SIGN}"),
     "percentages": lambda text: re.sub(r"0\.(\d\d)(\d*)(?=,[ns]o[ru])", r"\1.\g<2>0%", text),
-    "a line break in a cell": lambda text: text.replace("P7,", '"P\n7",'),
+    "a line break in a cell": lambda text: text.replace("P7,", '"P, a, b, c, d, e\n7",'),
+    "a delimiter in quotes after a space": lambda text: text.replace(",north", ', "north, 2"'),
+    "row names as R writes them": lambda text: text.removeprefix("patient,").replace(",", "\t"),
 }
 
 
@@ -95,6 +97,9 @@ def test_one_stray_cell_is_an_error_that_says_where(read, scores, row, cell):
     [
         ('outcome,a\nyes,"1,234"\nno,987\n', "--decimal point or --decimal comma"),
         ("outcome;a\nyes;1.234\nno;987\n", "--decimal point or --decimal comma"),
+        ("outcome\ta\nyes\t1.200\nno\t850\n", "--decimal point or --decimal comma"),
+        ("outcome\ta\nyes\t0.5\nno\t1,234\n", "'1,234' in row 3"),
+        ("outcome,a\nyes,1\nno,2\nno,TRUE\n", "'TRUE' in row 4"),
         ("outcome;a\nyes;0,5\nno;0,25\nno;0.5\n", "'0.5' in row 4 (data row 3), but its decimal"),
         ("outcome,a\nyes,0,5\nno,0,25\n", "row 2 has 3 cells, but the header has 2"),
         ("outcome,a,b\nyes,1,2\nno,3\n", "row 3 has 2 cells"),
@@ -147,3 +152,15 @@ def test_a_wide_file_with_a_text_column_among_the_numbers(command, rng, tmp_path
 def test_cells_read_together_are_read_as_they_are_alone(cells):
     found = np.transpose(read_cells(pa.array(cells)))
     np.testing.assert_array_equal(found, [read_cell(cell) for cell in cells])
+
+
+@pytest.mark.parametrize("words", [(), ("--scores", "count")])
+def test_the_choice_of_columns_does_not_change_how_one_is_read(read, words):
+    content = "outcome\tcount\tage\nyes\t1.200\t40,5\nno\t850\t41,5\n"
+    assert read(content, *words)["summary"][0]["auc"] == 1
+
+
+def test_true_and_false_are_scores_on_request(read):
+    content = pd.DataFrame({"outcome": ["yes", "no"], "t": [True, False]}).to_parquet()
+    assert "'t' (true or false)" in read(content)
+    assert read(content, "--scores", "t")["summary"][0]["auc"] == 1

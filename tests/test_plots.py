@@ -149,3 +149,32 @@ def test_results_are_escaped_tables_in_a_notebook(two_markers, curves):
         assert "<table>" in page
         assert "<b>" not in page
     assert "&lt;b&gt;" in rankroc.compare_all(curves)._repr_html_()
+
+
+def test_labels_name_thresholds_that_give_the_marked_points(two_markers):
+    curve = rankroc.roc(two_markers[0], 1 + 1e-5 * two_markers[1])
+    (label,) = curve.plot(thresholds="best").texts
+    assert curve.at(threshold=float(label.get_text())).sensitivity == label.xy[1]
+
+
+def test_the_legend_hides_no_curve(two_markers):
+    y, a, _ = two_markers
+    ax = plot.roc([rankroc.roc(y, sign * a) for sign in (1, -1)])
+    pixels(ax)
+    box = ax.get_legend().get_window_extent()
+    assert not any(box.count_contains(ax.transData.transform(s.get_xydata())) for s in series(ax))
+
+
+def test_options_that_would_be_lost_are_refused(curves):
+    with pytest.raises(ValueError, match="no effect on a smooth"):
+        plot.roc(curves[0].smooth(), band=True)
+    with pytest.raises(ValueError, match="belongs to one curve"):
+        plot.roc(curves, thresholds=curves[0].best())
+
+
+def test_long_names_stay_distinct_in_the_matrix(two_markers):
+    scores = {
+        f"{'long ' * 9}{k}{' name' * 9}": two_markers[1] + k * two_markers[2] for k in range(12)
+    }
+    labels = plot.pairs(rankroc.compare_all(scores, y_true=two_markers[0])).get_yticklabels()
+    assert len({label.get_text().partition("[")[0] for label in labels}) == 12

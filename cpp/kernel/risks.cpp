@@ -23,7 +23,9 @@ auto sum_rows(const Worker& worker, std::size_t n, Terms terms) {
   });
 }
 
-Calibration::Obstacle obstacle_to_fitting(const Worker& worker, const Risks& risks) {
+// `overlap` receives the range of risks that both classes reach.
+Calibration::Obstacle obstacle_to_fitting(const Worker& worker, const Risks& risks,
+                                          double* overlap) {
   double low[2] = {1, 1}, high[2] = {0, 0};
   worker.in_order(risks.size(), [&](std::size_t i) {
     const double risk = risks.values[i];
@@ -33,19 +35,24 @@ Calibration::Obstacle obstacle_to_fitting(const Worker& worker, const Risks& ris
   });
   const double least = std::ranges::min(low), most = std::ranges::max(high);
   if (least == 0 || most == 1) return Calibration::kCertain;
-  if (least == most) return Calibration::kConstant;
+  // Closer than this, the log odds differ by little but their rounding errors.
+  if (most - least <= 1e-10 * std::min(most, 1 - least)) return Calibration::kConstant;
+  overlap[0] = std::ranges::max(low), overlap[1] = std::ranges::min(high);
   return high[0] <= low[1] || high[1] <= low[0] ? Calibration::kSeparated : Calibration::kNone;
 }
 
-// `logits` are less their mean, `centre`, which keeps the information well conditioned.
+// `logits` are less `centre`, which keeps the information well conditioned.
 void fit_both(const Worker& worker, const Risks& risks, const double* logits, double centre,
               Calibration& found) {
   const double share = risks.prevalence(), n = double(risks.size());
   const double null_deviance =
       -2 * n * (share * std::log(share) + (1 - share) * std::log1p(-share));
-  const LogisticFit fit = fit_logistic(
-      worker, {risks.classes.data(), risks.size(), 2, {logits}, nullptr},
-      found.deviances[1] < null_deviance ? Coefficients{found.shift + centre, 1} : Coefficients{});
+  const LogisticModel model{risks.classes.data(), risks.size(), 2, {logits}, nullptr};
+  LogisticFit fit;
+  // Slope 1 is the nearer start for a fair model, and slope 0 the surer one.
+  if (found.deviances[1] < null_deviance)
+    fit = fit_logistic(worker, model, {found.shift + centre, 1});
+  if (!fit.converged) fit = fit_logistic(worker, model);
   if (!fit.converged) return void(found.obstacle = Calibration::kNotConverged);
   const double a = fit.covariance[0][0], b = fit.covariance[0][1], c = fit.covariance[1][1];
   found.slope = fit.coefficients[1];
@@ -124,8 +131,9 @@ Calibration calibrate(const Worker& worker, const Risks& risks) {
     const double p = risks.values[i], error = risks.classes[i] - p, lean = 1 - 2 * p;
     return Sums<4>{{p, error * error, error * lean, lean * lean * p * (1 - p)}};
   });
-  Calibration found{obstacle_to_fitting(worker, risks), sums.of[0], sums.of[1] / double(n),
-                    sums.of[2], sums.of[3]};
+  const Buffer<double> overlap(2);
+  Calibration found{obstacle_to_fitting(worker, risks, overlap.data()), sums.of[0],
+                    sums.of[1] / double(n), sums.of[2], sums.of[3]};
   if (found.obstacle == Calibration::kCertain) return found;
 
   const Buffer<double> logits(n);
@@ -138,13 +146,17 @@ Calibration calibrate(const Worker& worker, const Risks& risks) {
     found.shift = shifted.coefficients[0];
     found.shift_variance = shifted.covariance[0][0];
     found.deviances[1] = shifted.deviance;
+  } else {
+    found.obstacle = Calibration::kNotConverged;
   }
   if (found.obstacle != Calibration::kNone) return found;
-  const double centre =
+  // The rows that weigh in the fit lie where the classes overlap.
+  routines().logits(overlap.data(), 2, overlap.data());
+  const double mean =
       sum_rows(worker, n, [&](std::size_t i) { return Sums<1>{{logits[i]}}; }).of[0] / double(n);
+  const double centre = std::min(std::max(mean, overlap[0]), overlap[1]);
   worker.in_order(n, [&](std::size_t i) { logits[i] -= centre; });
   fit_both(worker, risks, logits.data(), centre, found);
-  if (!shifted.converged) found.obstacle = Calibration::kNotConverged;
   return found;
 }
 

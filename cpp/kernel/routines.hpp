@@ -56,9 +56,10 @@ struct LogisticModel {
   const double* offset;  // May be null.
 };
 
-// The deviance; then for each term its score, and its row of the information up to the diagonal.
+// The deviance; then for each term its score in two parts, and its row of the information up to
+// the diagonal.
 struct LogisticSums {
-  double of[1 + kMaxTerms * (kMaxTerms + 3) / 2];
+  double of[1 + kMaxTerms * (kMaxTerms + 5) / 2];
 };
 
 struct Routines {

@@ -85,7 +85,8 @@ void check_risks(std::size_t n, int kind) {
       sums[0] += residual, sums[1] += residual * odds;
     }
     const double slack = 1e-8 * double(n) * (1 + std::abs(found.slope));
-    expect(binned == double(n) && risk_spread(worker, risks).gini >= 0 &&
+    expect(found.obstacle != Calibration::kNotConverged && binned == double(n) &&
+               risk_spread(worker, risks).gini >= 0 &&
                !(std::abs(sums[0]) + std::abs(sums[1]) > slack),
            "risks", n, kind);
   }

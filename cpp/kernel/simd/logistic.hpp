@@ -58,7 +58,7 @@ inline void logits(const double* probabilities, std::size_t n, double* values) {
 template <int Terms>
 LogisticSums logistic_sums_of(const LogisticModel& model, const double* coefficients,
                               std::size_t first, std::size_t n) {
-  double totals[1 + Terms * (Terms + 3) / 2];
+  double totals[1 + Terms * (Terms + 5) / 2];
   sum_series(n, totals, [&](std::size_t i, F64* terms) __attribute__((always_inline)) {
     F64 x[Terms] = {F64{} + 1}, linear = F64{} + coefficients[0];
     if (model.offset) linear += load<F64>(model.offset + first + i);
@@ -71,11 +71,15 @@ LogisticSums logistic_sums_of(const LogisticModel& model, const double* coeffici
     const F64 error = F64(U64(linear) ^ sign);  // The log odds of the class not observed.
     const F64 odds = exp_of_minus(F64(U64(linear) & INT64_MAX)), likelier = 1 / (1 + odds);
     const F64 other = odds * likelier, weight = other * likelier;
-    const F64 residual = -F64(U64(error > 0 ? likelier : other) ^ sign);
-    *terms++ = 2 * (log_of(1 + odds) + max(error, F64{}));
+    // Residuals near 1 and -1 cancel, and would take the small ones with them if summed together.
+    const F64 whole = -F64(U64(error > 0 ? F64{} + 1 : F64{}) ^ sign);
+    const F64 part = -F64(U64(error > 0 ? -other : other) ^ sign);
+    const F64 lost = odds - (1 + odds - 1);  // Makes up log1p.
+    *terms++ = 2 * (log_of(1 + odds) + lost * likelier + max(error, F64{}));
 #pragma GCC unroll 8
     for (int k = 0; k < Terms; ++k) {
-      *terms++ = residual * x[k];
+      *terms++ = whole * x[k];
+      *terms++ = part * x[k];
 #pragma GCC unroll 8
       for (int j = 0; j <= k; ++j) *terms++ = weight * x[k] * x[j];
     }

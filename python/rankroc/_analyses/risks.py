@@ -35,7 +35,8 @@ MOST_BINS = 1000
 OBSTACLES = (
     "y_prob holds exactly 0 or 1, whose log odds are infinite, so the intercepts, the slope and "
     "their tests are NaN; if that comes from rounding, pass the unrounded probabilities",
-    "y_prob is constant, so the slope, the intercept fitted with it and their tests are NaN",
+    "y_prob is constant up to rounding, so the slope,"
+    " the intercept fitted with it and their tests are NaN",
     "y_prob separates the classes, so no finite slope fits best, and it, the intercept fitted with "
     "it and their tests are NaN",
     "the logistic fit did not converge, so what depends on it is NaN",
@@ -125,7 +126,7 @@ def calibration(
         "brier": brier,
         "scaled_brier": 1 - brier / (m / total * (n / total)),
         "observed_over_expected": where(expected == 0, INF, m / where(expected == 0, 1, expected)),
-        "curve": _curve(bins, z, level),
+        "curve": _curve(bins, z, level, sample),
     }
     return finish(Calibration._of(result | sizes), sample)
 
@@ -136,12 +137,15 @@ def _test(
     return finish(CalibrationTest(statistic, df, p, hypothesis, method), sample)
 
 
-def _curve(bins: Array, z: float, level: float) -> CalibrationCurve:
+def _curve(bins: Array, z: float, level: float, sample: Sample) -> CalibrationCurve:
     bins = bins[bins[:, 0] > 0] if bins.ndim == 2 else bins
     size = np.where(bins[..., 0] > 0, bins[..., 0], NAN)
     observed, k = bins[..., 1] / size, z * z / size
     low, high = wilson_low(observed, k), 1 - wilson_low(1 - observed, k)
-    return CalibrationCurve(bins[..., 2] / size, observed, low, high, counts(bins[..., 0]), level)
+    columns = sample.source and sample.source.columns
+    names = list(columns.names) if columns else None
+    points = (bins[..., 2] / size, observed, low, high, counts(bins[..., 0]))
+    return CalibrationCurve(*points, level, names)
 
 
 def risk_spread(

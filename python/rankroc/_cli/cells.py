@@ -26,14 +26,13 @@ class Kind(IntEnum):
     COMMA = 3
     EITHER_POINT = 4  # Such as 1.234, in which the mark may also group thousands.
     EITHER_COMMA = 5
-    TEXT = 6
+    TRUTH = 6
+    TEXT = 7
 
 
 def tidy(text: str) -> str:
     """Drop outer spaces, and make one space of any other run of spaces or control characters."""
-    words = " ".join(_CONTROLS.sub(" ", unicodedata.normalize("NFC", text)).split())
-    # Quotes that follow a space were not taken for quotes.
-    return words[1:-1] if len(words) > 1 and words[0] == words[-1] == '"' else words
+    return " ".join(_CONTROLS.sub(" ", unicodedata.normalize("NFC", text)).split())
 
 
 def folded(text: str) -> str:
@@ -55,6 +54,8 @@ def read_cell(text: str) -> tuple[float, Kind]:
     words = unicodedata.normalize("NFKC", tidy(text)).lower().replace("\N{MINUS SIGN}", "-")
     if words in NO_NUMBER:
         return math.nan, Kind.MISSING
+    if words in ("true", "false"):
+        return float(words == "true"), Kind.TRUTH
     digits, scale = words.removesuffix("%").rstrip(), 100 if words.endswith("%") else 1
     point, comma = _WITH_POINT.fullmatch(digits), _WITH_COMMA.fullmatch(digits)
     if not (point or comma):

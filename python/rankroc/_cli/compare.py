@@ -20,6 +20,16 @@ MOST_DIFFERENCES = 28  # More are left to the matrix.
 Curves = dict[str, Callable[[], rankroc.Roc]]
 
 
+class Exact:
+    """A number that a table shows with all its digits."""
+
+    def __init__(self, value: Any) -> None:
+        self._value = value
+
+    def __str__(self) -> str:
+        return str(self._value).removesuffix(".0")
+
+
 def compare(options: Namespace) -> Findings:
     """Compare classifiers, or groups of rows."""
     if options.bands and options.report is None:
@@ -43,7 +53,9 @@ def compare(options: Namespace) -> Findings:
     parts: list[Part] = [
         f"AUC with {interval}, and the most accurate threshold",
         only(summary, "name", "auc", "standard_error", "low", "high")
-        | only(summary, "accuracy", "threshold", "fpr", "tpr")
+        # A rounded threshold would call other subjects positive.
+        | {"accuracy": summary["accuracy"], "threshold": list(map(Exact, summary["threshold"]))}
+        | only(summary, "fpr", "tpr")
         | {"positives": summary["n_positives"], "negatives": summary["n_negatives"]},
     ]
     if count > 1:
@@ -61,7 +73,9 @@ def compare(options: Namespace) -> Findings:
         {"summary": summary, "pairs": {k: v if count > 1 else [] for k, v in pairs.items()}},
         {"joint": joint if count > 1 else None},
         {"alpha": options.alpha, "adjust": options.adjust},
-        partial(_figures, curves, result if count > 1 else None, options),
+        partial(
+            _figures, curves, count // len(data.scores), result if count > 1 else None, options
+        ),
         data.notes + [f"left out {omitted:,} of {len(y):,} rows as incomplete"] * bool(omitted),
     )
 
@@ -121,12 +135,12 @@ def _compare_all(
 
 
 def _figures(
-    curves: Curves, result: rankroc.MultipleComparison | None, options: Namespace
+    curves: Curves, groups: int, result: rankroc.MultipleComparison | None, options: Namespace
 ) -> Iterator[tuple[str, Any]]:
     from rankroc import plot
 
     rng, level = np.random.default_rng(options.seed), 1 - options.alpha
-    panels = in_panels(list(curves), 3 if options.bands else 6)
+    panels = in_panels(list(curves), 3 if options.bands else 6, groups)
     for k, names in enumerate(panels, 1):
         made = (curves[name]() for name in names)
         caption = f"ROC curves{' with pointwise bands' * options.bands}"
@@ -164,11 +178,15 @@ def _methods(
             "Obuchowski (1997)."
         )
     if result is not None:
-        design = "the same subjects, by DeLong's paired test"
+        if len(data.scores) > 1:
+            sentences.append("Classifiers were compared by DeLong's test for the same subjects.")
         if data.groups is not None:
-            design += f", and across the groups of {data.columns['by']} by its unpaired form"
+            shared = ", but for the covariance from any clusters that they share"
+            sentences.append(
+                f"The groups of {data.columns['by']} were compared as independent samples"
+                f"{shared * (data.clusters is not None)}."
+            )
         sentences += [
-            f"AUCs were compared on {design}.",
             f"The p-values of the pairs were {ADJUSTMENTS[options.adjust]} and judged at "
             f"{options.alpha:g}; the intervals of the differences are not adjusted.",
             f"The joint test is a Wald test, with the {result.joint.reference} distribution.",

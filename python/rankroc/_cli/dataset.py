@@ -2,13 +2,15 @@
 
 from argparse import Namespace
 from collections import Counter
+from collections.abc import Iterable
 from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
+import pyarrow.compute as pc
 
 from rankroc._cli.cells import NO_VALUE, Kind, folded, tidy
-from rankroc._cli.scan import Scan, scan
+from rankroc._cli.scan import Numbers, Scan, scan
 from rankroc._cli.scores import settle, why_skipped
 from rankroc._cli.sources import listed, no_column, opened
 from rankroc._types import Array
@@ -84,11 +86,19 @@ def load(options: Namespace) -> Dataset:
         used, notes = _choose(found, others, options)
         if unused := [names[k] for k in lower if k not in used]:
             raise ValueError(f"--lower names {unused[0]!r}, which is not among the scores in use")
-        values = settle(found, used, options.decimal)
-        coded = {role: _keys(found, k, role in ("label", "by")) for role, k in keys.items()}
+
+        def all_columns() -> Iterable[Numbers]:
+            whole = scan(source, [keys["label"]], others) if options.scores else found
+            return whole.numbers.values()
+
+        values = settle(found, used, options.decimal, all_columns)
+        coded = {role: _keys(found, k, role) for role, k in keys.items()}
         _refuse_missing(found, coded, keys, used, options.omit_missing)
         if "id" in keys:
             _refuse_repeats(found, keys["id"], coded["id"].codes)
+        if "cluster" in keys:
+            count = np.count_nonzero(np.bincount(coded["cluster"].codes + 1)[1:])
+            notes.append(f"found {count:,} clusters in {names[keys['cluster']]!r}")
         if options.command == "calibrate":
             _refuse_improbable(found, dict(zip(used, values, strict=True)))
         return Dataset(
@@ -134,11 +144,14 @@ def _choose(found: Scan, others: list[int], options: Namespace) -> tuple[list[in
     return used, notes + [f"skipped {skipped}"] * bool(skipped)
 
 
-def _keys(found: Scan, column: int, categories: bool) -> Keys:
-    """Give a column codes. Categories are sorted, and their letter case does not matter."""
-    coded = found.keys[column].combine_chunks().fill_null("").dictionary_encode()
+def _keys(found: Scan, column: int, role: str) -> Keys:
+    """Give a column codes. Letter case matters only in an id. Classes and groups are sorted."""
+    cells = found.keys[column].combine_chunks().fill_null("")
+    if role == "cluster":  # As `folded`, for more values than Python could take.
+        cells = pc.replace_substring_regex(pc.utf8_lower(cells), r"^(-?\d+)[.,]00?$", r"\1")
+    coded = cells.dictionary_encode()
     codes, words = coded.indices.to_numpy(), coded.dictionary.to_pylist()
-    if not categories:
+    if role in ("id", "cluster"):
         absent = np.array([len(word) < 5 and word.lower() in NO_VALUE for word in words])
         return Keys(np.where(absent[codes], -1, codes), [])
     if len(words) > 4 * MOST_GROUPS:
@@ -160,9 +173,9 @@ def _refuse_missing(
 ) -> None:
     def refuse(column: int, absent: Array, remedy: str) -> None:
         if count := int(np.count_nonzero(absent)):
-            more = f", and in {count - 1:,} more" * (count > 1)
-            name, place = found.source.names[column], found.place(absent.argmax())
-            raise ValueError(f"column {name!r} has no value in {place}{more}; {remedy}")
+            more = f", as do {count - 1:,} more" * (count > 1)
+            cell = found.cell(column, absent.argmax())
+            raise ValueError(f"{cell}, which counts as missing{more}; {remedy}")
 
     remedy = "pass --omit-missing to leave such rows out"
     for role, (codes, _) in coded.items():

@@ -40,7 +40,9 @@ def only(columns: Columns, *keys: str) -> dict[str, Any]:
     return {key: columns[key] for key in keys if key in columns}
 
 
-def in_panels(names: list[str], most: int = 6) -> list[list[str]]:
-    """Share curves evenly among as few panels as stay legible."""
-    count = -(-len(names) // most)
-    return [names[len(names) * k // count : len(names) * (k + 1) // count] for k in range(count)]
+def in_panels(names: list[str], most: int, run: int = 1) -> list[list[str]]:
+    """Share curves evenly among few panels. Each `run` of them stays together, if it can."""
+    run = run if run <= 2 * most else 1
+    runs = len(names) // run
+    count = -(-runs // max(1, most // run))
+    return [names[runs * k // count * run : runs * (k + 1) // count * run] for k in range(count)]

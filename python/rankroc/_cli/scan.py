@@ -41,7 +41,8 @@ class Scan(NamedTuple):
         for columns in self.source.batches():
             if left < len(columns[column]):
                 words = (as_text(columns[column])[left].as_py() or "").strip()
-                return f"column {self.source.names[column]!r} has {words[:60]!r} in {place}"
+                shown = repr(words[:60]) if words else self.source.blank
+                return f"column {self.source.names[column]!r} has {shown} in {place}"
             left -= len(columns[column])
         raise ValueError("the input changed while it was read")
 

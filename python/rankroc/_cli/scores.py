@@ -1,5 +1,7 @@
 """Which columns are scores, and which mark their numbers use for decimals."""
 
+from collections.abc import Callable, Iterable
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -20,6 +22,8 @@ def why_skipped(name: str, column: Numbers, probabilities: bool) -> str | None:
         return "empty"
     if 2 * words > present:
         return "text"
+    if column.counts[Kind.TRUTH] == present:
+        return "true or false"
     if not name:
         return "no header"
     if probabilities and 2 * np.count_nonzero((column.values < 0) | (column.values > 1)) > present:
@@ -27,16 +31,28 @@ def why_skipped(name: str, column: Numbers, probabilities: bool) -> str | None:
     return None
 
 
-def settle(scan: Scan, used: list[int], decimal: str | None) -> list[Array]:
-    """Return the values of the columns in use, or say which cell is no number or is ambiguous."""
+def settle(
+    scan: Scan, used: list[int], decimal: str | None, all_columns: Callable[[], Iterable[Numbers]]
+) -> list[Array]:
+    """Return the values of the columns in use, or say which cell is no number or is ambiguous.
+
+    What a column leaves open is decided by all the file's columns, in use or not.
+    """
     for k in used:
-        if scan.numbers[k].counts[Kind.TEXT]:
-            raise ValueError(
-                f"{_first(scan, k, Kind.TEXT)}, which is not a number; correct it, or name the "
-                "columns to use with --scores"
-            )
-    totals = sum(scan.numbers[k].counts for k in used)
-    in_file = [mark for mark in EITHER if np.asarray(totals)[mark]]
+        counts = scan.numbers[k].counts
+        numbers = counts[Kind.PLAIN : Kind.TRUTH].any()
+        for stray in (Kind.TEXT, Kind.TRUTH) if numbers else (Kind.TEXT,):
+            if counts[stray]:
+                raise ValueError(
+                    f"{_first(scan, k, stray)}, which is not a number; correct it, or name the "
+                    "columns to use with --scores"
+                )
+
+    @cache
+    def in_file() -> list[Kind]:
+        columns = [c for c in all_columns() if why_skipped("named", c, False) is None]
+        return [mark for mark in EITHER if any(column.counts[mark] for column in columns)]
+
     return [_exact(scan, k, _with_mark(scan, k, decimal, in_file)) for k in used]
 
 
@@ -44,27 +60,38 @@ def _first(scan: Scan, column: int, kind: Kind) -> str:
     return scan.cell(column, (scan.numbers[column].kinds == kind).argmax())
 
 
-def _with_mark(scan: Scan, k: int, decimal: str | None, in_file: list[Kind]) -> Array:
+def _with_mark(scan: Scan, k: int, decimal: str | None, in_file: Callable[[], list[Kind]]) -> Array:
     values, kinds, counts = scan.numbers[k]
     own = sorted((mark for mark in EITHER if counts[mark]), key=lambda mark: -counts[mark])
-    marks = [MARKS[decimal]] if decimal else own or in_file
-    if stray := [mark for mark in own if mark != marks[0]]:
+    marks = [MARKS[decimal]] if decimal else own[:1]
+    if stray := [mark for mark in own if mark not in marks]:
         raise ValueError(
             f"{_first(scan, k, stray[0])}, but its decimal mark is a {marks[0].name.lower()}"
         )
     unclear = [kind for kind in EITHER.values() if counts[kind]]
     if not unclear:
         return values
-    if not marks and unclear == [Kind.EITHER_POINT] and scan.source.delimiter != ";":
+    delimiter = scan.source.delimiter
+    if not marks and delimiter is not None:
+        marks = in_file()
+    if not marks and unclear == [Kind.EITHER_POINT]:
+        # Beside 850, 1.200 may well be 1200, if the file could have decimal commas.
+        hundreds = (abs(values[kinds == Kind.PLAIN]) >= 100).any()
+        if delimiter in (None, ",") or (delimiter != ";" and not hundreds):
+            return values
+    grouping = [kind for kind in unclear if len(marks) != 1 or kind != EITHER[marks[0]]]
+    if not grouping:
         return values
-    if len(marks) != 1:
+    grouped = np.isin(kinds, grouping)
+    # Among numbers with decimals, a lone 1,234 is as likely a slip for 1.234.
+    if len(marks) != 1 or (not decimal and (values[~grouped & np.isfinite(values)] % 1).any()):
         raise ValueError(
-            f"{_first(scan, k, unclear[-1])}, in which the mark may be for decimals or for "
-            "thousands; name the decimal mark with --decimal point or --decimal comma"
+            f"{_first(scan, k, grouping[-1])}, in which the mark may be for decimals or for "
+            "thousands; correct it, or name the decimal mark with --decimal point or "
+            "--decimal comma"
         )
-    grouped = np.isin(kinds, [kind for kind in unclear if kind != EITHER[marks[0]]])
     # Rounding undoes the error of the product. A percentage keeps two decimals.
-    return np.where(grouped, np.round(values * 1000, 2), values) if grouped.any() else values
+    return np.where(grouped, np.round(values * 1000, 2), values)
 
 
 def _exact(scan: Scan, k: int, values: Array) -> Array:

@@ -4,6 +4,7 @@ import codecs
 import csv
 import io
 import os
+import re
 import shutil
 import sys
 from argparse import Namespace
@@ -19,7 +20,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from rankroc._cli.arguments import DELIMITERS
-from rankroc._cli.cells import Kind, folded, read_cell, tidy
+from rankroc._cli.cells import folded, tidy
 
 HEAD_ROWS = 100  # The header is sought among this many.
 SNIFFED_CHARACTERS = 12_000
@@ -30,6 +31,7 @@ class Source(Protocol):
 
     names: list[str]
     delimiter: str | None
+    blank: str  # What an empty cell may have been.
 
     def batches(self) -> Iterator[list[pa.Array]]:
         """Yield the columns of some rows."""
@@ -57,15 +59,15 @@ def opened(options: Namespace) -> Iterator[Source]:
         if workbook:
             _save_sheet(path, options, sheet := Path(folder, "sheet"))
             source: Source = Delimited(sheet, options.label, "utf-8", ",")
-            source.delimiter = None
+            source.delimiter, source.blank = None, "no value, or an error such as #DIV/0!,"
             yield source
         elif magic == b"PAR1":
             yield Parquet(path)
         else:
             try:
-                yield Delimited(
-                    path, options.label, options.encoding, DELIMITERS.get(options.delimiter)
-                )
+                delimiter = DELIMITERS.get(options.delimiter)
+                text = Delimited(path, options.label, options.encoding, delimiter)
+                yield text.without_spaces(Path(folder, "tight")) if text.is_spaced else text
             except UnicodeError:
                 raise ValueError(
                     f"the input is not {options.encoding} text; save it as CSV UTF-8, or name its "
@@ -111,15 +113,13 @@ def _save_sheet(path: Path, options: Namespace, copy: Path) -> None:
 
 
 def _as_typed(cell: Any) -> str:
-    """Spell a number so that its point cannot be taken to group thousands."""
-    if not isinstance(cell, float):
-        return tidy(str(cell))
-    words = repr(cell).removesuffix(".0")
-    return words + "0" * (words[-4:-3] == "." and "e" not in words)
+    return repr(cell).removesuffix(".0") if isinstance(cell, float) else tidy(str(cell))
 
 
 class Delimited:
     """Text. CleverCSV finds the delimiter, and Arrow reads the rows."""
+
+    blank = "no value"
 
     def __init__(self, path: Path, label: str, encoding: str, delimiter: str | None) -> None:
         self._path, self._encoding = os.fsencode(path), codecs.lookup(encoding).name
@@ -130,9 +130,10 @@ class Delimited:
         if "\0" in sample:
             raise UnicodeError
         self.delimiter: str | None = delimiter or _sniff(sample)
-        self._separator = self.delimiter
+        self._separator, self._label = self.delimiter, label
+        self.is_spaced = f'{self._separator} "' in re.sub(" +", " ", sample)
         with self._text() as file:
-            reader = csv.reader(file, delimiter=self._separator, skipinitialspace=True)
+            reader = self._reader(file)
             head = [(row, reader.line_num) for row in islice(reader, HEAD_ROWS)]
         rows = [row for row, _ in head]
         header = _header_among(rows, label)
@@ -140,14 +141,19 @@ class Delimited:
             first = max(rows[:10], key=lambda row: sum(bool(cell.strip()) for cell in row))
             raise ValueError(no_column(label, "--label", list(map(tidy, first))))
         self._header, self._skipped_lines = header + 1, head[header][1]
-        names = [tidy(cell) for cell in rows[header]]
-        below = next((row for row in rows[header + 1 :] if "".join(row).strip()), names)
-        # Some programs end either the header or the rows with a delimiter.
-        extra = (names if len(names) > len(below) else below)[min(len(names), len(below)) :]
-        width = len(names) if "".join(extra).strip() else len(below)
-        self.names = (names + [""] * width)[:width]
-        self._row_bytes = len("".join(below)) + len("".join(names)) + width
+        below = [row for row in rows[header + 1 :] if "".join(row).strip()]
+        self.names = _fitted([tidy(cell) for cell in rows[header]], below, self._separator)
+        self._row_bytes = sum(len(cell) + 1 for row in (rows[header], *below[:1]) for cell in row)
         self._blank_rows: list[int] = []
+
+    def without_spaces(self, copy: Path) -> "Delimited":
+        """Save a copy with no space before an opening quote, which Arrow would take for text."""
+        with self._text() as file, copy.open("w", encoding="utf-8", newline="") as tight:
+            csv.writer(tight, delimiter=self._separator).writerows(self._reader(file))
+        return Delimited(copy, self._label, "utf-8", self._separator)
+
+    def _reader(self, file: io.TextIOWrapper) -> Any:
+        return csv.reader(file, delimiter=self._separator, skipinitialspace=True)
 
     def _stream(self) -> Any:
         zipped = self._path.lower().endswith(b".gz")
@@ -209,12 +215,12 @@ class Delimited:
         content = cells.buffers()[2].to_pybytes()
         if b"\n" not in content and b"\r" not in content:
             return
+        column = columns[list(map(folded, self.names)).index(folded(self._label))]
+        labels = {label.strip() for label in column.unique().to_pylist()} - {""}
         for k in pc.indices_nonzero(pc.match_substring_regex(cells, "[\r\n]")).to_pylist():
             words = cells[k].as_py()
-            pieces = [piece for line in words.splitlines() for piece in line.split(self._separator)]
-            if words.count(self._separator) >= len(columns) - 1 and any(
-                read_cell(piece)[1] not in (Kind.TEXT, Kind.MISSING) for piece in pieces
-            ):
+            pieces = {p.strip() for line in words.splitlines() for p in line.split(self._separator)}
+            if words.count(self._separator) >= len(columns) - 1 and labels & pieces:
                 place = self.place(first_row + k % len(columns[0]))
                 raise ValueError(f"a quote in {place} is not closed, and takes in the next rows")
 
@@ -223,6 +229,18 @@ class Delimited:
         for blank in self._blank_rows:
             row += blank <= row
         return f"row {self._header + row + 1} (data row {row + 1})"
+
+
+def _fitted(names: list[str], rows: list[list[str]], delimiter: str) -> list[str]:
+    """Give the header the width of the rows, where it is clear why they differ."""
+    if not rows:
+        return names
+    width = len(rows[0])
+    if not "".join(names[width:] + rows[0][len(names) :]).strip():  # A delimiter ends the line.
+        return (names + [""] * width)[:width]
+    # R writes no header over row names. Between commas, an extra cell may be a decimal comma.
+    named = all(len(row) == len(names) + 1 for row in rows) and delimiter != ","
+    return ["", *names] if named and len({row[0] for row in rows}) == len(rows) > 2 else names
 
 
 def _sniff(sample: str) -> str:
@@ -243,6 +261,7 @@ class Parquet:
     """A Parquet file, whose columns keep their types."""
 
     delimiter: str | None = None
+    blank = "no value"
 
     def __init__(self, path: Path) -> None:
         from pyarrow import parquet

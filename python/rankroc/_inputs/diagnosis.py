@@ -28,7 +28,7 @@ def explain(sample: Sample, cause: str) -> ValueError:
         if count:
             return ValueError(
                 f"{name} has {count:,} missing value{'s' * (count > 1)} (NaN, None or masked); "
-                "pass nan_policy='omit' to drop those rows"
+                f"pass nan_policy='omit' to drop {'them' if name == 'X' else 'those rows'}"
             )
     return ValueError(CHANGED)
 

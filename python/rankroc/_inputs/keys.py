@@ -11,6 +11,7 @@ import numpy as np
 from rankroc import _core
 from rankroc._inputs.axes import only_column
 from rankroc._inputs.frames import column_names, read_columns
+from rankroc._inputs.options import within_limit
 from rankroc._inputs.values import Values, either, factorize, read_values
 from rankroc._types import Array, Data
 
@@ -85,6 +86,7 @@ def sortable(keys: Array) -> Array:
 
 def read_group_keys(groups: Data, rows: int, name: str = "groups", sort: bool = True) -> Values:
     """Return keys that the kernel can sort into the groups' order, with the missing masked."""
+    within_limit(rows, name)
     values = _one_per_row(groups, name, rows)
     kind = values.data.dtype.kind
     if values.levels is not None or (kind in "biu"):

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from rankroc._core import MAX_ROWS
 from rankroc._types import Array
 
 ALTERNATIVES = ("two-sided", "greater", "less")
@@ -24,6 +25,12 @@ def integer(value: Any, name: str) -> int:
     if isinstance(value, bool) or not hasattr(value, "__index__"):
         raise TypeError(f"{name} is {value!r}; pass an integer")
     return operator.index(value)
+
+
+def within_limit(rows: int, name: str) -> None:
+    """Refuse a vector that is too long, before anything of its size is made."""
+    if rows > MAX_ROWS:
+        raise ValueError(f"{name} has {rows:,} rows; the limit is {MAX_ROWS:,} per vector")
 
 
 def number(value: Any, name: str) -> float:

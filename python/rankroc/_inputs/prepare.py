@@ -9,7 +9,7 @@ from rankroc import _core
 from rankroc._inputs.axes import batch_shape, subjects_last
 from rankroc._inputs.frames import ColumnNames, column_names, common_index, read_columns
 from rankroc._inputs.labels import as_labels
-from rankroc._inputs.options import choice
+from rankroc._inputs.options import choice, within_limit
 from rankroc._inputs.sample import NAN_POLICIES, RAISE, UNTYPED, Operand, Sample, Source
 from rankroc._inputs.scores import as_scores
 from rankroc._inputs.values import Values, either, read_values, stack
@@ -87,8 +87,7 @@ def _measure(arguments: Mapping[str, Values | list[Values]]) -> tuple[tuple[int,
     name, (*_, rows) = next(iter(shapes.items()))
     if rows == 0:
         raise ValueError(f"{name} is empty; an AUC needs subjects of both classes")
-    if rows > _core.MAX_ROWS:
-        raise ValueError(f"{name} has {rows:,} rows; the limit is {_core.MAX_ROWS:,} per vector")
+    within_limit(rows, name)
     return shape, rows
 
 

@@ -55,6 +55,8 @@ class CalibrationCurve(Result):
         Wilson's limits for that share.
     n
         The subjects in the bin.
+    names
+        The column names of a data frame, or None.
     """
 
     predicted: Array
@@ -63,9 +65,19 @@ class CalibrationCurve(Result):
     high: Array
     n: Array
     confidence_level: float
+    names: list[Any] | None
 
     shown: ClassVar = ("predicted", "observed", "low", "high", "n")
     per_vector: ClassVar = shown
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return a row for each bin that holds subjects. A batch's have their vector's `name`."""
+        filled = self.n.ravel() > 0
+        columns = {key: column[filled] for key, column in super().to_dict().items()}
+        if self.n.ndim == 1:
+            return columns
+        vectors = filled.nonzero()[0] // self.n.shape[-1]
+        return {"name": [self.names[k] for k in vectors] if self.names else vectors} | columns
 
     def _title(self) -> str:
         return f"Calibration curve with {text.level(self.confidence_level, 'two-sided')} (Wilson)"

@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from rankroc._inputs.frames import indexes_of, is_default_index, is_reordering, misaligned
+from rankroc._inputs.options import within_limit
 from rankroc._inputs.prepare import NAMES, make_sample
 from rankroc._inputs.sample import Sample
 from rankroc._inputs.values import factorize, is_instance, may_be_rounded, read_values
@@ -132,6 +133,7 @@ def read_target(y_true: Data) -> Target:
     labels = as_array(y_true, "y_true")
     if labels.size == 0:
         raise ValueError("y_true is empty; pass at least one row")
+    within_limit(len(labels), "y_true")
     kind = labels.dtype.kind
     if kind == "S" or isinstance(labels.flat[0], bytes):
         raise TypeError("y_true holds bytes; pass strings or integers")

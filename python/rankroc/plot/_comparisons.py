@@ -46,7 +46,7 @@ def forest(results: Any, *, ax: Axes | None = None, differences: bool = False) -
     )
     _refuse_too_many(len(rows))
     names, values, errors, lows, highs = zip(*rows, strict=True)
-    labels = [style.plain(name, 56, 2) for name in names]
+    labels = style.distinct(names, 56, 2)
     widest = max(len(line) for label in labels for line in label.split("\n"))
     axes = style.axes_for(ax, 6.2 + 0.06 * widest, _height(labels))
     places = np.arange(len(rows))
@@ -147,10 +147,8 @@ def pairs(
         rows, columns = np.nonzero(significant & side_of)
         axes.scatter(columns, rows, 16, "white", marker=marker, linewidths=0)
     size = "small" if written else "x-small"
-    labels = [
-        f"{style.plain(name, 34, 3 if written else 1)} [{k}]"
-        for k, name in enumerate(result.names, 1)
-    ]
+    names = style.distinct(result.names, 34, 3 if written else 1)
+    labels = [f"{name} [{k}]" for k, name in enumerate(names, 1)]
     axes.set_yticks(range(count), labels, size=size)
     axes.set_xticks(range(count), list(map(str, range(1, count + 1))), size=size)
     key = (

@@ -20,6 +20,7 @@ from rankroc.plot._thinning import corners, envelope
 
 X_LABEL, Y_LABEL = "False positive rate (1 \N{MINUS SIGN} specificity)", "Sensitivity"
 CURVES = "curves from rankroc.roc"
+CORNERS = ("lower right", "upper left")
 HATCHES = ("////", "....")
 
 
@@ -69,12 +70,16 @@ def roc(
         partial = PartialAUC(fpr=partial)
     axes, generator = style.axes_for(ax), np.random.default_rng(rng)
     style.unit_square(axes, X_LABEL, Y_LABEL)
+    empirical = 0
     for name, curve in style.named(curves, Roc | SmoothRoc, CURVES):
         look, facts = style.next_style(axes), f"AUC {curve.auc:.3f}"
         if isinstance(curve, SmoothRoc):
             label = style.caption(name, f"{facts} ({curve.method})")
             axes.plot(curve.fpr, curve.tpr, label=label, **look)
             continue
+        if empirical and (isinstance(band, Band) or isinstance(thresholds, OperatingPoints)):
+            raise ValueError("a given band or point belongs to one curve; plot the curves in turn")
+        empirical += 1
         fpr, tpr = _visible(curve)
         # Weights of no stated type have no interval.
         if interval and (curve._sample.weights is None or curve._sample.weight_type != UNTYPED):
@@ -93,7 +98,9 @@ def roc(
         axes.plot(fpr, tpr, label=style.caption(name, facts), **look)
         if thresholds is not None:
             _mark(axes, curve, thresholds, look["color"])
-    return style.finish(axes, "lower right", ax is None)
+    if not empirical and (band is not False or partial is not None or thresholds is not None):
+        raise ValueError("band, partial and thresholds have no effect on a smooth curve")
+    return style.finish(axes, CORNERS, ax is None)
 
 
 def precision_recall(curves: Any, *, ax: Axes | None = None) -> Axes:
@@ -123,7 +130,7 @@ def precision_recall(curves: Any, *, ax: Axes | None = None) -> Axes:
             label=style.caption(name, f"average precision {value:.3f}"),
             **style.next_style(axes),
         )
-    return style.finish(axes, "best", ax is None)
+    return style.finish(axes, ("lower left", "upper right"), ax is None)
 
 
 def crossings(result: Crossings, *, ax: Axes | None = None) -> Axes:
@@ -161,7 +168,7 @@ def crossings(result: Crossings, *, ax: Axes | None = None) -> Axes:
             label=None if label in labelled else label,
         )
         labelled.add(label)
-    return style.finish(axes, "lower right", ax is None)
+    return style.finish(axes, CORNERS, ax is None)
 
 
 def _sector_ranges(result: Crossings) -> tuple[Array, Array]:
@@ -204,16 +211,40 @@ def _band(ax: Axes, band: Band, look: dict[str, Any]) -> None:
 
 
 def _mark(ax: Axes, curve: Roc, thresholds: Any, colour: str) -> None:
-    points = thresholds
-    if isinstance(thresholds, str) and thresholds == "best":
-        points = curve.best()
-    elif not isinstance(thresholds, OperatingPoints):
-        points = curve.at(threshold=thresholds)
+    best = isinstance(thresholds, str) and thresholds == "best"
+    found = best or isinstance(thresholds, OperatingPoints)
+    points = curve.best() if best else thresholds if found else curve.at(threshold=thresholds)
     columns = points.to_dict()
     fpr, tpr = 1 - columns["specificity"], columns["sensitivity"]
     ax.scatter(fpr, tpr, 30, "white", edgecolors=colour, linewidths=1.5, zorder=4)
-    for value, x, y in zip(columns["threshold"].tolist(), fpr, tpr, strict=True):
-        if value == value:
-            words = f"{value:.3g}" if isinstance(value, float) else style.plain(value)
-            box = {"facecolor": "white", "edgecolor": colour, "linewidth": 0.7, "pad": 1.5}
-            ax.annotate(words, (x, y), (7, -12), textcoords="offset points", size="small", bbox=box)
+    values = columns["threshold"].tolist()
+    # Of tied optima only the middle one is labelled.
+    for k in [len(values) // 2] if best else range(len(values)):
+        if values[k] == values[k]:
+            _label(ax, _shortest(curve, values[k]) if found else values[k], fpr[k], tpr[k], colour)
+
+
+def _shortest(curve: Roc, threshold: Any) -> Any:
+    """Round a threshold as far as leaves its point where it is."""
+    if not isinstance(threshold, float):
+        return threshold
+    rounded = [float(f"{threshold:.{digits}g}") for digits in range(3, 18)]
+    points = curve.at(threshold=rounded)
+    return rounded[((points.tp == points.tp[-1]) & (points.fp == points.fp[-1])).argmax()]
+
+
+def _label(ax: Axes, threshold: Any, x: float, y: float, colour: str) -> None:
+    """Write below and to the right of a point, and lower still if that place is taken."""
+    place = x + 0.025, y - 0.05
+    taken = [other.get_position() for other in ax.texts]
+    while any(abs(place[0] - u) < 0.14 and abs(place[1] - v) < 0.045 for u, v in taken):
+        place = place[0], place[1] - 0.046
+    words = str(threshold).removesuffix(".0") if isinstance(threshold, float) else threshold
+    ax.annotate(
+        style.plain(words),
+        (x, y),
+        place,
+        size="small",
+        bbox={"facecolor": "white", "edgecolor": colour, "linewidth": 0.7, "pad": 1.5},
+        arrowprops={"arrowstyle": "-", "color": colour, "linewidth": 0.7, "relpos": (0, 1)},
+    )

@@ -41,7 +41,7 @@ def calibration(results: Any, *, ax: Axes | None = None) -> Axes:
             reach = max(reach, min(1.0, 1.1 * np.max([predicted, high], initial=0)))
     limits = (-0.02 * (reach or 1), 1.02 * (reach or 1))
     axes.set(xlim=limits, ylim=limits)
-    return style.finish(axes, "upper left", ax is None)
+    return style.finish(axes, ("upper left", "lower right"), ax is None)
 
 
 def risk_histograms(study: WuLeeStudy, *, ax: Axes | None = None) -> Axes:

@@ -1,11 +1,13 @@
 """What the plots share: figures, line styles, labels and legends."""
 
 import textwrap
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import takewhile
 from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 
 # Okabe and Ito's colours, which colour-blind readers tell apart, less the two palest.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#000000", "#CC79A7", "#E69F00")
@@ -34,14 +36,14 @@ def unit_square(ax: Axes, x_label: str, y_label: str, diagonal: bool = True) -> 
     ax.set_box_aspect(1)
 
 
-def series_on(ax: Axes) -> int:
-    """Count the series that this package has drawn."""
-    return sum((line.get_gid() or "").startswith(SERIES) for line in ax.lines)
+def series_on(ax: Axes) -> list[Line2D]:
+    """Return the series that this package has drawn."""
+    return [line for line in ax.lines if (line.get_gid() or "").startswith(SERIES)]
 
 
 def next_style(ax: Axes, markers: bool = False) -> dict[str, Any]:
     """Return a line style. The first 32 differ from each other without their colours."""
-    k = series_on(ax)
+    k = len(series_on(ax))
     turn, dash = divmod(k, len(DASHES))
     style = {"color": COLOURS[k % len(COLOURS)], "linestyle": DASHES[dash], "gid": f"{SERIES}-{k}"}
     if markers:
@@ -63,6 +65,16 @@ def plain(name: Any, width: int = 44, lines: int = 3) -> str:
     return " " + text if text.startswith("_") else text
 
 
+def distinct(names: Iterable[Any], width: int, lines: int) -> list[str]:
+    """As `plain`. If that would make names alike, what all of them share is cut instead."""
+    words = list(map(str, names))
+    if len({plain(name, width, lines) for name in words}) < len(set(words)):
+        for _ in ("start", "end"):
+            shared = len(list(takewhile(lambda c: len(set(c)) == 1, zip(*words, strict=False)))) - 6
+            words = [("…" + name[shared:] if shared > 0 else name)[::-1] for name in words]
+    return [plain(name, width, lines) for name in words]
+
+
 def named(given: Any, kinds: Any, what: str) -> Iterator[tuple[Any, Any]]:
     """Yield (name or None, item) from one item, an iterable or a dict of them."""
     several = isinstance(given, Iterable) and not isinstance(given, kinds)
@@ -82,22 +94,30 @@ def caption(name: Any, facts: str) -> str:
     return words + (": " if fits else ":\n") + facts
 
 
-def finish(ax: Axes, corner: str, own_figure: bool) -> Axes:
-    """Add a legend in a corner, or beside the axes if it would hide the curves."""
+def finish(ax: Axes, corners: Sequence[Any], own_figure: bool) -> Axes:
+    """Add a legend in the first corner where it hides no curve, or else beside the axes."""
     labels = ax.get_legend_handles_labels()[1]
     lines = sum(label.count("\n") + 1 for label in labels)
-    options: dict[str, Any] = {"fontsize": "small", "handlelength": 3, "loc": corner}
-    beside = lines > 7
-    if beside:
-        columns = 1 + lines // 46
-        options |= {"loc": "center left", "bbox_to_anchor": (1.02, 0.5), "ncols": columns}
-        options |= {"frameon": False, "fontsize": "small" if lines <= 24 else "x-small"}
-    if labels:
-        legend, figure = ax.legend(**options), ax.figure
-        if beside and own_figure and isinstance(figure, Figure):
-            box = legend.get_window_extent()
-            width, height = 5.3 + box.width / figure.dpi, max(5.0, 0.3 + box.height / figure.dpi)
-            figure.set_layout_engine("none")
-            figure.set_size_inches(width, height)
-            ax.set_position((0.7 / width, 0.5 - 1.95 / height, 4.3 / width, 4.3 / height))
+    if not labels:
+        return ax
+    for corner in corners:
+        box = ax.legend(fontsize="small", handlelength=3, loc=corner).get_window_extent()
+        paths = (line.get_transform().transform_path(line.get_path()) for line in series_on(ax))
+        hides = any(path.intersects_bbox(box, filled=False) for path in paths)
+        if box.height < ax.bbox.height / 2 and not hides:
+            return ax
+    legend = ax.legend(
+        fontsize="small" if lines <= 24 else "x-small",
+        handlelength=3,
+        loc="center left",
+        bbox_to_anchor=(1.02, 0.5),
+        ncols=1 + lines // 46,
+        frameon=False,
+    )
+    if own_figure and isinstance(figure := ax.figure, Figure):
+        box = legend.get_window_extent()
+        width, height = 5.3 + box.width / figure.dpi, max(5.0, 0.3 + box.height / figure.dpi)
+        figure.set_layout_engine("none")
+        figure.set_size_inches(width, height)
+        ax.set_position((0.7 / width, 0.5 - 1.95 / height, 4.3 / width, 4.3 / height))
     return ax

@@ -37,6 +37,7 @@ class Rule:
     classes_above: Array
     below: Array
     classes_below: Array
+    _digits: Array  # Enough to keep both cut-offs between the values next to them.
 
     def __repr__(self) -> str:
         lines = []
@@ -46,7 +47,9 @@ class Rule:
                 ("<", self.below[j], self.classes_below[j]),
             )
             votes = (
-                f"{label} if {sign} {cut:.6g}" for sign, cut, label in sides if np.isfinite(cut)
+                f"{label} if {sign} {cut:.{self._digits[j]}g}"
+                for sign, cut, label in sides
+                if np.isfinite(cut)
             )
             lines.append(f"{name} (AUC {self.weights[j]:.3f}): {', '.join(votes)}")
         return "\n".join(lines)
@@ -120,7 +123,8 @@ class RulePanelClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         best = found.order[found.score[found.order] > 0.5][: pool + count * size]
         values, rising = _columns(matrix, best), found.auc[best] > 0.5
         high = positive[:, None] == rising
-        above, below = _cut_off(values, high), -_cut_off(-values, ~high)
+        (above, digits), (below, other_digits) = _cut_off(values, high), _cut_off(-values, ~high)
+        below, digits = 0 - below, np.maximum(digits, other_digits)
         names = getattr(self, "feature_names_in_", None)
         self.classes_, self.fallback_class_ = classes, classes[np.bincount(codes).argmax()]
         self.rules_ = [
@@ -132,6 +136,7 @@ class RulePanelClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
                 classes[1 * rising[chosen]],
                 below[chosen],
                 classes[1 - rising[chosen]],
+                digits[chosen],
             )
             for chosen in _cover((values > above) | (values < below), count, size, pool)
         ]
@@ -175,15 +180,20 @@ def _columns(matrix: Any, features: Array) -> Array:
     return np.asarray(chosen.toarray() if is_sparse(chosen) else chosen, np.float64)
 
 
-def _cut_off(values: Array, own: Array) -> Array:
-    """Return, per column, a cut-off that only `own` samples exceed: infinity if none can."""
+def _cut_off(values: Array, own: Array) -> tuple[Array, Array]:
+    """Return, per column, a cut-off that only `own` samples exceed, and the digits that it needs.
+
+    It is infinite if none can.
+    """
     last = np.where(own, -np.inf, values).max(axis=0)
     following = np.where(values > last, values, np.inf).min(axis=0)
     middle = last / 2 + following / 2
     # Between neighbouring floats there is no midpoint.
     usable = np.isinf(following) | ((last <= middle) & (middle < following))
     middle[~usable] = last[~usable]
-    return np.asarray(middle)
+    with np.errstate(all="ignore"):
+        digits = 3 + np.log10(abs(middle) / (middle - last))
+    return middle, np.where(np.isfinite(middle), np.nan_to_num(digits).clip(6, 17), 6).astype(int)
 
 
 def _cover(votes: Array, count: int, size: int, pool: int) -> Iterator[list[int]]:

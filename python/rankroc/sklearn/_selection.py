@@ -72,6 +72,10 @@ class AUCSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
             alternative=self.alternative,
             workers=self.workers,
         )
+        vars(found).update(
+            names=list(self.feature_names_in_) if hasattr(self, "feature_names_in_") else None,
+            classes=found.classes and self.classes_.tolist(),
+        )
         score, pvalue, adjusted, order = np.atleast_2d(
             found.score, found.pvalue, found.adjusted_pvalue, found.order
         )

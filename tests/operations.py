@@ -1,0 +1,121 @@
+"""Every public analysis as a call on one set of data. The guarantees and bench/ go through them."""
+
+from types import SimpleNamespace
+
+import numpy as np
+from scipy import sparse
+
+import rankroc as r
+from rankroc import metrics
+
+COLUMNS = 4
+
+
+def make_data(n, rng):
+    y = rng.random(n) < 0.4
+    y[:4] = True, False, True, False
+    return with_scores(y, rng.standard_normal((COLUMNS, n)) + y, rng)
+
+
+def with_scores(y, x, rng):
+    """`x` has a row for each marker. The other arguments are made to fit."""
+    n = len(y)
+    p = np.abs(x[0].astype(float))
+    return SimpleNamespace(
+        y=y,
+        a=x[0],
+        b=x[1],
+        table=x.T,
+        p=(0.1 + p) / (1.2 + p),
+        sparse=sparse.csr_array(np.where(np.arange(n)[:, None] % 10, 0, x.T)),
+        weights=rng.random(n),
+        groups=rng.integers(1 + n // 50, size=n),
+        classes=np.arange(n) % COLUMNS,
+        ids=rng.permutation(n),
+        resamples=20,
+        options={},
+    )
+
+
+def _curve(d, scores="a", **keys):
+    return r.roc(d.y, getattr(d, scores), **keys, **d.options)
+
+
+def _pair(d, **keys):
+    return _curve(d, **keys), _curve(d, "b", **keys)
+
+
+def _drawn(d):
+    return {"n_resamples": d.resamples, "rng": 0}
+
+
+def _interval(d, method, **options):
+    return r.auc_interval(d.y, d.a, method=method, **_drawn(d), **options, **d.options)
+
+
+def _readers(d):
+    n = len(d.y)
+    reading, case = np.divmod(np.arange(COLUMNS * n), n)
+    keys = {"reader": reading // 2, "treatment": reading % 2, "case": case}
+    return r.multireader(np.tile(d.y, COLUMNS), np.asarray(d.table).T.ravel(), **keys)
+
+
+ONE_PASS = {
+    "auc": lambda d: r.auc(d.y, d.a, **d.options),
+    "auc, weighted": lambda d: r.auc(d.y, d.a, sample_weight=d.weights, **d.options),
+    "auc, 4 columns": lambda d: r.auc(d.y, d.table, axis=0, **d.options),
+    "partial_auc": lambda d: r.partial_auc(d.y, d.a, fpr=(0, 0.2), **d.options),
+    "average_precision": lambda d: r.average_precision(d.y, d.a, **d.options),
+    "auc_interval": lambda d: r.auc_interval(d.y, d.a, **d.options),
+    "auc_interval, bamber": lambda d: r.auc_interval(d.y, d.a, method="bamber", **d.options),
+    "auc_test": lambda d: r.auc_test(d.y, d.a, **d.options),
+    "delong_test": lambda d: r.delong_test(d.y, d.a, d.b, **d.options),
+    "auc_by_group": lambda d: r.auc_by_group(d.y, d.a, d.groups, **d.options),
+    "multiclass_auc, 4 columns": lambda d: r.multiclass_auc(d.classes, d.table, **d.options),
+    "roc": _curve,
+    "roc, components": lambda d: _curve(d).components,
+    "roc, best": lambda d: _curve(d).best(),
+    "roc, at": lambda d: _curve(d).at(specificity=0.9),
+    "roc, clusters": lambda d: _curve(d, cluster=d.groups).interval(),
+    "smooth, binormal": lambda d: _curve(d).smooth("binormal"),
+    "smooth, binormal-ml": lambda d: _curve(d).smooth("binormal-ml"),
+    "smooth, density": lambda d: _curve(d).smooth("density"),
+    "compare": lambda d: r.compare(*_pair(d), paired=True),
+    "compare, ids": lambda d: r.compare(*_pair(d, ids=d.ids)),
+    "compare, hanley-mcneil": lambda d: r.compare(*_pair(d), paired=True, method="hanley-mcneil"),
+    "compare_all": lambda d: r.compare_all({"a": d.a, "b": d.b}, y_true=d.y, **d.options),
+    "multireader, 4 columns": _readers,
+    "calibration": lambda d: r.calibration(d.y, d.p, **d.options),
+    "risk_spread": lambda d: r.risk_spread(d.y, d.p, **d.options),
+    "rank_features, 4 columns": lambda d: r.rank_features(d.classes, d.table, **d.options),
+    "rank_features, sparse": lambda d: r.rank_features(d.y, d.sparse, **d.options),
+    "metrics.roc_auc_score": lambda d: metrics.roc_auc_score(d.y, d.a),
+    "metrics.average_precision_score": lambda d: metrics.average_precision_score(d.y, d.a),
+    "metrics.roc_curve": lambda d: metrics.roc_curve(d.y, d.a),
+    "metrics.precision_recall_curve": lambda d: metrics.precision_recall_curve(d.y, d.a),
+    "metrics.det_curve": lambda d: metrics.det_curve(d.y, d.a, drop_intermediate=True),
+}
+RESAMPLING = {
+    "bootstrap": lambda d: _interval(d, "bootstrap"),
+    "bootstrap, bca": lambda d: _interval(d, "bca"),
+    "bootstrap, weighted": lambda d: _interval(
+        d, "bootstrap", sample_weight=d.weights, weight_type="sampling"
+    ),
+    "bootstrap, clusters": lambda d: _curve(d, cluster=d.groups).interval(
+        method="bootstrap", **_drawn(d)
+    ),
+    "bootstrap, smooth": lambda d: _interval(d, "bootstrap", statistic=r.SmoothAUC()),
+    "band": lambda d: _curve(d).band(True, **_drawn(d)),
+    "best_interval": lambda d: _curve(d).best_interval(**_drawn(d)),
+    "compare, bootstrap": lambda d: r.compare(
+        *_pair(d), paired=True, method="bootstrap", **_drawn(d)
+    ),
+    "venkatraman": lambda d: r.compare(*_pair(d), paired=True, method="venkatraman", **_drawn(d)),
+    "venkatraman, unpaired": lambda d: r.compare(
+        *_pair(d), paired=False, method="venkatraman", **_drawn(d)
+    ),
+    "crossings": lambda d: r.crossings(*_pair(d), paired=True, **_drawn(d)),
+    "top_k, 4 columns": lambda d: r.rank_features(d.y, d.table, top_k=1, **_drawn(d), **d.options),
+    "wu_lee": lambda d: r.studies.wu_lee(1, d.resamples, 0),
+}
+OPERATIONS = ONE_PASS | RESAMPLING
