@@ -37,7 +37,7 @@ if(RANKROC_KERNEL_TESTS)
   add_compile_definitions(RANKROC_TESTING)
 endif()
 if(RANKROC_FUZZ)
-  add_compile_options(-fsanitize=fuzzer-no-link)
+  add_compile_options(-fsanitize=fuzzer-no-link -fno-sanitize-coverage=trace-cmp,stack-depth -O2)
 endif()
 
 file(GLOB kernel_sources CONFIGURE_DEPENDS cpp/kernel/*.cpp)

@@ -66,3 +66,8 @@ def test_commands_in_the_manual(command, capsys, monkeypatch, tmp_path, page):
         status, output, notes = command(*shlex.split(words))
         assert status == 0
         assert not shown or (notes + output).split() == shown.split()
+
+
+def test_the_api_reference_is_current():
+    built = runpy.run_path(ROOT / "docs/make_api.py")["build"]()
+    assert built == (ROOT / "docs/api.md").read_text("utf-8"), "run python docs/make_api.py"

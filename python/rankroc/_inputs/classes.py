@@ -5,11 +5,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rankroc._inputs.frames import column_names, common_index
-from rankroc._inputs.keys import joint_codes, read_group_keys
+from rankroc._inputs.keys import class_codes, read_group_keys
 from rankroc._inputs.options import choice
 from rankroc._inputs.prepare import NAMES, make_sample
 from rankroc._inputs.sample import NAN_POLICIES, columns_of, missing_in_any
-from rankroc._inputs.values import Values, either
+from rankroc._inputs.values import either
 from rankroc._types import Array, Data
 
 
@@ -60,14 +60,6 @@ def read_classes(
         None if sample.weights is None else sample.weights[rows],
         omitted,
     )
-
-
-def class_codes(keys: Values, rows: Array | slice) -> tuple[Array, list[Any]]:
-    """Return each of some rows' position among their classes, and those classes in order."""
-    (codes,) = joint_codes([keys.data[rows]], "labels")
-    distinct = np.empty(int(codes.max(initial=-1)) + 1, keys.data.dtype)
-    distinct[codes] = keys.data[rows]
-    return codes, distinct.tolist() if keys.levels is None else [keys.levels[k] for k in distinct]
 
 
 def _as_text(label: Any) -> str:

@@ -4,9 +4,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rankroc._inputs.classes import class_codes
 from rankroc._inputs.frames import common_index
-from rankroc._inputs.keys import read_group_keys
+from rankroc._inputs.keys import class_codes, read_group_keys
 from rankroc._inputs.labels import as_labels, label_error
 from rankroc._inputs.prepare import make_sample
 from rankroc._inputs.sample import Sample

@@ -52,6 +52,14 @@ def joint_codes(arrays: Sequence[Array], name: str) -> list[Array]:
     )
 
 
+def class_codes(keys: Values, rows: Array | slice) -> tuple[Array, list[Any]]:
+    """Return each of some rows' position among their classes, and those classes in order."""
+    (codes,) = joint_codes([keys.data[rows]], "labels")
+    distinct = np.empty(int(codes.max(initial=-1)) + 1, keys.data.dtype)
+    distinct[codes] = keys.data[rows]
+    return codes, distinct.tolist() if keys.levels is None else [keys.levels[k] for k in distinct]
+
+
 def match_keys(first: Array, second: Array) -> Array:
     """For each of the first distinct keys, its position among the second, or -1."""
     codes, other_codes = joint_codes([first, second], "ids")

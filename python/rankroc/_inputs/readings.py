@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rankroc._inputs.keys import joint_codes, read_group_keys
+from rankroc._inputs.keys import class_codes, read_group_keys
 from rankroc._inputs.sample import Sample
 from rankroc._inputs.values import take
 from rankroc._types import Array, Data
@@ -26,14 +26,9 @@ def arrange_readings(sample: Sample, treatment: Data, reader: Data, case: Data) 
         values = read_group_keys(given, sample.rows, name)
         if values.mask is not None:
             raise ValueError(f"{name} has missing values; pass a key for every row")
-        codes += joint_codes([values.data], name)
-        distinct = np.empty(codes[-1].max() + 1, values.data.dtype)
-        distinct[codes[-1]] = values.data
-        keys.append(
-            distinct.tolist()
-            if values.levels is None
-            else [values.levels[code] for code in distinct]
-        )
+        own, distinct = class_codes(values, slice(None))
+        codes.append(own)
+        keys.append(distinct)
     shape = tuple(map(len, keys))
 
     def name_of(cell: int) -> str:

@@ -132,17 +132,17 @@ def det_curve(
     >>> det_curve([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8])[1]
     array([0. , 0.5, 0.5])
     """
-    fp, tp, thresholds, target = _walk(y_true, y_score, pos_label, sample_weight, False, Keep.ALL)
-    read.check_flag("drop_intermediate", drop_intermediate)
+    fp, tp, thresholds, target = _walk(
+        y_true, y_score, pos_label, sample_weight, drop_intermediate, Keep.NEAR_POSITIVES
+    )
     if len(target.classes) != 2:
         raise ValueError(
             f"a DET curve needs exactly two classes, but y_true has {len(target.classes)}"
         )
     thresholds = _from_infinity(thresholds)
-    if drop_intermediate:
-        kept = np.ones(len(tp), bool)
-        kept[1:-1] = tp[:-2] != tp[2:]
-        fp, tp, thresholds = fp[kept], tp[kept], thresholds[kept]
+    # Here the origin is a point like any other, so the one after it may be an inner point too.
+    if drop_intermediate and len(tp) > 2 and tp[2] == 0:
+        fp, tp, thresholds = (np.delete(values, 1) for values in (fp, tp, thresholds))
     span = slice(fp.searchsorted(0, "right") - 1, tp.searchsorted(tp[-1]) + 1)
     return fp[span][::-1] / fp[-1], (tp[-1] - tp[span][::-1]) / tp[-1], thresholds[span][::-1]
 

@@ -1,0 +1,172 @@
+"""Times every public analysis beside `auc` on the same data, by size, kind of data and way in.
+
+Usage: python bench/sweep.py [sizes|kinds|ways|batches|memory] [REGEX of operations]
+Unlike the jobs with peers, it looks for what is slow in rankroc itself.
+"""
+
+import ctypes
+import re
+import sys
+import time
+import warnings
+from collections.abc import Callable, Iterable
+from functools import partial
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+
+import dask.array as da
+import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+
+import rankroc
+
+sys.path.append(str(Path(__file__).parent.parent / "tests"))
+from operations import COLUMNS, OPERATIONS, make_data, with_scores
+
+USUAL = 100_000
+SIZES = (30, 1000, USUAL, 10 * USUAL)
+KINDS = ("rare", "two", "zeros", "heavy", "sorted", "missing", "int64")
+CONTAINERS: dict[str, tuple[Callable[..., Any], Callable[..., Any]]] = {
+    "list": (np.ndarray.tolist, np.ndarray.tolist),
+    "pandas": (pd.Series, pd.DataFrame),
+    "polars": (pl.Series, pl.DataFrame),
+    "arrow": (pa.array, lambda x: pa.table(list(x.T), list("abcd"))),
+    "dask": (partial(da.from_array, chunks=USUAL // 2), partial(da.from_array, chunks=(-1, 2))),
+}
+rng = np.random.default_rng(8)
+
+
+def of_kind(kind: str, n: int) -> SimpleNamespace:
+    y = rng.permutation(n) < max(3, n // (1000 if kind == "rare" else 3))
+    x = rng.standard_normal((COLUMNS, n)) + y
+    if kind == "two":
+        x = (x > 0.5) * 1.0
+    elif kind == "zeros":
+        x = np.exp(x) * (rng.random(x.shape) < 0.01)
+    elif kind == "heavy":
+        x = x / rng.standard_normal(x.shape) ** 3
+    elif kind == "sorted":
+        y, x = y[order := x[0].argsort()], x[:, order].copy()
+    elif kind == "missing":
+        x[rng.random(x.shape) < 0.05] = np.nan
+    data = with_scores(y.astype(np.int64) if kind == "int64" else y, x, rng)
+    data.options = {"nan_policy": "omit"} if kind == "missing" else {}
+    return data
+
+
+def contained(way: str, n: int) -> SimpleNamespace:
+    data, (column, table) = make_data(n, rng), CONTAINERS[way]
+    for name in ("y", "a", "b", "p", "weights", "groups", "classes", "ids"):
+        setattr(data, name, column(getattr(data, name)))
+    data.table = table(data.table)
+    return data
+
+
+def seconds(call: Callable[[], Any]) -> float:
+    """The median of a few calls, or NaN where the input is refused."""
+    times, end = [], time.perf_counter() + 0.08
+    try:
+        while len(times) < 2 or time.perf_counter() < end:
+            start = time.perf_counter()
+            getattr(call(), "compute", bool)()
+            times.append(time.perf_counter() - start)
+    except (ValueError, TypeError):
+        return np.nan
+    return float(np.median(times[1:]))
+
+
+def table(header: Iterable[Any], rows: Iterable[Iterable[Any]]) -> None:
+    header = list(map(str, header))
+    for cells in (header, ["---"] * len(header), *rows):
+        print(f"| {' | '.join(cells)} |")
+    print()
+
+
+def figure(value: float) -> str:
+    return "" if np.isnan(value) else f"{value:,.{int(value < 10)}f}"
+
+
+def over_auc(chosen: dict[str, Any], columns: dict[Any, SimpleNamespace], title: str) -> None:
+    base = [seconds(partial(OPERATIONS["auc"], data)) for data in columns.values()]
+    rows = [["auc, in µs", *(figure(1e6 * own) for own in base)]]
+    for name, operation in chosen.items():
+        times = [seconds(partial(operation, data)) for data in columns.values()]
+        rows.append([name, *map(figure, np.divide(times, base))])
+    table([f"Time over auc's, {title}", *columns], rows)
+
+
+def batches() -> None:
+    """Each function that takes a batch, in µs per vector of 1,000."""
+    y, x = rng.random(1000) < 0.4, rng.random((2000, 1000))
+    layouts = {
+        "rows": (y, x, {}),
+        "own labels": (rng.random(x.shape) < 0.4, x, {"axis": 1}),
+        "own int64 labels": (rng.integers(2, size=x.shape), x, {"axis": 1}),
+        "axis=0": (y, x.T.copy(), {"axis": 0}),
+        "missing": (y, np.where(x < 0.05, np.nan, x), {"nan_policy": "omit"}),
+        "pandas": (y, pd.DataFrame(x.T), {}),
+        "polars": (y, pl.DataFrame(x.T), {}),
+        "dask": (y, da.from_array(x, (500, -1)), {}),
+    }
+    functions = {
+        name: getattr(rankroc, name)
+        for name in (
+            "auc",
+            "average_precision",
+            "auc_interval",
+            "auc_test",
+            "calibration",
+            "risk_spread",
+        )
+    }
+    functions["delong_test"] = lambda y, x, **options: rankroc.delong_test(y, x, x, **options)
+    rows = (
+        [name, *(figure(500 * seconds(partial(call, y, x, **k))) for y, x, k in layouts.values())]
+        for name, call in functions.items()
+    )
+    table(["µs per vector of 1,000", *layouts], rows)
+
+
+def peak_bytes(call: Callable[[], Any]) -> int:
+    def field(name: str) -> int:
+        return 1024 * int(re.findall(rf"{name}:\s*(\d+)", Path("/proc/self/status").read_text())[0])
+
+    ctypes.CDLL(None).malloc_trim(0)
+    Path("/proc/self/clear_refs").write_text("5")
+    before = field("VmRSS")
+    call()
+    return field("VmHWM") - before
+
+
+def main(part: str, pattern: str = "") -> None:
+    chosen = {
+        k: v for k, v in OPERATIONS.items() if re.search(pattern, k) and k not in ("auc", "wu_lee")
+    }
+    if part == "sizes":
+        over_auc(chosen, {f"{n:,}": make_data(n, rng) for n in SIZES}, "by rows")
+    elif part == "kinds":
+        for n in SIZES[1:]:
+            over_auc(chosen, {kind: of_kind(kind, n) for kind in KINDS}, f"{n:,} rows")
+    elif part == "ways":
+        for n in (30, USUAL):
+            over_auc(chosen, {way: contained(way, n) for way in CONTAINERS}, f"{n:,} rows")
+    elif part == "batches":
+        batches()
+    else:
+        sets = [make_data(n, rng) for n in (2 * 10**6, 8 * 10**6)]
+        for data in sets:
+            data.resamples = 2
+        rows = (
+            [name, *(figure(peak_bytes(partial(call, d)) / len(d.y)) for d in sets)]
+            for name, call in chosen.items()
+        )
+        table(["Peak bytes per row", *(f"{len(data.y):,}" for data in sets)], rows)
+
+
+if __name__ == "__main__":
+    warnings.simplefilter("ignore")
+    for name in sys.argv[1:2] or ("sizes", "kinds", "ways", "batches", "memory"):
+        main(name, *sys.argv[2:])
