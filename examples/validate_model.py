@@ -20,7 +20,7 @@ def population(size: int, intercept: float, effects: list[float]) -> tuple[np.nd
 
 x, y = population(4000, -1.5, [1.0, 0.6, -0.4])
 x_train, x_held, y_train, y_held = train_test_split(x, y, test_size=0.25, random_state=0)
-model = LogisticRegression(C=1e6).fit(x_train, y_train)
+model = LogisticRegression().fit(x_train, y_train)
 
 # Elsewhere the outcome is more common, and the predictors matter less.
 samples = {

@@ -21,6 +21,7 @@ import numpy as np
 import rankroc
 from operations import ONE_PASS, OPERATIONS, RESAMPLING, make_data
 
+UNLIMITED = resource.RLIM_INFINITY
 rng = np.random.default_rng(0)
 
 
@@ -30,11 +31,13 @@ def status(field):
 
 @contextmanager
 def spare_memory(megabytes):
-    resource.setrlimit(resource.RLIMIT_AS, (1024 * status("VmSize") + int(megabytes * 1e6), -1))
+    resource.setrlimit(
+        resource.RLIMIT_AS, (1024 * status("VmSize") + int(megabytes * 1e6), UNLIMITED)
+    )
     try:
         yield
     finally:
-        resource.setrlimit(resource.RLIMIT_AS, (-1, -1))
+        resource.setrlimit(resource.RLIMIT_AS, (UNLIMITED, UNLIMITED))
 
 
 @contextmanager
@@ -181,7 +184,7 @@ def limits():
         "frequencies": (lambda c: rankroc.compare(c, c, method="venkatraman"), counted),
         "weights": (lambda w: rankroc.auc(data.y, data.a, sample_weight=w), heavy * 1e290),
     }
-    resource.setrlimit(resource.RLIMIT_CPU, (int(time.process_time()) + 10, -1))
+    resource.setrlimit(resource.RLIMIT_CPU, (int(time.process_time()) + 10, UNLIMITED))
     for name, (call, argument) in calls.items():
         try:
             with spare_memory(100):

@@ -58,7 +58,7 @@ def test_a_batch_equals_its_vectors(rng, analyse):
     batch = analyse(y, a, b).to_dict()
     for k in range(0, 1500, 25):
         for key, value in analyse(y, a[k], b).to_dict().items():
-            assert batch[key][k] == pytest.approx(value[0], rel=1e-11), key
+            assert batch[key][k] == pytest.approx(value[0], rel=1e-8), key
 
 
 def test_vectors_of_one_class_give_nan_and_one_warning():

@@ -16,7 +16,7 @@ COLUMNS = {
 }
 EXPECTED = {name: reference.auc_by_pairs(Y, column) for name, column in COLUMNS.items()}
 each_library = pytest.mark.parametrize(
-    "frame", [pd.DataFrame, pl.DataFrame, pa.table, pa.record_batch]
+    "frame", [pd.DataFrame, pl.DataFrame, pa.table, pa.RecordBatch.from_pydict]
 )
 
 

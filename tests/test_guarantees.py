@@ -80,7 +80,8 @@ def test_exhausted_memory_is_a_memory_error():
     script = """
         import resource
         y, x = np.tile(y, 50), np.tile(x, 50)
-        resource.setrlimit(resource.RLIMIT_AS, (1024 * status("VmSize") + 50_000_000, -1))
+        most = 1024 * status("VmSize") + 50_000_000
+        resource.setrlimit(resource.RLIMIT_AS, (most, most))
         try:
             rankroc.auc(y, x)
         except MemoryError:

@@ -72,7 +72,7 @@ def test_bools_with_other_bytes(rng):
         pd.Series(X, dtype="Sparse[int]"),
         pd.Categorical(WORDS, GRADES, ordered=True),
         pl.Series(BIG),
-        pl.Series(BIG, dtype=pl.Int128),
+        pl.Series(BIG, dtype=getattr(pl, "Int128", pl.Int64)),
         pl.Series(X).cast(pl.Decimal(10, 2)),
         pl.Series(WORDS, dtype=pl.Enum(GRADES)),
         pa.array(BIG),

@@ -20,6 +20,9 @@ from rankroc import metrics
 RANKING = [name for name in metrics.__all__ if name != "auc"]
 Y, X = [0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8]
 
+if not sklearn.__version__.startswith("1.9."):
+    pytest.skip("rankroc.metrics mirrors scikit-learn 1.9", allow_module_level=True)
+
 
 def outcome(function, *arguments, **options):
     with warnings.catch_warnings(record=True) as caught:

@@ -30,7 +30,9 @@ def test_cross_validation_matches(name, n_classes):
 def test_parallel_search_with_text_labels():
     x, y = make_classification(200, random_state=0)
     ours, theirs = (
-        GridSearchCV(LogisticRegression(), {"C": [0.01, 1]}, scoring=scoring, n_jobs=2)
+        GridSearchCV(
+            LogisticRegression(), {"fit_intercept": [False, True]}, scoring=scoring, n_jobs=2
+        )
         .fit(x, np.array(["no", "yes"])[y])
         .cv_results_["mean_test_score"]
         for scoring in (roc_auc_scorer, "roc_auc")

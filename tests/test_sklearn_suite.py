@@ -13,6 +13,9 @@ import sklearn.metrics
 
 from rankroc import metrics
 
+if not sklearn.__version__.startswith("1.9."):
+    pytest.skip("rankroc.metrics mirrors scikit-learn 1.9", allow_module_level=True)
+
 USES_OURS = re.compile(rf"\b({'|'.join(metrics.__all__)}|curve_func|metric)\(")
 
 

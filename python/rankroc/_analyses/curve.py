@@ -1,8 +1,8 @@
 """The ROC curve of one marker."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 
@@ -27,6 +27,20 @@ from rankroc._results.smooth import SmoothRoc
 from rankroc._runtime.extras import draw
 from rankroc._runtime.run import run
 from rankroc._types import Alternative, Array, Data, Seed
+
+T = TypeVar("T")
+
+
+class cached(Generic[T]):  # noqa: N801
+    """As functools.cached_property, less the lock that it has in Python 3.11 and a fork can copy."""
+
+    def __init__(self, compute: Callable[[Any], T]) -> None:
+        self._compute, self.__doc__ = compute, compute.__doc__
+
+    def __get__(self, owner: Any, kind: type | None = None) -> T:
+        if owner is None:
+            return self  # type: ignore[return-value]
+        return vars(owner).setdefault(self._compute.__name__, self._compute(owner))  # type: ignore[no-any-return]
 
 
 def frozen(array: Array) -> Array:
@@ -81,17 +95,17 @@ class Roc(Printable):
     _subjects: Subjects
     _sample: Sample  # With tie groups for scores, so that nothing is sorted again.
 
-    @cached_property
+    @cached
     def fpr(self) -> Array:
         """The false positive rate at each threshold."""
         return frozen(self._points[:, 0] / self._points[-1, 0])
 
-    @cached_property
+    @cached
     def tpr(self) -> Array:
         """The true positive rate at each threshold."""
         return frozen(self._points[:, 1] / self._points[-1, 1])
 
-    @cached_property
+    @cached
     def components(self) -> Components:
         """DeLong's structural components of the rows used."""
         values = run(_core.components, self._sample, None, None)
