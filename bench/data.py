@@ -6,12 +6,13 @@ from scipy.special import expit
 
 Array = NDArray[np.generic]
 KINDS = ("normal", "rare", "piled", "ties", "rounded", "float32", "integers", "sorted", "reversed")
+KINDS += ("rarest", "two", "zeros", "heavy", "int64-labels")
 
 
 def labels(rng: np.random.Generator, n: int, kind: str) -> Array:
-    """Balanced classes, or 1% positives, in random order."""
-    positives = max(2, n // 100) if kind == "rare" else n // 2
-    return rng.permutation(n) < positives
+    """Balanced classes, or 1% or 0.1% positives, in random order."""
+    y = rng.permutation(n) < max(2, n // {"rare": 100, "rarest": 1000}.get(kind, 2))
+    return y.astype(np.int64) if kind == "int64-labels" else y
 
 
 def scores(rng: np.random.Generator, y: Array, kind: str, vectors: tuple[int, ...] = ()) -> Array:
@@ -22,6 +23,12 @@ def scores(rng: np.random.Generator, y: Array, kind: str, vectors: tuple[int, ..
         return expit(10 * (x - 0.5))
     if kind == "ties":
         return np.clip(np.round(x), -1, 3) / 10
+    if kind == "two":
+        return (x > 0.5) * 1.0
+    if kind == "zeros":
+        return np.exp(x) * (rng.random(x.shape) < 0.01)
+    if kind == "heavy":
+        return x / rng.standard_normal(x.shape) ** 3
     if kind == "rounded":
         return np.round(x, 2)
     if kind == "integers":

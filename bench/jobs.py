@@ -23,8 +23,12 @@ import screening_jobs
 from job import Contender, Job
 
 
+def _as_bools(y: Any, *scores: Any) -> tuple[Any, ...]:
+    return y.astype(bool, copy=False), *scores
+
+
 def _as_floats(y: Any, *scores: Any) -> tuple[Any, ...]:
-    return y, *(x.astype(float) if x.dtype.kind == "i" else x for x in scores)
+    return _as_bools(y)[0], *(x.astype(float) if x.dtype.kind == "i" else x for x in scores)
 
 
 def _polars_ds_auc(frame: pl.DataFrame) -> float:
@@ -37,7 +41,7 @@ def one_auc(kind: str) -> Iterator[Job]:
         share = min(1, 20 / count)
         contenders = {
             "rankroc": Contender(rankroc.auc),
-            "recipe": Contender(recipes.auc),
+            "recipe": Contender(recipes.auc, _as_bools),
             "scors": Contender(scors.roc_auc, _as_floats),
             "rapidstats": Contender(rapidstats.metrics.roc_auc, share=share),
             "polars-ds": Contender(
@@ -63,7 +67,7 @@ def _scors_loop(y: Any, x: Any) -> Any:
 def batch_auc(kind: str) -> Iterator[Job]:
     contenders = {
         "rankroc": Contender(_rankroc_batch),
-        "recipe": Contender(recipes.auc_batch),
+        "recipe": Contender(recipes.auc_batch, _as_bools),
         "scors": Contender(_scors_loop, _as_floats),
     }
     for n, vectors in ((60, 100_000), (1000, 10_000)):
@@ -75,7 +79,7 @@ def delong(kind: str) -> Iterator[Job]:
     for n, count, target in ((1000, 300, 100), (400_000, 2, 80)):
         contenders = {
             "rankroc": Contender(lambda y, a, b: rankroc.delong_test(y, a, b).pvalue),
-            "recipe": Contender(recipes.delong_pvalue),
+            "recipe": Contender(recipes.delong_pvalue, _as_bools),
             "MLstatkit": Contender(
                 lambda y, a, b: Delong_test(y, a, b)[1], share=min(1, 20 / count)
             ),
@@ -88,7 +92,7 @@ def bootstrap(kind: str) -> Iterator[Job]:
     for n, count in ((1000, 8), (10_000, 1)):
         contenders = {
             "rankroc": Contender(lambda y, x: rankroc.auc_interval(y, x, method="bootstrap").low),
-            "recipe": Contender(lambda y, x: recipes.bootstrap_interval(y, x)[0]),
+            "recipe": Contender(lambda y, x: recipes.bootstrap_interval(y, x)[0], _as_bools),
             "rapidstats": Contender(
                 lambda y, x: rapidstats.Bootstrap(2000).roc_auc(y, x)[0], share=1 / count
             ),

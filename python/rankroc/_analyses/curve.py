@@ -32,7 +32,7 @@ T = TypeVar("T")
 
 
 class cached(Generic[T]):  # noqa: N801
-    """As functools.cached_property, less the lock that it has in Python 3.11 and a fork can copy."""
+    """As functools.cached_property, whose lock in Python 3.11 a fork can copy while held."""
 
     def __init__(self, compute: Callable[[Any], T]) -> None:
         self._compute, self.__doc__ = compute, compute.__doc__

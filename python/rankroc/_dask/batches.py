@@ -55,7 +55,7 @@ def call(function: Callable[..., Any], arguments: Mapping[str, Any]) -> Any:
     fields: list[Any] = [(key, getattr(template, key).dtype) for key in template._vector_fields()]
     if all(array.ndim == 1 for sample in samples for array in sample.values()):
         # For one vector these two also depend on the data.
-        fields.append(("method", "U16"))
+        fields += [("method", "U24")] * hasattr(template, "method")
         if isinstance(template, Estimate) and template.n_resamples:
             fields.append(("replicates", float, (template.n_resamples,)))
     blocks = _map_vectors(function, samples, options, np.dtype(fields))
