@@ -19,7 +19,7 @@ def _signature(name: str, item: Any) -> str:
     given = inspect.signature(item).parameters.values()
     bare = [p.replace(annotation=p.empty) for p in given if p.name != "self"]
     call = textwrap.fill(f"{name}{inspect.Signature(bare)}", 100, subsequent_indent="    ")
-    return f"```python\n{call}\n```"
+    return f"```text\n{call}\n```"
 
 
 def _docstring(item: Any) -> Iterator[str]:

@@ -16,12 +16,23 @@ Segments segment(const Execution& execution, const py::array& keys, const py::ob
   return segments;
 }
 
-// Returns (order, starts), as in Segments.
-py::tuple segments_of(const py::array& keys, const Execution& execution) {
-  const py::ssize_t rows = keys.size();
-  Segments segments = segment(execution, keys, py::none(), std::size_t(rows), false);
-  return py::make_tuple(adopt<Row>(std::move(segments.order), {rows}),
-                        adopt<Row>(std::move(segments.starts), {py::ssize_t(segments.count + 1)}));
+// Numbers the distinct keys from 0, ascending.
+py::array codes_of(const py::array& keys, const Execution& execution) {
+  const auto rows = std::size_t(keys.size());
+  if (rows > kMaxRows) throw py::value_error("the row count is out of range");
+  const Column column = checked_column(keys, rows);
+  Buffer<std::int64_t> codes(rows);
+  execute(execution, 5.0 * double(rows), 1, [&](const Worker& all) {
+    const Worker worker = all.limited_to(rows / (kPassRows / 2));
+    const char negative = 0;
+    const Subjects subjects =
+        read_subjects(worker, rows, {Dtype::kBool, {}}, {Column{&negative, 0, Dtype::kBool}});
+    const TieTable table = make_tie_table(worker, subjects, {column, false}, true);
+    worker.each_range(rows, kPassRows, [&](std::size_t first, std::size_t n, const Worker&) {
+      std::copy_n(table.group_of_row.data() + first, n, codes.data() + first);
+    });
+  });
+  return adopt<std::int64_t>(std::move(codes), {py::ssize_t(rows)});
 }
 
 // Returns ((a row of each segment, fields), one_class).
@@ -53,7 +64,7 @@ py::tuple measure_by_key(const py::tuple& sample, const Execution& execution, co
 }  // namespace
 
 void bind_groups(py::module_& module) {
-  module.def("segments", &segments_of);
+  module.def("codes", &codes_of);
   module.def("measure_by_key", &measure_by_key);
 }
 

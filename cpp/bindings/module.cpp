@@ -4,6 +4,7 @@ PYBIND11_MODULE(_core, module, pybind11::mod_gil_not_used()) {
   using namespace rankroc::bindings;
   module.doc() = "The compiled kernel of rankroc. Not a public interface.";
   bind_config(module);
+  bind_lists(module);
   bind_measures(module);
   bind_delong(module);
   bind_bootstrap(module);

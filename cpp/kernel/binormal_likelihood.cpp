@@ -86,18 +86,22 @@ double log_likelihood(const Worker& worker, const std::vector<Weights>& categori
 }
 
 // Cuts at the pooled quantiles, and a line through each class's mean and spread on that scale.
-Parameters first_guess(const std::vector<Weights>& categories, Weights totals) {
+Parameters first_guess(const Worker& worker, const std::vector<Weights>& categories,
+                       Weights totals) {
   Parameters p{};
   double below = 0, mean[2] = {}, square[2] = {};
-  for (const Weights& amount : categories) {
+  NearbyQuantiles quantile;
+  p.cuts.reserve(categories.size());
+  worker.in_order(categories.size(), [&](std::size_t j) {
+    const Weights& amount = categories[j];
     const double share = (amount.of[0] / totals.of[0] + amount.of[1] / totals.of[1]) / 2;
-    const double middle = normal_quantile(below + share / 2);
+    const double middle = quantile(below + share / 2);
     for (Class c : {kNegative, kPositive}) {
       mean[c] += amount.of[c] / totals.of[c] * middle;
       square[c] += amount.of[c] / totals.of[c] * middle * middle;
     }
-    if (&amount != &categories.back()) p.cuts.push_back(normal_quantile(below += share));
-  }
+    if (j + 1 < categories.size()) p.cuts.push_back(quantile(below += share));
+  });
   const double spread[2] = {std::sqrt(square[0] - mean[0] * mean[0] + 0.1),
                             std::sqrt(square[1] - mean[1] * mean[1] + 0.1)};
   for (double& cut : p.cuts) cut = (cut - mean[0]) / spread[0];
@@ -144,14 +148,15 @@ struct Derivatives {
 };
 
 // Without the `whole` Hessian, the one term that can make it indefinite is left out.
-std::optional<Step> newton_step(const Derivatives& negatives, const Derivatives& positives,
-                                const Parameters& p, bool whole) {
+std::optional<Step> newton_step(const Worker& worker, const Derivatives& negatives,
+                                const Derivatives& positives, const Parameters& p, bool whole) {
   const std::size_t k = p.cuts.size();
   // The three right-hand sides of the cuts' system: the gradient, and the borders of a and of b.
   std::vector<std::array<double, 3>> sides(k);
   Vector pivot(k), factor(k);
   double aa = 0, ab = 0, bb = 0, gradient_a = 0, gradient_b = 0, gain = 0;
   for (std::size_t j = 0; j < k; ++j) {
+    if ((j + 1) % kPassRows == 0) worker.check();
     const double by_ones = positives.times(j, [](std::size_t) { return 1.0; });
     const double by_cuts = positives.times(j, [&](std::size_t i) { return p.cuts[i]; });
     const double slope = positives.gradient[j];
@@ -204,7 +209,7 @@ LikelihoodFit maximise_likelihood(const Worker& worker, Curve<Amount> curve) {
   const double size = double(curve.back().of[kNegative]) + curve.back().of[kPositive];
   const Weights totals{{curve.back().of[kNegative] / size, curve.back().of[kPositive] / size}};
   for (Weights& amount : categories) amount = {{amount.of[0] / size, amount.of[1] / size}};
-  Parameters p = first_guess(categories, totals);
+  Parameters p = first_guess(worker, categories, totals);
   double likelihood = log_likelihood(worker, categories, p);
   // Ten steps are usual. Data that are nearly a step have a long curved ridge, and take thousands.
   const auto most_steps = std::clamp<std::size_t>(20'000'000 / categories.size(), 300, 20'000);
@@ -212,8 +217,8 @@ LikelihoodFit maximise_likelihood(const Worker& worker, Curve<Amount> curve) {
     worker.check();
     const Derivatives negatives(worker, categories, p, kNegative),
         positives(worker, categories, p, kPositive);
-    const auto whole = newton_step(negatives, positives, p, true);
-    const auto step = whole ? whole : newton_step(negatives, positives, p, false);
+    const auto whole = newton_step(worker, negatives, positives, p, true);
+    const auto step = whole ? whole : newton_step(worker, negatives, positives, p, false);
     if (!step) break;
     if (whole && step->gain < 1e-17) {
       LikelihoodFit fit{{p.a, p.b},

@@ -49,9 +49,8 @@ SortedFeature sort_sparse(const Worker& worker, const Features& features, std::s
   // Negated floats, and complemented integers, descend.
   const bool floating = is_floating(type);
   worker.in_order(listed, [&](std::size_t i) { keys[i] = ~keys[i] + floating; });
-  const Column column{reinterpret_cast<const char*>(keys.data()), sizeof(Key),
-                      floating ? Dtype::kFloatKey : Dtype::kInt64};
-  feature.ranking = rank(worker, {column, false, unused.data(), listed, listed, samples.data()});
+  feature.ranking =
+      rank(worker, marker_of_keys(keys.data(), unused.data(), listed, type, samples.data()));
   feature.listed = listed;
   feature.above_zeros = above;
   return feature;

@@ -31,6 +31,14 @@ inline Marker marker_of(const Subjects& subjects, const Scores& scores) {
   return {scores.column, scores.higher, subjects.classes.data(), subjects.size(), subjects.used()};
 }
 
+// Keys that were made from scores of the given type, as a marker of their own.
+inline Marker marker_of_keys(const Key* keys, const Class* classes, std::size_t n, Dtype type,
+                             const Row* rows = nullptr) {
+  const Column column{reinterpret_cast<const char*>(keys), sizeof(Key),
+                      is_floating(type) ? Dtype::kFloatKey : Dtype::kInt64};
+  return {column, false, classes, n, n, rows};
+}
+
 // Memory for one leaf.
 class LeafReader {
  public:

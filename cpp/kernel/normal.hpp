@@ -25,4 +25,22 @@ inline double normal_quantile(double p) {
   return z;
 }
 
+// normal_quantile() of values that mostly lie close to the one before, as along a long curve.
+class NearbyQuantiles {
+ public:
+  double operator()(double p) {
+    const double d = (p - anchor_) * slope_, z = z_;
+    if (std::abs(d) * (1 + std::abs(z)) < 1e-3) {  // Taylor's series is then within 1e-15.
+      return z + d * (1 + d * (z / 2 + d * ((1 + 2 * z * z) / 6 + d * z * (7 + 6 * z * z) / 24)));
+    }
+    anchor_ = p;
+    z_ = normal_quantile(p);
+    slope_ = 1 / normal_density(z_);
+    return z_;
+  }
+
+ private:
+  double anchor_ = NAN, z_ = 0, slope_ = 0;
+};
+
 }  // namespace rankroc

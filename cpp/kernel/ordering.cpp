@@ -14,7 +14,7 @@ class Part {
   Part(const Worker& worker, const Marker& whole, const Buckets& buckets, std::size_t bucket,
        bool keep_rows)
       : size_(total(buckets.counts(bucket))),
-        type_(is_floating(whole.scores.type) ? Dtype::kFloatKey : Dtype::kInt64),
+        type_(whole.scores.type),
         keys_(size_),
         classes_(size_),
         rows_(keep_rows ? Buffer<Row>(size_) : Buffer<Row>()) {
@@ -22,8 +22,7 @@ class Part {
   }
 
   Marker marker() const {
-    const Column keys{reinterpret_cast<const char*>(keys_.data()), sizeof(Key), type_};
-    return {keys, false, classes_.data(), size_, size_, rows_.data()};
+    return marker_of_keys(keys_.data(), classes_.data(), size_, type_, rows_.data());
   }
 
  private:
@@ -57,6 +56,9 @@ void rank_into(const Worker& worker, const Marker& marker, Row* order, std::uint
 
 [[gnu::noinline]] std::uint64_t count_long(const Worker& worker, const Marker& marker) {
   const Glance glance = glance_at(marker);
+  if (glance.common) {
+    if (const auto twice = count_around(worker, marker, *glance.common)) return *twice;
+  }
   if (TieTable table; glance.repetitive && fill_by_hashing(worker, marker, table)) {
     return twice_concordant(worker, table.counts());
   }

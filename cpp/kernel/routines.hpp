@@ -79,6 +79,8 @@ struct Routines {
   std::uint64_t (*count_leaf)(const Leaf& leaf);
   // The leaf's rows (their positions, if `rows` is null) by ascending key, with their marks.
   void (*rank_leaf)(const Leaf& leaf, const Row* rows, Row* order, std::uint8_t* marks);
+  // Counts the rows that have `key`, and copies out the others.
+  Counts (*peel)(const Leaf& leaf, Key key, Key* keys, Class* classes);
 
   void (*seed_stream)(std::uint64_t seed, Stream& stream);
   // `n` unbiased draws from [0, bound), rounded up to a multiple of kDrawsPerStep.

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "kernel/dispatch.hpp"
+#include "kernel/ordering.hpp"
 #include "kernel/seeds.hpp"
 
 namespace rankroc {
@@ -114,7 +115,7 @@ Counts count_equal(const Leaf& block, Key key) {
 
 Glance glance_at(const Marker& marker) {
   constexpr std::size_t kRows = 256;
-  alignas(64) Key keys[kRows];
+  alignas(64) Key keys[kRows] = {};
   const std::size_t n = sample_keys(marker, std::min(kRows, marker.size / 256), keys);
   // With d equally common scores, about n^2 / 2d keys repeat an earlier one.
   Key seen[4 * kRows] = {};
@@ -123,8 +124,11 @@ Glance glance_at(const Marker& marker) {
     Key& slot = seen[std::uint64_t(keys[i]) * 0x9e3779b97f4a7c15 >> 54];
     repeats += std::exchange(slot, keys[i]) == keys[i];
   }
+  const Key key = keys[0] == keys[n / 2] ? keys[0] : keys[n / 4];
+  const bool common = n > 0 && 10 * std::size_t(std::count(keys, keys + n, key)) >= 9 * n;
   return {repeats >= 4, std::is_sorted(keys, keys + n),
-          std::is_sorted(keys, keys + n, std::greater{})};
+          std::is_sorted(keys, keys + n, std::greater{}),
+          common ? std::optional(key) : std::nullopt};
 }
 
 bool fill_by_hashing(const Worker& worker, const Marker& marker, TieTable& table) {
@@ -174,6 +178,44 @@ bool fill_by_hashing(const Worker& worker, const Marker& marker, TieTable& table
         });
   };
   return !group_of_row || each_block(worker, marker, assign);
+}
+
+std::optional<std::uint64_t> count_around(const Worker& worker, const Marker& marker, Key common) {
+  const Buffer<Key> keys(marker.used / 2);
+  const Buffer<Class> classes(keys.size());
+  struct alignas(64) Lane {
+    std::uint64_t tied[2], outer[2];  // The negatives after the key, and the positives before it.
+  };
+  std::vector<Lane> lanes(worker.width());
+  std::atomic<std::size_t> kept = 0;
+  const auto peel = [&](const Leaf& block, const Row*, std::size_t, const Worker& task) {
+    Key own_keys[kBlockRows];
+    Class own_classes[kBlockRows];
+    const Counts tied = routines().peel(block, common, own_keys, own_classes);
+    const std::size_t n = block.size - total(tied), start = kept.fetch_add(n);
+    if (start + n > keys.size()) return false;
+    std::size_t before = 0, after = 0;
+    for (std::size_t i = 0; i < n; ++i) {
+      before += (own_keys[i] < common) & own_classes[i];
+      after += (own_keys[i] > common) & ~own_classes[i];
+    }
+    std::copy_n(own_keys, n, keys.data() + start);
+    std::copy_n(own_classes, n, classes.data() + start);
+    Lane& lane = lanes[worker.lane_of(task)];
+    for (Class c : {kNegative, kPositive}) lane.tied[c] += tied.of[c];
+    lane.outer[kNegative] += after, lane.outer[kPositive] += before;
+    return true;
+  };
+  if (!each_block(worker, marker, peel)) return {};
+  Lane all{};
+  for (const Lane& lane : lanes) {
+    for (Class c : {kNegative, kPositive})
+      all.tied[c] += lane.tied[c], all.outer[c] += lane.outer[c];
+  }
+  return twice_concordant(worker,
+                          marker_of_keys(keys.data(), classes.data(), kept, marker.scores.type)) +
+         all.tied[kNegative] * (all.tied[kPositive] + 2 * all.outer[kPositive]) +
+         2 * all.tied[kPositive] * all.outer[kNegative];
 }
 
 std::optional<std::uint64_t> count_presorted(const Worker& worker, const Marker& marker,

@@ -6,20 +6,20 @@ void tabulate_probits(const Worker& worker, TieTable& table) {
   for (Class c : {kNegative, kPositive}) {
     const std::size_t all = table.counts().back().of[c];
     table.probits[c] = Buffer<double>(all + 1);
-    worker.in_order(all + 1, [&](std::size_t k) {
-      table.probits[c][k] = normal_quantile(double(k) / double(all));
-    });
+    NearbyQuantiles quantile;
+    worker.in_order(
+        all + 1, [&](std::size_t k) { table.probits[c][k] = quantile(double(k) / double(all)); });
   }
 }
 
 template <class Amount>
 Binormal regress_probits(const Worker& worker, Curve<Amount> curve, const TieTable& table) {
   const ByClass<Amount> all = curve.back();
+  NearbyQuantiles quantiles[2];
   const auto probit = [&](Class c, Amount amount) {
     const bool known =
         std::is_integral_v<Amount> && table.probits[c].size() == std::size_t(all.of[c]) + 1;
-    return known ? table.probits[c][std::size_t(amount)]
-                 : normal_quantile(double(amount) / all.of[c]);
+    return known ? table.probits[c][std::size_t(amount)] : quantiles[c](double(amount) / all.of[c]);
   };
   // Sums are about the first point, so that equal values cancel exactly.
   double n = 0, x0 = 0, y0 = 0, sum_x = 0, sum_y = 0, sum_xx = 0, sum_xy = 0;

@@ -49,10 +49,9 @@ std::size_t walk(const Ranking& ranking, std::size_t first, std::size_t n, Curso
   return at.group;
 }
 
-void fill_by_ranking(const Worker& worker, const Marker& marker, TieTable& table) {
-  const Ranking ranking = rank(worker, marker);
+void fill_by_ranking(const Worker& worker, const Ranking& ranking, TieTable& table) {
   const auto walk_rows = table.group_of_row.data() ? walk<true> : walk<false>;
-  const std::size_t n = marker.used;
+  const std::size_t n = ranking.order.size();
   if (n <= kMaxLeaf) {
     table.points = Buffer<Counts>(n + 1);
     table.groups = walk_rows(ranking, 0, n, {}, table);
@@ -96,13 +95,34 @@ void fill_by_counting(const Worker& worker, const Subjects& subjects, const Scor
   });
 }
 
-// One running sum over the rows, by group and then in their own order, so that the result does not
-// depend on how the sort placed ties.
-void add_weights(const Worker& worker, const Subjects& subjects, TieTable& table) {
-  const Buffer<Row> next(table.groups);
-  const Buffer<double> sorted(subjects.used());  // Negated for the negatives.
+// Weights make one running sum over the rows, by group and then in their own order, so that the
+// result does not depend on how a sort placed ties. `weight_at(place)` is negated for a negative.
+template <class WeightAt>
+void sum_weights(const Worker& worker, TieTable& table, WeightAt weight_at) {
+  table.weighted_points = Buffer<Weights>(table.groups + 1);
+  table.weighted_points[0] = {};
   const Counts* points = table.points.data();
-  worker.in_order(table.groups, [&](std::size_t g) { next[g] = Row(total(points[g])); });
+  Weights* sums = table.weighted_points.data();
+  worker.limited_to(1).each_range(
+      table.groups, kPassRows, [&](std::size_t first, std::size_t n, const Worker&) {
+        Weights sum = sums[first];
+        for (std::size_t g = first, place = total(points[g]); g < first + n; ++g) {
+          for (const std::size_t stop = total(points[g + 1]); place < stop; ++place) {
+            // Halving a sum or a gap selects without a branch.
+            const double weight = weight_at(place), size = std::abs(weight);
+            sum.of[kNegative] += (size - weight) / 2;
+            sum.of[kPositive] += (size + weight) / 2;
+          }
+          sums[g + 1] = sum;
+        }
+      });
+}
+
+// Deals the weights to their groups.
+void weigh_by_rows(const Worker& worker, const Subjects& subjects, TieTable& table) {
+  const Buffer<Row> next(table.groups);
+  const Buffer<double> sorted(subjects.used());
+  worker.in_order(table.groups, [&](std::size_t g) { next[g] = Row(total(table.points[g])); });
   worker.in_order(subjects.size(), [&](std::size_t row) {
     const Class found = subjects.classes[row];
     if (found == kOmitted) return;
@@ -111,19 +131,25 @@ void add_weights(const Worker& worker, const Subjects& subjects, TieTable& table
         std::min<std::size_t>(next[table.group_of_row[row]]++, sorted.size() - 1);
     sorted[place] = (2 * found - 1) * subjects.weights[row];
   });
-  table.weighted_points = Buffer<Weights>(table.groups + 1);
-  Weights sum{};
-  table.weighted_points[0] = sum;
-  std::size_t place = 0;
-  worker.in_order(table.groups, [&](std::size_t g) {
-    for (const std::size_t stop = total(points[g + 1]); place < stop; ++place) {
-      const double size =
-          std::abs(sorted[place]);  // Halving a sum or gap selects without a branch.
-      sum.of[kNegative] += (size - sorted[place]) / 2;
-      sum.of[kPositive] += (size + sorted[place]) / 2;
-    }
-    table.weighted_points[g + 1] = sum;
+  sum_weights(worker, table, [&](std::size_t place) { return sorted[place]; });
+}
+
+// Fetches the weights along a ranking, which is faster if there are few ties to put in row order.
+void weigh_by_ranking(const Worker& worker, const Subjects& subjects, const Ranking& ranking,
+                      TieTable& table) {
+  Row* order = ranking.order.data();
+  std::uint8_t* marks = ranking.marks.data();
+  worker.in_order(table.groups < subjects.used() ? table.groups : 0, [&](std::size_t g) {
+    const std::size_t start = total(table.points[g]), stop = total(table.points[g + 1]);
+    if (stop - start == 1) return;
+    std::sort(order + start, order + stop);
+    for (std::size_t i = start; i < stop; ++i) marks[i] = subjects.classes[order[i]];
   });
+  sum_weights(worker, table,
+              [=, weights = subjects.weights.data(), last = subjects.used() - 1](std::size_t i) {
+                __builtin_prefetch(weights + order[std::min(i + 48, last)]);
+                return (2 * (marks[i] & kPositive) - 1) * weights[order[i]];
+              });
 }
 
 }  // namespace
@@ -169,13 +195,24 @@ Buffer<Row> example_rows(const Worker& worker, const Subjects& subjects, const T
 
 TieTable make_tie_table(const Worker& worker, const Subjects& subjects, const Scores& scores,
                         bool keep_rows) {
-  keep_rows |= subjects.weights.data() != nullptr;
-  TieTable table = table_without_sorting(worker, subjects, scores, keep_rows).value_or(TieTable{});
-  if (!table.points.data()) {
-    if (keep_rows) table.group_of_row = Buffer<Row>(subjects.size());
-    fill_by_ranking(worker, marker_of(subjects, scores), table);
+  const bool weighted = subjects.weights.data() != nullptr;
+  if (auto table = table_without_sorting(worker, subjects, scores, keep_rows || weighted)) {
+    if (weighted) weigh_by_rows(worker, subjects, *table);
+    return std::move(*table);
   }
-  if (subjects.weights.data()) add_weights(worker, subjects, table);
+  TieTable table;
+  const Ranking ranking = rank(worker, marker_of(subjects, scores));
+  std::size_t tied = 0;
+  worker.in_order(weighted ? subjects.used() : 0,
+                  [&](std::size_t i) { tied += ranking.marks[i] < kGroupEnd; });
+  const bool by_rows = tied > std::min(subjects.used() / 16, 8 * kPassRows);
+  if (keep_rows || by_rows) table.group_of_row = Buffer<Row>(subjects.size());
+  fill_by_ranking(worker, ranking, table);
+  if (by_rows) {
+    weigh_by_rows(worker, subjects, table);
+  } else if (weighted) {
+    weigh_by_ranking(worker, subjects, ranking, table);
+  }
   return table;
 }
 

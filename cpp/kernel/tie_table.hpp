@@ -17,7 +17,7 @@ struct TieTable {
   std::size_t groups = 0;
   Buffer<Counts> points;
   Buffer<Weights> weighted_points;  // Only with weights.
-  Buffer<Row> group_of_row;         // Only on request or with weights. Unset for omitted rows.
+  Buffer<Row> group_of_row;         // Sure to be there only on request. Unset for omitted rows.
   // Only for smoothing: each group's score, signed to ascend; the number of subjects; and for each
   // class the probit of every possible rate.
   Buffer<double> values;

@@ -50,7 +50,8 @@ class RunningAmounts {
     const Row* order = feature_.ranking.order.data();
     const std::size_t* slots = slots_.data();
     Amounts *of_all = of_all_.data(), *of_class = of_class_.data();
-    worker.in_order(feature_.listed, [=](std::size_t i) {
+    worker.in_order(feature_.listed, [=, last = feature_.listed - 1](std::size_t i) {
+      __builtin_prefetch(drawn + order[std::min(i + 24, last)]);
       const Amounts own = drawn[order[i]];
       of_all[i + 1] = of_all[i] + own;
       of_class[slots[i] + 1] = of_class[slots[i]] + own;

@@ -24,8 +24,9 @@ Pool pool_arms(const Worker& worker, std::span<const Arm> arms, const Weights (&
     return (double(from.of[0]) + to.of[0]) * per_row[k].of[0] +
            (double(from.of[1]) + to.of[1]) * per_row[k].of[1];
   };
-  std::vector<std::size_t> next[2] = {std::vector<std::size_t>(arms[0].table->groups),
-                                      std::vector<std::size_t>(arms[1].table->groups)};
+  const Buffer<std::size_t> next[2] = {Buffer<std::size_t>(arms[0].table->groups),
+                                       Buffer<std::size_t>(arms[1].table->groups)};
+  pool.ends.reserve(next[0].size() + next[1].size());
   for (std::size_t g[2] = {0, 0}, place = 0; place < pool.entries.size();) {
     const double middles[2] = {middle(0, g[0]), middle(1, g[1])};
     const std::size_t start = place;

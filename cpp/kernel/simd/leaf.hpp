@@ -7,7 +7,6 @@
 
 #include "kernel/simd/keys.hpp"
 #include "kernel/simd/network.hpp"
-#include "kernel/simd/pairs.hpp"
 #include "kernel/simd/scale.hpp"
 
 namespace rankroc::RANKROC_ISA {
@@ -217,12 +216,8 @@ inline std::uint64_t tied_pairs(const std::uint64_t* positive, const std::uint64
          (any_tie ? tied_pairs(sorted.positive, sorted.tied_with_next, sorted.words()) : 0);
 }
 
-inline std::uint64_t count_leaf(const Leaf& leaf) {
-  return leaf.size <= kTinyLeaf ? count_all_pairs(leaf) : count_by_sorting(leaf);
-}
-
-inline void rank_leaf(const Leaf& leaf, const Row* __restrict rows, Row* __restrict order,
-                      std::uint8_t* __restrict marks) {
+inline void rank_by_sorting(const Leaf& leaf, const Row* __restrict rows, Row* __restrict order,
+                            std::uint8_t* __restrict marks) {
   const SortedLeaf<true> sorted(leaf);
   const std::size_t size = leaf.size;
   if (rows) {

@@ -120,6 +120,18 @@ RANKROC_INLINE std::uint64_t sign_bits(U32 v) {
 #endif
 }
 
+// Bit i is whether keys[i] is `key`, for kLanes keys.
+RANKROC_INLINE std::uint64_t equal_bits(const Key* keys, Key key) {
+  const I64 a = load<I64>(keys), b = load<I64>(keys + kWideLanes);
+#if defined(__AVX512F__)
+  const __m512i wanted = _mm512_set1_epi64(key);
+  return _mm512_kunpackb(_mm512_cmpeq_epi64_mask(__m512i(b), wanted),
+                         _mm512_cmpeq_epi64_mask(__m512i(a), wanted));
+#else
+  return sign_bits(low_halves(U64(a == key), U64(b == key)));
+#endif
+}
+
 // The full products of the lanes' low 32 bits.
 RANKROC_INLINE U64 multiply_low(U64 a, U64 b) {
 #if defined(__AVX512F__)

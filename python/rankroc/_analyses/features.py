@@ -89,7 +89,7 @@ def rank_features(
     plan = _plan(features, top_k, n_resamples, rng)
     rule = (statistic._kernel_form(), side, int(features.classes is None))
     call = (_core.screen, features.sample, workers, progress, features.kernel_form(), rule)
-    m, n, auc, variance, null_variance, score = np.moveaxis(run(*call, None), -1, 0).copy()
+    m, n, auc, variance, null_variance, score = run(*call, None).transpose(2, 0, 1).copy()
     warn_where(m * n == 0, "missing values leave one class, which gives NaN")
     warn_where(np.isnan(variance) & (auc >= 0), ONE_MEMBER)
     z = mann_whitney_z(auc, null_variance)
@@ -106,7 +106,7 @@ def rank_features(
         "n_negatives": counts(n),
     }
     if plan is not None:
-        fields["top_probability"] = run(*call, plan)
+        fields["top_probability"] = run(*call, plan, heavy=True)
     order = _best_first(score, None if isinstance(statistic, AUC) else auc, side)
     columns = features.sample.described().columns
     return FeatureRanking._of(

@@ -54,6 +54,8 @@ def read_columns(frame: Data, name: str) -> Values | list[Values]:
         if _is_one_array(frame):
             return Values(frame.to_numpy().T)
         columns = (column for _, column in frame.items())
+    elif is_instance(frame, "polars", "DataFrame") and _is_short_and_plain(frame):
+        return Values(frame.to_numpy().T)
     else:
         columns = frame.get_columns() if hasattr(frame, "get_columns") else frame.columns
     return [read_values(column, name) for column in columns]
@@ -73,13 +75,23 @@ def _read_mapping(columns: Mapping[Any, Data], name: str) -> list[Values]:
     return found
 
 
+def _is_short_and_plain(frame: Data) -> bool:
+    """Whether a polars frame is faster to copy as floats, in which a null is NaN."""
+    dtypes = set(frame.dtypes)
+    return _is_small(frame) and len(dtypes) == 1 and dtypes.pop().is_float()
+
+
+def _is_small(frame: Data) -> bool:
+    """Whether handing over its columns one by one takes longer than copying them."""
+    return bool(frame.shape[0] <= 4096 and frame.shape[0] * frame.shape[1] <= 1 << 22)
+
+
 def _is_one_array(frame: Data) -> bool:
     dtypes = set(frame.dtypes.tolist())
     dtype = dtypes.pop()
     if dtypes or not isinstance(dtype, np.dtype) or dtype.kind not in "biuf":
         return False
-    # pandas takes longer to hand over a short column than to copy it.
-    if len(frame) <= 4096 and frame.size <= 1 << 22:
+    if _is_small(frame):
         return True
     return np.may_share_memory(frame.iloc[:1].to_numpy(), frame.iloc[:1, 0].to_numpy())
 

@@ -12,7 +12,8 @@ from rankroc import _core
 from rankroc._inputs.axes import only_column
 from rankroc._inputs.frames import column_names, read_columns
 from rankroc._inputs.options import within_limit
-from rankroc._inputs.values import Values, either, factorize, read_values
+from rankroc._inputs.values import Values, either, factorize, put, read_values, take
+from rankroc._runtime.threads import thread_count
 from rankroc._types import Array, Data
 
 
@@ -56,16 +57,18 @@ def class_codes(keys: Values, rows: Array | slice) -> tuple[Array, list[Any]]:
     """Return each of some rows' position among their classes, and those classes in order."""
     (codes,) = joint_codes([keys.data[rows]], "labels")
     distinct = np.empty(int(codes.max(initial=-1)) + 1, keys.data.dtype)
-    distinct[codes] = keys.data[rows]
+    put(distinct, codes, keys.data[rows])
     return codes, distinct.tolist() if keys.levels is None else [keys.levels[k] for k in distinct]
 
 
 def match_keys(first: Array, second: Array) -> Array:
     """For each of the first distinct keys, its position among the second, or -1."""
+    if first.dtype == second.dtype != object and np.array_equal(first, second):
+        return np.arange(len(first))
     codes, other_codes = joint_codes([first, second], "ids")
     places = np.full(len(first) + len(second), -1)
-    places[other_codes] = np.arange(len(second))
-    return places[codes]
+    put(places, other_codes, np.arange(len(second)))
+    return take(places, codes)
 
 
 def _kind(keys: Array) -> str:
@@ -79,10 +82,16 @@ def _kind(keys: Array) -> str:
 
 def _dense_codes(keys: Array) -> Array:
     """Give native keys codes in ascending order."""
-    order, starts = _core.segments(sortable(keys), (1, None))
-    codes = np.empty(len(keys), np.intp)
-    codes[order] = np.repeat(np.arange(len(starts) - 1), np.diff(starts))
-    return codes
+    keys = sortable(keys)
+    if keys.dtype.kind in "iu" and len(keys) > 1000:
+        # Keys that nearly fill a range, as row numbers and codes do, need no sort.
+        low, high = keys.min(), int(keys.max())
+        if high - int(low) < 2 * len(keys) and high < 2**63:
+            places = np.subtract(keys, low, dtype=np.int64, casting="unsafe")
+            present = np.zeros(high - int(low) + 1, bool)
+            put(present, places, True)
+            return places if present.all() else take(present.cumsum() - 1, places)
+    return _core.codes(keys, (thread_count(None), None))
 
 
 def sortable(keys: Array) -> Array:

@@ -10,6 +10,7 @@ from rankroc._inputs.axes import batch_shape, subjects_last
 from rankroc._inputs.frames import ColumnNames, column_names, common_index, read_columns
 from rankroc._inputs.labels import as_labels
 from rankroc._inputs.options import choice, within_limit
+from rankroc._inputs.plain import plain_batch, plain_vectors
 from rankroc._inputs.sample import NAN_POLICIES, RAISE, UNTYPED, Operand, Sample, Source
 from rankroc._inputs.scores import as_scores
 from rankroc._inputs.values import Values, either, read_values, stack
@@ -50,9 +51,16 @@ def make_sample(
     if nan_policy is not REFUSE:
         policy = NAN_POLICIES[choice(nan_policy, "nan_policy", NAN_POLICIES)]
     arrays = data if weights is None else (*data, weights)
-    if pos_label is None and axis is None and (rows := _core.plain_rows(*arrays)):
-        fields = ((), rows, data[1:], higher, policy, names, data[0], weights)
-        return tuple.__new__(Sample, fields + PLAIN)
+    if pos_label is None:
+        rows = axis is None and _core.plain_rows(*arrays)
+        plain = None if rows or axis is not None or beside else plain_vectors(arrays)
+        if plain and (rows := _core.plain_rows(*plain)):
+            data, weights = plain[: len(data)], None if weights is None else plain[-1]
+        if rows:
+            fields = ((), rows, data[1:], higher, policy, names, data[0], weights)
+            return tuple.__new__(Sample, fields + PLAIN)
+        if len(arrays) == 2 and (batch := plain_batch(data[0], data[1], axis)) is not None:
+            return Sample(batch.shape[:1], batch.shape[1], (batch,), higher, policy, names, data[0])
 
     given = dict(zip(names, arrays, strict=False))
     arguments, named = _read_arguments(given, axis)

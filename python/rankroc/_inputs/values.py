@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from rankroc import _core
 from rankroc._types import Array, Data
 
 EXACT_INTEGERS = 2**53
@@ -103,6 +104,12 @@ def take(values: Array, places: Array) -> Array:
     return found
 
 
+def put(target: Array, places: Array, values: Any) -> None:
+    """Set target[places] to one value or to an array of them, a block at a time."""
+    for block in blocks(len(places)):
+        target[places[block]] = values[block] if np.ndim(values) else values
+
+
 def factorize(values: Values, name: str) -> Values:
     """Replace values of any type by codes into their distinct values, and mask the missing."""
     flat = values.data.ravel()
@@ -153,6 +160,8 @@ def _if_any(mask: Any) -> Array | None:
 
 def _from_sequence(value: Sequence[Any], name: str) -> Values:
     value = list(value) if isinstance(value, deque) else value
+    if (plain := _core.plain_list(value)) is not None:
+        return Values(plain)
     try:
         data = np.asarray(value)
     except ValueError:
@@ -161,6 +170,13 @@ def _from_sequence(value: Sequence[Any], name: str) -> Values:
         ) from None
     if data.ndim > 1:
         if all(type(row) is np.ndarray and row.dtype == data.dtype for row in value):
+            return Values(data)
+        lists = data.ndim == 2 and set(map(type, value)) <= {list, tuple}
+        if (
+            lists
+            and data.dtype.kind in "biuf"
+            and not (abs(data) >= np.float64(EXACT_INTEGERS)).any()
+        ):
             return Values(data)
         rows = [read_values(row, name) for row in value]
         if any(row.levels is not None for row in rows):

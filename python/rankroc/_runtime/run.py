@@ -12,8 +12,8 @@ from rankroc._runtime.progress import watching
 from rankroc._runtime.threads import thread_count
 
 ALONE = (1, None)
-# Up to here one vector is over before a second thread could start.
-SHORT_VECTOR = 8192
+# Up to this many scores in all, a call is over before a second thread could start.
+SHORT = 8192
 
 
 def run(
@@ -30,7 +30,7 @@ def run(
     If `lenient`, vectors that lack a class are left to the caller, and their number comes too.
     A `heavy` function takes many passes, so even one short vector is worth threads.
     """
-    short = sample.rows <= SHORT_VECTOR and not sample.shape and not heavy
+    short = not heavy and sample.rows * (math.prod(sample.shape) if sample.shape else 1) <= SHORT
     try:
         if short and workers is None and progress is None:
             fields, one_class = function(sample, ALONE, *arguments)

@@ -1,0 +1,175 @@
+// Leaves in which one key is most of the rows, or that have just two keys: zeros, yes and no.
+// Comparing each row with a key is several times faster than sorting.
+#pragma once
+
+#include "kernel/simd/leaf.hpp"
+#include "kernel/simd/pairs.hpp"
+
+namespace rankroc::RANKROC_ISA {
+
+// The rows of a leaf that have one key, a bit each.
+struct Matches {
+  std::uint64_t bits[kMaxLeaf / 64];
+  std::size_t size;
+  Counts counts;
+
+  Matches(const Leaf& leaf, Key key) : size(leaf.size) {
+    std::uint32_t all = 0, positives = 0;
+    for (std::size_t first = 0; first < size; first += 64) {
+      std::uint64_t equal = 0, positive = 0;
+#pragma GCC unroll 16
+      for (std::size_t i = 0; i < 64; i += kLanes) {
+        if (first + i >= size) break;
+        equal |= equal_bits(leaf.keys + first + i, key) << i;
+        positive |= sign_bits(load_bytes<U32>(leaf.classes + first + i) << 31) << i;
+      }
+      bits[first / 64] = equal &= in_leaf(first);
+      all += popcount(equal);
+      positives += popcount(equal & positive);
+    }
+    counts = {{all - positives, positives}};
+  }
+
+  std::size_t count() const { return counts.of[kNegative] + counts.of[kPositive]; }
+
+  // Calls use(row) for the rows that match, or for the others.
+  template <class Use>
+  RANKROC_INLINE void each(bool matching, Use use) const {
+    for (std::size_t first = 0; first < size; first += 64) {
+      std::uint64_t rest = matching ? bits[first / 64] : ~bits[first / 64] & in_leaf(first);
+      for (; rest; rest &= rest - 1) use(first + __builtin_ctzll(rest));
+    }
+  }
+
+ private:
+  std::uint64_t in_leaf(std::size_t first) const {
+    return ~0ull >> (64 - min<std::size_t>(64, size - first));
+  }
+};
+
+// A look at four rows.
+struct Probe {
+  bool two_keys, common;
+  Key key;
+
+  RANKROC_INLINE explicit Probe(const Leaf& leaf) {
+    const std::size_t step = leaf.size / 5;
+    const Key a = leaf.keys[step], b = leaf.keys[2 * step], c = leaf.keys[3 * step],
+              d = leaf.keys[4 * step];
+    key = a == b ? a : c;
+    common = (a == key) + (b == key) + (c == key) + (d == key) >= 3;
+    const auto extreme = [&](Key k) { return (k == leaf.range.low) | (k == leaf.range.high); };
+    two_keys = extreme(a) & extreme(b) & extreme(c) & extreme(d);
+  }
+};
+
+inline constexpr std::size_t kMostRest = kMaxLeaf / 4;
+
+// The rows that do not match, as a leaf of their own.
+struct Rest {
+  alignas(64) Key keys[kMostRest + kSlackBytes / sizeof(Key)];
+  Class classes[kMostRest + kSlackBytes];
+  Row rows[kMostRest];
+  Leaf leaf;
+  Counts before{};  // Those whose key is below the common one.
+
+  Rest(const Leaf& whole, const Matches& matches, Key key) : leaf(whole) {
+    std::size_t n = 0, below = 0, positives = 0;
+    matches.each(false, [&](std::size_t row) {
+      const std::size_t is_below = (keys[n] = whole.keys[row]) < key;
+      positives += is_below & (classes[n] = whole.classes[row]);
+      below += is_below;
+      rows[n++] = Row(row);
+    });
+    before = {{Row(below - positives), Row(positives)}};
+    leaf = {keys, classes, n, integer_keys(keys, n, 0, keys), whole.floating, whole.scratch};
+  }
+};
+
+inline bool is_worth_peeling(const Matches& matches) {
+  return matches.size - matches.count() <= matches.size / 4;
+}
+
+inline std::uint64_t count_plainly(const Leaf& leaf) {
+  return leaf.size <= kTinyLeaf ? count_all_pairs(leaf) : count_by_sorting(leaf);
+}
+
+inline Counts peel(const Leaf& leaf, Key key, Key* keys, Class* classes) {
+  const Matches matches(leaf, key);
+  matches.each(false, [&](std::size_t row) {
+    *keys++ = leaf.keys[row];
+    *classes++ = leaf.classes[row];
+  });
+  return matches.counts;
+}
+
+[[gnu::noinline]] inline std::uint64_t count_repetitive(const Leaf& leaf, Probe probe) {
+  const auto pairs = [](Counts first, Counts second) {
+    return std::uint64_t{first.of[kPositive]} * second.of[kNegative];
+  };
+  const Key key = probe.key;
+  const Matches matches(leaf, key);
+  const Counts tied = matches.counts;
+  if (matches.count() == leaf.size) return pairs(tied, tied);
+  if (probe.two_keys) {
+    const bool low = key == leaf.range.low;
+    const Matches others(leaf, low ? leaf.range.high : leaf.range.low);
+    if (matches.count() + others.count() == leaf.size) {
+      return pairs(tied, tied) + pairs(others.counts, others.counts) +
+             2 * (low ? pairs(tied, others.counts) : pairs(others.counts, tied));
+    }
+  }
+  if (!is_worth_peeling(matches)) return count_by_sorting(leaf);
+  const Rest rest(leaf, matches, key);
+  Row negatives = Row(rest.leaf.size);
+  for (std::size_t i = 0; i < rest.leaf.size; ++i) negatives -= rest.classes[i];
+  const Counts after{{negatives - rest.before.of[kNegative], 0}};
+  return count_plainly(rest.leaf) + pairs(tied, tied) +
+         2 * (pairs(rest.before, tied) + pairs(tied, after));
+}
+
+inline std::uint64_t count_leaf(const Leaf& leaf) {
+  if (leaf.size <= kTinyLeaf) return count_all_pairs(leaf);
+  const Probe probe(leaf);
+  return probe.two_keys | probe.common ? count_repetitive(leaf, probe) : count_by_sorting(leaf);
+}
+
+[[gnu::noinline]] inline void rank_repetitive(const Leaf& leaf, Probe probe, const Row* rows,
+                                              Row* order, std::uint8_t* marks) {
+  const Matches matches(leaf, probe.key);
+  const auto write_group = [&](bool matching, std::size_t place) {
+    Row* __restrict order_out = order + place;
+    std::uint8_t* __restrict marks_out = marks + place;
+    const Class* __restrict classes = leaf.classes;
+    matches.each(matching, [&](std::size_t row) {
+      *order_out++ = rows ? rows[row] : Row(row);
+      *marks_out++ = classes[row];
+    });
+    marks_out[-1] |= kGroupEnd;
+  };
+  const std::size_t tied = matches.count(), others = leaf.size - tied;
+  if (others == 0) return write_group(true, 0);
+  const bool low = probe.key == leaf.range.low;
+  if (probe.two_keys && Matches(leaf, low ? leaf.range.high : leaf.range.low).count() == others) {
+    write_group(true, low ? 0 : others);
+    return write_group(false, low ? tied : 0);
+  }
+  if (!is_worth_peeling(matches)) return rank_by_sorting(leaf, rows, order, marks);
+  Rest rest(leaf, matches, probe.key);
+  for (std::size_t i = 0; rows && i < others; ++i) rest.rows[i] = rows[rest.rows[i]];
+  rank_by_sorting(rest.leaf, rest.rows, order, marks);
+  const std::size_t before = rest.before.of[kNegative] + rest.before.of[kPositive];
+  __builtin_memmove(order + before + tied, order + before, (others - before) * sizeof(Row));
+  __builtin_memmove(marks + before + tied, marks + before, others - before);
+  write_group(true, before);
+}
+
+inline void rank_leaf(const Leaf& leaf, const Row* rows, Row* order, std::uint8_t* marks) {
+  if (leaf.size > kTinyLeaf) {
+    const Probe probe(leaf);
+    if (probe.two_keys | probe.common) return rank_repetitive(leaf, probe, rows, order, marks);
+  }
+  rank_by_sorting(leaf, rows, order, marks);
+}
+
+}  // namespace rankroc::RANKROC_ISA
