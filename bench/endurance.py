@@ -3,7 +3,6 @@
 Linux only. It needs about 12 GB of memory. Usage: python bench/endurance.py [interrupt|growth|huge]
 """
 
-import os
 import re
 import signal
 import sys
@@ -25,22 +24,27 @@ def resident_megabytes() -> float:
 
 def interrupt(rows: int = 3 * 10**7) -> None:
     """A timer signal every 10 ms is handled as Ctrl-C would be. The longest gap is the wait."""
-    data, times = make_data(rows, np.random.default_rng(0)), []
+    data, heard = make_data(rows, np.random.default_rng(0)), []
     data.resamples = 2
-    signal.signal(signal.SIGALRM, lambda *_: times.append(time.perf_counter()))
+    signal.signal(
+        signal.SIGALRM, lambda _, frame: heard.append((time.perf_counter(), frame.f_code))
+    )
     waits = {}
     for name, operation in OPERATIONS.items():
         if name.startswith("multireader"):  # Its input has four times the rows.
             given = make_data(rows // 4, np.random.default_rng(0))
-        times[:] = [time.perf_counter()]
+        heard.clear()
+        start = time.perf_counter()
         signal.setitimer(signal.ITIMER_REAL, 0.01, 0.01)
         operation(given if name.startswith("multireader") else data)
         signal.setitimer(signal.ITIMER_REAL, 0)
-        waits[name] = np.diff([*times, time.perf_counter()]).max()
-        if os.environ.get("VERBOSE"):
-            print(f"{name}: {waits[name]:.2f} s of {times[-1] - times[0]:.1f} s", flush=True)
-    worst = max(waits, key=waits.__getitem__)
-    print(f"Longest wait for Ctrl-C at {rows:,} rows: {waits[worst]:.2f} s ({worst})")
+        gaps = np.diff([start, *(when for when, _ in heard), time.perf_counter()])
+        waits[
+            f"{name}, in {heard[min(gaps.argmax(), len(heard) - 1)][1].co_name}" if heard else name
+        ] = gaps.max()
+    print(f"The longest waits for Ctrl-C at {rows:,} rows:")
+    for name in sorted(waits, key=waits.__getitem__, reverse=True)[:8]:
+        print(f"  {waits[name]:.2f} s  {name}")
 
 
 def growth() -> None:

@@ -81,3 +81,26 @@ def test_missing_values_are_handled_per_vector():
 def test_vectors_cannot_disagree_on_the_negative_label():
     with pytest.raises(ValueError, match="more than two values"):
         rankroc.auc([[0, 1, 1], [-1, 1, 1]], [1, 2, 3], axis=1)
+
+
+@pytest.mark.parametrize("dtype", ["f8", ">f4", "i8", "u1"])
+@pytest.mark.parametrize(("n", "positives"), [(2, 1), (13, 9), (60, 30), (127, 6)])
+def test_many_short_vectors_in_any_layout(rng, each_isa, dtype, n, positives):
+    y, x = rng.permutation(n) < positives, (abs(rng.normal(size=(901, n))) * 9).astype(dtype)
+    if dtype == "i8":
+        x[::7] = rng.choice([-(2**63), 1 - 2**63, 2**63 - 2, 2**63 - 1], x[::7].shape)
+    first, second = x[:, y, None], x[:, None, ~y]
+    expected = ((first > second) + (first == second) / 2).mean(axis=(1, 2))
+    for _ in each_isa():
+        assert rankroc.auc(y, x) == pytest.approx(expected)
+        assert rankroc.auc(y, x.T.copy(), axis=0, direction="lower") == pytest.approx(1 - expected)
+        assert rankroc.auc(y[::-1], x[::-2, ::-1]) == pytest.approx(expected[::-2])
+
+
+def test_one_nan_among_many_short_vectors(rng):
+    y, x = np.arange(20) % 2, rng.normal(size=(1000, 20))
+    expected = rankroc.auc(y, x)
+    x[700, 3], expected[700] = np.nan, np.nan
+    np.testing.assert_array_equal(rankroc.auc(y, x, nan_policy="propagate"), expected)
+    with pytest.raises(ValueError, match="1 missing value"):
+        rankroc.auc(y, x)

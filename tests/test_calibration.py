@@ -217,3 +217,8 @@ def test_every_fit_that_exists_converges(rng, n):
     p = expit(odds).clip(10 ** -rng.uniform(6, 300, (3000, 1)), 1 - 1e-15)
     found = rankroc.calibration(y, p, axis=1)
     assert np.isfinite(found.intercept_test.pvalue).all()
+
+
+def test_the_spread_of_one_lazy_vector(risks):
+    y, p = risks
+    assert rankroc.risk_spread(y, da.from_array(p, 100)).compute() == rankroc.risk_spread(y, p)

@@ -91,3 +91,12 @@ def test_columns_are_read_in_place(rng):
         peak = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
         assert peak < x.nbytes / 20
+
+
+def test_a_dict_of_columns_is_a_frame():
+    y, a = pd.Series([0, 0, 1, 1]), pd.Series([1, 3, 2, 4])
+    assert rankroc.auc(y, {"a": a, "b": [2**60, 1.5, 2**60 + 1, 2**61]}) == {"a": 0.75, "b": 1}
+    with pytest.raises(ValueError, match="vectors of one length"):
+        rankroc.auc(y, {"a": a, "b": [1, 2]})
+    with pytest.raises(ValueError, match="different pandas indexes"):
+        rankroc.auc(y, {"a": a[::-1]})

@@ -162,3 +162,12 @@ def test_paired_curves_need_the_same_weights(two_markers):
 def test_unit_weights_change_no_bit(rng):
     y, x = labels(rng, 40), rng.integers(6, size=(200, 40))
     np.testing.assert_array_equal(rankroc.auc(y, x, sample_weight=np.ones(40)), rankroc.auc(y, x))
+
+
+def test_weighted_sums_have_the_same_bits_by_every_path(rng):
+    y, weights = rng.random(200_000) < 0.3, rng.random(200_000)
+    for decimals in (1, 4, 6):
+        x = rng.normal(size=len(y)).round(decimals)
+        found = {rankroc.auc(y, x, sample_weight=weights, workers=w) for w in (1, 2, 5)}
+        curve = rankroc.roc(y, x, sample_weight=weights, weight_type="sampling")
+        assert found == {curve.auc} == {curve.interval().estimate}

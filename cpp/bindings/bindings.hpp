@@ -61,6 +61,7 @@ class Fields {
   }
   // The numbers of positives, negatives and omitted rows, then `values`, then NaN.
   void set(const Vector& vector, std::initializer_list<double> values) const;
+  double* first_field() const { return data_; }
   static constexpr std::size_t kSizes = 3;
 
   // (fields, one_class), where the fields are floats for one vector and arrays for a batch.

@@ -19,7 +19,8 @@ py::tuple variance(const py::tuple& sample, const Execution& execution) {
   const Fields fields(input, kVarianceFields + 3 * WithTies);
   const auto run = [&](const Worker& worker, const Vector& vector) {
     if (!vector.usable) return fields.set(vector, {});
-    const TieTable table = make_tie_table(worker, vector.subjects, vector.scores[0], false);
+    const bool weighted = vector.subjects.weights.data();
+    const TieTable table = make_tie_table(worker, vector.subjects, vector.scores[0], weighted);
     set_variance(worker, fields, vector, delong(worker, vector.subjects, table));
     if constexpr (WithTies) {
       std::size_t field = kVarianceFields;

@@ -15,7 +15,8 @@ py::tuple measure(const py::tuple& sample, const Execution& execution, const py:
         vector.index, 0,
         vector.usable ? evaluate(worker, statistic, vector.subjects, vector.scores[0]) : NAN);
   };
-  return fields.result(execute(execution, input.batch, {std::ref(run)}));
+  double* aucs = statistic.kind == Statistic::kAuc ? fields.first_field() : nullptr;
+  return fields.result(execute(execution, input.batch, {std::ref(run), 1, false, aucs}));
 }
 
 // Subclasses, such as masked arrays, need the Python layer.

@@ -1,5 +1,7 @@
 #include "kernel/batch.hpp"
 
+#include "kernel/abreast.hpp"
+
 namespace rankroc {
 namespace {
 
@@ -22,6 +24,8 @@ class Runner {
     if (!batch_.segments && std::ranges::all_of(batch_.subjects, &Operand::shared)) {
       shared_ = read(worker, batch_.rows, [&](std::size_t k) { return batch_.subjects[k].first; });
     }
+    abreast_ = analysis_.aucs && shared_ && batch_.vectors >= 8 * kAbreast &&
+               is_faster_abreast(*shared_, batch_.scores[0]);
     const double cost = cost_per_vector(batch_, analysis_.passes);
     if (batch_.vectors == 1 || (batch_.vectors < 4 * worker.width() && cost > 4 * kCostPerThread)) {
       run_vectors(worker, 0, batch_.vectors);
@@ -52,6 +56,13 @@ class Runner {
   }
 
   void run_vectors(const Worker& worker, std::size_t first, std::size_t stop) {
+    if (abreast_) {
+      const std::size_t start = std::exchange(
+          first,
+          aucs_abreast(*shared_, batch_.scores[0], batch_.higher[0], first, stop, analysis_.aucs));
+      worker.report_done(first - start);
+      if (first == stop) return;
+    }
     if (batch_.segments) {
       run_vectors(worker, first, stop, [&](const Operand& operand) {
         return SegmentReader(operand, *batch_.segments, stop);
@@ -110,6 +121,7 @@ class Runner {
   const Analysis& analysis_;
   const LabelRule rule_;
   std::optional<Subjects> shared_;
+  bool abreast_ = false;
   std::atomic<std::size_t> one_class_ = 0;
 };
 

@@ -33,6 +33,8 @@ struct Analysis {
   // The work per vector, in passes over its rows, and whether `run` reports its own progress.
   std::size_t passes = 1;
   bool reports_progress = false;
+  // If `run` only writes a bare AUC at each vector's index here, short vectors may go abreast.
+  double* aucs = nullptr;
 };
 
 // Roughly the nanoseconds that a batch takes on one thread.

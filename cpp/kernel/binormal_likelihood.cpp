@@ -44,6 +44,7 @@ struct Parameters {
 template <class Amount>
 std::vector<Weights> categories_of(const Worker& worker, Curve<Amount> curve) {
   std::vector<Weights> categories;
+  categories.reserve(curve.size());
   worker.in_order(curve.size() - 1, [&](std::size_t i) {
     const auto &to = curve[curve.size() - 1 - i], &from = curve[curve.size() - 2 - i];
     const Weights amount{{double(to.of[0] - from.of[0]), double(to.of[1] - from.of[1])}};
@@ -122,6 +123,7 @@ struct Derivatives {
 
   Derivatives(const Worker& worker, const std::vector<Weights>& categories, const Parameters& p,
               Class c) {
+    for (Vector* part : {&gradient, &diagonal, &beside}) part->reserve(categories.size());
     double slope = 0, curvature = 0;  // What the category below a cut adds.
     worker.in_order(categories.size(), [&](std::size_t j) {
       const double amount = categories[j].of[c];
@@ -152,8 +154,8 @@ std::optional<Step> newton_step(const Worker& worker, const Derivatives& negativ
                                 const Derivatives& positives, const Parameters& p, bool whole) {
   const std::size_t k = p.cuts.size();
   // The three right-hand sides of the cuts' system: the gradient, and the borders of a and of b.
-  std::vector<std::array<double, 3>> sides(k);
-  Vector pivot(k), factor(k);
+  const Buffer<std::array<double, 3>> sides(k);
+  const Buffer<double> pivot(k), factor(k);
   double aa = 0, ab = 0, bb = 0, gradient_a = 0, gradient_b = 0, gain = 0;
   for (std::size_t j = 0; j < k; ++j) {
     if ((j + 1) % kPassRows == 0) worker.check();

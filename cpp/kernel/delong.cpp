@@ -61,6 +61,11 @@ struct Walk {
       }
       std::size_t end = i;
       std::int64_t found = 0;
+      for (constexpr std::uint64_t kOnes = 0x0101010101010101;
+           end + 8 <= stop && !(eight & kEightEnds); end += 8) {
+        found += std::int64_t(eight * kOnes >> 56);
+        std::memcpy(&eight, marks + end + 8, sizeof eight);
+      }
       do found += marks[end] & kPositive;
       while (marks[end++] < kGroupEnd);
       const std::int64_t others = std::int64_t(end - i) - found;

@@ -22,7 +22,8 @@ struct PairedAucs {
   Variance variance;
 };
 
-// Each needs both classes. A class with one member gives a variance of NaN.
+// Each needs both classes. A class with one member gives a variance of NaN. With weights, the
+// table must know its rows.
 AucVariance delong(const Worker& worker, const Subjects& subjects, const TieTable& table);
 // `concordant` is the curve's twice_concordant().
 AucVariance delong(const Worker& worker, Curve<std::uint32_t> curve, std::uint64_t concordant);

@@ -9,6 +9,8 @@ inline constexpr std::size_t kMaxLeaf = 8192;
 // What a pass over a long column reads at a time.
 inline constexpr std::size_t kBlockRows = 1024;
 
+inline constexpr std::size_t kAbreast = 32;
+
 // Up to kMaxLeaf rows, none omitted: the unit that is ordered in registers and the L1 cache.
 struct Leaf {
   const Key* keys;
@@ -81,6 +83,14 @@ struct Routines {
   void (*rank_leaf)(const Leaf& leaf, const Row* rows, Row* order, std::uint8_t* marks);
   // Counts the rows that have `key`, and copies out the others.
   Counts (*peel)(const Leaf& leaf, Key key, Key* keys, Class* classes);
+
+  // Puts row i of kAbreast adjacent vectors side by side at lines + places[i].
+  void (*transpose)(const Key* vectors, std::size_t rows, const Row* places, Key* lines);
+  // As count_leaf for kAbreast vectors, from a line for each negative and then each positive. It
+  // prefetches as many keys at `upcoming`.
+  void (*count_abreast)(const Key* lines, Counts counts, const char* upcoming, std::int64_t* twice);
+  // Up to this many pairs for each row, that is faster.
+  std::size_t pairs_per_row;
 
   void (*seed_stream)(std::uint64_t seed, Stream& stream);
   // `n` unbiased draws from [0, bound), rounded up to a multiple of kDrawsPerStep.

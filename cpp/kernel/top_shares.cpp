@@ -7,22 +7,22 @@
 namespace rankroc {
 namespace {
 
-constexpr std::size_t kAbreast = 16;
+constexpr std::size_t kTogether = 16;
 
 struct alignas(64) Amounts {
-  Row of[kAbreast];
+  Row of[kTogether];
 
   template <class Combine>
   [[gnu::always_inline]] Amounts with(const Amounts& other, Combine combine) const {
     Amounts result;
-    for (std::size_t r = 0; r < kAbreast; ++r) result.of[r] = combine(of[r], other.of[r]);
+    for (std::size_t r = 0; r < kTogether; ++r) result.of[r] = combine(of[r], other.of[r]);
     return result;
   }
   Amounts operator+(const Amounts& other) const { return with(other, std::plus{}); }
   Amounts operator-(const Amounts& other) const { return with(other, std::minus{}); }
 };
 
-// The running amounts drawn along one sorted feature, in kAbreast replicates.
+// The running amounts drawn along one sorted feature, in kTogether replicates.
 class RunningAmounts {
  public:
   RunningAmounts(const Worker& worker, const SampleClasses& classes, const SortedFeature& feature)
@@ -86,14 +86,14 @@ class RunningAmounts {
     };
     const auto whole = [](const Amounts& amounts) { return amounts; };
     const Amounts negatives = point(curve.size() - 1, whole).first, top = negatives + negatives;
-    std::uint64_t twice[kAbreast] = {};
+    std::uint64_t twice[kTogether] = {};
     worker.in_order(curve.size() / 2 - 1, [&](std::size_t group) {
       const auto from = point(2 * group + 1, whole), to = point(2 * group + 2, whole);
       const Amounts height = to.second - from.second, below = top - from.first - to.first;
-      for (std::size_t r = 0; r < kAbreast; ++r)
+      for (std::size_t r = 0; r < kTogether; ++r)
         twice[r] += std::uint64_t{height.of[r]} * below.of[r];
     });
-    for (std::size_t r = 0; r < kAbreast; ++r) {
+    for (std::size_t r = 0; r < kTogether; ++r) {
       scores[r * stride] =
           !feature_.usable ? NAN : screen.score(worker, twice[r], curve.size(), [&](std::size_t g) {
             const auto at = point(g, [r](auto& all) { return all.of[r]; });
@@ -130,7 +130,7 @@ Buffer<Row> members_of(const Worker& worker, const SampleClasses& classes) {
 void draw_samples(const Worker& worker, const SampleClasses& classes, const Row* members,
                   std::uint64_t seed, std::size_t first, Amounts* drawn) {
   worker.in_order(classes.of_sample.size(), [=](std::size_t sample) { drawn[sample] = {}; });
-  for (std::size_t r = 0; r < kAbreast; ++r) {
+  for (std::size_t r = 0; r < kTogether; ++r) {
     Stream stream;
     routines().seed_stream(child_seed(seed, first + r), stream);
     const Row* own = members;
@@ -179,7 +179,7 @@ std::size_t cells_of(const Features& features, const Screen& screen) {
 std::size_t round_size(const Features& features, const Screen& screen) {
   constexpr std::size_t kBytes = 32 << 20;
   const std::size_t each = sizeof(double) * cells_of(features, screen) + 4 * features.batch.rows;
-  return std::clamp<std::size_t>(kBytes / each / kAbreast, 1, 16) * kAbreast;
+  return std::clamp<std::size_t>(kBytes / each / kTogether, 1, 16) * kTogether;
 }
 
 }  // namespace
@@ -195,21 +195,22 @@ void top_shares(const Worker& worker, const Features& features, const Screen& sc
   const std::size_t count = features.batch.vectors, rows = features.batch.rows;
   const std::size_t cells = cells_of(features, screen), most = round_size(features, screen);
   const Buffer<Row> members = members_of(worker, classes);
-  const Buffer<Amounts> drawn(most / kAbreast * rows);
+  const Buffer<Amounts> drawn(most / kTogether * rows);
   const Buffer<double> scores(most * cells);
   std::fill_n(shares, cells, 0);
   for (std::size_t first = 0; first < replicates; first += most) {
     worker.check();
-    const std::size_t size = std::min(most, replicates - first), sets = (size - 1) / kAbreast + 1;
+    const std::size_t size = std::min(most, replicates - first), sets = (size - 1) / kTogether + 1;
     worker.each(sets, [&](std::size_t set, const Worker& task) {
-      draw_samples(task, classes, members.data(), seed, first + set * kAbreast, &drawn[set * rows]);
+      draw_samples(task, classes, members.data(), seed, first + set * kTogether,
+                   &drawn[set * rows]);
     });
     const auto visit = [&](const Worker& task, std::size_t index, const SortedFeature& feature) {
       RunningAmounts running(task, classes, feature);
       for (std::size_t set = 0; set < sets; ++set) {
         if (feature.listed > kMaxLeaf) task.check();
         running.fill(task, &drawn[set * rows]);
-        double* own = &scores[set * kAbreast * cells + index];
+        double* own = &scores[set * kTogether * cells + index];
         for (std::size_t k = screen.first_class; k < classes.sizes.size(); ++k)
           running.score(task, screen, k, own + (k - screen.first_class) * count, cells);
       }

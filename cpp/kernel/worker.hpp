@@ -51,9 +51,11 @@ class Worker {
   // Calls body(i) for each i in [0, n), in order on this thread.
   template <class Body>
   void in_order(std::size_t n, Body body) const {
-    for (std::size_t first = 0; first < n; first += kPassRows) {
+    for (std::size_t first = 0, stop; first < n; first = stop) {
       if (first) check();
-      for (std::size_t i = first, stop = std::min(n, first + kPassRows); i < stop; ++i) body(i);
+      // At first, each write to a random place in a large fresh buffer has a huge page cleared.
+      stop = std::min(n, first + (n > 32 * kPassRows && first < n / 1024 ? 16 : kPassRows));
+      for (std::size_t i = first; i < stop; ++i) body(i);
     }
   }
 

@@ -151,6 +151,22 @@ void check_batch(std::size_t rows, std::size_t vectors) {
     }
   }
   expect(found == expected, "batch", rows, 0);
+
+  // With the first column's labels for all, and also read as rows, short vectors go abreast.
+  batch.subjects[kLabels].axes.clear();
+  for (const Operand& scores :
+       {batch.scores[0],
+        Operand{column_of(x, Dtype::kInt16), {{vectors, std::ptrdiff_t(2 * rows)}}, {}}}) {
+    batch.scores[0] = scores;
+    std::vector<double> abreast(vectors), alone(vectors);
+    for (std::vector<double>* aucs : {&abreast, &alone}) {
+      const auto run = [&](const Worker& worker, const Vector& vector) {
+        (*aucs)[vector.index] = evaluate(worker, {}, vector.subjects, vector.scores[0]);
+      };
+      run_batch(team.leader(), batch, {run, 1, false, aucs == &abreast ? abreast.data() : nullptr});
+    }
+    expect(abreast == alone, "abreast", rows, 0);
+  }
 }
 
 void check_segments(std::size_t n) {

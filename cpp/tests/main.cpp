@@ -27,7 +27,8 @@ int main(int count, char** arguments) {
       for (std::size_t most : {40, 200'000}) check_risks(2 + generator() % most, kind);
       check_segments(1 + generator() % 30'000);
     }
-    check_batch(2 + generator() % 150, 64 + generator() % 3000);
+    for (std::size_t most : {20, 60, 150})
+      check_batch(2 + generator() % most, 300 + generator() % 3000);
   }
   check_draws();
   std::printf("%d passed, %d failed\n", passed, failed);

@@ -8,32 +8,42 @@ namespace rankroc::RANKROC_ISA {
 inline constexpr bool kHasWideMinMax = kBytes == 64;
 inline constexpr std::size_t kTinyLeaf = kHasWideMinMax ? 96 : 64;
 
-// Over all pairs of one of `few` and one of `many`: how many more have the first below the second
-// than above it. Reads `many` in whole vectors, up to Vectors of them.
-template <int Vectors>
-RANKROC_INLINE I64 lead_of(const Key* few, std::size_t n_few, const Key* many, std::size_t n_many) {
-  I64 keys[Vectors], sums[Vectors] = {}, lead{};
+// Adds to each lane of `leads`: how many more of other(0, k) to other(n - 1, k) are below that
+// lane's key than above it.
+template <int Vectors, class Other>
+RANKROC_INLINE void add_leads(const Key* own, std::size_t n, I64 (&leads)[Vectors], Other other) {
+  I64 keys[Vectors];
 #pragma GCC unroll 4
-  for (int k = 0; k < Vectors; ++k) keys[k] = load<I64>(many + k * kWideLanes);
-  for (std::size_t i = 0; i < n_few; ++i) {
-    const I64 key = I64{} + few[i];
+  for (int k = 0; k < Vectors; ++k) keys[k] = load<I64>(own + k * kWideLanes);
+  for (std::size_t i = 0; i < n; ++i) {
 #pragma GCC unroll 4
     for (int k = 0; k < Vectors; ++k) {
+      const I64 key = other(i, k);
       if constexpr (kHasWideMinMax) {
         // Clamped to within one of a key, another key differs from it by the sign of their gap.
         const I64 under = max(keys[k], I64{} + (INT64_MIN + 1)) - 1;
         const I64 over = min(keys[k], I64{} + (INT64_MAX - 1)) + 1;
-        sums[k] = I64(U64(sums[k]) - U64(min(max(key, under), over)));
+        leads[k] = I64(U64(leads[k]) - U64(min(max(key, under), over)));
       } else {
-        sums[k] += (key > keys[k]) - (key < keys[k]);
+        leads[k] += (key > keys[k]) - (key < keys[k]);
       }
     }
   }
 #pragma GCC unroll 4
   for (int k = 0; k < Vectors; ++k) {
-    if constexpr (kHasWideMinMax) sums[k] = I64(U64(sums[k]) + U64(keys[k]) * n_few);
-    lead += lane_numbers<I64>() + k * kWideLanes < Key(n_many) ? sums[k] : I64{};
+    if constexpr (kHasWideMinMax) leads[k] = I64(U64(leads[k]) + U64(keys[k]) * n);
   }
+}
+
+// Over all pairs of one of `few` and one of `many`: how many more have the first below the second
+// than above it. Reads `many` in whole vectors, up to Vectors of them.
+template <int Vectors>
+RANKROC_INLINE I64 lead_of(const Key* few, std::size_t n_few, const Key* many, std::size_t n_many) {
+  I64 sums[Vectors] = {}, lead{};
+  add_leads(many, n_few, sums, [few](std::size_t i, int) { return I64{} + few[i]; });
+#pragma GCC unroll 4
+  for (int k = 0; k < Vectors; ++k)
+    lead += lane_numbers<I64>() + k * kWideLanes < Key(n_many) ? sums[k] : I64{};
   return lead;
 }
 
@@ -49,6 +59,56 @@ inline std::uint64_t count_all_pairs(const Leaf& leaf) {
                                    : lead_of<4>(split[few], sizes[few], split[!few] + done, left);
   }
   return sizes[0] * sizes[1] + (few ? sum(lead) : -sum(lead));
+}
+
+template <int Half>
+constexpr int interleaved_wide(int lane) {
+  return Half * kWideLanes / 2 + lane / 2 + lane % 2 * kWideLanes;
+}
+
+inline void transpose(const Key* vectors, std::size_t rows, const Row* places, Key* lines) {
+  for (std::size_t v = 0; v < kAbreast; v += kWideLanes) {
+    for (std::size_t row = 0; row < rows; row += kWideLanes) {
+      I64 tile[kWideLanes];
+#pragma GCC unroll 8
+      for (int k = 0; k < kWideLanes; ++k) tile[k] = load<I64>(vectors + (v + k) * rows + row);
+#pragma GCC unroll 3
+      for (int round = 1; round < kWideLanes; round *= 2) {
+        I64 mixed[kWideLanes];
+#pragma GCC unroll 4
+        for (int k = 0; k < kWideLanes / 2; ++k) {
+          mixed[2 * k] = shuffle<interleaved_wide<0>>(tile[k], tile[k + kWideLanes / 2]);
+          mixed[2 * k + 1] = shuffle<interleaved_wide<1>>(tile[k], tile[k + kWideLanes / 2]);
+        }
+#pragma GCC unroll 8
+        for (int k = 0; k < kWideLanes; ++k) tile[k] = mixed[k];
+      }
+#pragma GCC unroll 8
+      for (int k = 0; k < kWideLanes; ++k) {
+        if (row + k < rows) store(lines + places[row + k] + v, tile[k]);
+      }
+    }
+  }
+}
+
+inline void count_abreast(const Key* lines, Counts counts, const char* upcoming,
+                          std::int64_t* twice) {
+  const Key* classes[2] = {lines, lines + counts.of[kNegative] * kAbreast};
+  const bool few = counts.of[kPositive] <= counts.of[kNegative];
+  const std::size_t n_few = counts.of[few], n_many = counts.of[!few];
+  const std::size_t ahead = (n_few + n_many) * 4 * kBytes / n_few;
+  for (std::size_t v = 0; v < kAbreast; v += 4 * kWideLanes) {
+    I64 leads[4] = {};
+    for (std::size_t i = 0; i < n_few; ++i, upcoming += ahead) {
+      for (std::size_t at = 0; at < ahead; at += 64) __builtin_prefetch(upcoming + at);
+      add_leads(classes[few] + i * kAbreast + v, n_many, leads, [&](std::size_t j, int k) {
+        return load<I64>(classes[!few] + j * kAbreast + v + k * kWideLanes);
+      });
+    }
+#pragma GCC unroll 4
+    for (int k = 0; k < 4; ++k)
+      store(twice + v + k * kWideLanes, U64(few ? -leads[k] : leads[k]) + n_few * n_many);
+  }
 }
 
 }  // namespace rankroc::RANKROC_ISA

@@ -17,7 +17,7 @@ from rankroc._inputs.pairing import Subjects
 from rankroc._inputs.sample import Sample
 from rankroc._inputs.scores import is_numeric, require_numbers
 from rankroc._inputs.thresholds import count_reaching
-from rankroc._inputs.values import Values
+from rankroc._inputs.values import Values, take
 from rankroc._inputs.weights import for_inference
 from rankroc._results import text
 from rankroc._results.inference import Estimate, HypothesisTest
@@ -258,13 +258,16 @@ class Roc(Printable):
     def _values(self) -> Array | None:
         """Return the tie groups' scores, signed so that they ascend, if they are finite numbers."""
         sign = -1.0 if self.direction == "higher" else 1.0
-        return sign * self._distinct.data.astype(np.float64) if is_numeric(self._distinct) else None
+        return (
+            np.multiply(self._distinct.data, sign, dtype=float)
+            if is_numeric(self._distinct)
+            else None
+        )
 
     def _with_values(self, sample: Sample) -> Sample:
         require_numbers(self._distinct)
-        # The extra zero serves a curve with no group at all.
-        values = np.append(np.asarray(self._values()), 0)
-        return sample._replace(scores=(values[self._subjects.groups],), groups=None)
+        values = np.asarray(self._values()) if len(self._distinct.data) else np.zeros(1)
+        return sample._replace(scores=(take(values, self._subjects.groups),), groups=None)
 
     def _sample_for(self, statistic: Statistic, marker: int, markers: int) -> Sample:
         """Return the sample that the kernel evaluates a statistic on."""

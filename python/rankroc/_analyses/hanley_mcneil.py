@@ -12,6 +12,7 @@ from rankroc._analyses.numeric import special
 from rankroc._analyses.statistics import WHOLE_AUC
 from rankroc._inputs.design import Cohort, expanded, is_exchangeable, rows_in_use
 from rankroc._inputs.options import checked_margin, integer, number, rates, tail_probability
+from rankroc._inputs.values import take
 from rankroc._results.inference import Comparison
 from rankroc._types import Alternative, Array
 
@@ -177,6 +178,13 @@ def by_hanley_mcneil(
     return _difference([one.auc for one in found], errors, rho, [one[:3] for one in found])
 
 
+def _centred(scores: Array) -> Array:
+    """Scale in place so that no square overflows, and subtract the mean."""
+    scores /= max(scores.max(), -scores.min())
+    scores -= scores.mean()
+    return scores
+
+
 def _within_classes(cohort: Cohort, values: list[Array | None], kind: str) -> float:
     """Return the mean of the two classes' correlations; 0 for a class with constant scores."""
     from scipy import stats
@@ -184,9 +192,8 @@ def _within_classes(cohort: Cohort, values: list[Array | None], kind: str) -> fl
     sample = expanded(cohort).sample
     used, correlations = rows_in_use(sample), []
     for label in (0, 1):
-        columns: list[Any] = [
-            np.asarray(groups)[used & (sample.labels == label)] for groups in sample.scores
-        ]
+        rows = np.flatnonzero(used & (sample.labels == label))
+        columns: list[Any] = [take(np.asarray(groups), rows) for groups in sample.scores]
         if any(np.ptp(column) == 0 for column in columns):
             correlations.append(0.0)
         elif kind == "kendall":
@@ -202,6 +209,6 @@ def _within_classes(cohort: Cohort, values: list[Array | None], kind: str) -> fl
                 "Pearson's correlation needs finite numbers; pass correlation='kendall'"
             )
         else:
-            scores = values[0][columns[0]], values[1][columns[1]]
-            correlations.append(np.corrcoef([s / abs(s).max() for s in scores])[0, 1])
+            a, b = _centred(take(values[0], columns[0])), _centred(take(values[1], columns[1]))
+            correlations.append(a @ b / np.sqrt((a @ a) * (b @ b)))
     return float(np.clip(np.mean(correlations), -1, 1))

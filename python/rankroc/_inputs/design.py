@@ -8,7 +8,7 @@ import numpy as np
 from rankroc._inputs.keys import joint_codes
 from rankroc._inputs.pairing import UNLABELLED, Pairing, Rows, Subjects, decide_pairing
 from rankroc._inputs.sample import FREQUENCY, OMIT, PROPAGATE, SAMPLING, UNTYPED, Sample
-from rankroc._inputs.values import either
+from rankroc._inputs.values import either, take
 from rankroc._types import Array
 
 MOST_EXPANDED_ROWS = 10**8
@@ -85,7 +85,7 @@ def _joined(
         sample: Any = samples[k]
         if k != leader:
             _require_alike(first, sample, slice(None), rows, subjects[leader], subjects[k])
-        scores.append(sample.scores[0][rows])
+        scores.append(take(sample.scores[0], rows))
         groups += sample.groups or ()
         if sample.score_mask is not None:
             mask = either(mask, sample.score_mask[rows])

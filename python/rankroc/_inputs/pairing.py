@@ -6,6 +6,7 @@ import numpy as np
 
 from rankroc._inputs.frames import is_default_index
 from rankroc._inputs.keys import match_keys
+from rankroc._inputs.values import take
 from rankroc._types import Array
 
 UNLABELLED = 2
@@ -49,7 +50,7 @@ def decide_pairing(a: Subjects, b: Subjects, paired: bool | None) -> Pairing:
 
 def _conflicts(a: Subjects, b: Subjects, rows_a: Rows, rows_b: Rows) -> Array:
     """Mark the matched rows that are negative in one curve and positive in the other."""
-    return a.classes[rows_a] + b.classes[rows_b] == 1  # type: ignore[no-any-return]
+    return a.classes[rows_a] + take(b.classes, rows_b) == 1  # type: ignore[no-any-return]
 
 
 def _by_ids(a: Subjects, b: Subjects, rows: Array, required: bool) -> Pairing:

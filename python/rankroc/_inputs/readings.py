@@ -1,12 +1,13 @@
 """The rows of a reader study, arranged by treatment, reader and case."""
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from rankroc._inputs.keys import class_codes, read_group_keys
 from rankroc._inputs.sample import Sample
-from rankroc._inputs.values import take
+from rankroc._inputs.values import put
 from rankroc._types import Array, Data
 
 
@@ -36,23 +37,21 @@ def arrange_readings(sample: Sample, treatment: Data, reader: Data, case: Data) 
         return f"reader {keys[1][j]!r}, treatment {keys[0][i]!r}, case {keys[2][k]!r}"
 
     cells = (codes[0] * shape[1] + codes[1]) * shape[2] + codes[2]
-    rows = cells.argsort()
-    in_order = take(cells, rows)
-    repeated = np.flatnonzero(in_order[1:] == in_order[:-1])
-    if len(repeated):
-        raise ValueError(
-            f"the reading of {name_of(in_order[repeated[0]])} is repeated; pass each once"
-        )
-    gaps = np.flatnonzero(in_order != np.arange(sample.rows))
-    absent = [*gaps[:1], *[sample.rows] * (sample.rows < shape[0] * shape[1] * shape[2])]
+    rows = np.full(sample.rows, -1)
+    if sample.rows == math.prod(shape):
+        put(rows, cells, np.arange(sample.rows))
     scores = np.asarray(sample.scores[0])
-    blank = np.flatnonzero(
-        (scores != scores) | (False if sample.score_mask is None else sample.score_mask)
+    blank = (scores != scores) | (False if sample.score_mask is None else sample.score_mask)
+    if rows.min() >= 0 and not blank.any():
+        return Readings(keys[0], keys[1], keys[2], rows.reshape(shape))
+    present, counts = np.unique(cells, return_counts=True)
+    if counts.max() > 1:
+        repeated = name_of(int(present[(counts > 1).argmax()]))
+        raise ValueError(f"the reading of {repeated} is repeated; pass each once")
+    # The cells that are in place come first, so their number is that of the first gap.
+    gap = int(np.count_nonzero(present == np.arange(sample.rows)))
+    cell = gap if gap < math.prod(shape) else int(cells[blank.argmax()])
+    raise ValueError(
+        f"the reading of {name_of(cell)} is missing; "
+        "every reader must rate every case under every treatment"
     )
-    if absent or len(blank):
-        cell = absent[0] if absent else cells[blank[0]]
-        raise ValueError(
-            f"the reading of {name_of(int(cell))} is missing; "
-            "every reader must rate every case under every treatment"
-        )
-    return Readings(keys[0], keys[1], keys[2], rows.reshape(shape))

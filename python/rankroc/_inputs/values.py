@@ -94,9 +94,9 @@ def blocks(size: int) -> Iterator[slice]:
     return (slice(start, start + BLOCK) for start in range(0, size, BLOCK))
 
 
-def take(values: Array, places: Array) -> Array:
+def take(values: Array, places: Array | slice) -> Array:
     """Return values[places], a block at a time."""
-    if len(places) <= BLOCK:
+    if isinstance(places, slice) or len(places) <= BLOCK:
         return values[places]
     found = np.empty(len(places), values.dtype)
     for block in blocks(len(places)):

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from rankroc._analyses.points import Keep, points_of
+from rankroc._inputs.values import take
 from rankroc._results.warnings import warn
 from rankroc._types import Array, Data
 from rankroc.metrics import _arguments as read
@@ -37,7 +38,7 @@ def _walk(
         target.equals(pos_label), scores, read.as_weights(sample_weight, len(scores))
     )
     points = points_of(sample, keep if drop else Keep.ALL)
-    return points.negatives, points.positives, scores.take(points.examples), target
+    return points.negatives, points.positives, take(scores, points.examples), target
 
 
 def _from_infinity(thresholds: Array) -> Array:
