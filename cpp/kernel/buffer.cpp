@@ -24,7 +24,7 @@ constexpr bool kReuse = true;
 constexpr int kSmallestOrder = 10, kLargestLocalOrder = 17, kLargestSharedOrder = 25;
 constexpr int kLocalPerOrder = 8, kSharedPerOrder = 8;
 constexpr std::size_t kSharedBytes = 64 << 20;
-constexpr std::size_t kHugePage = 2 << 20;
+[[maybe_unused]] constexpr std::size_t kHugePage = 2 << 20;
 
 void* allocate(std::size_t bytes) {
 #ifdef __linux__

@@ -131,7 +131,7 @@ inline Counts peel(const Leaf& leaf, Key key, Key* keys, Class* classes) {
 inline std::uint64_t count_leaf(const Leaf& leaf) {
   if (leaf.size <= kTinyLeaf) return count_all_pairs(leaf);
   const Probe probe(leaf);
-  return probe.two_keys | probe.common ? count_repetitive(leaf, probe) : count_by_sorting(leaf);
+  return (probe.two_keys | probe.common) ? count_repetitive(leaf, probe) : count_by_sorting(leaf);
 }
 
 [[gnu::noinline]] inline void rank_repetitive(const Leaf& leaf, Probe probe, const Row* rows,
