@@ -71,3 +71,14 @@ def test_commands_in_the_manual(command, capsys, monkeypatch, tmp_path, page):
 def test_the_api_reference_is_current():
     built = runpy.run_path(ROOT / "docs/make_api.py")["build"]()
     assert built == (ROOT / "docs/api.md").read_text("utf-8"), "run python docs/make_api.py"
+
+
+def test_links_lead_somewhere():
+    for page in (ROOT / "README.md", *ROOT.glob("docs/*.md")):
+        for target, anchor in re.findall(
+            r"\]\((?!https:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")
+        ):
+            path = page.parent / target if target else page
+            assert path.exists(), (page.name, target)
+            headings = re.findall(r"(?m)^#+ (.*)", path.read_text("utf-8")) if anchor else [""]
+            assert anchor in [re.sub(r"[^\w -]", "", h).replace(" ", "-").lower() for h in headings]

@@ -10,6 +10,7 @@ from rankroc._analyses.auc_limits import ONE_MEMBER
 from rankroc._analyses.comparison import compare, require_curves
 from rankroc._analyses.curve import Roc
 from rankroc._analyses.resampling import DEFAULT_RESAMPLES, plan_for, run_plan
+from rankroc._extras import draw
 from rankroc._inputs.design import design_of, is_exchangeable, share_units
 from rankroc._inputs.options import optional_flag, proportion
 from rankroc._inputs.weights import for_inference
@@ -18,7 +19,6 @@ from rankroc._results.inference import Comparison
 from rankroc._results.layout import Part, Printable
 from rankroc._results.table import Table
 from rankroc._results.warnings import warn_where
-from rankroc._runtime.extras import draw
 from rankroc._types import Array, Seed
 
 # A sector's difference below this is rounding error.

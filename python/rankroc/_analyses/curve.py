@@ -13,6 +13,7 @@ from rankroc._analyses.resampling import DEFAULT_RESAMPLES, plan_for
 from rankroc._analyses.significance import significance_of
 from rankroc._analyses.smoothing import smooth_curve
 from rankroc._analyses.statistics import WHOLE_AUC, AtThreshold, SmoothAUC, Statistic, as_statistic
+from rankroc._extras import draw
 from rankroc._inputs.pairing import Subjects
 from rankroc._inputs.sample import Sample
 from rankroc._inputs.scores import is_numeric, require_numbers
@@ -24,7 +25,6 @@ from rankroc._results.inference import Estimate, HypothesisTest
 from rankroc._results.layout import Part, Printable
 from rankroc._results.points import Band, BestThreshold, OperatingPoints
 from rankroc._results.smooth import SmoothRoc
-from rankroc._runtime.extras import draw
 from rankroc._runtime.run import run
 from rankroc._types import Alternative, Array, Data, Seed
 

@@ -11,12 +11,12 @@ from rankroc._analyses.contrasts import adjusted, wald_test
 from rankroc._analyses.covariance import NEGLIGIBLE, Joint
 from rankroc._analyses.numeric import counts, quantile
 from rankroc._analyses.statistics import WHOLE_AUC
+from rankroc._extras import draw
 from rankroc._results import text
 from rankroc._results.inference import Contrast
 from rankroc._results.layout import Part, Printable
 from rankroc._results.table import Table
 from rankroc._results.warnings import warn_where
-from rankroc._runtime.extras import draw
 from rankroc._types import Array, Data
 
 

@@ -9,7 +9,7 @@ from argparse import Namespace
 from collections.abc import Sequence
 
 from rankroc._cli.arguments import UsageError, make_parser
-from rankroc._runtime.extras import require
+from rankroc._extras import require
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

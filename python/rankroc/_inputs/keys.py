@@ -13,7 +13,6 @@ from rankroc._inputs.axes import only_column
 from rankroc._inputs.frames import column_names, read_columns
 from rankroc._inputs.options import within_limit
 from rankroc._inputs.values import Values, either, factorize, put, read_values, take
-from rankroc._runtime.threads import thread_count
 from rankroc._types import Array, Data
 
 
@@ -91,7 +90,7 @@ def _dense_codes(keys: Array) -> Array:
             present = np.zeros(high - int(low) + 1, bool)
             put(present, places, True)
             return places if present.all() else take(present.cumsum() - 1, places)
-    return _core.codes(keys, (thread_count(None), None))
+    return _core.codes(keys, (1, None))
 
 
 def sortable(keys: Array) -> Array:

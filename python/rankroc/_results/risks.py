@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
+from rankroc._extras import draw
 from rankroc._results import text
 from rankroc._results.base import Result, flat
 from rankroc._results.inference import SIZES, Estimate
-from rankroc._runtime.extras import draw
 from rankroc._types import Array, Value
 
 

@@ -4,7 +4,7 @@ Each function draws on `ax`, or on a new figure, and returns the axes. Lines dif
 markers as well as in colour, so they can be told apart in greyscale.
 """
 
-from rankroc._runtime.extras import require
+from rankroc._extras import require
 
 require("plot", "plotting")
 

@@ -1,6 +1,6 @@
 """Scorers and estimators for scikit-learn. Needs the extra `sklearn`."""
 
-from rankroc._runtime.extras import require
+from rankroc._extras import require
 
 require("sklearn", "rankroc.sklearn")
 

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from rankroc._extras import draw
 from rankroc._results.layout import Part, Printable
-from rankroc._runtime.extras import draw
 from rankroc._types import Array
 
 MODELS = ("baseline", "ordinary marker", "gray-zone marker", "gray-zone marker x kernel")
