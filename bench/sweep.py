@@ -1,12 +1,14 @@
 """Times every public analysis beside `auc` on the same data, by size, kind of data and way in.
 
-Usage: python bench/sweep.py [sizes|kinds|ways|batches|memory] [REGEX of operations]
+Usage: python bench/sweep.py [sizes|kinds|ways|batches|edges|memory] [REGEX of operations]
 Unlike the jobs with peers, it looks for what is slow in rankroc itself.
 """
 
 import ctypes
 import re
+import subprocess
 import sys
+import tempfile
 import time
 import warnings
 from collections.abc import Callable, Iterable
@@ -20,8 +22,10 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pyarrow as pa
+from matplotlib.figure import Figure
 
 import rankroc
+from rankroc.sklearn import AUCSelector, RulePanelClassifier
 
 sys.path.append(str(Path(__file__).parent.parent / "tests"))
 from operations import COLUMNS, OPERATIONS, make_data, with_scores
@@ -130,6 +134,51 @@ def batches() -> None:
     table(["µs per vector of 1,000", *layouts], rows)
 
 
+def _commands(data: SimpleNamespace, folder: Path) -> dict[str, Callable[[], Any]]:
+    keys = {"y": data.y, "id": data.ids, "cluster": data.groups, "site": data.classes % 2}
+    frame = pl.DataFrame(keys | {"p": data.p} | dict(zip("abcd", data.table.T, strict=True)))
+    frame.write_csv(folder / "a.csv")
+    frame.write_csv(folder / "commas.csv", separator=";", decimal_comma=True)
+    frame.write_parquet(folder / "a.parquet")
+
+    def command(name: str, file: str, *more: Any) -> Callable[[], Any]:
+        scores = ["p"] if name == "calibrate" else list("abcd")
+        words = [name, folder / file, "--label", "y", "--scores", *scores, *more]
+        return partial(
+            subprocess.run,
+            [sys.executable, "-m", "rankroc", *words],
+            check=True,
+            capture_output=True,
+        )
+
+    return {
+        "rankroc compare, CSV": command("compare", "a.csv"),
+        "... decimal commas": command("compare", "commas.csv"),
+        "... Parquet": command("compare", "a.parquet"),
+        "... --id": command("compare", "a.csv", "--id", "id"),
+        "... --cluster": command("compare", "a.csv", "--cluster", "cluster"),
+        "... --by": command("compare", "a.csv", "--by", "site"),
+        "... --report": command("compare", "a.csv", "--report", folder / "a.html"),
+        "rankroc calibrate": command("calibrate", "a.csv"),
+        "rankroc rank": command("rank", "a.csv"),
+    }
+
+
+def edges() -> None:
+    """The command as a whole process, the estimators and a plot, on four columns."""
+    columns = []
+    for n in (30, USUAL, 10 * USUAL):
+        data = make_data(n, rng)
+        with tempfile.TemporaryDirectory() as folder:
+            calls = _commands(data, Path(folder)) | {
+                "AUCSelector.fit": partial(AUCSelector(2).fit, data.table, data.y),
+                "RulePanelClassifier.fit": partial(RulePanelClassifier().fit, data.table, data.y),
+                "Roc.plot": lambda d=data: rankroc.roc(d.y, d.a).plot(Figure().subplots()),
+            }
+            columns.append([figure(1e3 * seconds(call)) for call in calls.values()])
+    table(["ms, by rows", 30, f"{USUAL:,}", f"{10 * USUAL:,}"], zip(calls, *columns, strict=True))
+
+
 def peak_bytes(call: Callable[[], Any]) -> int:
     def field(name: str) -> int:
         return 1024 * int(re.findall(rf"{name}:\s*(\d+)", Path("/proc/self/status").read_text())[0])
@@ -155,6 +204,8 @@ def main(part: str, pattern: str = "") -> None:
             over_auc(chosen, {way: contained(way, n) for way in CONTAINERS}, f"{n:,} rows")
     elif part == "batches":
         batches()
+    elif part == "edges":
+        edges()
     else:
         sets = [make_data(n, rng) for n in (2 * 10**6, 8 * 10**6)]
         for data in sets:
@@ -168,5 +219,5 @@ def main(part: str, pattern: str = "") -> None:
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    for name in sys.argv[1:2] or ("sizes", "kinds", "ways", "batches", "memory"):
+    for name in sys.argv[1:2] or ("sizes", "kinds", "ways", "batches", "edges", "memory"):
         main(name, *sys.argv[2:])

@@ -11,7 +11,7 @@ from typing import Any
 MODULES = ("rankroc", "rankroc.plot", "rankroc.metrics", "rankroc.sklearn", "rankroc.studies")
 INTRODUCTION = """# API reference
 
-Built from the docstrings by `docs/make_api.py`. `help()` shows the same text with an example.
+Built from the docstrings by `docs/make_api.py`. `help()` shows the same, often with an example.
 """
 
 

@@ -85,6 +85,7 @@ ONE_PASS = {
     "compare, hanley-mcneil": lambda d: r.compare(*_pair(d), paired=True, method="hanley-mcneil"),
     "compare_all": lambda d: r.compare_all({"a": d.a, "b": d.b}, y_true=d.y, **d.options),
     "multireader, 4 columns": _readers,
+    "power, from a pilot": lambda d: r.power(_curve(d), n_positives=500, n_negatives=500),
     "calibration": lambda d: r.calibration(d.y, d.p, **d.options),
     "risk_spread": lambda d: r.risk_spread(d.y, d.p, **d.options),
     "rank_features, 4 columns": lambda d: r.rank_features(d.classes, d.table, **d.options),
@@ -93,6 +94,7 @@ ONE_PASS = {
     "metrics.average_precision_score": lambda d: metrics.average_precision_score(d.y, d.a),
     "metrics.roc_curve": lambda d: metrics.roc_curve(d.y, d.a),
     "metrics.precision_recall_curve": lambda d: metrics.precision_recall_curve(d.y, d.a),
+    "metrics.confusion_matrix": lambda d: metrics.confusion_matrix_at_thresholds(d.y, d.a),
     "metrics.det_curve": lambda d: metrics.det_curve(d.y, d.a, drop_intermediate=True),
 }
 RESAMPLING = {

@@ -214,3 +214,13 @@ def test_the_joint_test_of_many_classifiers_holds_its_level(rng, count):
 def test_float_labels_find_their_columns():
     frame = pd.DataFrame(np.eye(3)[[2, 2, 1, 1, 0, 0]], columns=["2", "1", "0"])
     assert multiclass_auc([0.0, 0, 1, 1, 2, 2], frame).estimate == 1
+
+
+@pytest.mark.parametrize("cluster", [None, range(6)])
+def test_a_list_of_series_with_one_name_or_with_indexes_in_dispute(cluster):
+    y, a = [0, 0, 0, 1, 1, 1], pd.Series([1, 2, 4, 3, 5, 6], name="p")
+    found = rankroc.compare_all([a, -a], y_true=y, cluster=cluster)
+    assert found.auc == pytest.approx([8 / 9, 1 / 9])
+    for other in (a[::-1], a[::-1].to_frame()):
+        with pytest.raises(ValueError, match="different pandas indexes"):
+            rankroc.compare_all({"a": a, "b": other}, y_true=y, cluster=cluster)

@@ -16,7 +16,8 @@ else:
 
     def _load() -> None:
         public = importlib.import_module("rankroc._public")
-        globals().update({name: getattr(public, name) for name in ("__all__", *public.__all__)})
+        for name in ("__all__", *public.__all__):
+            globals().setdefault(name, getattr(public, name))
         # A module without this hook has faster attributes.
         globals().pop("__getattr__", None)
 

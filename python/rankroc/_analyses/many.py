@@ -11,7 +11,7 @@ from rankroc._analyses.curve import Roc
 from rankroc._analyses.make_curve import roc
 from rankroc._analyses.many_results import MultipleComparison, tabulate
 from rankroc._inputs.design import Cohort, design_of
-from rankroc._inputs.frames import column_names
+from rankroc._inputs.frames import column_names, common_index
 from rankroc._inputs.options import choice, optional_flag, proportion
 from rankroc._inputs.prepare import DIRECTIONS, make_sample
 from rankroc._inputs.sample import Sample, columns_of, complete_in_all
@@ -83,7 +83,7 @@ def compare_all(
         raise ValueError("scores that share y_true are paired; for separate samples pass curves")
     if any(isinstance(column, Roc) for column in _items_of(curves)):
         raise ValueError("curves have their own labels; leave y_true out")
-    scores = dict(zip(names, curves, strict=True)) if isinstance(curves, list | tuple) else curves
+    scores = dict(enumerate(curves)) if isinstance(curves, list | tuple) else curves
     words = _directions(direction, names)
     if cluster is None:
         data = (y_true, scores)
@@ -92,7 +92,12 @@ def compare_all(
         joint, thresholds = _estimate_columns(sample, words, workers, progress)
     else:
         options.update(nan_policy=nan_policy, workers=workers, progress=progress)
-        made = [roc(y_true, scores[name], direction=words[name], **options) for name in names]
+        common_index({"y_true": y_true, "curves": scores})
+        columns = _items_of(scores) or [scores[name] for name in names]
+        made = [
+            roc(y_true, column, direction=word, **options)
+            for column, word in zip(columns, words, strict=True)
+        ]
         joint, thresholds, _ = _estimate_curves(made, True, workers, progress)
     design = True, "paired: all classifiers share y_true"
     return tabulate(joint, names, thresholds, design, adjust, float(confidence_level))
@@ -124,13 +129,13 @@ def _items_of(given: Any) -> list[Any]:
     return list(given) if isinstance(given, list | tuple) else []
 
 
-def _directions(direction: Any, names: list[Any]) -> dict[Any, Any]:
+def _directions(direction: Any, names: list[Any]) -> list[Any]:
     given = direction if isinstance(direction, Mapping) else dict.fromkeys(names, direction)
     if unknown := set(given) - set(names):
         raise ValueError(
             f"direction names {unknown.pop()!r}, which is not a classifier; pass one of {names}"
         )
-    return {name: choice(given.get(name, "higher"), "direction", DIRECTIONS) for name in names}
+    return [choice(given.get(name, "higher"), "direction", DIRECTIONS) for name in names]
 
 
 def _estimate_curves(
@@ -153,9 +158,9 @@ def _estimate_curves(
 
 
 def _estimate_columns(
-    sample: Sample, directions: dict[Any, Any], workers: int | None, progress: bool | None
+    sample: Sample, directions: list[Any], workers: int | None, progress: bool | None
 ) -> tuple[Joint, list[Any]]:
-    columns, higher = columns_of(sample), [word == "higher" for word in directions.values()]
+    columns, higher = columns_of(sample), [word == "higher" for word in directions]
     if any(higher) and not all(higher):
         # A batch has one direction. Negated floats and complemented integers lose nothing.
         turned = tuple(

@@ -114,17 +114,17 @@ def indexes_of(arguments: Mapping[str, Data]) -> dict[str, Any]:
     indexes = {}
     for name, value in arguments.items() if pandas else ():
         assert pandas is not None
-        if isinstance(value, pandas.Series | pandas.DataFrame):
+        if isinstance(value, indexed := pandas.Series | pandas.DataFrame):
             indexes[name] = value.index
         elif isinstance(value, list | tuple) and value and not np.isscalar(value[0]):
-            indexes |= _indexes_within(name, enumerate(value), pandas.Series)
+            indexes |= _indexes_within(name, enumerate(value), indexed)
         elif isinstance(value, Mapping) and not is_sparse(value):
-            indexes |= _indexes_within(name, value.items(), pandas.Series)
+            indexes |= _indexes_within(name, value.items(), indexed)
     return indexes
 
 
-def _indexes_within(name: str, items: Iterable[tuple[Any, Data]], series: Any) -> dict[str, Any]:
-    return {f"{name}[{key!r}]": item.index for key, item in items if isinstance(item, series)}
+def _indexes_within(name: str, items: Iterable[tuple[Any, Data]], indexed: Any) -> dict[str, Any]:
+    return {f"{name}[{key!r}]": item.index for key, item in items if isinstance(item, indexed)}
 
 
 def common_index(arguments: Mapping[str, Data]) -> Any:
