@@ -53,12 +53,15 @@ def test_an_empty_batch():
     ],
 )
 def test_a_batch_equals_its_vectors(rng, analyse):
+    """The limits are only as close as the t quantiles of older scipy are exact."""
     y = labels(rng, 30)
     a, b = rng.normal(size=(1500, 30)) + y * np.linspace(0, 6, 1500)[:, None], rng.normal(size=30)
     batch = analyse(y, a, b).to_dict()
     for k in range(0, 1500, 25):
         for key, value in analyse(y, a[k], b).to_dict().items():
-            assert batch[key][k] == pytest.approx(value[0], rel=1e-8), key
+            assert batch[key][k] == pytest.approx(
+                value[0], rel=1e-6 if key in ("low", "high") else 1e-11
+            ), key
 
 
 def test_vectors_of_one_class_give_nan_and_one_warning():

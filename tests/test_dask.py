@@ -13,6 +13,8 @@ import reference
 import simulation_study
 from samples import KINDS, labels
 
+pytestmark = pytest.mark.filterwarnings("ignore:Running on a single-machine scheduler")
+
 
 @pytest.fixture(scope="module", autouse=True)
 def client():

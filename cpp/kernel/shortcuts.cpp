@@ -22,7 +22,7 @@ class KeyCounts {
   KeyCounts(int bits, std::uint64_t multiplier)
       : shift_(64 - bits), multiplier_(multiplier), slots_(std::size_t{1} << bits) {
     std::memset(slots_.data(), 0, slots_.size() * sizeof(Slot));
-    while (home(slots_[0].key) == 0) ++slots_[0].key;
+    slots_[0].key = INT64_MIN;  // Any odd multiplier sends it to the middle slot.
   }
 
   // Returns null if the key is new and the table is full.

@@ -45,7 +45,7 @@ def column_names(value: Data, name: str) -> ColumnNames | None:
 
 def read_columns(frame: Data, name: str) -> Values | list[Values]:
     """Read a frame as one array of columns by rows where that is free, else column by column."""
-    if (len(frame) if isinstance(frame, Mapping) else frame.shape[1]) == 0:
+    if len(frame if isinstance(frame, Mapping) else frame.columns) == 0:
         raise ValueError(f"{name} is a data frame with no columns; pass at least one")
     if isinstance(frame, Mapping):
         return _read_mapping(frame, name)
