@@ -81,7 +81,8 @@ struct Routines {
   std::uint64_t (*count_leaf)(const Leaf& leaf);
   // The leaf's rows (their positions, if `rows` is null) by ascending key, with their marks.
   void (*rank_leaf)(const Leaf& leaf, const Row* rows, Row* order, std::uint8_t* marks);
-  // Counts the rows that have `key`, and copies out the others.
+  // Counts the rows that have `key`. peel() also copies out the others.
+  Counts (*count_key)(const Leaf& leaf, Key key);
   Counts (*peel)(const Leaf& leaf, Key key, Key* keys, Class* classes);
 
   // Puts row i of kAbreast adjacent vectors side by side at lines + places[i].

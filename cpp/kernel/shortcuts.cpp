@@ -101,16 +101,6 @@ struct Run {
   std::uint64_t twice;
 };
 
-// The classes of the keys equal to `key`.
-Counts count_equal(const Leaf& block, Key key) {
-  alignas(64) Class equal[kBlockRows];
-  const Row matches =
-      routines().classify_keys(block.keys, block.size, key, key, equal).of[kPositive];
-  std::uint16_t positives = 0;
-  for (std::size_t i = 0; i < block.size; ++i) positives += equal[i] & block.classes[i];
-  return {{matches - positives, positives}};
-}
-
 }  // namespace
 
 Glance glance_at(const Marker& marker) {
@@ -139,6 +129,16 @@ bool fill_by_hashing(const Worker& worker, const Marker& marker, TieTable& table
   const auto tally = [&](const Leaf& block, const Row*, std::size_t first, const Worker& task) {
     auto& lane = lanes[worker.lane_of(task)];
     if (!lane) lane = std::make_unique<KeyCounts>(bits, multiplier);
+    if (const auto& known = lane->used(); known.size() == 2) {  // Comparing is then faster.
+      const Counts found[] = {routines().count_key(block, known[0]->key),
+                              routines().count_key(block, known[1]->key)};
+      if (total(found[0]) + total(found[1]) == block.size) {
+        for (int k : {0, 1}) {
+          for (Class c : {kNegative, kPositive}) known[k]->counts.of[c] += found[k].of[c];
+        }
+        return true;
+      }
+    }
     return lane->each_slot(
         block, marker.upcoming(first + kBlockRows), [&](Key key) { return lane->find_or_add(key); },
         [classes = block.classes](std::size_t i, KeyCounts::Slot& slot) {
@@ -229,8 +229,8 @@ std::optional<std::uint64_t> count_presorted(const Worker& worker, const Marker&
     for (std::size_t i = 0; i < block.size; ++i) positives += block.classes[i];
     runs[first / kBlockRows] = {block.range,
                                 {{Row(block.size - positives), positives}},
-                                count_equal(block, low),
-                                count_equal(block, high),
+                                routines().count_key(block, low),
+                                routines().count_key(block, high),
                                 routines().count_leaf(block)};
     return true;
   };

@@ -19,7 +19,7 @@ inline void expect(bool right, const char* what, std::size_t n, int kind) {
   if (!right) std::printf("FAILED %s: %s, n = %zu, kind %d\n", what, routines().name, n, kind);
 }
 
-inline constexpr int kKinds = 16;
+inline constexpr int kKinds = 18;
 
 inline double score(int kind, std::size_t row) {
   const double x = std::normal_distribution<double>()(generator);
@@ -39,6 +39,8 @@ inline double score(int kind, std::size_t row) {
     case 12: return generator() % 100 ? 0 : 1 / (x * x * x);
     case 13: return generator() % 16 ? 0.25 : std::round(3 * x) / 4;
     case 14: return x > 0 ? 0.5 : generator() % 2000 ? -3 : x;
+    case 15: return double(row) - (generator() % 3000 ? 0 : 1);
+    case 16: return -double(row);
     default: return 1 + std::ldexp(double(generator() % 4), -int(generator() % 4) * 17);
   }
 }

@@ -198,21 +198,33 @@ inline std::uint64_t tied_pairs(const std::uint64_t* positive, const std::uint64
   return pairs;
 }
 
-[[gnu::noinline]] inline std::uint64_t count_by_sorting(const Leaf& leaf) {
-  const SortedLeaf<false> sorted(leaf);
-  std::uint64_t positives = 0, place_sum = 0, any_tie = 0;
-  for (std::size_t word = 0; word < sorted.words(); ++word) {
-    const std::uint64_t bits = sorted.positive[word];
+// Counts pairs from the classes of rows in order, given as a bit for each positive.
+struct Ordered {
+  std::uint64_t positives = 0, place_sum = 0;
+
+  RANKROC_INLINE void add(std::size_t word, std::uint64_t bits) {
     positives += popcount(bits);
     // Each mask picks the places that have one binary digit set.
     place_sum += popcount(bits & 0xaaaaaaaaaaaaaaaa) + 2 * popcount(bits & 0xcccccccccccccccc) +
                  4 * popcount(bits & 0xf0f0f0f0f0f0f0f0) + 8 * popcount(bits & 0xff00ff00ff00ff00) +
                  16 * popcount(bits & 0xffff0000ffff0000) + 32 * popcount(bits >> 32) +
                  64 * word * popcount(bits);
+  }
+  std::uint64_t negative_first() const { return place_sum - positives * (positives - 1) / 2; }
+  std::uint64_t positive_first(std::size_t size) const {
+    return positives * (size - positives) - negative_first();
+  }
+};
+
+[[gnu::noinline]] inline std::uint64_t count_by_sorting(const Leaf& leaf) {
+  const SortedLeaf<false> sorted(leaf);
+  Ordered ordered;
+  std::uint64_t any_tie = 0;
+  for (std::size_t word = 0; word < sorted.words(); ++word) {
+    ordered.add(word, sorted.positive[word]);
     any_tie |= sorted.tied_with_next[word];
   }
-  const std::uint64_t negative_first = place_sum - positives * (positives - 1) / 2;
-  return 2 * (positives * (leaf.size - positives) - negative_first) +
+  return 2 * ordered.positive_first(leaf.size) +
          (any_tie ? tied_pairs(sorted.positive, sorted.tied_with_next, sorted.words()) : 0);
 }
 

@@ -1,5 +1,5 @@
 // Compiled once per instruction set, with RANKROC_ISA naming the namespace.
-#include "kernel/simd/common.hpp"
+#include "kernel/simd/easy.hpp"
 #include "kernel/simd/logistic.hpp"
 #include "kernel/simd/random.hpp"
 #include "kernel/simd/sums.hpp"
@@ -19,6 +19,7 @@ constinit const Routines kRoutines{
     .find_cells = find_cells,
     .count_leaf = count_leaf,
     .rank_leaf = rank_leaf,
+    .count_key = count_key,
     .peel = peel,
     .transpose = transpose,
     .count_abreast = count_abreast,

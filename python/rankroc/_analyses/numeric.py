@@ -99,7 +99,10 @@ def pvalue(statistic: Value, df: Value | None, alternative: str) -> Value:
     """Refer a statistic to the normal distribution, or to Student's t."""
     two_sided = alternative == "two-sided"
     point = -abs(statistic) if two_sided else -statistic if alternative == "greater" else statistic
-    tail = special("ndtr", point) if df is None else special("stdtr", df, point)
+    if df is None and type(point) is float:
+        tail: Value = math.erfc(point * -math.sqrt(0.5)) / 2  # A ufunc call takes far longer.
+    else:
+        tail = special("ndtr", point) if df is None else special("stdtr", df, point)
     return 2 * tail if two_sided else tail
 
 

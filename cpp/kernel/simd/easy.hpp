@@ -1,11 +1,26 @@
-// Leaves in which one key is most of the rows, or that have just two keys: zeros, yes and no.
-// Comparing each row with a key is several times faster than sorting.
+// Leaves that need little or no sorting: one key is most of the rows, there are just two keys, or
+// the rows are in order.
 #pragma once
 
 #include "kernel/simd/leaf.hpp"
 #include "kernel/simd/pairs.hpp"
 
 namespace rankroc::RANKROC_ISA {
+
+// Of the 64 rows from `first` on, a bit for each that the leaf has.
+RANKROC_INLINE std::uint64_t present_bits(std::size_t size, std::size_t first) {
+  return ~0ull >> (64 - min<std::size_t>(64, size - first));
+}
+
+RANKROC_INLINE std::uint64_t positive_bits(const Leaf& leaf, std::size_t first) {
+  std::uint64_t bits = 0;
+#pragma GCC unroll 16
+  for (std::size_t i = 0; i < 64; i += kLanes) {
+    if (first + i >= leaf.size) break;
+    bits |= sign_bits(load_bytes<U32>(leaf.classes + first + i) << 31) << i;
+  }
+  return bits & present_bits(leaf.size, first);
+}
 
 // The rows of a leaf that have one key, a bit each.
 struct Matches {
@@ -16,16 +31,15 @@ struct Matches {
   Matches(const Leaf& leaf, Key key) : size(leaf.size) {
     std::uint32_t all = 0, positives = 0;
     for (std::size_t first = 0; first < size; first += 64) {
-      std::uint64_t equal = 0, positive = 0;
+      std::uint64_t equal = 0;
 #pragma GCC unroll 16
       for (std::size_t i = 0; i < 64; i += kLanes) {
         if (first + i >= size) break;
         equal |= equal_bits(leaf.keys + first + i, key) << i;
-        positive |= sign_bits(load_bytes<U32>(leaf.classes + first + i) << 31) << i;
       }
-      bits[first / 64] = equal &= in_leaf(first);
+      bits[first / 64] = equal &= present_bits(size, first);
       all += popcount(equal);
-      positives += popcount(equal & positive);
+      positives += popcount(equal & positive_bits(leaf, first));
     }
     counts = {{all - positives, positives}};
   }
@@ -36,14 +50,10 @@ struct Matches {
   template <class Use>
   RANKROC_INLINE void each(bool matching, Use use) const {
     for (std::size_t first = 0; first < size; first += 64) {
-      std::uint64_t rest = matching ? bits[first / 64] : ~bits[first / 64] & in_leaf(first);
+      std::uint64_t rest =
+          matching ? bits[first / 64] : ~bits[first / 64] & present_bits(size, first);
       for (; rest; rest &= rest - 1) use(first + __builtin_ctzll(rest));
     }
-  }
-
- private:
-  std::uint64_t in_leaf(std::size_t first) const {
-    return ~0ull >> (64 - min<std::size_t>(64, size - first));
   }
 };
 
@@ -94,6 +104,8 @@ inline std::uint64_t count_plainly(const Leaf& leaf) {
   return leaf.size <= kTinyLeaf ? count_all_pairs(leaf) : count_by_sorting(leaf);
 }
 
+inline Counts count_key(const Leaf& leaf, Key key) { return Matches(leaf, key).counts; }
+
 inline Counts peel(const Leaf& leaf, Key key, Key* keys, Class* classes) {
   const Matches matches(leaf, key);
   matches.each(false, [&](std::size_t row) {
@@ -128,10 +140,28 @@ inline Counts peel(const Leaf& leaf, Key key, Key* keys, Class* classes) {
          2 * (pairs(rest.before, tied) + pairs(tied, after));
 }
 
+// For a leaf that starts and ends with its extremes, and so may be in order already.
+[[gnu::noinline]] inline std::uint64_t count_if_ordered(const Leaf& leaf, bool ascending) {
+  const Key *lower = leaf.keys + !ascending, *higher = leaf.keys + ascending;
+  I64 rising = ~I64{};
+  for (std::size_t done = 0; done + 1 < leaf.size; done += kWideLanes) {
+    const std::size_t i = min(done, leaf.size - 1 - kWideLanes);
+    rising &= load<I64>(lower + i) < load<I64>(higher + i);
+  }
+  if (sign_bits(U32(~rising))) return count_by_sorting(leaf);
+  Ordered ordered;
+  for (std::size_t first = 0; first < leaf.size; first += 64)
+    ordered.add(first / 64, positive_bits(leaf, first));
+  return 2 * (ascending ? ordered.positive_first(leaf.size) : ordered.negative_first());
+}
+
 inline std::uint64_t count_leaf(const Leaf& leaf) {
   if (leaf.size <= kTinyLeaf) return count_all_pairs(leaf);
   const Probe probe(leaf);
-  return (probe.two_keys | probe.common) ? count_repetitive(leaf, probe) : count_by_sorting(leaf);
+  if (probe.two_keys | probe.common) return count_repetitive(leaf, probe);
+  const Key first = leaf.keys[0], last = leaf.keys[leaf.size - 1];
+  const bool ends = (min(first, last) == leaf.range.low) & (max(first, last) == leaf.range.high);
+  return ends ? count_if_ordered(leaf, first < last) : count_by_sorting(leaf);
 }
 
 [[gnu::noinline]] inline void rank_repetitive(const Leaf& leaf, Probe probe, const Row* rows,
