@@ -7,6 +7,8 @@ import numpy as np
 from rankroc import _core
 from rankroc._types import Array, Data
 
+_POLARS_NUMBERS = {"Float64", "Float32", "Boolean", "Int64", "Int32", "Int8", "UInt8"}
+
 
 def plain_vectors(given: tuple[Data, ...]) -> tuple[Array, ...] | None:
     """Return arrays for lists of numbers, and for columns with no nulls and no index in dispute."""
@@ -31,9 +33,6 @@ def plain_vectors(given: tuple[Data, ...]) -> tuple[Array, ...] | None:
             return None
         found.append(array)
     return tuple(found)
-
-
-_POLARS_NUMBERS = {"Float64", "Float32", "Boolean", "Int64", "Int32", "Int8", "UInt8"}
 
 
 def plain_batch(labels: Any, scores: Any, axis: Any) -> Array | None:

@@ -10,7 +10,7 @@ from rankroc._inputs.frames import indexes_of, is_default_index, is_reordering, 
 from rankroc._inputs.options import within_limit
 from rankroc._inputs.prepare import NAMES, make_sample
 from rankroc._inputs.sample import Sample
-from rankroc._inputs.values import factorize, is_instance, may_be_rounded, read_values
+from rankroc._inputs.values import factorize, is_instance, is_sparse, may_be_rounded, read_values
 from rankroc._types import Array, Data
 from rankroc.metrics._signals import invalid_parameter
 
@@ -65,7 +65,7 @@ def as_array(value: Data, name: str) -> Array:
     """Convert as numpy would, refusing masked entries."""
     if type(value) is np.ndarray and value.ndim:
         return value
-    if is_instance(value, "scipy.sparse", "spmatrix", "sparray"):
+    if is_sparse(value):
         raise invalid_parameter(name, "sparse", f"{name}.toarray()")
     if np.isscalar(value) or not (hasattr(value, "__len__") or hasattr(value, "__array__")):
         raise invalid_parameter(name, value, "an array")
