@@ -1,5 +1,6 @@
 """ROC and precision-recall curves."""
 
+from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 from typing import Any
 
 import numpy as np
@@ -228,7 +229,9 @@ def _shortest(curve: Roc, threshold: Any) -> Any:
     """Round a threshold as far as leaves its point where it is."""
     if not isinstance(threshold, float):
         return threshold
-    rounded = [float(f"{threshold:.{digits}g}") for digits in range(3, 18)]
+    towards = ROUND_FLOOR if curve.direction == "higher" else ROUND_CEILING
+    contexts = (Context(digits, towards) for digits in range(3, 18))
+    rounded = [float(context.create_decimal(repr(threshold))) for context in contexts]
     points = curve.at(threshold=rounded)
     return rounded[((points.tp == points.tp[-1]) & (points.fp == points.fp[-1])).argmax()]
 

@@ -116,7 +116,7 @@ def finish(ax: Axes, corners: Sequence[Any], own_figure: bool) -> Axes:
     )
     if own_figure and isinstance(figure := ax.figure, Figure):
         box = legend.get_window_extent()
-        width, height = 5.3 + box.width / figure.dpi, max(5.0, 0.3 + box.height / figure.dpi)
+        width, height = 5.3 + box.width / figure.dpi, max(5.0, 0.8 + box.height / figure.dpi)
         figure.set_layout_engine("none")
         figure.set_size_inches(width, height)
         ax.set_position((0.7 / width, 0.5 - 1.95 / height, 4.3 / width, 4.3 / height))
