@@ -8,9 +8,9 @@ import numpy as np
 from rankroc import _core
 from rankroc._analyses.auc_limits import ONE_MEMBER
 from rankroc._analyses.contrasts import ADJUSTMENTS, adjusted
-from rankroc._analyses.numeric import counts, pvalue
+from rankroc._analyses.numeric import counts
 from rankroc._analyses.resampling import DEFAULT_RESAMPLES, plan_for, streams_from
-from rankroc._analyses.significance import mann_whitney_z
+from rankroc._analyses.significance import mann_whitney
 from rankroc._analyses.statistics import (
     AUC,
     WHOLE_AUC,
@@ -92,8 +92,7 @@ def rank_features(
     m, n, auc, variance, null_variance, score = run(*call, None).transpose(2, 0, 1).copy()
     warn_where(m * n == 0, "missing values leave one class, which gives NaN")
     warn_where(np.isnan(variance) & (auc >= 0), ONE_MEMBER)
-    z = mann_whitney_z(auc, null_variance)
-    p = pvalue(z, None, alternative)
+    z, p = mann_whitney(auc, null_variance, alternative)
     fields = {
         "auc": auc,
         "standard_error": np.sqrt(variance),

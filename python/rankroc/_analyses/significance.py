@@ -67,9 +67,11 @@ def auc_test(
     return significance_of(sample, null, alternative, workers, progress)
 
 
-def mann_whitney_z(auc: Value, null_variance: Value) -> Value:
-    """Standardise an AUC. Only constant scores have no variance, and their AUC is 0.5."""
-    return (auc - 0.5) / sqrt(where(null_variance == 0, 1.0, null_variance))
+def mann_whitney(auc: Value, null_variance: Value, alternative: str) -> tuple[Value, Value]:
+    """Return z and the p-value. Constant scores give 0 and 1: every permutation is as extreme."""
+    constant = null_variance == 0
+    z = (auc - 0.5) / sqrt(where(constant, 1.0, null_variance))
+    return z, where(constant, 1.0, pvalue(z, None, alternative))
 
 
 def significance_of(
@@ -81,7 +83,7 @@ def significance_of(
     found = delong_of(sample, workers, progress)
     m, n, omitted, auc = found[:4]
     if null == 0.5 and sample.weight_type != SAMPLING and sample.clusters is None:
-        statistic = mann_whitney_z(auc, found.null_variance)
+        statistic, p = mann_whitney(auc, found.null_variance, alternative)
         method, df = "mann-whitney", None
     else:
         warn_where((found.variance != found.variance) & (auc >= 0), ONE_MEMBER)
@@ -93,11 +95,12 @@ def significance_of(
             (centre - math.log(null / (1 - null))) / standard_error,
         )
         method, df = "score" if flat is True else "logit", found.df
+        p = pvalue(statistic, df, alternative)
     result = HypothesisTest._of(
         {
             "statistic": statistic,
             "df": filled(auc, INF) if df is None else df,
-            "pvalue": pvalue(statistic, df, alternative),
+            "pvalue": p,
             "estimate": auc,
             "null": null,
             "alternative": alternative,
