@@ -11,7 +11,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rankroc._cli.cells import read_cell, read_cells
+from rankroc._cli.reading.cells import read_cell, read_cells
 
 LABEL = ("--label", "outcome", "--positive", "yes", "--format", "json")
 

@@ -10,7 +10,7 @@ import pypdf
 import pytest
 
 import rankroc
-from rankroc._cli import report
+from rankroc._cli.output import render
 
 LABEL = ("--label", "outcome", "--positive", "yes")
 HOSTILE = "<script>alert(1)</script> $\\frac$ &amp;"
@@ -69,13 +69,13 @@ def test_the_input_is_never_overwritten(command, path, link):
     assert "is the input file" in error
 
 
-@pytest.mark.parametrize("step", ["rankroc._cli.report._html", "os.fsync"])
+@pytest.mark.parametrize("step", ["rankroc._cli.output.render.as_page", "os.fsync"])
 def test_a_failed_run_leaves_the_earlier_report(command, path, monkeypatch, step):
     def fail(*_):
         raise OSError(28, "No space left on device")
 
     (out := path.with_name("out.html")).write_text("earlier")
-    monkeypatch.setattr(report, "_drawn", lambda *_: [])
+    monkeypatch.setattr(render, "_drawn", lambda *_: [])
     monkeypatch.setattr(step, fail)
     status, _, error = command("compare", path, *LABEL, "--report", out)
     assert (status, out.read_text(), error.count("\n")) == (1, "earlier", 1)

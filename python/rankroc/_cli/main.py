@@ -31,21 +31,22 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def _run(options: Namespace, command_line: str) -> None:
     require("cli", "the command")
-    from rankroc._cli import commands, destination, formats
+    from rankroc._cli import commands
+    from rankroc._cli.output import destination, formats
 
     destination.check(options.report, getattr(options, "file", None))
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", UserWarning)
-        found = commands.COMMANDS[options.command](options)
-        notes = [*found.notes, *dict.fromkeys(f"warning: {w.message}" for w in caught)]
-        printed = formats.FORMATS[options.format](found)
+        findings = commands.COMMANDS[options.command](options)
+        notes = [*findings.notes, *dict.fromkeys(f"warning: {w.message}" for w in caught)]
+        printed = formats.FORMATS[options.format](findings)
         if options.report is not None:
-            from rankroc._cli import report
+            from rankroc._cli.output import render
 
             caught.clear()
-            content = report.make(found, notes, command_line, options.report.suffix.lower())
+            content = render.make(findings, notes, command_line, options.report.suffix.lower())
             destination.write(options.report, content)
-            if options.report.suffix.lower() == ".pdf" and report.lacks_glyphs(caught):
+            if options.report.suffix.lower() == ".pdf" and render.lacks_glyphs(caught):
                 notes.append("warning: the PDF's font lacks some characters; HTML shows them all")
     for note in notes:
         _say(note)

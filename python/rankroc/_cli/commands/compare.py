@@ -9,13 +9,13 @@ import numpy as np
 
 import rankroc
 from rankroc._analyses.many import MOST_CURVES
-from rankroc._cli.dataset import Dataset, load, require_both_classes
-from rankroc._cli.findings import Findings, in_panels, only
-from rankroc._cli.wording import ADJUSTMENTS, describe_outcomes
+from rankroc._cli.commands.wording import ADJUSTMENTS, describe_outcomes
+from rankroc._cli.output.findings import Findings, in_panels, only
+from rankroc._cli.output.report import MOST_REPORTED
+from rankroc._cli.reading.dataset import Dataset, load, require_both_classes
 from rankroc._results import text
 from rankroc._results.layout import Part
 
-MOST_REPORTED = 100
 MOST_DIFFERENCES = 28  # More are left to the matrix.
 Curves = dict[str, Callable[[], rankroc.Roc]]
 

@@ -22,9 +22,9 @@ def check(report: Path | None, source: str | None) -> None:
 
 def _identity(file: int | str | Path) -> tuple[int, int] | None:
     with suppress(OSError):
-        found = os.stat(file)
-        if stat.S_ISREG(found.st_mode):
-            return found.st_dev, found.st_ino
+        status = os.stat(file)
+        if stat.S_ISREG(status.st_mode):
+            return status.st_dev, status.st_ino
     return None
 
 

@@ -8,8 +8,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from rankroc._cli.cells import Kind, read_cells
-from rankroc._cli.sources import Source
+from rankroc._cli.reading.cells import Kind, read_cells
+from rankroc._cli.reading.sources import Source
 from rankroc._types import Array
 
 CELLS_AT_ONCE = 1 << 14

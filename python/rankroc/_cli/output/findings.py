@@ -1,11 +1,15 @@
 """What a command found, in the forms that its outputs need."""
 
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from rankroc._results.layout import Part
 
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
 Columns = Mapping[str, Any]
+Figures = Iterable[tuple[str, "Axes"]]
 
 
 class Findings(NamedTuple):
@@ -31,7 +35,7 @@ class Findings(NamedTuple):
     tables: Mapping[str, Columns]
     records: Mapping[str, Mapping[str, Any] | None]
     facts: Mapping[str, Any]
-    figures: Callable[[], Iterable[tuple[str, Any]]]
+    figures: Callable[[], Figures]
     notes: list[str]
 
 

@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow.compute as pc
 
-from rankroc._cli.cells import NO_VALUE, Kind, folded, tidy
-from rankroc._cli.scan import Numbers, Scan, scan
-from rankroc._cli.scores import settle, why_skipped
-from rankroc._cli.sources import listed, no_column, opened
+from rankroc._cli.reading.cells import NO_VALUE, Kind, folded, tidy
+from rankroc._cli.reading.scan import Numbers, Scan, scan
+from rankroc._cli.reading.scores import settle, why_skipped
+from rankroc._cli.reading.sources import listed, no_column, opened
 from rankroc._types import Array
 
 ROLES = ("label", "id", "cluster", "by")

@@ -20,7 +20,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from rankroc._cli.arguments import DELIMITERS
-from rankroc._cli.cells import folded, tidy
+from rankroc._cli.reading.cells import folded, tidy
 
 HEAD_ROWS = 100  # The header is sought among this many.
 SNIFFED_CHARACTERS = 12_000

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from rankroc import __version__
-from rankroc._cli.findings import Columns, Findings
+from rankroc._cli.output.findings import Columns, Findings
 from rankroc._results.layout import as_text
 
 # A spreadsheet runs a cell that starts so.
@@ -22,16 +22,16 @@ def _rows(columns: Columns) -> Iterator[dict[str, Any]]:
     return (dict(zip(columns, row, strict=True)) for row in zip(*values, strict=True))
 
 
-def as_table(found: Findings) -> str:
+def as_table(findings: Findings) -> str:
     """Lay out every row, with a blank line after each table."""
-    blocks = (as_text([part], None) + "\n" * (not isinstance(part, str)) for part in found.parts)
+    blocks = (as_text([part], None) + "\n" * (not isinstance(part, str)) for part in findings.parts)
     return "\n".join(blocks).rstrip()
 
 
-def as_csv(found: Findings) -> str:
+def as_csv(findings: Findings) -> str:
     """Write one rectangle. With several tables, its first column says which a row belongs to."""
-    tables: dict[str, list[Any]] = {name: list(_rows(c)) for name, c in found.tables.items()}
-    tables |= {name: [record] for name, record in found.records.items() if record is not None}
+    tables: dict[str, list[Any]] = {name: list(_rows(c)) for name, c in findings.tables.items()}
+    tables |= {name: [record] for name, record in findings.records.items() if record is not None}
     rows = [
         {"table": name} | row if len(tables) > 1 else row
         for name, some in tables.items()
@@ -52,10 +52,10 @@ def _csv_cell(value: Any) -> Any:
     return "" if value != value else value
 
 
-def as_json(found: Findings) -> str:
+def as_json(findings: Findings) -> str:
     """Write one object, in which a table is a list of objects."""
-    tables = {name: list(_rows(columns)) for name, columns in found.tables.items()}
-    whole = {**tables, **found.records, **found.facts, "version": __version__}
+    tables = {name: list(_rows(columns)) for name, columns in findings.tables.items()}
+    whole = {**tables, **findings.records, **findings.facts, "version": __version__}
     return json.dumps(_finite(whole), indent=1, allow_nan=False, ensure_ascii=False)
 
 

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from rankroc._cli.cells import Kind
-from rankroc._cli.scan import Numbers, Scan
+from rankroc._cli.reading.cells import Kind
+from rankroc._cli.reading.scan import Numbers, Scan
 from rankroc._inputs.values import EXACT_INTEGERS
 from rankroc._types import Array
 

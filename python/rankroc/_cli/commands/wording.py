@@ -1,6 +1,6 @@
 """Phrases that the reports' methods paragraphs share."""
 
-from rankroc._cli.dataset import Dataset
+from rankroc._cli.reading.dataset import Dataset
 
 ADJUSTMENTS = {
     "holm": "adjusted by Holm's method",

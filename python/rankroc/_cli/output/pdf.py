@@ -19,7 +19,7 @@ from reportlab.platypus import (
     SimpleDocTemplate,
 )
 
-from rankroc._cli.report import DOTS_PER_INCH, Report
+from rankroc._cli.output.report import DOTS_PER_INCH, Report
 from rankroc._results import text
 from rankroc._results.layout import Part
 

@@ -1,0 +1,91 @@
+"""`rankroc rank`."""
+
+from argparse import Namespace
+from typing import Any
+
+import numpy as np
+
+import rankroc
+from rankroc._cli.commands.wording import ADJUSTMENTS, describe_outcomes
+from rankroc._cli.output.findings import Figures, Findings, only
+from rankroc._cli.reading.dataset import load
+
+SHOWN_FEATURES = 20
+MOST_DRAWN_CLASSES = 30
+
+
+def _ranking_options(options: Namespace) -> dict[str, Any]:
+    if options.resamples is not None and options.top_k is None:
+        raise ValueError("--resamples has no effect without --top-k")
+    if options.specificity is not None and options.statistic == "auc":
+        raise ValueError("--specificity needs --statistic partial-auc or --statistic sensitivity")
+    specificity = options.specificity or 0.9
+    statistic = {
+        "auc": rankroc.AUC(),
+        "partial-auc": rankroc.PartialAUC(fpr=(0, round(1 - specificity, 15))),
+        "sensitivity": rankroc.SensitivityAt(specificity),
+    }[options.statistic]
+    found = {"statistic": statistic, "alternative": options.alternative, "adjust": options.adjust}
+    if options.top_k is None:
+        return found
+    count = options.resamples or 2000
+    return found | {"top_k": options.top_k, "n_resamples": count, "rng": options.seed}
+
+
+def rank(options: Namespace) -> Findings:
+    """Rank the columns by how well each separates the classes."""
+    settings, data = _ranking_options(options), load(options)
+    codes, levels = data.labels
+    labels = np.ma.array(codes, mask=codes < 0)
+    result = rankroc.rank_features(labels, data.scores, nan_policy="omit", **settings)
+
+    def best(count: int) -> dict[str, Any]:
+        columns = result.top(count).to_dict()
+        return columns | {key: [levels[k] for k in columns[key]] for key in only(columns, "class")}
+
+    def figures() -> Figures:
+        from rankroc import plot
+
+        for code in range(min(len(levels), MOST_DRAWN_CLASSES)) if result.classes else [1]:
+            order = result.order[code] if result.classes else result.order
+            curves = {}
+            for name in np.array(result.names, object)[order[:5]]:
+                area = result.auc[name][code] if result.classes else result.auc[name]
+                lower = {"two-sided": area < 0.5, "greater": False}.get(options.alternative, True)
+                if area == area:
+                    curves[name + " (lower)" * lower] = rankroc.roc(
+                        labels == code,
+                        data.scores[name],
+                        direction="lower" if lower else "higher",
+                        nan_policy="omit",
+                    )
+            yield f"The best features for {levels[code]}", plot.roc(curves, interval=False)
+
+    shown = best(options.show or SHOWN_FEATURES)
+    resampled = (
+        f"The probability of being among the best {options.top_k} is from {result.n_resamples:,} "
+        f"bootstrap replicates of whole samples within each class, with seed {options.seed}."
+        if options.top_k
+        else f"Nothing was resampled, so the seed ({options.seed}) has no effect."
+    )
+    methods = (
+        f"{describe_outcomes(data)} {'Each class was set against the rest. ' * (len(levels) > 2)}"
+        f"{len(data.scores):,} features were ranked by their score, the {result.name}, following "
+        f"Pepe and others (2003). The search and the tests were {options.alternative}. The "
+        "p-values are Mann and Whitney's, corrected for ties, and were "
+        f"{ADJUSTMENTS[options.adjust]}. The best features' figures are flattered by their "
+        f"selection. {resampled}"
+    )
+    return Findings(
+        "Ranking of features",
+        methods,
+        [
+            f"The best of {len(data.scores):,} features by {result.name}",
+            only(shown, "class", "rank", "feature", "auc", "standard_error", *result.shown),
+        ],
+        {"features": best(options.show or len(data.scores))},
+        {},
+        {"statistic": result.name, **only(vars(options), "alternative", "adjust", "top_k", "seed")},
+        figures,
+        data.notes,
+    )

@@ -1,0 +1,1 @@
+"""From what a command found to the terminal and the report."""

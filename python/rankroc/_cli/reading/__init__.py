@@ -1,0 +1,1 @@
+"""From a file to labels, scores and keys."""
