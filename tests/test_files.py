@@ -1,11 +1,14 @@
 """Files as people save them give the clean file's result, or a message that names the cause."""
 
 import gzip
+import io
 import json
 import re
+import tempfile
 
 import numpy as np
 import pandas as pd
+import psutil
 import pyarrow as pa
 import pytest
 from hypothesis import given
@@ -164,3 +167,111 @@ def test_true_and_false_are_scores_on_request(read):
     content = pd.DataFrame({"outcome": ["yes", "no"], "t": [True, False]}).to_parquet()
     assert "'t' (true or false)" in read(content)
     assert read(content, "--scores", "t")["summary"][0]["auc"] == 1
+
+
+Y = [0, 0, 1, 0, 1, 1, 0, 1]
+S = [0.1, 0.4, 0.35, 0.2, 0.8, 0.7, 0.6, 0.9]
+
+
+@pytest.fixture
+def compare(command, tmp_path):
+    """Saves columns with no header of their own, and returns each AUC or the error."""
+
+    def areas(columns, *words):
+        rows = (",".join(map(str, row)) for row in zip(*columns, strict=True))
+        (tmp_path / "table.csv").write_text("\n".join(rows))
+        status, output, error = command("compare", tmp_path / "table.csv", *words, "--format=json")
+        return error if status else {r["name"]: r["auc"] for r in json.loads(output)["summary"]}
+
+    return areas
+
+
+@pytest.mark.parametrize(
+    ("labels", "name"), [(Y, 1), (Y, 0), (Y, 7), ([["no", "yes"][k] for k in Y], "yes")]
+)
+def test_a_row_of_data_is_never_taken_for_the_header(compare, labels, name):
+    assert "no header" in compare([labels, S], "--label", name)
+    assert "no header" in compare([[f"P{k}" for k in range(8)], labels, S], "--label", name)
+
+
+def test_columns_without_a_header_go_by_number(compare):
+    assert compare([Y, S], "--no-header", "--label", 1) == {"2": 0.875}
+    assert "'x' in row 3," in compare([Y, [*S[:2], "x", *S[3:]]], "--no-header", "--label", 1)
+
+
+def test_headers_that_look_like_data(compare):
+    assert compare([[0, *Y], [1, *S]], "--label", 0) == {"1": 0.875}
+    assert "no header" in compare([[0, *Y], [1, 1, 0, 1, 0, 1, 1, 0, 0]], "--label", 0)
+    assert compare([[2021, *Y], [2020, *S]], "--label", 2021) == {"2020": 0.875}
+    cases = ["case", *(["control", "case"][k] for k in Y)]
+    assert compare([cases, ["s", *S]], "--label", "case", "--positive", "case") == {"s": 0.875}
+
+
+@pytest.mark.parametrize("spelling", ["{:.18e}", "{:.3f}", "{:+d}", "{:02d}"])
+@pytest.mark.parametrize(("words", "auc"), [((), 0.875), (("--positive", 0), 0.125)])
+def test_labels_are_numbers_in_any_notation(compare, spelling, words, auc):
+    labels = ["y", *map(spelling.format, Y)]
+    assert compare([labels, ["s", *S]], "--label", "y", *words) == {"s": auc}
+
+
+def test_percentages_and_bare_numbers_do_not_mix(compare):
+    percents = ["s", *(f"{100 * s:.2f}%" for s in S)]
+    assert compare([["y", *Y], ["s", 0, *percents[2:]]], "--label", "y") == {"s": 0.875}
+    assert "'41.75' in row 9" in compare([["y", *Y], [*percents[:-1], 41.75]], "--label", "y")
+    assert "'90%' in row 9" in compare([["y", *Y], ["s", *S[:-1], "90%"]], "--label", "y")
+
+
+@pytest.mark.parametrize("start", [0, 1, 1001])
+def test_row_numbers_are_scores_only_on_request(compare, start):
+    columns = [["n", *range(start, start + 8)], ["y", *Y], ["s", *S]]
+    assert compare(columns, "--label", "y") == {"s": 0.875}
+    assert compare(columns, "--label", "y", "--scores", "n") == {"n": 0.75}
+    assert "'n' (row numbers)" in compare(columns[:2], "--label", "y")
+
+
+@pytest.mark.parametrize(
+    ("cell", "words"),
+    [
+        *((cell, ()) for cell in (".a", ".Z", "._", "#NULL!")),
+        ("-99.0", ("--missing", -99, 999)),
+        ("Not Done", ("--missing", "not done")),
+    ],
+)
+def test_missing_codes(compare, cell, words):
+    columns = [["y", *Y, 1, cell], ["s", *S, cell, 0.5]]
+    assert "counts as missing" in compare(columns, "--label", "y", *words)
+    assert compare(columns, "--label", "y", "--omit-missing", *words) == {"s": 0.875}
+
+
+def test_a_missing_code_may_have_a_thousands_mark(compare):
+    columns = [["y", 0, 1, 0], ["s", 850, '"1,200"', '"9,999"']]
+    words = ("--decimal", "point", "--missing", 9999, "--omit-missing")
+    assert compare(columns, "--label", "y", *words) == {"s": 1}
+
+
+def test_a_group_may_be_named_na(compare):
+    columns = [["y", *Y], ["s", *S], ["region", *["NA"] * 4, *["EU"] * 4]]
+    words = ("--label", "y", "--by", "region")
+    assert "--not-missing" in compare(columns, *words)
+    assert compare(columns, *words, "--not-missing", "NA") == {"s (EU)": 1, "s (NA)": 2 / 3}
+
+
+def test_rows_after_a_late_blank_one_are_read_once(read, scores):
+    clean = pd.concat([scores] * 600).to_csv(index=False)
+    assert read(clean[:-9000] + clean[-9000:].replace("\nP2,", "\n  \nP2,")) == read(clean)
+
+
+@pytest.mark.parametrize("suffix", ["csv", "xlsx", "parquet", "feather"])
+@pytest.mark.parametrize("cell", ["1", "x"])
+def test_no_file_is_open_when_the_temporary_folder_goes(command, monkeypatch, suffix, cell):
+    def cleanup(folder):
+        left.extend(file.path for file in psutil.Process().open_files() if folder.name in file.path)
+        remove(folder)
+
+    left, remove, content = [], tempfile.TemporaryDirectory.cleanup, io.BytesIO()
+    table = pd.DataFrame({"y": Y, "s": [cell, *map(str, S[1:])]})
+    getattr(table, f"to_{suffix}".replace("xlsx", "excel"))(content)
+    monkeypatch.setattr(tempfile.TemporaryDirectory, "cleanup", cleanup)
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(content.getvalue())))
+    status, _, _ = command("compare", "-", "--label", "y", "--encoding", "cp1252")
+    assert (status, left) == (int(cell == "x"), [])

@@ -1,6 +1,7 @@
 """The command's arguments. This module imports nothing slow, so that --help is quick."""
 
 import argparse
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -34,7 +35,7 @@ def _share(word: str) -> float:
     raise argparse.ArgumentTypeError(f"{word!r} is not a number between 0 and 1, such as 0.05")
 
 
-def _whole(least: int) -> Any:
+def _whole(least: int) -> Callable[[str], int]:
     def convert(word: str) -> int:
         if not word.isdecimal() or int(word) < least:
             raise argparse.ArgumentTypeError(f"{word!r} is not a whole number of {least} or more")
@@ -50,13 +51,19 @@ def _report(word: str) -> Path:
 
 
 def _add_input(parser: Parser, scores: str) -> None:
-    parser.add_argument("file", help="CSV, TSV, Parquet or xlsx; - for standard input")
+    parser.add_argument("file", help="CSV, TSV, xlsx, Parquet or Feather; - for standard input")
     add = parser.add_argument_group("input").add_argument
     add("--label", required=True, metavar="COLUMN", help="the column of outcomes")
     add("--positive", metavar="VALUE", help="the positive outcome, unless it is 1 or true")
     add("--scores", nargs="+", action="extend", metavar="COLUMN", help=scores)
     add("--id", metavar="COLUMN", help="names the subjects; checked for repeats")
     add("--omit-missing", action="store_true", help="drop missing values instead of stopping")
+    for option, words in (
+        ("--missing", "more values that mean missing, such as -99"),
+        ("--not-missing", "real classes, groups or keys that look missing, such as NA"),
+    ):
+        add(option, nargs="+", action="extend", default=[], metavar="VALUE", help=words)
+    add("--no-header", action="store_true", help="the columns are then named 1, 2, 3 and so on")
     add("--sheet", metavar="NAME", help="of a workbook with several")
     add("--delimiter", choices=DELIMITERS, help="if the one found is wrong")
     add("--decimal", choices=("point", "comma"), help="where numbers such as 1,234 leave it open")

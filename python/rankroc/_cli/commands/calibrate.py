@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 
 import rankroc
+from rankroc._cli.commands.outcomes import outcomes, require_both_classes
 from rankroc._cli.commands.wording import describe_outcomes
 from rankroc._cli.output.findings import Figures, Findings, in_panels, only
 from rankroc._cli.output.report import MOST_REPORTED
-from rankroc._cli.reading.dataset import load, require_both_classes
+from rankroc._cli.reading.dataset import load
 from rankroc._results import text
 from rankroc._results.warnings import warn
 from rankroc._types import Array
@@ -21,7 +22,7 @@ def calibrate(options: Namespace) -> Findings:
     data = load(options)
     if options.report is not None and len(data.scores) > MOST_REPORTED:
         raise ValueError(f"a report takes up to {MOST_REPORTED} models; choose some with --scores")
-    y, level = data.outcomes(), 1 - options.alpha
+    y, level = outcomes(data.labels), 1 - options.alpha
     settings = {"test": options.test, "confidence_level": level, "n_bins": options.bins}
     results = {name: _calibration(y, name, risks, settings) for name, risks in data.scores.items()}
     summary = _stacked({name: result.to_dict() for name, result in results.items()})

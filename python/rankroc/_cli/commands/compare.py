@@ -9,10 +9,11 @@ import numpy as np
 
 import rankroc
 from rankroc._analyses.many import MOST_CURVES
+from rankroc._cli.commands.outcomes import outcomes, require_both_classes
 from rankroc._cli.commands.wording import ADJUSTMENTS, describe_outcomes
 from rankroc._cli.output.findings import Findings, in_panels, only
 from rankroc._cli.output.report import MOST_REPORTED
-from rankroc._cli.reading.dataset import Dataset, load, require_both_classes
+from rankroc._cli.reading.dataset import Dataset, load
 from rankroc._results import text
 from rankroc._results.layout import Part
 
@@ -82,7 +83,7 @@ def compare(options: Namespace) -> Findings:
 
 def _complete_outcomes(data: Dataset) -> Any:
     """Mask the rows that lack anything, so that every table and plot is of the same subjects."""
-    y = data.outcomes()
+    y = outcomes(data.labels)
     for values in data.scores.values():
         y.mask |= values != values
     if data.groups is not None:

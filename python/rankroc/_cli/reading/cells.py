@@ -3,7 +3,9 @@
 import math
 import re
 import unicodedata
+from collections.abc import Set
 from enum import IntEnum
+from string import ascii_lowercase
 
 import numpy as np
 import pyarrow as pa
@@ -11,23 +13,28 @@ import pyarrow.compute as pc
 
 from rankroc._types import Array
 
-NO_VALUE = ("", "na", "n/a", "nan", "null", "#n/a", "<na>", ".")
+# Stata and SAS also write .a to .z, and SPSS writes #NULL!.
+NO_VALUE = {"", "na", "n/a", "nan", "null", "#n/a", "#null!", "<na>", "."}
+NO_VALUE |= {f".{letter}" for letter in f"{ascii_lowercase}_"}
 # As a label, "none" may well be a class.
-NO_NUMBER = (*NO_VALUE, "none", "-", "?")
+NO_NUMBER = NO_VALUE | {"none", "-", "?"}
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\ufeff\u200b]")
 
 
 class Kind(IntEnum):
-    """How a cell is written. The value of an `EITHER` cell takes its mark for the decimal one."""
+    """Flags for how a cell is written. A typed number or a plain integer has none."""
 
-    MISSING = 0
-    PLAIN = 1
-    POINT = 2
-    COMMA = 3
-    EITHER_POINT = 4  # Such as 1.234, in which the mark may also group thousands.
-    EITHER_COMMA = 5
-    TRUTH = 6
-    TEXT = 7
+    MISSING = 1
+    TEXT = 2
+    TRUTH = 4
+    PERCENT = 8
+    POINT = 16  # The decimal mark.
+    COMMA = 32
+    EITHER_POINT = 64  # Such as 1.234. Its value takes the mark for decimals, not for thousands.
+    EITHER_COMMA = 128
+
+
+EITHER = {Kind.POINT: Kind.EITHER_POINT, Kind.COMMA: Kind.EITHER_COMMA}
 
 
 def tidy(text: str) -> str:
@@ -49,50 +56,50 @@ def _notation(mark: str, group: str) -> re.Pattern[str]:
 _WITH_POINT, _WITH_COMMA = _notation(".", ","), _notation(",", ".")
 
 
-def read_cell(text: str) -> tuple[float, Kind]:
+def read_cell(text: str) -> tuple[float, int]:
     """Read a number in any of the usual notations."""
     words = unicodedata.normalize("NFKC", tidy(text)).lower().replace("\N{MINUS SIGN}", "-")
     if words in NO_NUMBER:
         return math.nan, Kind.MISSING
     if words in ("true", "false"):
         return float(words == "true"), Kind.TRUTH
-    digits, scale = words.removesuffix("%").rstrip(), 100 if words.endswith("%") else 1
+    digits = words.removesuffix("%").rstrip()
     point, comma = _WITH_POINT.fullmatch(digits), _WITH_COMMA.fullmatch(digits)
     if not (point or comma):
         return math.nan, Kind.TEXT
     if point and comma:
-        either = Kind.EITHER_POINT if "." in digits else Kind.EITHER_COMMA
-        kind, dropped = either if "." in digits or "," in digits else Kind.PLAIN, "[ ']"
+        kind = Kind.EITHER_POINT * ("." in digits) | Kind.EITHER_COMMA * ("," in digits)
+        dropped = "[ ']"
     else:
         kind, dropped = (Kind.POINT, "[ ',]") if point else (Kind.COMMA, "[ '.]")
     bare = re.sub(dropped, "", digits).replace(",", ".")
-    if scale == 1:
+    if digits == words or "inf" in bare:
         return float(bare), kind
-    # Moving the exponent rounds once, so 12.3% ties with 0.123.
+    # Moving the exponent rounds once, so 12.3% is 0.123.
     number, _, exponent = bare.partition("e")
-    return float(bare if "inf" in bare else f"{number}e{int(exponent or 0) - 2}"), kind
+    return float(f"{number}e{int(exponent or 0) - 2}"), kind | Kind.PERCENT
 
 
-def read_cells(cells: pa.Array) -> tuple[Array, Array]:
-    """Return the value and the kind of each of many cells, as `read_cell` would."""
+def read_cells(cells: pa.Array, codes: Set[str] = frozenset()) -> tuple[Array, Array]:
+    """As `read_cell`, for many cells. Words among the folded `codes` are missing too."""
     for prepare in (None, _bare):
         ready = cells if prepare is None else prepare(cells)
-        for mark in ".,":
-            if (found := _read_at_once(ready, mark)) is not None:
-                return found
+        for mark, kind in ((".", Kind.POINT), (",", Kind.COMMA)):
+            if (numbers := _read_at_once(ready, mark, kind)) is not None:
+                return numbers
     coded = cells.fill_null("").dictionary_encode()
-    distinct = np.array([read_cell(text) for text in coded.dictionary.to_pylist()], float)
-    codes = coded.indices.to_numpy()
-    return distinct[codes, 0], distinct[:, 1].astype(np.uint8)[codes]
+    words, places = coded.dictionary.to_pylist(), coded.indices.to_numpy()
+    distinct = np.array([read_cell("" if codes and folded(w) in codes else w) for w in words])
+    return distinct[places, 0], distinct[:, 1].astype(np.uint8)[places]
 
 
 def _bare(cells: pa.Array) -> pa.Array:
     trimmed = pc.ascii_trim_whitespace(cells)
-    absent = pc.is_in(pc.ascii_lower(trimmed), pa.array(NO_NUMBER))
+    absent = pc.is_in(pc.ascii_lower(trimmed), pa.array(list(NO_NUMBER)))
     return pc.if_else(absent, pa.scalar(None, trimmed.type), trimmed)
 
 
-def _read_at_once(cells: pa.Array, mark: str) -> tuple[Array, Array] | None:
+def _read_at_once(cells: pa.Array, mark: str, kind: Kind) -> tuple[Array, Array] | None:
     """Read cells that Arrow's own parser takes, once their decimal mark is a point."""
     try:
         # A failure costs Arrow far more than a success, so a few cells go first.
@@ -104,14 +111,11 @@ def _read_at_once(cells: pa.Array, mark: str) -> tuple[Array, Array] | None:
         return None
     values = numbers.to_numpy(zero_copy_only=False)
     place = pc.find_substring(cells, mark).fill_null(-1).to_numpy()
-    sure, either = (
-        (Kind.POINT, Kind.EITHER_POINT) if mark == "." else (Kind.COMMA, Kind.EITHER_COMMA)
-    )
-    kinds = np.where(place < 0, np.uint8(Kind.PLAIN), np.uint8(sure))
+    kinds = (place >= 0) * np.uint8(kind)
     three = pc.binary_length(cells).fill_null(0).to_numpy() - place == 4
     if (rows := np.flatnonzero(three & (place > 0))).size:
         pattern = rf"^[+-]?[1-9]\d{{0,2}}[{mark}]\d{{3}}$"
         grouped = pc.match_substring_regex(cells.take(rows), pattern)
-        kinds[rows[grouped.to_numpy(zero_copy_only=False)]] = either
+        kinds[rows[grouped.to_numpy(zero_copy_only=False)]] = EITHER[kind]
     kinds[np.isnan(values)] = Kind.MISSING
     return values, kinds

@@ -1,115 +1,122 @@
-"""One pass over a table, which turns its cells into numbers and codes."""
+"""One pass over a table, which keeps typed numbers as they are and parses text."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
+from contextlib import closing, suppress
 from itertools import groupby
-from typing import Any, NamedTuple
+from typing import NamedTuple
+from uuid import UUID
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from rankroc._cli.reading.cells import Kind, read_cells
-from rankroc._cli.reading.sources import Source
+from rankroc._cli.reading.cells import Kind, read_cell, read_cells
+from rankroc._cli.reading.source import MIXED, Batch, Source
 from rankroc._types import Array
 
 CELLS_AT_ONCE = 1 << 14
 
 
-class Numbers(NamedTuple):
-    """A column read as numbers. `counts` says how many cells are of each `Kind`."""
+class Numbers:
+    """A column read as numbers, with each cell's `Kind`. Values among the `codes` are missing."""
 
-    values: Array
-    kinds: Array
-    counts: Array
+    def __init__(self, values: Array, kinds: Array, codes: Set[str]) -> None:
+        for code in codes:
+            absent = values == read_cell(code)[0]
+            values[absent], kinds[absent] = np.nan, Kind.MISSING
+        self.values, self.kinds, self.flags = values, kinds, int(np.bitwise_or.reduce(kinds))
+
+    def count(self, flags: int) -> int:
+        """Count the cells that have any of some flags."""
+        return self.flags & flags and int(np.count_nonzero(self.where(flags)))
+
+    def where(self, flags: int) -> Array:
+        """Mark the cells that have any of some flags."""
+        return self.kinds & np.uint8(flags) > 0
 
 
 class Scan(NamedTuple):
-    """The rows that are not blank, by column position. `rows` has their places in the source."""
+    """The rows that are not blank, by column position. `rows` has their numbers in the file."""
 
     source: Source
     rows: Array
-    keys: dict[int, pa.ChunkedArray]
+    keys: dict[int, pa.Array]
     numbers: dict[int, Numbers]
 
-    def place(self, row: Any) -> str:
-        """Say where one of these rows is in the file."""
-        return self.source.place(int(self.rows[row]))
+    def place(self, marked: Array) -> str:
+        """Say where the first of some marked rows is in the file."""
+        row, header = self.rows[marked.argmax()], self.source.header_row
+        return f"row {row}" + f" (data row {row - header})" * bool(header)
 
-    def cell(self, column: int, row: Any) -> str:
-        """Read a cell again, and say what and where it is."""
-        left, place = int(self.rows[row]), self.place(row)
-        for columns in self.source.batches():
-            if left < len(columns[column]):
-                words = (as_text(columns[column])[left].as_py() or "").strip()
-                shown = repr(words[:60]) if words else self.source.blank
-                return f"column {self.source.names[column]!r} has {shown} in {place}"
-            left -= len(columns[column])
-        raise ValueError("the input changed while it was read")
+    def cell(self, column: int, marked: Array) -> str:
+        """Say what and where the first of some marked cells is."""
+        words = (self.texts(column)[int(marked.argmax())].as_py() or "").strip()
+        shown = repr(words[:60]) if words else "no value"
+        return f"column {self.source.names[column]!r} has {shown} in {self.place(marked)}"
 
-    def texts(self, column: int) -> list[str | None]:
+    def texts(self, column: int) -> pa.Array:
         """Read a whole column again."""
-        parts = [as_text(columns[column]) for columns in self.source.batches()]
-        return list(pa.chunked_array(parts).take(self.rows).to_pylist())
+        return as_text(scan(self.source, [*self.keys, column], [], set()).keys[column])
 
 
 def as_text(cells: pa.Array) -> pa.Array:
-    """Spell a column of any type. What has no spelling, such as a list, becomes its type's name."""
-    try:
-        return cells if cells.type == pa.string() else cells.cast(pa.string())
-    except (pa.ArrowNotImplementedError, pa.ArrowInvalid):
-        return pa.repeat(str(cells.type), len(cells))
+    """Spell a column of any type, so that values that differ stay different."""
+    if cells.type == MIXED:
+        return pc.coalesce(cells.field(1), cells.field(0).cast(pa.string()))
+    with suppress(pa.ArrowNotImplementedError, pa.ArrowInvalid):
+        words, is_binary = cells.cast(pa.string()), "binary" in str(cells.type)
+        if not is_binary or pc.all(pc.utf8_is_printable(words), min_count=0).as_py():
+            return words
+    return pa.array([None if c is None else _spelled(c) for c in cells.to_pylist()], pa.string())
 
 
-def scan(source: Source, keys: list[int], numeric: list[int]) -> Scan:
-    """Read some columns as text and some as numbers. The first key is the label."""
-    texts: dict[int, list[pa.Array]] = {key: [] for key in keys}
+def _spelled(cell: object) -> str:
+    if isinstance(cell, bytes):
+        return str(UUID(bytes=cell)) if len(cell) == 16 else f"0x{cell.hex()}"
+    return str(cell)
+
+
+def scan(source: Source, keys: list[int], numeric: list[int], codes: Set[str]) -> Scan:
+    """Keep some columns as they are, and read others as numbers. The first key is the label."""
+    parts: dict[int, list[pa.Array]] = {key: [] for key in keys}
     places: list[Array] = []
     slabs: dict[tuple[int, ...], tuple[bytearray, bytearray]] = {}  # Which grow without a copy.
-    start = 0
-    for columns in source.batches():
-        kept, size = _filled_rows(columns, keys[0]), len(columns[0])
-        places.append(start + kept)
-        start += size
-        if len(kept) == 0:
-            continue
-        if len(kept) < size:
-            columns = [column.take(kept) for column in columns]  # noqa: PLW2901
-        for key, parts in texts.items():
-            parts.append(pc.utf8_trim_whitespace(as_text(columns[key])))
-        slabs = slabs or {slab: (bytearray(), bytearray()) for slab in _slabs(columns, numeric)}
-        for slab, stores in slabs.items():
-            for store, found in zip(stores, _read_slab([columns[k] for k in slab]), strict=True):
-                store.extend(found.T.tobytes())
-    if not any(map(len, places)):
+    dtypes = {}
+    with closing(source.batches()) as batches:
+        for rows, columns in _without_blank_rows(batches, keys[0]):
+            places.append(rows)
+            for key, some in parts.items():
+                some.append(columns[key])
+            slabs = slabs or {slab: (bytearray(), bytearray()) for slab in _slabs(columns, numeric)}
+            for slab, stores in slabs.items():
+                arrays = _read_numbers(pa.concat_arrays([columns[k] for k in slab]), codes)
+                dtypes[slab] = [array.dtype for array in arrays]
+                for store, array in zip(stores, arrays, strict=True):
+                    store.extend(array.reshape(len(slab), -1).T.tobytes())
+    if not places:
         raise ValueError("the input has a header but no rows")
     numbers: dict[int, Numbers] = {}
     while slabs:
         slab, stores = slabs.popitem()
         values, kinds = (
             np.ascontiguousarray(np.frombuffer(store, dtype).reshape(-1, len(slab)).T)
-            for store, dtype in zip(stores, (np.float64, np.uint8), strict=True)
+            for store, dtype in zip(stores, dtypes[slab], strict=True)
         )
-        counts = np.column_stack([np.count_nonzero(kinds == kind, axis=1) for kind in Kind])
-        numbers.update(zip(slab, map(Numbers, values, kinds, counts), strict=True))
+        numbers |= {k: Numbers(values[j], kinds[j], codes) for j, k in enumerate(slab)}
+    whole = {key: pa.concat_arrays(parts.pop(key)) for key in list(parts)}
     pa.default_memory_pool().release_unused()
-    chunked = {key: pa.chunked_array(parts) for key, parts in texts.items()}
-    return Scan(source, np.concatenate(places), chunked, {k: numbers[k] for k in numeric})
+    return Scan(source, np.concatenate(places), whole, {k: numbers[k] for k in numeric})
 
 
-def _filled_rows(columns: list[pa.Array], label: int) -> Array:
-    blank = np.arange(len(columns[0]))
-    for cells in (columns[label], *columns):
-        some = cells if len(blank) == len(cells) else cells.take(blank)
-        lengths = pc.binary_length(pc.utf8_trim_whitespace(as_text(some))).fill_null(0)
-        if not (blank := blank[lengths.to_numpy() == 0]).size:
-            break
-    return np.delete(np.arange(len(columns[0])), blank)
-
-
-def _is_native(kind: pa.DataType) -> bool:
-    return bool(
-        pa.types.is_floating(kind) or pa.types.is_integer(kind) or pa.types.is_decimal(kind)
-    )
+def _without_blank_rows(batches: Iterator[Batch], label: int) -> Iterator[Batch]:
+    for rows, columns in batches:
+        blank = np.arange(len(rows))
+        for cells in (columns[label], *columns):
+            lengths = pc.binary_length(pc.utf8_trim_whitespace(as_text(cells.take(blank))))
+            if not (blank := blank[lengths.fill_null(0).to_numpy() == 0]).size:
+                break
+        if (kept := np.delete(np.arange(len(rows)), blank)).size:
+            yield rows[kept], [cells.take(kept) for cells in columns] if blank.size else columns
 
 
 def _slabs(columns: list[pa.Array], numeric: list[int]) -> Iterator[tuple[int, ...]]:
@@ -120,11 +127,18 @@ def _slabs(columns: list[pa.Array], numeric: list[int]) -> Iterator[tuple[int, .
         yield from (same[k : k + width] for k in range(0, len(same), width))
 
 
-def _read_slab(columns: list[pa.Array]) -> tuple[Array, Array]:
-    cells = columns[0] if len(columns) == 1 else pa.concat_arrays(columns)
-    if _is_native(cells.type):
-        values = cells.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
-        kinds = np.where(np.isnan(values), np.uint8(Kind.MISSING), np.uint8(Kind.PLAIN))
-    else:
-        values, kinds = read_cells(as_text(cells))
-    return values.reshape(len(columns), -1), kinds.reshape(len(columns), -1)
+def _read_numbers(cells: pa.Array, codes: Set[str]) -> tuple[Array, Array]:
+    if cells.type == MIXED:
+        typed = cells.field(0).to_numpy(zero_copy_only=False)
+        values, kinds = read_cells(cells.field(1), codes)
+        return np.where(np.isnan(typed), values, typed), kinds * np.isnan(typed)
+    if pa.types.is_nested(cells.type) or pa.types.is_timestamp(cells.type):  # Slow to spell.
+        return np.full(len(cells), np.nan), np.full(len(cells), Kind.TEXT, np.uint8)
+    if pa.types.is_decimal(cells.type):  # Arrow's direct cast makes 0.35 0.35000000000000003.
+        cells = cells.cast(pa.string()).cast(pa.float64())
+    elif pa.types.is_integer(cells.type):
+        cells = cells.cast(pa.float64(), safe=False)
+    elif not pa.types.is_floating(cells.type):
+        return read_cells(as_text(cells), codes)
+    values = cells.to_numpy(zero_copy_only=False)
+    return values, np.isnan(values) * np.uint8(Kind.MISSING)

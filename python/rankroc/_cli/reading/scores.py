@@ -1,106 +1,116 @@
-"""Which columns are scores, and which mark their numbers use for decimals."""
+"""Which columns are scores, and what their decimal marks and percent signs mean."""
 
-from collections.abc import Callable, Iterable
-from functools import cache
-from typing import Any
+from argparse import Namespace
+from collections import Counter
+from collections.abc import Callable
 
 import numpy as np
 
-from rankroc._cli.reading.cells import Kind
+from rankroc._cli.reading.cells import EITHER, Kind
+from rankroc._cli.reading.header import listed
 from rankroc._cli.reading.scan import Numbers, Scan
-from rankroc._inputs.values import EXACT_INTEGERS
 from rankroc._types import Array
 
-EITHER = {Kind.POINT: Kind.EITHER_POINT, Kind.COMMA: Kind.EITHER_COMMA}
-MARKS = {"point": Kind.POINT, "comma": Kind.COMMA}
+FEWEST_NUMBERED_ROWS = 4
+EXACT_INTEGERS = np.array([2.0**53])  # Floats tie larger ones. As a scalar, it overflows float16.
+FileMarks = Callable[[], list[Kind]]
 
 
-def why_skipped(name: str, column: Numbers, probabilities: bool) -> str | None:
+def choose(table: Scan, others: list[int], options: Namespace) -> tuple[list[int], list[str]]:
+    """Return the columns to use, and notes that list them and the rest."""
+    names, used, by_reason = table.source.names, [], dict[str, list[str]]()
+    for k in table.numbers | dict.fromkeys(others):
+        if options.scores:
+            reason = None if k in table.numbers else "not in --scores"
+        else:
+            reason = _why_skipped(names[k], table.numbers[k], options.command == "calibrate")
+        if reason is None:
+            used.append(k)
+        elif names[k] or reason != "empty":
+            by_reason.setdefault(reason, []).append(names[k] or f"column {k + 1}")
+    skipped = "; ".join(f"{listed(some)} ({reason})" for reason, some in by_reason.items())
+    if not used:
+        raise ValueError(f"no column holds scores; skipped {skipped or 'none'}; see --scores")
+    name, count = Counter(names[k] for k in used).most_common(1)[0]
+    if count > 1:
+        raise ValueError(f"{count} columns are named {name!r}; rename one")
+    notes = [f"used {listed([names[k] for k in used])}", f"skipped {skipped}"]
+    return used, notes if skipped else notes[:1]
+
+
+def _why_skipped(name: str, column: Numbers, probabilities: bool) -> str | None:
     """Say why a column that nobody named holds no scores. A stray cell is never the reason."""
-    present, words = len(column.kinds) - column.counts[Kind.MISSING], column.counts[Kind.TEXT]
+    values, present = column.values, len(column.values) - column.count(Kind.MISSING)
     if present == 0:
         return "empty"
-    if 2 * words > present:
+    if 2 * column.count(Kind.TEXT) > present:
         return "text"
-    if column.counts[Kind.TRUTH] == present:
+    if column.count(Kind.TRUTH) == present:
         return "true or false"
     if not name:
         return "no header"
-    if probabilities and 2 * np.count_nonzero((column.values < 0) | (column.values > 1)) > present:
+    if probabilities and 2 * np.count_nonzero((values < 0) | (values > 1)) > present:
         return "not probabilities"
-    return None
+    may_count = present >= FEWEST_NUMBERED_ROWS and values.item(1) - values.item(0) == 1
+    return "row numbers" if may_count and (np.diff(values) == 1).all() else None
 
 
-def settle(
-    scan: Scan, used: list[int], decimal: str | None, all_columns: Callable[[], Iterable[Numbers]]
-) -> list[Array]:
-    """Return the values of the columns in use, or say which cell is no number or is ambiguous.
-
-    What a column leaves open is decided by all the file's columns, in use or not.
-    """
-    for k in used:
-        counts = scan.numbers[k].counts
-        numbers = counts[Kind.PLAIN : Kind.TRUTH].any()
-        for stray in (Kind.TEXT, Kind.TRUTH) if numbers else (Kind.TEXT,):
-            if counts[stray]:
-                raise ValueError(
-                    f"{_first(scan, k, stray)}, which is not a number; correct it, or name the "
-                    "columns to use with --scores"
-                )
-
-    @cache
-    def in_file() -> list[Kind]:
-        columns = [c for c in all_columns() if why_skipped("named", c, False) is None]
-        return [mark for mark in EITHER if any(column.counts[mark] for column in columns)]
-
-    return [_exact(scan, k, _with_mark(scan, k, decimal, in_file)) for k in used]
+def marks_in(table: Scan) -> list[Kind]:
+    """List the decimal marks that a table's numeric columns show."""
+    numeric = [c for c in table.numbers.values() if _why_skipped("named", c, False) is None]
+    return [mark for mark in EITHER if any(column.flags & mark for column in numeric)]
 
 
-def _first(scan: Scan, column: int, kind: Kind) -> str:
-    return scan.cell(column, (scan.numbers[column].kinds == kind).argmax())
-
-
-def _with_mark(scan: Scan, k: int, decimal: str | None, in_file: Callable[[], list[Kind]]) -> Array:
-    values, kinds, counts = scan.numbers[k]
-    own = sorted((mark for mark in EITHER if counts[mark]), key=lambda mark: -counts[mark])
-    marks = [MARKS[decimal]] if decimal else own[:1]
-    if stray := [mark for mark in own if mark not in marks]:
+def settle(table: Scan, k: int, options: Namespace, file_marks: FileMarks) -> Array:
+    """Return a column's values, or say which cell is no number or is ambiguous."""
+    column = table.numbers[k]
+    has_numbers = column.count(Kind.MISSING | Kind.TEXT | Kind.TRUTH) < len(table.rows)
+    if column.flags & (stray := Kind.TEXT | Kind.TRUTH * has_numbers):
         raise ValueError(
-            f"{_first(scan, k, stray[0])}, but its decimal mark is a {marks[0].name.lower()}"
+            f"{table.cell(k, column.where(stray))}, which is not a number; correct it, declare it "
+            "with --missing, or name the columns to use with --scores"
         )
-    unclear = [kind for kind in EITHER.values() if counts[kind]]
-    if not unclear:
-        return values
-    delimiter = scan.source.delimiter
-    if not marks and delimiter is not None:
-        marks = in_file()
-    if not marks and unclear == [Kind.EITHER_POINT]:
-        # Beside 850, 1.200 may well be 1200, if the file could have decimal commas.
-        hundreds = (abs(values[kinds == Kind.PLAIN]) >= 100).any()
-        if delimiter in (None, ",") or (delimiter != ";" and not hundreds):
-            return values
-    grouping = [kind for kind in unclear if len(marks) != 1 or kind != EITHER[marks[0]]]
-    if not grouping:
-        return values
-    grouped = np.isin(kinds, grouping)
-    # Among numbers with decimals, a lone 1,234 is as likely a slip for 1.234.
-    if len(marks) != 1 or (not decimal and (values[~grouped & np.isfinite(values)] % 1).any()):
-        raise ValueError(
-            f"{_first(scan, k, grouping[-1])}, in which the mark may be for decimals or for "
-            "thousands; correct it, or name the decimal mark with --decimal point or "
-            "--decimal comma"
-        )
-    # Rounding undoes the error of the product. A percentage keeps two decimals.
-    return np.where(grouped, np.round(values * 1000, 2), values)
-
-
-def _exact(scan: Scan, k: int, values: Array) -> Array:
-    """Read integers again where floats would tie them."""
-    plain = scan.numbers[k].counts[[Kind.MISSING, Kind.PLAIN]].sum() == len(values)
-    if not plain or not (abs(values) >= EXACT_INTEGERS).any():
-        return values
-    exact: list[Any] = [
-        int(text) if text and text.strip().lstrip("+-").isdecimal() else value
-        for text, value in zip(scan.texts(k), values.tolist(), strict=True)
-    ]
+    if column.flags & Kind.PERCENT:
+        percents = column.where(Kind.PERCENT)
+        if (bare := ~percents & np.isfinite(column.values) & (column.values != 0)).any():
+            cell = table.cell(k, min(bare, percents, key=np.count_nonzero))
+            raise ValueError(f"{cell}, and only some of its numbers have a %; use one scale")
+    if (grouped := _thousands(table, k, options.decimal, file_marks)) is not None:
+        # Rounding undoes the error of the product. A percentage keeps two decimals.
+        values = np.where(grouped, np.round(column.values * 1000, 2), column.values)
+        return Numbers(values, column.kinds, options.missing).values
+    if column.flags & ~Kind.MISSING or not (abs(column.values) >= EXACT_INTEGERS).any():
+        return column.values
+    cells = zip(table.texts(k).to_pylist(), column.values.tolist(), strict=True)
+    exact = [int(text) if v == v and text.strip(" +-").isdecimal() else v for text, v in cells]
     return np.array(exact, object)
+
+
+def _thousands(table: Scan, k: int, decimal: str | None, file_marks: FileMarks) -> Array | None:
+    """Mark the cells such as 1,234 whose mark is for thousands. The file's other numbers decide."""
+    column, delimiter = table.numbers[k], table.source.delimiter
+    own = sorted(filter(column.count, EITHER), key=lambda mark: -column.count(mark))
+    marks = [Kind[decimal.upper()]] if decimal else own[:1]
+    if stray := sum(set(own) - set(marks)):
+        cell = table.cell(k, column.where(stray))
+        raise ValueError(f"{cell}, but its decimal mark is a {marks[0].name.lower()}")
+    if not (unclear := column.flags & sum(EITHER.values())):
+        return None
+    if not marks and delimiter is not None:
+        marks = file_marks()
+    if not marks and unclear == Kind.EITHER_POINT:
+        # Beside 850, 1.200 may well be 1200, if the file could have decimal commas.
+        hundreds = (abs(column.values[column.kinds == 0]) >= 100).any()
+        if delimiter in (None, ",") or (delimiter != ";" and not hundreds):
+            return None
+    grouped = column.where(unclear & ~EITHER[marks[0]] if len(marks) == 1 else unclear)
+    if not grouped.any():
+        return None
+    # Among numbers with decimals, a single 1,234 is as likely a slip for 1.234.
+    rest = column.values[~grouped & np.isfinite(column.values)]
+    if len(marks) != 1 or (not decimal and (rest % 1).any()):
+        raise ValueError(
+            f"{table.cell(k, grouped)}, in which the mark may be for decimals or for thousands; "
+            "correct it, or name the decimal mark with --decimal point or --decimal comma"
+        )
+    return grouped

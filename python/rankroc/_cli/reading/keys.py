@@ -1,0 +1,70 @@
+"""Columns of categories: classes, groups, clusters and ids."""
+
+from argparse import Namespace
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from rankroc._cli.reading.cells import NO_VALUE, folded, read_cell, tidy
+from rankroc._cli.reading.header import listed
+from rankroc._cli.reading.scan import Scan, as_text
+from rankroc._types import Array
+
+MOST_SPELLINGS = 20_000
+
+
+class Keys(NamedTuple):
+    """A column of categories. A missing one has the code -1."""
+
+    codes: Array
+    levels: list[str]
+
+
+def read_keys(table: Scan, column: int, role: str, options: Namespace) -> Keys:
+    """Give a column codes. Letter case matters only in an id. Classes and groups are sorted."""
+    missing = (NO_VALUE | (set() if role == "id" else options.missing)) - options.not_missing
+    cells = pc.utf8_trim_whitespace(as_text(table.keys[column])).fill_null("")
+    if role == "cluster":  # As `folded`, for more values than Python could take.
+        cells = pc.replace_substring_regex(pc.utf8_lower(cells), r"^(-?\d+)[.,]00?$", r"\1")
+    coded = cells.dictionary_encode()
+    codes = coded.indices.to_numpy()
+    if role in ("id", "cluster"):
+        absent = pc.is_in(pc.utf8_lower(cells), pa.array(list(missing), pa.string()))
+        return Keys(np.where(absent.to_numpy(zero_copy_only=False), -1, codes), [])
+    if (count := len(coded.dictionary)) > MOST_SPELLINGS:
+        name = table.source.names[column]
+        raise ValueError(f"column {name!r} has {count:,} values, too many for classes or groups")
+    words = coded.dictionary.to_pylist()
+    keys = list(map(folded, words))
+    # Each category is shown in its most common spelling.
+    spellings = {keys[k]: tidy(words[k]) for k in np.bincount(codes).argsort(kind="stable")}
+    order = sorted(set(keys) - missing, key=lambda key: (len(key) * key.isdecimal(), key))
+    places = {key: k for k, key in enumerate(order)}
+    recoded = np.array([places.get(key, -1) for key in keys], np.int16)[codes]
+    return Keys(recoded, [spellings[key] for key in order])
+
+
+def as_classes(table: Scan, column: int, labels: Keys, options: Namespace) -> Keys:
+    """Check the classes. Of two, the positive one gets the code 1."""
+    (codes, levels), has = labels, f"column {table.source.names[column]!r} has"
+    if len(levels) > 2:
+        several = options.command == "rank" and options.positive is None
+        if several and len(levels) <= max(20, len(codes) / 2):
+            return labels
+        rarest = np.bincount(codes + 1)[1:].argmin()
+        raise ValueError(
+            f"{has} {len(levels):,} values, not two: {listed(levels, 6)}; "
+            f"{levels[rarest]!r} is first in {table.place(codes == rarest)}"
+        )
+    if len(levels) < 2:
+        raise ValueError(f"{has} only {listed(levels) or 'missing values'}; it needs both classes")
+    numbers, wanted = [read_cell(level)[0] for level in levels], options.positive or "1"
+    if options.positive is None and set(numbers) not in ({0, 1}, {-1, 1}):
+        raise ValueError(f"{has} {listed(levels)}; say which is positive with --positive")
+    matches = [folded(level) == folded(wanted) for level in levels]
+    matches = matches if any(matches) else [number == read_cell(wanted)[0] for number in numbers]
+    if sum(matches) != 1:
+        raise ValueError(f"--positive is {options.positive!r}, but {has} {listed(levels)}")
+    return labels if matches[1] else Keys(np.where(codes < 0, codes, 1 - codes), levels[::-1])
