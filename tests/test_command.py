@@ -11,6 +11,9 @@ import pandas as pd
 import pytest
 
 import rankroc
+from rankroc._cli.output import formats
+from rankroc._cli.output.findings import Findings
+from rankroc._results import text
 
 LABEL = ("--label", "outcome", "--positive", "yes")
 NAMES = ["alpha", "beta", "risk"]
@@ -200,3 +203,26 @@ def test_a_threshold_is_printed_in_full(run, scores):
     close = scores.assign(risk=1 - 1e-7 * (1 - scores.risk))
     (row,) = parsed(run("compare", "--scores", "risk", "--format", "json", table=close))["summary"]
     assert repr(row["threshold"]) in run("compare", "--scores", "risk", table=close)[1]
+
+
+@pytest.mark.parametrize("name", ["table", "csv", "json"])
+def test_many_pairs_are_written_in_pieces(run, rng, scores, monkeypatch, name):
+    table = pd.DataFrame(rng.random((60, 9))).add_prefix("g").assign(outcome=scores.outcome)
+    whole = run("compare", "--format", name, table=table)
+    monkeypatch.setattr(formats, "ROWS_AT_ONCE", 5)
+    assert run("compare", "--format", name, table=table) == whole
+
+
+@pytest.mark.parametrize("name", ["table", "csv", "json"])
+def test_the_output_is_never_held_whole(rng, name):
+    pairs = {"first": ["a"] * 100_000, "difference": rng.normal(size=100_000)}
+    findings = Findings("", "", [pairs], {"pairs": pairs}, {}, {}, list, [])
+    sizes = [len(piece) for piece in formats.FORMATS[name](findings)]
+    assert max(sizes) < sum(sizes) / 20
+
+
+def test_columns_line_up_whatever_they_hold():
+    values = np.array([0.5, -1e-120, np.nan, 12345.6, -np.inf, 0])
+    table = {"x": values, "y": values[::-1] * 1e6, "z": np.full(6, np.nan), "n": [1, 1000] * 3}
+    findings = Findings("", "", [table], {}, {}, {}, list, [])
+    assert "".join(formats.as_table(findings)) == text.table(table, None) + "\n"

@@ -39,7 +39,6 @@ def _run(options: Namespace, command_line: str) -> None:
         warnings.simplefilter("always", UserWarning)
         findings = commands.COMMANDS[options.command](options)
         notes = [*findings.notes, *dict.fromkeys(f"warning: {w.message}" for w in caught)]
-        printed = formats.FORMATS[options.format](findings)
         if options.report is not None:
             from rankroc._cli.output import render
 
@@ -53,7 +52,8 @@ def _run(options: Namespace, command_line: str) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         encoding = None if sys.stdout.isatty() else "utf-8"
         sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")
-    print(printed, flush=True)
+    sys.stdout.writelines(formats.FORMATS[options.format](findings))
+    sys.stdout.flush()
 
 
 def _in_words(error: Exception) -> str:
