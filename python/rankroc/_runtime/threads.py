@@ -41,16 +41,22 @@ def cgroup_cpus(root: Path = Path("/")) -> int:
     limit = MOST_THREADS
     for line in _words(root / "proc/self/cgroup"):
         controllers, _, path = line.partition(":")[2].partition(":")
-        if controllers and "cpu" not in controllers.split(","):
+        if controllers and not _has_cpu(controllers):
             continue
         group = Path(path.lstrip("/"))
-        for folder in (mount / controllers / part for part in (group, *group.parents)):
+        # Version 1 mounts the controllers under a name that may list them in another order.
+        tops = [top for top in mount.glob("*") if _has_cpu(top.name)] if controllers else [mount]
+        for folder in (top / part for top in tops for part in (group, *group.parents)):
             quota = _words(folder / "cpu.max") or (
                 _words(folder / "cpu.cfs_quota_us") + _words(folder / "cpu.cfs_period_us")
             )
             if len(quota) == 2 and quota[0].isdecimal():
                 limit = min(limit, math.ceil(int(quota[0]) / int(quota[1])))
     return limit
+
+
+def _has_cpu(controllers: str) -> bool:
+    return "cpu" in controllers.split(",")
 
 
 def _words(path: Path) -> list[str]:
