@@ -11,6 +11,7 @@
 #include "kernel/batch.hpp"
 #include "kernel/points.hpp"
 #include "kernel/statistics.hpp"
+#include "kernel/subnormals.hpp"
 
 namespace rankroc::bindings {
 
@@ -71,7 +72,7 @@ class Fields {
   std::size_t count_;
   std::size_t vectors_;
   py::object array_;
-  mutable double few_[20];
+  mutable double few_[24];
   double* data_;
 };
 

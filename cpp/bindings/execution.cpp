@@ -31,6 +31,7 @@ struct WithGil {
 
 void execute(const Execution& execution, double cost, double units,
              const std::function<void(const Worker&)>& work) {
+  const KeepSubnormals exact;
   if (cost < kBriefCost) return work(Worker());
   const unsigned threads = std::max(1u, execution[0].cast<unsigned>());
   const py::object progress = execution[1];

@@ -52,6 +52,9 @@ PyObject* small_auc(PyObject*, PyObject* const* arguments, Py_ssize_t count) {
   const auto labels = plain_vector(arguments[0], rows);
   const auto scores = plain_vector(arguments[1], rows);
   if (!labels || !scores || rows > kMaxLeaf) Py_RETURN_NONE;
+  // Widening a float32 is the only step of a bare AUC that flushing can spoil.
+  std::optional<KeepSubnormals> exact;
+  if (scores->type == Dtype::kFloat32 || labels->type == Dtype::kFloat32) exact.emplace();
   try {
     const Subjects subjects = read_subjects({}, rows, LabelRule(labels->type, {}), {*labels});
     if (subjects.missing || !subjects.has_both_classes()) Py_RETURN_NONE;

@@ -20,6 +20,7 @@ auto with_curve(const py::array& points, Body body) {
 // Returns a list of (the other rate, the point attained, whether it has the rate).
 auto points_at(const py::array& points, bool along_positives, const std::vector<double>& rates) {
   if (!std::ranges::all_of(rates, is_rate)) throw py::value_error("bad rate");
+  const KeepSubnormals exact;
   return with_curve(points, [&](auto curve) {
     std::vector<std::tuple<double, std::size_t, bool>> found;
     for (const double rate : rates) {

@@ -27,6 +27,7 @@ int main(int count, char** arguments) {
       for (std::size_t most : {40, 200'000}) check_risks(2 + generator() % most, kind);
       check_segments(1 + generator() % 30'000);
     }
+    for (std::size_t n : {20, 3000, 200'000}) check_flushing(n);
     for (std::size_t most : {20, 60, 150})
       check_batch(2 + generator() % most, 300 + generator() % 3000);
   }
