@@ -168,11 +168,12 @@ def test_frames_give_named_results(rng, frame, classes):
         ([1, 1, 2, 2], {}, "pass pos_label"),
         ([1, 1, 1, 1], {}, "only one class"),
         (list("nnyy"), {"pos_label": "Y"}, "is not in y_true"),
-        (list("nnyY"), {"pos_label": "y"}, "more than two values: 'Y', 'n', 'y'"),
+        (list("nnyY"), {"pos_label": "N"}, "is not in y_true; pass one of its 3 classes"),
         ([0.1, 0.2, 0.3, 0.4], {}, "look like measurements"),
         ([0, 1, 1], {}, "3 subjects but X has 4"),
+        ([0, 0, 1, 1], {"top_k": 0}, "pass from 1 up to"),
         ([0, 0, 1, 1], {"top_k": 3}, "up to the 2 features"),
-        ([0, 0, 1, 1], {"rng": 1}, "no effect without top_k"),
+        ([0, 0, 1, 1], {"n_resamples": 50}, "no effect without top_k"),
         ([0, 0, 1, 1], {"statistic": rankroc.AveragePrecision()}, "cannot be ranked by"),
     ],
 )
@@ -187,3 +188,92 @@ def test_named_classes_and_a_class_of_one():
     with pytest.warns(DegenerateDataWarning, match="one member"):
         found = rank_features(list("bbaac"), x)
     assert (found.classes, found.auc.ravel()) == (["a", "b", "c"], approx([2 / 3, 0, 1]))
+
+
+@pytest.mark.parametrize("container", [np.array, sparse.csr_array])
+def test_pos_label_is_set_against_the_rest(rng, container):
+    y, x = matrix(rng, 60, 8, 4)
+    result = rank_features(np.array(list("abcd"))[y], container(x), pos_label="c")
+    u = stats.mannwhitneyu(x[y == 2], x[y != 2]).statistic
+    assert result.auc == approx(u / (15 * 45))
+    assert (result.classes, result.pos_label) == (None, "c")
+    assert "Class c against the rest: 15 positives, 45 negatives" in str(result)
+
+
+def test_rng_is_accepted_where_nothing_is_drawn(rng):
+    y, x = matrix(rng, 20, 3)
+    assert rank_features(y, x, rng=0) == rank_features(y, x)
+
+
+@pytest.mark.parametrize("alternative", ["two-sided", "greater", "less"])
+@pytest.mark.parametrize("container", [np.array, sparse.csr_array])
+def test_a_constant_feature_has_a_pvalue_of_1(container, alternative):
+    x = container(np.tile([0, 5], (6, 1)))
+    assert rank_features([0, 1] * 3, x, alternative=alternative).pvalue.tolist() == [1, 1]
+
+
+@pytest.mark.parametrize("frame", [np.array, pd.DataFrame, pl.DataFrame])
+def test_the_print_shows_the_classes_and_what_was_omitted(rng, frame):
+    y, x = matrix(rng, 60, 30, 3)
+    complete = str(rank_features(y, frame(x)))
+    assert "Each of 3 classes against the rest: 0 (20), 1 (20), 2 (20)" in complete
+    assert "omitted" not in complete
+    x[:7, 0] = x[:2, 1] = np.nan
+    result = rank_features(y, frame(x), nan_policy="omit")
+    assert result.to_dict()["n_omitted"].tolist() == np.isnan(x).sum(0).tolist() * 3
+    for shown in (str(result), result._repr_html_()):
+        assert "0 (up to 20)" in shown
+        assert "in 2 of the features: up to 7 of the samples omitted" in shown
+        assert "n_omitted" in shown
+
+
+@pytest.mark.parametrize(
+    ("rows", "options", "limit"),
+    [
+        (2**31, {"top_k": 1}, "2,147,483,647"),
+        (2**31 - 1, {"top_k": 1, "n_resamples": 10**8 + 1}, "100,000,000"),
+        (2**32, {}, "4,294,967,295"),
+    ],
+)
+def test_limits_are_refused_before_any_allocation(rows, options, limit):
+    y, x = np.broadcast_to(1.0, rows), np.broadcast_to(0.5, (rows, 2))
+    tracemalloc.start()
+    with pytest.raises(ValueError, match=f"limit (of|is) {limit}"):
+        rank_features(y, x, **options)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 10**6
+
+
+@pytest.mark.parametrize(
+    "dtypes",
+    [
+        *([("f8", fill)] * 4 for fill in (0, 1, np.nan)),
+        *([(kind, 0)] * 4 for kind in ("f2", "f4", "i8")),
+        [("?", False)] * 4,
+        [("f8", 0), ("f8", 1), ("i8", 0), ("?", False)],
+    ],
+)
+def test_a_sparse_frame_equals_its_dense_form(rng, dtypes):
+    y, x = matrix(rng, 40, 4, 3)
+    columns = {k: x[:, k].astype(kind) for k, (kind, _) in enumerate(dtypes)}
+    frame = pd.DataFrame(
+        {
+            k: pd.arrays.SparseArray(columns[k], fill_value=fill)
+            for k, (_, fill) in enumerate(dtypes)
+        }
+    )
+    result, expected = rank_features(y, frame), rank_features(y, pd.DataFrame(columns))
+    pd.testing.assert_frame_equal(result.auc, expected.auc)
+    pd.testing.assert_frame_equal(result.pvalue, expected.pvalue)
+
+
+def test_a_sparse_frame_stays_sparse(rng):
+    n = 20_000
+    frame = pd.get_dummies(rng.integers(500, size=n), sparse=True)
+    tracemalloc.start()
+    result = rank_features(np.arange(n) % 2, frame)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert result.names == list(range(500))
+    assert peak < frame.size / 4

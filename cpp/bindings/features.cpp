@@ -5,6 +5,10 @@
 namespace rankroc::bindings {
 namespace {
 
+Execution without_progress(const Execution& execution) {
+  return py::make_tuple(execution[0], py::none());
+}
+
 // The tuple (codes, number of classes, sparse) made in rankroc._inputs.features, where `sparse` is
 // None or (indptr, indices, data, is CSR). What bounds an index is copied, so that no edit can undo
 // a check.
@@ -33,39 +37,41 @@ Features read_features(const py::tuple& sample, const Execution& execution, cons
   sparse.indices = checked_column(arrays[1], sparse.starts.back());
   sparse.values = checked_column(arrays[2], sparse.starts.back());
   if (by_sample) {
-    execute(py::make_tuple(execution[0], py::none()), 4 * features.cost(), 1,
+    execute(without_progress(execution), 4 * features.cost(), 1,
             [&](const Worker& worker) { sparse = transposed(worker, sparse, batch.vectors); });
   }
   return features;
 }
 
-// Returns (a row of Screened for each class, 0), or with a plan of (top, replicates, seed) the
-// shares in their place. `rule` is (statistic, side, first class).
+// Returns ((a row of Screened for each class, shares), 0). `rule` is (statistic, side, first
+// class). The shares are None without a plan of (top, replicates, seed).
 py::tuple screen(const py::tuple& sample, const Execution& execution, const py::tuple& form,
-                 const py::tuple& rule, const py::object& plan) {
+                 const py::tuple& rule, const std::optional<std::array<std::uint64_t, 3>>& plan) {
   const Features features = read_features(sample, execution, form);
   const Screen screen{read_statistic(rule[0]), Screen::Side(rule[1].cast<int>()),
                       rule[2].cast<std::size_t>()};
   if (screen.first_class >= features.classes.sizes.size()) throw py::value_error("bad class");
   const auto classes = py::ssize_t(features.classes.sizes.size() - screen.first_class);
   const auto count = py::ssize_t(features.batch.vectors);
-  if (plan.is_none()) {
-    Buffer<Screened> found(classes * count);
-    execute(execution, 4 * features.cost(), double(count),
-            [&](const Worker& worker) { screen_features(worker, features, screen, found.data()); });
-    return py::make_tuple(adopt<double>(std::move(found), {classes, count, 6}), 0);
-  }
-  const auto options = plan.cast<std::array<std::uint64_t, 3>>();
-  const std::size_t top = options[0], replicates = options[1];
+  Buffer<Screened> screened(classes * count);
+  // With a plan, progress is that of the resampling, which takes nearly all the time.
+  execute(
+      plan ? without_progress(execution) : execution, 4 * features.cost(), double(count),
+      [&](const Worker& worker) { screen_features(worker, features, screen, screened.data()); });
+  const py::array table = adopt<double>(std::move(screened), {classes, count, 6});
+  if (!plan) return py::make_tuple(py::make_tuple(table, py::none()), 0);
+
+  const std::size_t top = (*plan)[0], replicates = (*plan)[1];
   if (top == 0 || top > std::size_t(count) || replicates == 0 || features.batch.rows >> 31)
     throw py::value_error("bad plan");
   Buffer<double> shares(classes * count);
   execute(execution, features.cost() * double(replicates),
           double(count) * double(top_share_rounds(features, screen, replicates)),
           [&](const Worker& worker) {
-            top_shares(worker, features, screen, top, replicates, options[2], shares.data());
+            top_shares(worker, features, screen, top, replicates, (*plan)[2], shares.data());
           });
-  return py::make_tuple(adopt<double>(std::move(shares), {classes, count}), 0);
+  return py::make_tuple(py::make_tuple(table, adopt<double>(std::move(shares), {classes, count})),
+                        0);
 }
 
 }  // namespace

@@ -14,7 +14,6 @@ struct SparseMatrix {
   Column values;
   Buffer<char> storage[2];  // Only a transpose owns its entries.
 
-  std::size_t lines() const { return starts.size() - 1; }
   // Reads some indices. Throws unless all are in [0, bound).
   void read_indices(std::size_t first, std::size_t n, std::size_t bound, Key* found) const;
 };

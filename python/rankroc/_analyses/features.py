@@ -20,7 +20,7 @@ from rankroc._analyses.statistics import (
     Statistic,
     as_statistic,
 )
-from rankroc._inputs.features import Features, read_features
+from rankroc._inputs.features import Features, count_samples, read_features
 from rankroc._inputs.options import ALTERNATIVES, choice, integer
 from rankroc._results.features import FeatureRanking
 from rankroc._results.warnings import warn_where
@@ -54,10 +54,12 @@ def rank_features(
     Parameters
     ----------
     y_true
-        The class of each sample. With more than two, each is set against the rest.
+        The class of each sample. With more than two, each is set against the rest, or only
+        `pos_label` if that is given.
     X
         Samples in rows and features in columns: an array, a data frame or a scipy sparse matrix.
-        A sparse one stays sparse, and what it does not store is 0.
+        A sparse one stays sparse, and what it does not store is 0. So does a pandas frame of sparse
+        columns of one type, if their fill value is 0.
     statistic
         What to rank by: `AUC()`, `PartialAUC`, `SensitivityAt` or `SpecificityAt`.
     alternative
@@ -85,11 +87,14 @@ def rank_features(
         )
     side = ALTERNATIVES.index(choice(alternative, "alternative", ALTERNATIVES))
     choice(adjust, "adjust", ADJUSTMENTS)
+    plan = _plan(count_samples(y_true), top_k, n_resamples, rng)
     features = read_features(y_true, X, pos_label, nan_policy)
-    plan = _plan(features, top_k, n_resamples, rng)
+    if plan is not None and plan[0] > (count := features.sample.shape[0]):
+        raise ValueError(f"top_k is {plan[0]:,}; pass from 1 up to the {count:,} features")
     rule = (statistic._kernel_form(), side, int(features.classes is None))
-    call = (_core.screen, features.sample, workers, progress, features.kernel_form(), rule)
-    m, n, auc, variance, null_variance, score = run(*call, None).transpose(2, 0, 1).copy()
+    call = (_core.screen, features.sample, workers, progress, features.kernel_form(), rule, plan)
+    screened, top_shares = run(*call, heavy=plan is not None)
+    m, n, auc, variance, null_variance, score = screened.transpose(2, 0, 1).copy()
     warn_where(m * n == 0, "missing values leave one class, which gives NaN")
     warn_where(np.isnan(variance) & (auc >= 0), ONE_MEMBER)
     z, p = mann_whitney(auc, null_variance, alternative)
@@ -103,9 +108,10 @@ def rank_features(
         "score": score,
         "n_positives": counts(m),
         "n_negatives": counts(n),
+        "n_omitted": counts(features.sample.rows - m - n),
     }
     if plan is not None:
-        fields["top_probability"] = run(*call, plan, heavy=True)
+        fields["top_probability"] = top_shares
     order = _best_first(score, None if isinstance(statistic, AUC) else auc, side)
     columns = features.sample.described().columns
     return FeatureRanking._of(
@@ -115,6 +121,7 @@ def rank_features(
             "order": order[0] if features.classes is None else order,
             "names": None if columns is None else list(columns.names),
             "classes": features.classes,
+            "pos_label": features.pos_label,
             "name": statistic.name,
             "alternative": alternative,
             "adjust": adjust,
@@ -124,18 +131,19 @@ def rank_features(
     )
 
 
-def _plan(
-    features: Features, top_k: Any, n_resamples: Any, rng: Seed
-) -> tuple[int, int, int] | None:
+def _plan(n_samples: int, top_k: Any, n_resamples: Any, rng: Seed) -> tuple[int, int, int] | None:
     if top_k is None:
-        if n_resamples is not DEFAULT_RESAMPLES or rng is not None:
-            raise ValueError("n_resamples and rng have no effect without top_k; pass top_k=10, say")
+        if n_resamples is not DEFAULT_RESAMPLES:
+            raise ValueError("n_resamples has no effect without top_k; pass top_k=10, say")
         return None
-    (count,), top = features.sample.shape, integer(top_k, "top_k")
-    if not 1 <= top <= count:
-        raise ValueError(f"top_k is {top:,}; pass from 1 up to the {count:,} features")
-    if features.sample.rows > MOST_RESAMPLED_ROWS:
-        raise ValueError(f"top_k takes up to the limit of {MOST_RESAMPLED_ROWS:,} samples")
+    top = integer(top_k, "top_k")
+    if top < 1:
+        raise ValueError(f"top_k is {top:,}; pass from 1 up to the number of features")
+    if n_samples > MOST_RESAMPLED_ROWS:
+        raise ValueError(
+            f"top_k takes up to the limit of {MOST_RESAMPLED_ROWS:,} samples, and y_true has "
+            f"{n_samples:,}; leave it out, or pass fewer"
+        )
     plan = plan_for(False, "bootstrap", n_resamples, None, rng)
     assert plan is not None
     return top, plan.n_resamples, streams_from(plan.rng).seed

@@ -4,12 +4,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rankroc._inputs.frames import common_index
+from rankroc import _core
+from rankroc._inputs.frames import column_names, common_index
 from rankroc._inputs.keys import class_codes, read_group_keys
 from rankroc._inputs.labels import as_labels, label_error
 from rankroc._inputs.prepare import make_sample
 from rankroc._inputs.sample import Sample
-from rankroc._inputs.values import Values, is_sparse
+from rankroc._inputs.values import Values, is_instance, is_missing, is_sparse
 from rankroc._types import Array, Data
 
 ARGUMENTS = ("y_true", "X", "sample_weight")
@@ -19,11 +20,12 @@ Compressed = tuple[Array, Array, Array, bool]
 
 
 class Features(NamedTuple):
-    """With two classes, `classes` is None and code 1 is the positive one."""
+    """With one class against the rest, `classes` is None and code 1 is `pos_label`."""
 
     sample: Sample
     codes: Array
     classes: list[Any] | None
+    pos_label: Any
     sparse: Compressed | None
 
     def kernel_form(self) -> tuple[Any, ...]:
@@ -31,16 +33,29 @@ class Features(NamedTuple):
         return self.codes, 2 if self.classes is None else len(self.classes), self.sparse
 
 
+def count_samples(y_true: Data) -> int:
+    """Return the number of labels, without reading them."""
+    try:
+        return len(y_true)
+    except TypeError:
+        raise TypeError(
+            f"y_true is of type {type(y_true).__name__}; pass one label per sample"
+        ) from None
+
+
 def read_features(y_true: Data, matrix: Data, pos_label: Any, nan_policy: Any) -> Features:
     """Check the arguments of a screen."""
-    if not hasattr(y_true, "__len__"):
-        raise TypeError(f"y_true is of type {type(y_true).__name__}; pass one label per sample")
+    n_samples = count_samples(y_true)
     common_index({"y_true": y_true, "X": matrix})
-    keys = read_group_keys(y_true, len(y_true), "y_true")
+    keys = read_group_keys(y_true, n_samples, "y_true")
     absent = None if keys.mask is None else keys.mask.copy()
     # The kernel's two-class labels only mark the samples that have a class.
-    stand_in = np.arange(len(y_true)) % 2 == 0
+    stand_in = np.zeros(n_samples, bool)
+    stand_in[::2] = True
     labels = stand_in if absent is None else np.ma.array(stand_in, mask=absent)
+    columns = None
+    if _is_sparse_frame(matrix):
+        columns, matrix = column_names(matrix, "X"), matrix.sparse.to_coo()
     given = np.broadcast_to(False, matrix.shape) if is_sparse(matrix) else matrix
     sample = make_sample(ARGUMENTS, (labels, given), None, None, "higher", nan_policy, 0)
     if len(sample.shape) != 1 or sample.shape == (0,):
@@ -48,41 +63,72 @@ def read_features(y_true: Data, matrix: Data, pos_label: Any, nan_policy: Any) -
     if absent is not None and nan_policy == "raise":
         raise ValueError("y_true has missing values; pass nan_policy='omit' to drop those samples")
     rows = slice(None) if absent is None else ~absent
-    found, classes = class_codes(keys, rows)
-    if len(classes) > 2 and pos_label is None:
-        _refuse_if_not_classes(classes, len(found))
-    else:
-        _, positive = as_labels(Values(found, None, classes), pos_label, "y_true")
-        assert positive is not None
-        if len(classes) != 2 or positive[0] > 1:
-            raise label_error(Values(found, None, classes), pos_label, "y_true")
-        found = found == positive[0]
+    labelled, classes = class_codes(keys, rows)
     codes = np.full(sample.rows, UNLABELLED, np.uint32)
-    codes[rows] = found
+    each_class = len(classes) > 2 and pos_label is None
+    if each_class:
+        _refuse_if_not_classes(classes, len(labelled))
+        codes[rows] = labelled
+    else:
+        positive = _positive_code(Values(labelled, None, classes), classes, pos_label)
+        codes[rows], pos_label = labelled == positive, classes[positive]
     sparse = _compressed(matrix) if is_sparse(matrix) else None
     if sparse is not None:
-        source = sample.described()._replace(arguments={"X": Values(sparse[2])})
+        source = sample.described()._replace(arguments={"X": Values(sparse[2])}, columns=columns)
         sample = sample._replace(source=source)
-    return Features(sample, codes, classes if len(classes) > 2 else None, sparse)
+    return Features(sample, codes, classes if each_class else None, pos_label, sparse)
+
+
+def _positive_code(labels: Values, classes: list[Any], pos_label: Any) -> int:
+    _, positive = as_labels(labels, pos_label, "y_true")
+    assert positive is not None
+    code = int(positive[0])
+    if len(classes) > 2 and code == len(classes):
+        raise ValueError(
+            f"pos_label={pos_label!r} is not in y_true; pass one of its {len(classes):,} classes, "
+            f"such as {classes[0]!r}"
+        )
+    if len(classes) < 2 or code == len(classes):
+        raise label_error(labels, pos_label, "y_true")
+    return code
+
+
+def has_fractions(labels: list[Any]) -> bool:
+    """Whether any label is a fractional number, as measurements are and classes are not."""
+    return any(isinstance(label, float) and not label.is_integer() for label in labels)
 
 
 def _refuse_if_not_classes(classes: list[Any], samples: int) -> None:
-    if any(isinstance(label, float) and not label.is_integer() for label in classes) or (
-        len(classes) > max(20, samples / 2)
-    ):
+    if has_fractions(classes) or len(classes) > max(20, samples / 2):
         raise ValueError(
             f"y_true has {len(classes):,} values, such as {classes[1]!r}, which look like "
             "measurements or names; pass the class of each sample"
         )
 
 
+def _is_sparse_frame(matrix: Data) -> bool:
+    """Whether scipy can hold a pandas frame exactly: its columns leave out 0, and share a type."""
+    if not is_instance(matrix, "pandas", "DataFrame") or matrix.empty:
+        return False
+    dtypes = matrix.dtypes.to_numpy()
+    dtype = dtypes[0]
+    return (
+        is_instance(dtype, "pandas", "SparseDtype")
+        and (dtype.subtype.kind in "biu" or dtype.subtype in (np.float32, np.float64))
+        and not is_missing(dtype.fill_value)
+        and dtype.fill_value == 0
+        and all(other == dtype for other in dtypes)
+    )
+
+
 def _compressed(matrix: Any) -> Compressed:
     if matrix.dtype.kind not in "biuf" or matrix.dtype.itemsize > 8:
         raise TypeError(f"X has dtype {matrix.dtype}; pass real numbers of up to 64 bits")
-    given = matrix if matrix.format in ("csr", "csc") else matrix.tocsc()
-    # A new object, since scipy remembers the answer on the old one even after edits.
-    lines = type(given)((given.data, given.indices, given.indptr), given.shape)
-    if not lines.has_canonical_format:
-        lines = lines.copy()
-        lines.sum_duplicates()
+    with _core.KeepSubnormals():  # scipy adds up duplicates, and some formats drop zeros.
+        given = matrix if matrix.format in ("csr", "csc") else matrix.tocsc()
+        # A new object, since scipy remembers the answer on the old one even after edits.
+        lines = type(given)((given.data, given.indices, given.indptr), given.shape)
+        if not lines.has_canonical_format:
+            lines = lines.copy()
+            lines.sum_duplicates()
     return lines.indptr.astype(np.uintp), lines.indices, lines.data, lines.format == "csr"

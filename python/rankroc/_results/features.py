@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from rankroc._inputs.options import integer
+from rankroc._results import text
 from rankroc._results.base import Result
 from rankroc._results.layout import Part
 from rankroc._results.table import Table
@@ -16,7 +17,8 @@ from rankroc._types import Array, Value
 class FeatureRanking(Result):
     """How well each feature separates the classes, in the order of the columns.
 
-    With more than two classes each field has a row for each class, set against the rest.
+    With more than two classes and no `pos_label`, each field has a row for each class, set against
+    the rest.
 
     Attributes
     ----------
@@ -34,10 +36,13 @@ class FeatureRanking(Result):
         The features' positions, best first. Equal scores go by the AUC, then by position.
     top_probability
         The share of bootstrap replicates in which the feature is among the `top_k` best, or None.
-    n_positives, n_negatives
-        The samples used.
+    n_positives, n_negatives, n_omitted
+        The samples used, and those that lack the feature or a class.
     names, classes
-        A data frame's column names, and the classes if there are more than two; otherwise None.
+        A data frame's column names, and the classes if each has a row; otherwise None.
+    pos_label
+        The positive class, or None if each class has a row. It and `n_omitted` are None in a result
+        stored by release 0.1.0.
     name, alternative, adjust, top_k, n_resamples
         The statistic in words, and the options used.
     """
@@ -60,11 +65,13 @@ class FeatureRanking(Result):
     adjust: str
     top_k: int | None
     n_resamples: int | None
+    n_omitted: Value = None
+    pos_label: Any = None
 
     shown: ClassVar = ("auc", "direction", "score", "pvalue", "adjusted_pvalue", "top_probability")
     per_vector: ClassVar = (
         *("auc", "standard_error", "direction", "score", "statistic", "pvalue", "adjusted_pvalue"),
-        *("top_probability", "n_positives", "n_negatives"),
+        *("top_probability", "n_positives", "n_negatives", "n_omitted"),
     )
 
     def top(self, count: int = 10) -> Table:
@@ -79,8 +86,7 @@ class FeatureRanking(Result):
 
     def _rows(self, places: Array) -> dict[str, Any]:
         def chosen(value: Value) -> Array:
-            array = np.array(list(value.values())).T if isinstance(value, dict) else value
-            return np.take_along_axis(np.atleast_2d(array), places, 1).ravel()
+            return np.take_along_axis(_by_class(value), places, 1).ravel()
 
         columns: dict[str, Any] = {}
         if self.classes is not None:
@@ -92,9 +98,38 @@ class FeatureRanking(Result):
 
     def _parts(self) -> list[Part]:
         best = self.top(10 if self.classes is None else max(1, 12 // len(self.classes))).to_dict()
-        keys = ("class", "feature", *self.shown)
+        omitted = _by_class(0 if self.n_omitted is None else self.n_omitted)[0]
+        keys = ("class", "feature", *self.shown, *(["n_omitted"] if omitted.any() else []))
         title = (
             f"The best of {self.order.shape[-1]:,} features by {self.name} "
             f"({self.alternative} Mann-Whitney; adjustment: {self.adjust})"
         )
-        return [title, {key: best[key] for key in keys if key in best}]
+        lines = [title, self._class_sizes()]
+        if omitted.any():
+            lines.append(
+                f"Missing values in {np.count_nonzero(omitted):,} of the features: "
+                f"up to {omitted.max():,} of the samples omitted from each"
+            )
+        return ["\n".join(lines), {key: best[key] for key in keys if key in best}]
+
+    def _class_sizes(self) -> str:
+        positives, negatives = _by_class(self.n_positives), _by_class(self.n_negatives)
+        bound = "up to " * bool(np.ptp(positives, axis=1).any() or np.ptp(negatives, axis=1).any())
+        if self.classes is None:
+            name = (
+                "Samples" if self.pos_label is None else f"Class {self.pos_label} against the rest"
+            )
+            return f"{name}: {bound}{text.sizes(int(positives.max()), int(negatives.max()), 0)}"
+        sizes = [
+            f"{label} ({bound}{size:,})"
+            for label, size in zip(
+                self.classes[: text.TABLE_ROWS], positives.max(axis=1), strict=False
+            )
+        ]
+        more = ["..."] * (len(self.classes) > len(sizes))
+        return f"Each of {len(self.classes):,} classes against the rest: {', '.join(sizes + more)}"
+
+
+def _by_class(value: Value) -> Array:
+    """Return a field with a row for each class and a column for each feature."""
+    return np.atleast_2d(np.array(list(value.values())).T if isinstance(value, dict) else value)
