@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from matplotlib.figure import Figure
 from scipy import optimize, stats
 from scipy.special import expit, log_expit, logit
 
@@ -137,8 +138,8 @@ def test_tied_risks_share_a_bin_in_any_row_order(risks, rng):
 @pytest.mark.parametrize(
     ("p", "cause", "shifts"),
     [
-        ([0, 0.6, 0.4, 0.8], "exactly 0 or 1", False),
-        ([0.2, 1, 0.4, 0.8], "exactly 0 or 1", False),
+        ([0, 0, 0.4, 0.8], "only risks of exactly 0 or 1", False),
+        ([0, 0.3, 0.4, 1], "separates", True),
         ([0.3, 0.1 + 0.2] * 2, "constant", True),
         ([0.1, 0.2, 0.3, 0.4], "separates", True),
         ([0.1, 0.3, 0.3, 0.4], "separates", True),
@@ -222,3 +223,160 @@ def test_every_fit_that_exists_converges(rng, n):
 def test_the_spread_of_one_lazy_vector(risks):
     y, p = risks
     assert rankroc.risk_spread(y, da.from_array(p, 100)).compute() == rankroc.risk_spread(y, p)
+
+
+OUTCOMES = [0, 0, 1, 0, 0, 1, 0, 1, 1, 0, 1, 1]
+WITH_A_CERTAINTY = [0.05, 0.1, 0.2, 0.25, 0.4, 0.45, 0.6, 0.7, 0.8, 0.85, 0.9, 1]
+FITS = ("intercept", "slope", "intercept_in_the_large")
+FIT_TESTS = ("intercept_test", "slope_test", "joint_test")
+
+
+@pytest.mark.parametrize("test", ["likelihood-ratio", "wald"])
+def test_a_certain_prediction_that_came_true_is_left_out_of_the_fits(test):
+    result = rankroc.calibration(OUTCOMES, WITH_A_CERTAINTY, test=test)
+    assert result.slope.estimate == approx(0.613592, abs=1e-6)  # rms's val.prob.
+    rest = rankroc.calibration(OUTCOMES[:-1], WITH_A_CERTAINTY[:-1], test=test)
+    assert all(getattr(result, key) == getattr(rest, key) for key in FITS + FIT_TESTS)
+    assert (result.n_positives, result.n_certain, result.n_certain_failed) == (6, 1, 0)
+    assert result.brier == approx(np.mean(np.subtract(OUTCOMES, WITH_A_CERTAINTY) ** 2))
+    assert result.curve.n.sum() == 12
+    assert str(result).endswith("exactly 0 or 1, left out of the fits: 1; none failed")
+
+
+@pytest.mark.parametrize("test", ["likelihood-ratio", "wald"])
+@pytest.mark.parametrize("outcome", [0, 1])
+def test_a_certain_prediction_that_failed_refutes_calibration(test, outcome):
+    y, p = [*OUTCOMES, outcome], [*WITH_A_CERTAINTY, 1 - outcome]
+    with pytest.warns(DegenerateDataWarning, match="failed, which refutes calibration"):
+        result = rankroc.calibration(y, p, test=test)
+    assert result.slope.estimate == approx(0.613592, abs=1e-6)
+    assert [getattr(result, key).pvalue for key in FIT_TESTS] == [0, 0, 0]
+    assert str(result).endswith("fits: 2; 1 failed, which refutes calibration")
+
+
+@pytest.mark.filterwarnings("ignore::rankroc.DegenerateDataWarning")
+def test_hard_calls_are_rejected_only_if_one_is_wrong():
+    result = rankroc.calibration([0, 0, 1, 1], [[0, 0, 1, 1], [0, 1, 1, 1]])
+    for test in (result.joint_test, result.spiegelhalter):
+        np.testing.assert_array_equal(test.pvalue, [np.nan, 0])
+    assert (result.n_certain.tolist(), result.n_certain_failed.tolist()) == ([4, 4], [0, 1])
+    assert str(result).splitlines()[1].split()[-2:] == ["n_certain", "n_certain_failed"]
+
+
+def test_many_certain_predictions_on_several_threads(rng):
+    p = rng.integers(0, 11, 300_000) / 10
+    y, inner = rng.random(len(p)) < p, (p > 0) & (p < 1)
+    result = rankroc.calibration(y, p, workers=3)
+    assert result.slope == rankroc.calibration(y[inner], p[inner]).slope
+    assert result.n_certain == (~inner).sum()
+
+
+@pytest.mark.parametrize(
+    ("y", "options", "brier", "ratio"),
+    [
+        ([0] * 4, {}, 0.055, 0),
+        ([1] * 4, {}, 0.655, 5),
+        (["no"] * 4, {"pos_label": "yes"}, 0.055, 0),
+    ],
+)
+def test_one_class_gives_what_needs_no_fit(y, options, brier, ratio):
+    p = np.array([0.1, 0.2, 0.1, 0.4])
+    z = (((ratio > 0) - p) @ (1 - 2 * p)) / np.sqrt((1 - 2 * p) ** 2 @ (p * (1 - p)))
+    for given in ((y, p), (y, [p, p]), ([y, y], [p, p])):
+        with pytest.warns(DegenerateDataWarning, match="one class is absent"):
+            result = rankroc.calibration(*given, axis=-1, **options)
+        assert result.brier == approx(brier)
+        assert result.observed_over_expected == approx(ratio)
+        assert result.spiegelhalter.statistic == approx(z)
+        assert np.isnan([result.slope.estimate, result.scaled_brier]).all()
+        assert np.all(result.curve.n.sum(-1) == 4)
+        assert repr(result)
+
+
+@pytest.mark.filterwarnings("ignore::rankroc.DegenerateDataWarning")
+def test_nothing_observed_over_nothing_expected_is_undefined():
+    ratios = rankroc.calibration([[0, 0, 0], [0, 0, 1]], [0, 0, 0], axis=-1).observed_over_expected
+    np.testing.assert_array_equal(ratios, [np.nan, np.inf])
+
+
+def test_no_complete_row(risks):
+    y, p = risks
+    with pytest.raises(ValueError, match="every row lacks y_true or y_prob; pass"):
+        rankroc.calibration(y, p * np.nan, nan_policy="omit")
+    with pytest.warns(DegenerateDataWarning, match="in 1 of 2 vectors, every row lacks"):
+        result = rankroc.calibration(y, [p, p * np.nan], nan_policy="omit")
+    assert np.isnan(result.brier).tolist() == [False, True]
+
+
+@pytest.mark.parametrize("function", [rankroc.calibration, rankroc.risk_spread])
+@pytest.mark.parametrize("classes", [(0.0, 1.0, 2.0, np.nan), ("a", "b", "c", None)])
+def test_pos_label_is_set_against_the_rest(risks, rng, function, classes):
+    y, p = risks
+    labels = [classes[2 if event else rng.integers(2)] for event in y[:-1]] + [classes[3]]
+    result = function(labels, p, pos_label=classes[2], nan_policy="omit")
+    assert result == function([*y[:-1], None], p, nan_policy="omit")
+    with pytest.raises(ValueError, match="y_true has 1 missing"):
+        function(labels, p, pos_label=classes[2])
+    with pytest.raises(ValueError, match="more than two values"):
+        function(labels, p, pos_label=7, nan_policy="omit")
+    with pytest.raises(ValueError, match="labels come first"):
+        function([*p[1:], 1], y, pos_label=1)
+
+
+def test_bins_that_ties_leave_over_go_to_the_other_rows():
+    p = np.repeat([0.01, 0.1, 0.5, 0.9], [270, 10, 10, 10])
+    y = np.concatenate([np.arange(n) < k for n, k in ((270, 3), (10, 9), (10, 5), (10, 1))])
+    curve = rankroc.calibration(y, p).curve
+    assert curve.predicted == approx([0.01, 0.1, 0.5, 0.9])
+    assert curve.observed == approx([3 / 270, 0.9, 0.5, 0.1])
+
+
+@pytest.mark.parametrize(
+    ("below", "sizes"), [(0, [900] + [100] * 9), (300, [100] * 3 + [900] + [100] * 6)]
+)
+def test_the_rows_beside_a_large_tie_are_shared_evenly(rng, below, sizes):
+    others = np.linspace(0.1, 0.9, 900)
+    p = np.r_[others, np.full(900, others[below] - 1e-6)]
+    assert rankroc.calibration(rng.random(1800) < p, p).curve.n.tolist() == sizes
+
+
+@pytest.mark.filterwarnings("ignore::rankroc.DegenerateDataWarning")
+def test_every_bin_is_used_while_distinct_risks_last(rng):
+    for _ in range(300):
+        sizes = np.ceil(rng.lognormal(0, 2, rng.integers(1, 40))).astype(int)
+        p, n_bins = np.repeat(np.linspace(0.1, 0.9, len(sizes)), sizes), int(rng.integers(1, 30))
+        curve = rankroc.calibration(rng.random(len(p)) < p, rng.permutation(p), n_bins=n_bins).curve
+        assert len(curve.n) == min(n_bins, len(sizes))
+        assert set(curve.n.cumsum()) <= set(sizes.cumsum())
+        assert curve.predicted == approx(
+            [part.mean() for part in np.split(p, curve.n.cumsum()[:-1])]
+        )
+
+
+def test_each_printed_estimate_stands_beside_its_own_pvalue(risks):
+    y, p = risks
+    result = rankroc.calibration(y, p)
+    pairs = (
+        (result.intercept_in_the_large, result.intercept_test),
+        (result.slope, result.slope_test),
+    )
+    for line, name, (fit, test) in zip(
+        str(result).splitlines()[:2], ("in the large", "slope"), pairs, strict=True
+    ):
+        assert line.startswith(f"Calibration {name} {fit.estimate:.3f}, ")
+        assert line.endswith(f"p = {test.pvalue:.3g}")
+    headings = ["in_the_large", "in_the_large_pvalue", "slope", "slope_pvalue"]
+    head, row = map(str.split, str(rankroc.calibration(y, {"a": p})).splitlines()[1:])
+    assert head[1:5] == headings
+    numbers = [number for fit, test in pairs for number in (fit.estimate, test.pvalue)]
+    assert list(map(float, row[1:5])) == approx(numbers, abs=1e-4)
+    assert "".join(f"<th>{heading}</th>" for heading in headings) in result._repr_html_()
+
+
+def test_the_plot_includes_the_largest_risk(rng):
+    p = np.r_[rng.uniform(0.01, 0.05, 4999), 0.8]
+    y = rng.random(5000) < p
+    for given in (p, {"low": p / 2, "high": p}):
+        result = rankroc.calibration(y, given)
+        axes = result.plot(Figure().subplots())
+        assert 0.8 <= axes.get_xlim()[1] == axes.get_ylim()[1] < 0.9

@@ -129,7 +129,8 @@ def test_calibrate(run, scores):
     assert found["summary"][0]["joint_pvalue"] == expected.joint_test.pvalue
     assert column(found["curve"], "observed") == expected.curve.observed.tolist()
     assert "'alpha', 'beta' (not probabilities)" in outcome[2]
-    for value, words in ((1, "column 'risk': it holds exactly 0 or 1"), (1.2, "'1.2' in row 2")):
+    wrong = int(scores.outcome[0] != "yes")
+    for value, words in ((wrong, "column 'risk': a risk of exactly 0"), (1.2, "'1.2' in row 2")):
         edited = scores.assign(risk=scores.risk.mask(scores.index == 0, value))
         assert words in run("calibrate", table=edited)[2]
 

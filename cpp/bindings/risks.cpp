@@ -18,30 +18,34 @@ py::tuple spread(const py::tuple& sample, const Execution& execution) {
   return fields.result(execute(execution, input.batch, {std::ref(run), 3}));
 }
 
-// Returns ((fields, bins), one_class). The fields are those of Calibration, in order.
+// Returns ((fields, bins), 0). The fields are those of Calibration, in order.
 py::tuple calibration(const py::tuple& sample, const Execution& execution, std::uint16_t count) {
   const Input input = read_sample(sample);
-  const Fields fields(input, Fields::kSizes + 15);
+  const Fields fields(input, Fields::kSizes + 18);
   Buffer<RiskBin> bins(input.batch.vectors * count);
   const auto run = [&](const Worker& worker, const Vector& vector) {
     RiskBin* own = bins.data() + vector.index * count;
-    if (!vector.usable) {
+    // One class is enough for all but the fits.
+    const bool propagated =
+        vector.subjects.missing && input.batch.nan_policy == NanPolicy::kPropagate;
+    if (propagated || vector.subjects.used() == 0) {
       std::fill_n(own, count, RiskBin{});
       return fields.set(vector, {});
     }
     const Risks risks(worker, vector.subjects, vector.scores[0].column);
     bin_risks(worker, risks, count, own);
     const Calibration c = calibrate(worker, risks);
-    fields.set(vector,
-               {double(c.obstacle), c.expected, c.brier, c.spiegelhalter, c.spiegelhalter_variance,
-                c.shift, c.shift_variance, c.intercept, c.slope, c.intercept_variance,
-                c.slope_variance, c.wald, c.deviances[0], c.deviances[1], c.deviances[2]});
+    fields.set(vector, {double(c.obstacle), c.expected, c.brier, c.spiegelhalter,
+                        c.spiegelhalter_variance, c.shift, c.shift_variance, c.intercept, c.slope,
+                        c.intercept_variance, c.slope_variance, c.wald, c.deviances[0],
+                        c.deviances[1], c.deviances[2], double(c.certain.of[kPositive]),
+                        double(c.certain.of[kNegative]), double(c.certain_failed)});
   };
-  const std::size_t one_class = execute(execution, input.batch, {std::ref(run), 25});
+  execute(execution, input.batch, {std::ref(run), 25});
   std::vector<py::ssize_t> shape = input.shape;
-  shape.insert(shape.end(), {count, 3});
+  shape.insert(shape.end(), {count, sizeof(RiskBin) / sizeof(double)});
   return py::make_tuple(py::make_tuple(fields.result(0)[0], adopt<double>(std::move(bins), shape)),
-                        one_class);
+                        0);
 }
 
 // The fields are the coefficients, NaN where there is no fit. Each covariate is an array

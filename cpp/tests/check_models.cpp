@@ -1,4 +1,6 @@
 // Screening features, and risk models.
+#include <set>
+
 #include "kernel/risks.hpp"
 #include "kernel/screening.hpp"
 #include "tests/checks.hpp"
@@ -66,7 +68,10 @@ void check_risks(std::size_t n, int kind) {
   for (std::size_t i = 0; i < n; ++i) {
     labels[i] = double(i < 2 ? i : generator() % 2);
     p[i] = 1 / (1 + std::exp(std::clamp(score(kind, i), -30.0, 600.0)));
+    if (kind % 3 == 0 && generator() % 8 == 0) p[i] = double(generator() % 2);
   }
+  const std::size_t distinct = std::set(p.begin(), p.end()).size();
+  const auto certain = std::size_t(std::ranges::count(p, 0) + std::ranges::count(p, 1));
   for (const Routines* supported : supported_routines()) {
     cap_instruction_set(supported->name);
     Team team(3);
@@ -78,15 +83,19 @@ void check_risks(std::size_t n, int kind) {
     bin_risks(worker, risks, 7, bins);
     double binned = 0, sums[2] = {};
     for (const RiskBin& bin : bins) binned += bin.size;
+    const auto filled =
+        std::ranges::count_if(bins, [](const RiskBin& bin) { return bin.size > 0; });
+    expect(std::size_t(filled) == std::min<std::size_t>(7, distinct), "risk bins", n, kind);
     const Calibration found = calibrate(worker, risks);
     for (std::size_t i = 0; found.obstacle == Calibration::kNone && i < n; ++i) {
+      if (p[i] == 0 || p[i] == 1) continue;
       const double odds = std::log(p[i] / (1 - p[i]));
       const double residual = labels[i] - 1 / (1 + std::exp(-found.intercept - found.slope * odds));
       sums[0] += residual, sums[1] += residual * odds;
     }
     const double slack = 1e-8 * double(n) * (1 + std::abs(found.slope));
     expect(found.obstacle != Calibration::kNotConverged && binned == double(n) &&
-               risk_spread(worker, risks).gini >= 0 &&
+               total(found.certain) == certain && risk_spread(worker, risks).gini >= 0 &&
                !(std::abs(sums[0]) + std::abs(sums[1]) > slack),
            "risks", n, kind);
   }

@@ -9,6 +9,16 @@ from rankroc._results.base import Result, flat
 from rankroc._results.inference import SIZES, Estimate
 from rankroc._types import Array, Value
 
+CERTAIN = ("n_certain", "n_certain_failed")
+# The fits in a printed table, by their keys in Calibration.to_dict().
+FIT_HEADINGS = {
+    "intercept_in_the_large": "in_the_large",
+    "intercept_pvalue": "in_the_large_pvalue",
+    "slope": "slope",
+    "slope_pvalue": "slope_pvalue",
+    "joint_pvalue": "joint_pvalue",
+}
+
 
 @dataclass(frozen=True, repr=False, eq=False)
 class CalibrationTest(Result):
@@ -44,8 +54,9 @@ class CalibrationTest(Result):
 class CalibrationCurve(Result):
     """Observed against predicted risk, in bins of about equal size.
 
-    Tied predictions share a bin. One vector has only the bins that hold subjects. A batch has all
-    of them on the last axis of each field, with NaN in the empty ones.
+    Tied predictions share a bin. There are fewer bins than asked for only if there are fewer
+    distinct predictions. One vector has only the bins that hold subjects. A batch has all of them
+    on the last axis of each field, with NaN in the empty ones.
 
     Attributes
     ----------
@@ -57,6 +68,8 @@ class CalibrationCurve(Result):
         The subjects in the bin.
     names
         The column names of a data frame, or None.
+    largest_risk
+        The highest prediction of each vector. None in a result stored by release 0.1.0.
     """
 
     predicted: Array
@@ -66,6 +79,7 @@ class CalibrationCurve(Result):
     n: Array
     confidence_level: float
     names: list[Any] | None
+    largest_risk: Value = None
 
     shown: ClassVar = ("predicted", "observed", "low", "high", "n")
     per_vector: ClassVar = shown
@@ -95,7 +109,8 @@ class Calibration(Result):
     intercept_in_the_large
         With the slope fixed at 1. Above 0, the predictions are too low.
     slope_test, intercept_test, joint_test
-        Of slope 1, with the intercept free; of intercept 0, given slope 1; and of both.
+        Of slope 1, with the intercept free; of `intercept_in_the_large` 0; and of intercept 0 and
+        slope 1 together. `intercept` has no test of its own.
     spiegelhalter
         Spiegelhalter's test of the Brier score against its expectation.
     brier, scaled_brier
@@ -107,6 +122,9 @@ class Calibration(Result):
         The points of a calibration plot.
     n_positives, n_negatives, n_omitted
         The rows used, and those dropped as missing.
+    n_certain, n_certain_failed
+        The rows used whose risk is exactly 0 or 1, which the fits leave out, and those of them
+        that had the other outcome. None in a result stored by release 0.1.0.
     """
 
     intercept: Estimate
@@ -123,16 +141,21 @@ class Calibration(Result):
     n_positives: Value
     n_negatives: Value
     n_omitted: Value
+    n_certain: Value = None
+    n_certain_failed: Value = None
 
-    shown: ClassVar = ("brier", "intercept", "slope", "observed_over_expected", "joint_pvalue")
-    per_vector: ClassVar = ("brier", "scaled_brier", "observed_over_expected", *SIZES)
+    shown: ClassVar = ("brier", "observed_over_expected")
+    per_vector: ClassVar = ("brier", "scaled_brier", "observed_over_expected", *SIZES, *CERTAIN)
 
     def plot(self, ax: Any = None, **options: Any) -> Any:
         """Draw it with `rankroc.plot.calibration`, and return the axes."""
         return draw("calibration", self, ax=ax, **options)
 
     def to_dict(self) -> dict[str, Any]:
-        """Return columns with a row per vector: each estimate, each test, and the other fields."""
+        """Return columns with a row per vector: each estimate, each test, and the other fields.
+
+        `intercept_statistic` and `intercept_pvalue` belong to `intercept_in_the_large`.
+        """
         plain = super().to_dict()
         columns = {"name": plain.pop("name")} if "name" in plain else {}
         for key in ("intercept", "slope", "intercept_in_the_large"):
@@ -145,20 +168,41 @@ class Calibration(Result):
                 columns[name] = flat(getattr(getattr(self, key), part))
         return columns | plain
 
+    def _shown_columns(self) -> dict[str, Any]:
+        columns = self.to_dict()
+        left_out = [key for key in ("n_omitted", *CERTAIN) if key in columns and columns[key].any()]
+        keys = ("name", *FIT_HEADINGS, *self.shown, *left_out)
+        return {FIT_HEADINGS.get(key, key): columns[key] for key in keys if key in columns}
+
     def _sentence(self) -> str:
-        slope, intercept = (
-            f"{text.fixed(one.estimate, one.standard_error)}, {text.interval(one)}"
-            for one in (self.slope, self.intercept)
-        )
-        return (
-            f"Calibration slope {slope}; intercept {intercept}\n{self.joint_test}\n"
+        lines = [
+            _fit_line("in the large", self.intercept_in_the_large, 0, self.intercept_test),
+            _fit_line("slope", self.slope, 1, self.slope_test),
+            str(self.joint_test),
             f"Brier score {self.brier:.3g} (scaled {self.scaled_brier:.3f}), "
             f"observed over expected {self.observed_over_expected:.3f} "
-            f"({text.sizes(self.n_positives, self.n_negatives, self.n_omitted)})"
-        )
+            f"({text.sizes(self.n_positives, self.n_negatives, self.n_omitted)})",
+        ]
+        if self.n_certain:
+            verdict = (
+                f"{self.n_certain_failed:,} failed, which refutes calibration"
+                if self.n_certain_failed
+                else "none failed"
+            )
+            lines.append(
+                f"Risks of exactly 0 or 1, left out of the fits: {self.n_certain:,}; {verdict}"
+            )
+        return "\n".join(lines)
 
     def _title(self) -> str:
         return f"Calibration ({text.method(self.joint_test.method)})"
+
+
+def _fit_line(name: str, fit: Estimate, ideal: int, test: CalibrationTest) -> str:
+    return (
+        f"Calibration {name} {text.fixed(fit.estimate, fit.standard_error)}, "
+        f"{text.interval(fit)}; against {ideal}, {text.pvalue(test.pvalue)}"
+    )
 
 
 @dataclass(frozen=True, repr=False, eq=False)

@@ -19,7 +19,7 @@ def calibration(results: Any, *, ax: Axes | None = None) -> Axes:
     list or dict of them. The axes reach as far as the risks do.
     """
     axes = style.axes_for(ax)
-    reach = axes.get_xlim()[1] / 1.02 if style.series_on(axes) else 0.0
+    extent = axes.get_xlim()[1] / 1.02 if style.series_on(axes) else 0.0
     style.unit_square(axes, "Predicted risk", "Observed share of positives")
     for key, result in style.named(results, Calibration, "results of rankroc.calibration"):
         columns, curve = result.to_dict(), result.curve
@@ -34,12 +34,15 @@ def calibration(results: Any, *, ax: Axes | None = None) -> Axes:
             predicted, observed, low, high = fields[:, k, ~np.isnan(fields[0, k])]
             look = style.next_style(axes, markers=True)
             title = ": ".join(str(part) for part in (key, name) if part is not None) or None
-            slope, intercept = columns["slope"][k], columns["intercept"][k]
-            facts = f"slope {slope:.2f}, intercept {intercept:.2f}" if slope == slope else "no fit"
+            shift, slope = columns["intercept_in_the_large"][k], columns["slope"][k]
+            fits = [("in the large", shift), ("slope", slope)]
+            facts = ", ".join(f"{fit} {x:.2f}" for fit, x in fits if not np.isnan(x)) or "no fit"
             axes.vlines(predicted, low, high, look["color"], linewidth=0.8, alpha=0.7)
             axes.plot(predicted, observed, label=style.caption(title, facts), **look)
-            reach = max(reach, min(1.0, 1.1 * np.max([predicted, high], initial=0)))
-    limits = (-0.02 * (reach or 1), 1.02 * (reach or 1))
+            extent = max(extent, min(1.0, 1.1 * np.max([predicted, high], initial=0)))
+        if curve.largest_risk is not None:
+            extent = np.max(curve.largest_risk, initial=extent)
+    limits = (-0.02 * (extent or 1), 1.02 * (extent or 1))
     axes.set(xlim=limits, ylim=limits)
     return style.finish(axes, ("upper left", "lower right"), ax is None)
 
