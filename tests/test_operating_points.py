@@ -156,12 +156,12 @@ def test_prevalence_varies_in_the_bootstrap_of_a_predictive_value(rng):
         (2**60 + np.arange(4), 2**60 + 2, 2),
         (np.arange(4), 1.5, 2),
         (np.arange(4, dtype=np.uint8), -5, 4),
-        (np.float32([0.1, 0.5, 0.7, 0.9]), 0.7, 1),
+        (np.float32([0.1, 0.5, 0.7, 0.9]), 0.7, 2),
         ([Fraction(k, 3) for k in range(4)], Fraction(2, 3), 2),
         (pd.Categorical(list("abcd"), ordered=True), "b", 3),
     ],
 )
-def test_thresholds_are_compared_exactly(scores, threshold, called):
+def test_thresholds_are_compared_in_the_scores_type(scores, threshold, called):
     y = [0, 1, 0, 1]
     point = rankroc.roc(y, scores).at(threshold=threshold)
     assert point.tp + point.fp == called

@@ -167,7 +167,7 @@ def test_limits_stay_in_range(method):
 def test_an_ignored_option_is_an_error(two_markers, option):
     curve = rankroc.roc(*two_markers[:2])
     with pytest.raises(ValueError, match="has no effect"):
-        rankroc.auc_interval(*two_markers[:2], **option)
+        rankroc.auc_interval(*two_markers[:2], method="logit", **option)
     with pytest.raises(ValueError, match="has no effect"):
         rankroc.compare(curve, curve, method="delong", **option)
     with pytest.raises(TypeError, match="conf_level"):

@@ -66,7 +66,10 @@ void read_weights(const Worker& worker, const Column& column, Subjects& subjects
                  const double weight = weights[i];
                  if (weight > 0 && weight < HUGE_VAL) continue;
                  weights[i] = 0;
-                 if (!omit(subjects, first + i) || weight == 0) continue;
+                 const bool labelled = omit(subjects, first + i);
+                 // A row of weight 0 is absent, so nothing of it counts as missing.
+                 if (!labelled && weight == 0) --subjects.missing;
+                 if (!labelled || weight == 0) continue;
                  if (weight == weight) throw BadInput(BadInput::kWeights);
                  ++subjects.missing;
                }
@@ -161,17 +164,17 @@ Subjects read_subjects(const Worker& worker, std::size_t n, const LabelRule& rul
       for (Class c : {kNegative, kPositive}) subjects.counts.of[c] += counts.of[c];
     });
   }
-  if (const Column& no_score = columns[kScoreMask]) {
-    worker.in_order(n, [&](std::size_t row) {
-      if (*no_score.at(row)) omit(subjects, row);
-    });
-  }
   subjects.missing = n - subjects.used();
   if (columns[kWeights]) {
     subjects.frequencies = frequencies;
     read_weights(worker, columns[kWeights], subjects);
-    add_up_weights(worker, subjects);
   }
+  if (const Column& no_score = columns[kScoreMask]) {
+    worker.in_order(n, [&](std::size_t row) {
+      if (*no_score.at(row)) subjects.missing += omit(subjects, row);
+    });
+  }
+  if (columns[kWeights]) add_up_weights(worker, subjects);
   return subjects;
 }
 

@@ -5,6 +5,7 @@ from rankroc._analyses.conclusion import conclude
 from rankroc._analyses.curve import Roc
 from rankroc._analyses.hanley_mcneil import CORRELATIONS, by_hanley_mcneil
 from rankroc._analyses.resampling import DEFAULT_RESAMPLES, plan_for
+from rankroc._analyses.setting import setting_of
 from rankroc._analyses.statistics import AUC, WHOLE_AUC, Statistic, as_statistic, choose_method
 from rankroc._inputs.design import design_of
 from rankroc._inputs.options import checked_margin, choice, optional_flag, tail_probability
@@ -69,6 +70,7 @@ def compare(
     """
     require_curves(a, b)
     statistic = as_statistic(statistic)
+    by_default = method is None
     method = choose_method(
         method, METHODS, METHODS if isinstance(statistic, AUC) else ("bootstrap",), statistic
     )
@@ -79,7 +81,9 @@ def compare(
             "method='venkatraman' tests only whether the curves differ anywhere; "
             "for a margin or a one-sided test pass method='delong'"
         )
-    plan = plan_for(statistic.depends_on_prevalence, method, n_resamples, stratified, rng)
+    plan = plan_for(
+        statistic.depends_on_prevalence, method, n_resamples, stratified, rng, by_default
+    )
     if correlation is not None and method != "hanley-mcneil":
         raise ValueError(f"correlation has no effect with method={method!r}; leave it out")
     subjects = [a._subjects, b._subjects]
@@ -101,7 +105,7 @@ def compare(
     return conclude(
         found if step == 1 else found.reversed(),
         statistic, paired, reason, method, confidence_level, alternative, tail, margin,
-        None if plan is None else plan.n_resamples,
+        None if plan is None else plan.n_resamples, setting_of((a.direction, b.direction), cohorts),
     )  # fmt: skip
 
 

@@ -110,6 +110,7 @@ def conclude(
     tail: float,
     margin: float | None,
     n_resamples: int | None = None,
+    setting: dict[str, Any] | None = None,
 ) -> Comparison:
     """Test a difference, and give its interval."""
     low, high, z, p = limits_and_test(
@@ -143,6 +144,7 @@ def conclude(
         "n_omitted_b": omitted_b,
         "n_resamples": n_resamples,
     }
+    fields.update(setting or ())
     if margin is not None:
         flat = standard_error == 0
         warn_where(

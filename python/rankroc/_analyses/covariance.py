@@ -11,7 +11,7 @@ import numpy as np
 from rankroc import _core
 from rankroc._analyses.auc_limits import DeLong
 from rankroc._analyses.numeric import INF, welch_df
-from rankroc._inputs.design import Cohort, classes_by_unit
+from rankroc._inputs.design import Cohort, classes_by_unit, positive_rows
 from rankroc._inputs.sample import Sample
 from rankroc._runtime.run import run
 from rankroc._types import Array
@@ -95,10 +95,11 @@ def estimate_jointly(cohorts: list[Cohort], workers: int | None, progress: bool 
         matrix = np.array([loadings[k] for k in linked])
         covariance[np.ix_(linked, linked)] = matrix @ matrix.T
     each = DeLong(*fields[:10])
-    df = _degrees_of_freedom(each, cohorts, present)
+    covariance[np.isnan(each.auc)] = covariance[:, np.isnan(each.auc)] = np.nan
     cohort_of = np.empty(count, int)
     for c, cohort in enumerate(cohorts):
         cohort_of[cohort.members] = c
+    df = _degrees_of_freedom(each, cohorts, present, cohort_of)
     return Joint(
         each,
         fields[10:],
@@ -120,14 +121,16 @@ def _by_unit(influences: Array, sample: Sample, units: Array, kinds: Array, part
     )
     factors = sizes / np.where(sizes > 1, sizes - 1, np.nan)
     scales = np.sqrt(factors - [0, factors[0], factors[0]])
-    slots = units + len(kinds) * (sample.labels == 1)
+    slots = units + len(kinds) * positive_rows(sample)
     for row, values in zip(loadings, influences, strict=True):
         row[1:] = np.bincount(slots, values, 2 * len(kinds)).reshape(2, -1)
         row[0] = row[1] + row[2]
     return (loadings * scales[:, None]).reshape(len(influences), -1)  # type: ignore[no-any-return]
 
 
-def _degrees_of_freedom(each: DeLong, cohorts: list[Cohort], present: dict[int, Array]) -> Array:
+def _degrees_of_freedom(
+    each: DeLong, cohorts: list[Cohort], present: dict[int, Array], cohort_of: Array
+) -> Array:
     """Welch's for separate samples, one less than the clusters for shared ones, else infinite."""
     sizes = np.where(
         each.cluster_df > 0,
@@ -135,11 +138,19 @@ def _degrees_of_freedom(each: DeLong, cohorts: list[Cohort], present: dict[int, 
         each.effective_positives + each.effective_negatives,
     )
     df: Array = welch_df(each.variance[:, None], sizes[:, None], each.variance, sizes)
-    for c, cohort in enumerate(cohorts):
-        for other in {c, *(d for d in present if c in present and (present[c] & present[d]).any())}:
-            clusters = cohort.sample.clusters is not None
-            shared = np.count_nonzero(present[c] | present[other]) - 1 if clusters else INF
-            df[np.ix_(cohort.members, cohorts[other].members)] = shared
+    counts = np.zeros((len(cohorts),) * 2)  # Of the units that two cohorts both have.
+    if present:
+        from scipy import sparse
+
+        holds = sparse.vstack(
+            [sparse.csr_array(row[None], dtype=float) for row in present.values()]
+        )
+        counts[np.ix_(list(present), list(present))] = (holds @ holds.T).toarray()
+    own, clustered = counts.diagonal(), [c.sample.clusters is not None for c in cohorts]
+    shared = np.where(np.array(clustered)[:, None], own[:, None] + own - counts - 1, INF)
+    linked = (counts > 0) | np.eye(len(cohorts), dtype=bool)
+    among = np.ix_(cohort_of, cohort_of)
+    df = np.where(linked[among], shared[among], df)
     return df
 
 

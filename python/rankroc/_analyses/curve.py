@@ -10,6 +10,7 @@ from rankroc import _core
 from rankroc._analyses import operating_points
 from rankroc._analyses.interval import interval_of
 from rankroc._analyses.resampling import DEFAULT_RESAMPLES, plan_for
+from rankroc._analyses.setting import setting_of
 from rankroc._analyses.significance import significance_of
 from rankroc._analyses.smoothing import smooth_curve
 from rankroc._analyses.statistics import WHOLE_AUC, AtThreshold, SmoothAUC, Statistic, as_statistic
@@ -17,7 +18,7 @@ from rankroc._extras import draw
 from rankroc._inputs.pairing import Subjects
 from rankroc._inputs.sample import Sample
 from rankroc._inputs.scores import is_numeric, require_numbers
-from rankroc._inputs.thresholds import count_reaching
+from rankroc._inputs.thresholds import count_reaching, read_thresholds
 from rankroc._inputs.values import Values, take
 from rankroc._inputs.weights import for_inference
 from rankroc._results import text
@@ -131,6 +132,7 @@ class Roc(Printable):
         resampling = (n_resamples, stratified, rng)
         return interval_of(
             self._sample_for(as_statistic(statistic), 0, 1),
+            self.direction,
             statistic,
             method,
             confidence_level,
@@ -149,7 +151,9 @@ class Roc(Printable):
         progress: bool | None = None,
     ) -> HypothesisTest:
         """Test whether the AUC is `null`, as `auc_test` does."""
-        return significance_of(for_inference(self._sample), null, alternative, workers, progress)
+        return significance_of(
+            for_inference(self._sample), self.direction, null, alternative, workers, progress
+        )
 
     def at(
         self,
@@ -276,7 +280,7 @@ class Roc(Printable):
             return self._with_values(sample)
         if not isinstance(statistic, AtThreshold):
             return sample
-        threshold = np.fromiter([statistic._thresholds(markers)[marker]], object)
+        threshold = read_thresholds(statistic._thresholds(markers)[marker]).reshape(1)
         (called,) = count_reaching(self._distinct, threshold, self.direction == "higher")
         return sample._replace(scores=(self._subjects.groups >= called,), groups=(2,))
 
@@ -294,7 +298,11 @@ class Roc(Printable):
     def _parts(self) -> list[Part]:
         title = "ROC curve" if self.name is None else f"ROC curve of {self.name}"
         sizes = text.sizes(self.n_positives, self.n_negatives, self.n_omitted)
-        return [f"{title}: AUC {self.auc:.3f} ({self.direction} scores are positive; {sizes})"]
+        setting = setting_of(self.direction, self._sample)
+        design = text.design(setting["weight_type"], setting.get("n_clusters"))
+        weighted = "weighted" * (self._sample.weights is not None and not setting["weight_type"])
+        notes = text.brackets(text.direction(self.direction), sizes, design, weighted)
+        return [f"{title}: AUC {self.auc:.3f} {notes}"]
 
     def _notebook_parts(self) -> list[Part]:
         return [*self._parts(), {"threshold": self.thresholds, "fpr": self.fpr, "tpr": self.tpr}]

@@ -8,6 +8,7 @@ from rankroc._analyses.conclusion import conclude
 from rankroc._analyses.difference import paired_delong, unpaired_delong
 from rankroc._analyses.lazy import lazily
 from rankroc._analyses.numeric import finish
+from rankroc._analyses.setting import setting_of
 from rankroc._analyses.statistics import WHOLE_AUC
 from rankroc._inputs.axes import axis_for
 from rankroc._inputs.options import checked_margin, tail_probability
@@ -124,6 +125,8 @@ def delong_test(
         alternative,
         tail,
         margin,
+        None,
+        setting_of((direction,) * 2 if isinstance(direction, str) else tuple(direction), sample),
     )
     return finish(result, sample)
 

@@ -20,8 +20,10 @@ from rankroc._analyses.statistics import (
     Statistic,
     as_statistic,
 )
-from rankroc._inputs.features import Features, count_samples, read_features
+from rankroc._inputs.features import Features, read_features
+from rankroc._inputs.keys import count_rows
 from rankroc._inputs.options import ALTERNATIVES, choice, integer
+from rankroc._inputs.values import adopted
 from rankroc._results.features import FeatureRanking
 from rankroc._results.warnings import warn_where
 from rankroc._runtime.run import run
@@ -87,7 +89,8 @@ def rank_features(
         )
     side = ALTERNATIVES.index(choice(alternative, "alternative", ALTERNATIVES))
     choice(adjust, "adjust", ADJUSTMENTS)
-    plan = _plan(count_samples(y_true), top_k, n_resamples, rng)
+    y_true = adopted(y_true, "y_true")
+    plan = _plan(count_rows(y_true, "y_true"), top_k, n_resamples, rng)
     features = read_features(y_true, X, pos_label, nan_policy)
     if plan is not None and plan[0] > (count := features.sample.shape[0]):
         raise ValueError(f"top_k is {plan[0]:,}; pass from 1 up to the {count:,} features")

@@ -47,7 +47,7 @@ def auc_by_group(
     --------
     >>> import rankroc
     >>> rankroc.auc_by_group([0, 1, 1, 0, 0], [1, 5, 2, 6, 3], ["a", "b", "a", "b", "a"])
-    AUC by group
+    AUC by group (higher scores are positive)
     groups     auc  n_positives  n_negatives
          a  0.5000            1            2
          b  0.0000            1            1
@@ -73,4 +73,5 @@ def auc_by_group(
     if keys.levels is not None:
         found = as_native(np.fromiter(keys.levels, object)[found])
     m, n, omitted = map(counts, sizes)
-    return GroupAucs(found, auc, m, n, omitted, 0 if keys.mask is None else int(keys.mask.sum()))
+    keyless = 0 if keys.mask is None else int(keys.mask.sum())
+    return GroupAucs(found, auc, m, n, omitted, keyless, direction, sample_weight is not None)

@@ -12,6 +12,7 @@ from rankroc._analyses.covariance import delong_of
 from rankroc._analyses.lazy import lazily
 from rankroc._analyses.numeric import NAN, counts, finish, normal_quantile, sqrt, where
 from rankroc._analyses.resampling import DEFAULT_RESAMPLES, alone, plan_for, resample, widened
+from rankroc._analyses.setting import setting_of
 from rankroc._analyses.statistics import (
     AUC,
     WHOLE_AUC,
@@ -96,7 +97,8 @@ def auc_interval(
     --------
     >>> import rankroc
     >>> rankroc.auc_interval([0, 0, 0, 0, 1, 1, 1, 1], [1, 2, 3, 6, 4, 5, 7, 8])
-    AUC 0.875, 95% CI 0.184 to 0.995 (DeLong, logit scale; 4 positives, 4 negatives)
+    AUC 0.875, 95% CI 0.184 to 0.995 (DeLong, logit scale; higher scores are positive;
+    4 positives, 4 negatives)
     """
     try:
         sample = make_sample(
@@ -114,12 +116,21 @@ def auc_interval(
             require_numbers(column)
     resampling = (n_resamples, stratified, rng)
     return interval_of(
-        sample, statistic, method, confidence_level, alternative, resampling, workers, progress
+        sample,
+        direction,
+        statistic,
+        method,
+        confidence_level,
+        alternative,
+        resampling,
+        workers,
+        progress,
     )
 
 
 def interval_of(
     sample: Sample,
+    direction: str,
     statistic: Statistic,
     method: str | None,
     confidence_level: float,
@@ -132,7 +143,7 @@ def interval_of(
     by_default = method is None
     method = choose_method(method, METHODS, _fitting_methods(statistic, sample), statistic)
     tail = tail_probability(confidence_level, alternative)
-    plan = plan_for(statistic.depends_on_prevalence, method, *resampling)
+    plan = plan_for(statistic.depends_on_prevalence, method, *resampling, by_default)
     replicates = None
     if plan is not None:
         replicates = None if sample.shape else np.full(plan.n_resamples, np.nan)
@@ -207,6 +218,7 @@ def interval_of(
             "n_omitted": counts(omitted),
             "n_resamples": plan and plan.n_resamples,
             "replicates": replicates,
+            **setting_of(direction, sample),
         }
     )
     return finish(result, sample)

@@ -100,6 +100,7 @@ def roc(
         None if index is None else index.copy(deep=True),
         cluster_keys,
     )
+    complete = not omitted and (weights is None or classes.max() < UNLABELLED)
     sample = Sample(
         shape=(),
         rows=given.rows,
@@ -109,8 +110,8 @@ def roc(
         names=NAMES,
         weights=weights,
         weight_type=given.weight_type,
-        labels=classes if omitted else classes.view(bool),
-        label_mask=classes == UNLABELLED if omitted else None,
+        labels=classes.view(bool) if complete else classes,
+        label_mask=None if complete else classes == UNLABELLED,
         score_mask=dropped,
         clusters=clusters,
         groups=(max(1, len(examples)),),

@@ -8,14 +8,16 @@ import numpy as np
 from rankroc._analyses.contrasts import ADJUSTMENTS
 from rankroc._analyses.covariance import Joint, estimate_jointly
 from rankroc._analyses.curve import Roc
-from rankroc._analyses.make_curve import roc
 from rankroc._analyses.many_results import MultipleComparison, tabulate
-from rankroc._inputs.design import Cohort, design_of
-from rankroc._inputs.frames import column_names, common_index
+from rankroc._analyses.setting import setting_of
+from rankroc._inputs.design import Cohort, Design, design_of
+from rankroc._inputs.frames import column_names
+from rankroc._inputs.keys import read_keys
 from rankroc._inputs.options import choice, optional_flag, proportion
 from rankroc._inputs.prepare import DIRECTIONS, make_sample
 from rankroc._inputs.sample import Sample, columns_of, complete_in_all
 from rankroc._inputs.scores import thresholds_from
+from rankroc._inputs.values import adopted
 from rankroc._inputs.weights import for_inference
 from rankroc._types import Data, Direction, NanPolicy, WeightType
 
@@ -66,6 +68,7 @@ def compare_all(
     choice(adjust, "adjust", ADJUSTMENTS)
     proportion(confidence_level, "confidence_level")
     paired = optional_flag(paired, "paired")
+    curves = adopted(curves, "curves")
     names = _names_of(curves)
     options: dict[str, Any] = {
         "pos_label": pos_label,
@@ -78,29 +81,26 @@ def compare_all(
         if not unset or (direction, nan_policy) != ("higher", "raise"):
             raise ValueError("options for scores have no effect on curves; pass them to roc")
         joint, thresholds, design = _estimate_curves(curves, paired, workers, progress)
-        return tabulate(joint, names, thresholds, design, adjust, float(confidence_level))
+        setting = setting_of([curve.direction for curve in _items_of(curves)], design.cohorts)
+        setting.update(paired=design.paired, pairing=design.reason)
+        return tabulate(joint, names, thresholds, setting, adjust, float(confidence_level))
     if paired is False:
         raise ValueError("scores that share y_true are paired; for separate samples pass curves")
     if any(isinstance(column, Roc) for column in _items_of(curves)):
         raise ValueError("curves have their own labels; leave y_true out")
     scores = dict(enumerate(curves)) if isinstance(curves, list | tuple) else curves
     words = _directions(direction, names)
-    if cluster is None:
-        data = (y_true, scores)
-        sample = make_sample(ARGUMENTS, data, sample_weight, pos_label, "higher", nan_policy, None)
-        sample = complete_in_all(for_inference(sample, weight_type))
-        joint, thresholds = _estimate_columns(sample, words, workers, progress)
-    else:
-        options.update(nan_policy=nan_policy, workers=workers, progress=progress)
-        common_index({"y_true": y_true, "curves": scores})
-        columns = _items_of(scores) or [scores[name] for name in names]
-        made = [
-            roc(y_true, column, direction=word, **options)
-            for column, word in zip(columns, words, strict=True)
-        ]
-        joint, thresholds, _ = _estimate_curves(made, True, workers, progress)
-    design = True, "paired: all classifiers share y_true"
-    return tabulate(joint, names, thresholds, design, adjust, float(confidence_level))
+    data, beside = (y_true, scores), {"cluster": cluster}
+    sample = make_sample(
+        ARGUMENTS, data, sample_weight, pos_label, "higher", nan_policy, None, beside
+    )
+    sample = complete_in_all(for_inference(sample, weight_type))
+    if cluster is not None:
+        sample = sample._replace(clusters=read_keys(cluster, sample.rows, "cluster")[1])
+    joint, thresholds = _estimate_columns(sample, words, workers, progress)
+    setting = setting_of(words, sample)
+    setting.update(paired=True, pairing="paired: all classifiers share y_true")
+    return tabulate(joint, names, thresholds, setting, adjust, float(confidence_level))
 
 
 def _names_of(curves: Any) -> list[Any]:
@@ -140,13 +140,12 @@ def _directions(direction: Any, names: list[Any]) -> list[Any]:
 
 def _estimate_curves(
     given: Any, paired: bool | None, workers: int | None, progress: bool | None
-) -> tuple[Joint, list[Any], tuple[bool, str]]:
+) -> tuple[Joint, list[Any], Design]:
     curves = _items_of(given)
     if not curves or not all(isinstance(curve, Roc) for curve in curves):
         raise TypeError("pass curves from rankroc.roc, or scores together with y_true=")
-    design = design_of(
-        [c._subjects for c in curves], [for_inference(c._sample) for c in curves], paired
-    )
+    samples = [for_inference(curve._sample) for curve in curves]
+    design = design_of([curve._subjects for curve in curves], samples, paired, each=True)
     joint = estimate_jointly(design.cohorts, workers, progress)
     thresholds: list[Any] = [np.nan] * len(curves)
     for cohort in design.cohorts:
@@ -154,7 +153,7 @@ def _estimate_curves(
             if not np.isnan(row := joint.most_accurate[3, k]):
                 point = 0 if row < 0 else int(groups[int(row)]) + 1
                 (thresholds[k],) = curves[k].thresholds[point : point + 1].tolist()
-    return joint, thresholds, (design.paired, design.reason)
+    return joint, thresholds, design
 
 
 def _estimate_columns(
@@ -168,7 +167,9 @@ def _estimate_columns(
             for (data, *_), up in zip(columns, higher, strict=True)
         )
         sample = sample._replace(scores=(turned,))
-    cohort = Cohort(list(range(len(columns))), sample._replace(higher=(any(higher),)))
+    cohort = Cohort(
+        list(range(len(columns))), sample._replace(higher=(any(higher),)), sample.clusters
+    )
     joint = estimate_jointly([cohort], workers, progress)
     thresholds: list[Any] = [np.nan] * len(columns)
     for k, (scores, row) in enumerate(zip(columns, joint.most_accurate[3], strict=True)):

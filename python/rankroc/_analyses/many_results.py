@@ -12,8 +12,9 @@ from rankroc._analyses.covariance import NEGLIGIBLE, Joint
 from rankroc._analyses.numeric import counts, quantile
 from rankroc._analyses.statistics import WHOLE_AUC
 from rankroc._extras import draw
+from rankroc._inputs.frames import in_order_of
 from rankroc._results import text
-from rankroc._results.inference import Contrast
+from rankroc._results.inference import SIZES, Contrast
 from rankroc._results.layout import Part, Printable
 from rankroc._results.table import Table
 from rankroc._results.warnings import warn_where
@@ -42,6 +43,9 @@ class MultipleComparison(Printable):
         strictest.
     paired, pairing, adjust, confidence_level
         Whether subjects are shared and why, and the options used.
+    direction, weight_type, n_clusters
+        Which scores of each classifier point to the positives, what any weights stand for, and the
+        clusters in use.
     """
 
     names: list[Any]
@@ -57,14 +61,18 @@ class MultipleComparison(Printable):
     adjust: str
     confidence_level: float
     _joint: Joint
+    direction: list[str] | None = None
+    weight_type: str | None = None
+    n_clusters: int | None = None
 
     def contrast(self, weights: Data) -> Contrast:
         """Estimate weighted sums of the AUCs, and test that all of them are 0.
 
         `weights` has one entry per classifier, such as [1, -0.5, -0.5], or several such rows. The
-        rows need not be independent.
+        rows need not be independent. A dict, a Series or a data frame's columns go by name, and a
+        classifier that they leave out has weight 0.
         """
-        rows = np.asarray(weights, float)
+        rows = np.asarray(in_order_of(weights, self.names), float)
         if (
             rows.ndim not in (1, 2)
             or rows.shape[-1] != len(self.names)
@@ -93,8 +101,22 @@ class MultipleComparison(Printable):
             for key in ("first", "second", "difference", "low", "high", "pvalue", "adjusted_pvalue")
         }
         level = text.level(self.confidence_level, "two-sided")
+        sizes = {
+            text.sizes(*row)
+            for row in zip(*(self.summary[key].tolist() for key in SIZES), strict=True)
+        }
+        if len(sizes) > 1:
+            summary |= {key: self.summary[key] for key in SIZES if self.summary[key].any()}
+        if mixed := len(set(self.direction or ())) > 1:
+            summary["direction"] = self.direction
+        setting = text.brackets(
+            self.pairing,
+            "" if mixed else text.direction(self.direction),
+            sizes.pop() if len(sizes) == 1 else "",
+            text.design(self.weight_type, self.n_clusters),
+        )
         return [
-            f"AUC with {level} ({self.pairing})",
+            f"AUC with {level} {setting}",
             summary,
             f"All equal: {self.joint._outcome()}",
             f"Pairs (DeLong; adjustment: {self.adjust})",
@@ -106,7 +128,7 @@ def tabulate(
     joint: Joint,
     names: list[Any],
     thresholds: list[Any],
-    design: tuple[bool, str],
+    setting: dict[str, Any],
     adjust: str,
     level: float,
 ) -> MultipleComparison:
@@ -126,10 +148,10 @@ def tabulate(
         pairs,
         together,
         summary,
-        *design,
-        adjust,
-        level,
-        small,
+        adjust=adjust,
+        confidence_level=level,
+        _joint=small,
+        **setting,
     )
 
 

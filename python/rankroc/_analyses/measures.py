@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+
 from rankroc import _core
 from rankroc._analyses.lazy import lazily
 from rankroc._analyses.numeric import labelled
@@ -75,7 +77,7 @@ def auc(
         )
     except LazyInputError:
         return lazily(auc, locals())
-    return labelled(measure(sample, WHOLE_AUC, workers, progress), sample)
+    return _as_returned(measure(sample, WHOLE_AUC, workers, progress), sample, axis)
 
 
 def partial_auc(
@@ -121,7 +123,7 @@ def partial_auc(
         )
     except LazyInputError:
         return lazily(partial_auc, locals())
-    return labelled(measure(sample, statistic, workers, progress), sample)
+    return _as_returned(measure(sample, statistic, workers, progress), sample, axis)
 
 
 def average_precision(
@@ -153,7 +155,12 @@ def average_precision(
         )
     except LazyInputError:
         return lazily(average_precision, locals())
-    return labelled(measure(sample, AVERAGE_PRECISION, workers, progress), sample)
+    return _as_returned(measure(sample, AVERAGE_PRECISION, workers, progress), sample, axis)
+
+
+def _as_returned(values: Value, sample: Sample, axis: int | None) -> Value:
+    # scipy's resampling functions pass `axis`, and need numpy's float, as its reductions give.
+    return labelled(values, sample) if axis is None or sample.shape else np.float64(values)
 
 
 def measure(

@@ -9,6 +9,7 @@ import numpy as np
 from rankroc._analyses.auc_limits import ONE_MEMBER, DeLong
 from rankroc._analyses.covariance import NEGLIGIBLE, profile
 from rankroc._analyses.interval import LIMITS
+from rankroc._analyses.setting import setting_of
 from rankroc._inputs.classes import ManyClasses, read_classes
 from rankroc._inputs.options import choice, tail_probability
 from rankroc._inputs.prepare import NAMES, make_sample
@@ -49,8 +50,10 @@ def multiclass_auc(
         "ovo" averages over all ordered pairs of classes, using the first's column (Hand and Till,
         Machine Learning 2001; 45: 171-186). "ovr" averages each class against the rest.
     labels
-        The class of each column. By default a data frame's column names if they are the classes,
-        and otherwise the classes sorted, as scikit-learn's `predict_proba` has them.
+        The class of each column, which may include classes that the sample lacks; the mean is over
+        the others. By default a data frame's column names say it, as "cat" or "p_cat" do. Otherwise
+        the classes are taken sorted, as scikit-learn's `predict_proba` has them, unless the column
+        names or the order of the categories leave doubt.
     method
         "logit", the default, or "delong", as for `auc_interval`.
     confidence_level, direction, sample_weight, weight_type, nan_policy, workers
@@ -109,6 +112,7 @@ def multiclass_auc(
         n_negatives=total,
         n_omitted=data.n_omitted,
         class_sizes=dict(zip(data.classes, map(int, sizes[0]), strict=True)),
+        **setting_of(direction, sample),
     )
 
 

@@ -125,6 +125,7 @@ def multireader(
         confidence_level=float(confidence_level),
         n_positives=int(m),
         n_negatives=int(n),
+        direction=direction,
     )
 
 

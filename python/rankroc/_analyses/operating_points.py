@@ -9,8 +9,9 @@ from rankroc import _core
 from rankroc._analyses.auc_limits import ONE_MEMBER
 from rankroc._analyses.call_measures import MEASURES
 from rankroc._analyses.resampling import Plan, alone, run_plan, widened
+from rankroc._analyses.setting import setting_of
 from rankroc._inputs.options import choice, flag, number, proportion, rates
-from rankroc._inputs.thresholds import count_reaching
+from rankroc._inputs.thresholds import count_reaching, missing_thresholds, read_thresholds
 from rankroc._inputs.values import is_missing
 from rankroc._results.inference import Estimate
 from rankroc._results.points import Band, BestThreshold, OperatingPoints
@@ -37,22 +38,17 @@ def points_at(
         raise ValueError("pass exactly one of threshold=, sensitivity= and specificity=")
     if not flag(interpolate, "interpolate") and threshold is not None:
         raise ValueError("interpolate has no effect with threshold=; leave it out")
+    if threshold is not None:
+        given[0] = read_thresholds(threshold)
     shape = np.shape(given[0])
     if math.isnan(curve.auc):
-        return _describe(
-            np.full((*shape, 2), np.nan), curve._points[-1], np.full(shape, np.nan), prevalence
-        )
+        return _describe(curve, np.full((*shape, 2), np.nan), np.full(shape, np.nan), prevalence)
     if threshold is not None:
-        exact = isinstance(threshold, np.ndarray) or all(
-            isinstance(t, float) for t in np.array(threshold, object).flat
-        )
-        thresholds = np.array(threshold, None if exact else object).reshape(-1)
-        amounts = curve._points[
-            count_reaching(curve._distinct, thresholds, curve.direction == "higher")
-        ]
-        return _describe(
-            amounts.reshape(*shape, 2), curve._points[-1], thresholds.reshape(shape), prevalence
-        )
+        thresholds = given[0].reshape(-1)
+        _refuse_missing(curve, thresholds)
+        places = count_reaching(curve._distinct, thresholds, curve.direction == "higher")
+        places = places.reshape(shape)
+        return _describe(curve, curve._points[places], given[0], prevalence, places)
     along = int(specificity is None)
     called = rates(sensitivity, "sensitivity") if along else 1 - rates(specificity, "specificity")
     found = np.array(_core.points_at(curve._points, bool(along), called.ravel().tolist())).reshape(
@@ -65,18 +61,41 @@ def points_at(
         amounts[between, along] = called.ravel()[between] * curve._points[-1, along]
         amounts[between, 1 - along] = found[between, 0] * curve._points[-1, 1 - along]
         thresholds[between] = np.nan
-    return _describe(
-        amounts.reshape(*shape, 2), curve._points[-1], thresholds.reshape(shape), prevalence
-    )
+    amounts, thresholds = amounts.reshape(*shape, 2), thresholds.reshape(shape)
+    return _describe(curve, amounts, thresholds, prevalence, attained.reshape(shape))
+
+
+def _refuse_missing(curve: "Roc", thresholds: Array) -> None:
+    """Refuse NaN and None, except at the head of the curve's own thresholds."""
+    missing = missing_thresholds(thresholds)
+    if len(thresholds) > 1 and is_missing(curve.thresholds[0]):
+        missing[0] = False
+    if missing.any():
+        raise ValueError(
+            "threshold is missing (NaN or None); an interpolated point has none, so pass "
+            "interpolate=False to find a real threshold"
+        )
+
+
+def _borders(curve: "Roc", places: Array) -> Array | None:
+    """Return the scores on either side of some points, from which their thresholds are printed."""
+    data = curve._distinct.data
+    if curve._distinct.levels is not None or curve._distinct.epsilon is not None or not len(data):
+        return None
+    return data.take(np.add.outer(places, [-1, 0]), mode="clip")
 
 
 def _describe(
-    called: Array, totals: Array, thresholds: Array, prevalence: float | None
+    curve: "Roc",
+    called: Array,
+    thresholds: Array,
+    prevalence: float | None,
+    places: Array | None = None,
 ) -> OperatingPoints:
     """Work out every measure from the negatives and positives called, on the last axis."""
     prevalence = None if prevalence is None else proportion(prevalence, "prevalence")
     called = called.astype(np.int64 if called.dtype.kind == "u" else float)
-    n, m = totals.tolist()
+    n, m = curve._points[-1].tolist()
     amounts = np.stack([called[..., 1], m - called[..., 1], called[..., 0], n - called[..., 0]], -1)
     shares = amounts / [m, m, n, n]
     fields = {
@@ -88,7 +107,12 @@ def _describe(
     )
     values = {key: value if value.ndim else value.item() for key, value in fields.items()}
     return OperatingPoints._of(
-        values | {"prevalence": m / (m + n) if prevalence is None else prevalence}
+        values
+        | {
+            "prevalence": m / (m + n) if prevalence is None else prevalence,
+            "direction": curve.direction,
+            "_borders": None if places is None else _borders(curve, places),
+        }
     )
 
 
@@ -106,7 +130,7 @@ def criterion_form(criterion: str, cost: float, prevalence: float | None) -> Cri
 def best_points(curve: "Roc", form: CriterionForm, prevalence: float | None) -> OperatingPoints:
     """Describe every optimum."""
     best = [0] if math.isnan(curve.auc) else _core.best_points(curve._points, form)
-    return _describe(curve._points[best], curve._points[-1], curve.thresholds[best], prevalence)
+    return _describe(curve, curve._points[best], curve.thresholds[best], prevalence, np.array(best))
 
 
 def resample_best(
@@ -150,6 +174,7 @@ def resample_best(
             n_omitted=curve.n_omitted,
             n_resamples=plan.n_resamples,
             replicates=replicates,
+            **setting_of(curve.direction, curve._sample),
         )
 
     choices = choices if defined else np.zeros((2, 7))
@@ -159,7 +184,8 @@ def resample_best(
         np.quantile(points, tails[0], method="lower"),
         np.quantile(points, tails[1], method="higher"),
     ]
-    limits = curve.thresholds[np.array(ends)[:: -1 if curve.direction == "higher" else 1]].tolist()
+    ends = ends[:: -1 if curve.direction == "higher" else 1]
+    limits = curve.thresholds[np.array(ends)].tolist()
     rate = {"sensitivity": choices[:, 2].copy(), "specificity": 1 - choices[:, 1]}
     estimates = {
         key: estimate(key, values, np.quantile(values, tails).tolist())
@@ -171,7 +197,10 @@ def resample_best(
         "threshold", curve.thresholds[points], [math.nan if is_missing(x) else x for x in limits]
     )
     chosen = np.array(threshold.estimate, curve.thresholds.dtype)
-    out_of_bag = _describe(shares * curve._points[-1], curve._points[-1], chosen, prevalence)
+    higher = curve.direction == "higher"
+    (place,) = count_reaching(curve._distinct, chosen.reshape(1), higher)
+    vars(threshold)["_borders"] = _borders(curve, np.array([place, *ends]))
+    out_of_bag = _describe(curve, shares * curve._points[-1], chosen, prevalence, place)
     return BestThreshold(criterion, threshold, **estimates, out_of_bag=out_of_bag)
 
 

@@ -68,9 +68,14 @@ class Resampled(NamedTuple):
 
 
 def plan_for(
-    prevalence_matters: bool, method: str, n_resamples: Any, stratified: Any, rng: Seed
+    prevalence_matters: bool,
+    method: str,
+    n_resamples: Any,
+    stratified: Any,
+    rng: Seed,
+    by_default: bool = False,
 ) -> Plan | None:
-    """Return the plan if the method resamples. Refuse the options that it would ignore."""
+    """Return the plan if the method resamples. Refuse the options that a named one would ignore."""
     given = {
         "stratified": stratified is not None,
         "n_resamples": n_resamples is not DEFAULT_RESAMPLES,
@@ -78,7 +83,7 @@ def plan_for(
     }
     ignored = (
         ()
-        if method in ("bootstrap", "bca")
+        if by_default or method in ("bootstrap", "bca")
         else ("stratified",)
         if method in RESAMPLING_METHODS
         else given

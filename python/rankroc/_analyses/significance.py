@@ -7,6 +7,7 @@ from rankroc._analyses.auc_limits import ONE_MEMBER, score_variance_factor
 from rankroc._analyses.covariance import delong_of
 from rankroc._analyses.lazy import lazily
 from rankroc._analyses.numeric import INF, counts, filled, finish, pvalue, sqrt, where
+from rankroc._analyses.setting import setting_of
 from rankroc._inputs.options import ALTERNATIVES, choice, proportion
 from rankroc._inputs.prepare import NAMES, make_sample
 from rankroc._inputs.sample import SAMPLING, Sample
@@ -55,7 +56,8 @@ def auc_test(
     --------
     >>> import rankroc
     >>> rankroc.auc_test([0, 0, 0, 0, 1, 1, 1, 1], [1, 2, 3, 6, 4, 5, 7, 8])
-    AUC 0.875 against 0.5, z = 1.73, p = 0.0833 (Mann-Whitney; 4 positives, 4 negatives)
+    AUC 0.875 against 0.5, z = 1.73, p = 0.0833 (Mann-Whitney; higher scores are positive;
+    4 positives, 4 negatives)
     """
     try:
         sample = make_sample(
@@ -64,7 +66,7 @@ def auc_test(
     except LazyInputError:
         return lazily(auc_test, locals())
     sample = for_inference(sample, weight_type)
-    return significance_of(sample, null, alternative, workers, progress)
+    return significance_of(sample, direction, null, alternative, workers, progress)
 
 
 def mann_whitney(auc: Value, null_variance: Value, alternative: str) -> tuple[Value, Value]:
@@ -75,7 +77,12 @@ def mann_whitney(auc: Value, null_variance: Value, alternative: str) -> tuple[Va
 
 
 def significance_of(
-    sample: Sample, null: float, alternative: str, workers: int | None, progress: bool | None
+    sample: Sample,
+    direction: str,
+    null: float,
+    alternative: str,
+    workers: int | None,
+    progress: bool | None,
 ) -> HypothesisTest:
     """Test the AUC of a checked sample."""
     null = proportion(null, "null")
@@ -108,6 +115,7 @@ def significance_of(
             "n_positives": counts(m),
             "n_negatives": counts(n),
             "n_omitted": counts(omitted),
+            **setting_of(direction, sample),
         }
     )
     return finish(result, sample)

@@ -12,10 +12,10 @@ from rankroc._analyses.measures import auc
 from rankroc._analyses.resampling import Streams, streams_from
 from rankroc._dask.long_vector import auc_of_chunks
 from rankroc._inputs.axes import axis_for, batch_shape, subjects_last
-from rankroc._inputs.frames import column_names, common_index
+from rankroc._inputs.frames import column_names, common_index, refuse_transposed
 from rankroc._inputs.labels import distinct_labels, label_error
 from rankroc._inputs.scores import as_scores
-from rankroc._inputs.values import Values, factorize, is_lazy, read_values
+from rankroc._inputs.values import Values, adopted, factorize, is_instance, is_lazy, read_values
 from rankroc._inputs.weights import as_weights
 from rankroc._results.base import Result
 from rankroc._results.inference import Estimate
@@ -26,12 +26,34 @@ FIRST = ("y_true", "y_score", "y_prob", "score_a", "score_b", "sample_weight")
 SECOND = ("y_true_b", "score_b", "sample_weight_b")
 
 
+# For scores whose array lacks part of their meaning, their Values with no data.
+Scales = dict[str, Values]
+
+
+class _OnScales:
+    """A function that gives its arguments back their categories, exact numbers or precision."""
+
+    def __init__(self, function: Callable[..., Any], scales: Scales) -> None:
+        self._function, self._scales, self.__name__ = function, scales, function.__name__
+
+    def __call__(self, **arguments: Any) -> Any:
+        for name, scale in self._scales.items():
+            data, mask, *_ = read_values(arguments[name], name)
+            arguments[name] = scale._replace(
+                data=data.astype(scale.data.dtype, copy=False), mask=mask
+            )
+        return self._function(**arguments)
+
+
 def call(function: Callable[..., Any], arguments: Mapping[str, Any]) -> Any:
     """Return a Dask array, or a result object whose fields are Dask arrays."""
     second = SECOND if arguments.get("y_true_b") is not None else ()
+    scales: Scales = {}
     samples = [
         _arranged(
-            {n: arguments[n] for n in names if arguments.get(n) is not None}, arguments["axis"]
+            {n: arguments[n] for n in names if arguments.get(n) is not None},
+            arguments["axis"],
+            scales,
         )
         for names in ([n for n in FIRST if n not in second], second)
         if names
@@ -45,6 +67,7 @@ def call(function: Callable[..., Any], arguments: Mapping[str, Any]) -> Any:
     options.update(
         axis=-1, progress=False, workers=1 if options["workers"] is None else options["workers"]
     )
+    function = _OnScales(function, scales) if scales and function is not auc else function
     template = _try_options(function, samples, options)
     if function is auc and all(array.ndim == 1 for array in samples[0].values()):
         return auc_of_chunks(samples[0], options)
@@ -62,9 +85,10 @@ def call(function: Callable[..., Any], arguments: Mapping[str, Any]) -> Any:
     return template._of(vars(template) | {key: blocks[key] for key, *_ in fields})
 
 
-def _arranged(given: Mapping[str, Data], axis: int | None) -> dict[str, da.Array]:
+def _arranged(given: Mapping[str, Data], axis: int | None, scales: Scales) -> dict[str, da.Array]:
     common_index(given)
-    arrays = {name: _as_dask(value, name) for name, value in given.items()}
+    refuse_transposed(given, axis)
+    arrays = {name: _as_dask(adopted(value, name), name, scales) for name, value in given.items()}
     for name, array in arrays.items():
         if any(map(math.isnan, array.shape)):
             raise ValueError(
@@ -75,7 +99,9 @@ def _arranged(given: Mapping[str, Data], axis: int | None) -> dict[str, da.Array
     return {name: values.data for name, values in arranged.items()}
 
 
-def _as_dask(value: Data, name: str) -> Any:
+def _as_dask(value: Data, name: str, scales: Scales) -> Any:
+    if is_lazy(value) and is_instance(value, "xarray", "DataArray"):
+        return value.data
     if isinstance(value, da.Array):
         return value
     if is_lazy(value) or column_names(value, name) is not None:
@@ -88,6 +114,8 @@ def _as_dask(value: Data, name: str) -> Any:
         values = Values(as_weights(values, name))
     elif not name.startswith("y_true"):
         values = as_scores(values, name)
+        if values.levels is not None or values.epsilon is not None:
+            scales[name] = values._replace(data=np.empty(0, values.data.dtype), mask=None)
     elif values.levels is not None:
         values = Values(np.fromiter([*values.levels, None], object)[values.data], values.mask)
     return da.from_array(

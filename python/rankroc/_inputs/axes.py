@@ -48,11 +48,15 @@ def subjects_last(
 
 def axis_for(axis: int | None, *values: Data) -> int | None:
     """Drop an `axis` that is meant for another sample, if this one's inputs are all vectors."""
-    if axis is None or any(
-        np.ndim(v[:1] if isinstance(v, list | tuple) else v) > 1 for v in values
-    ):
-        return axis
-    return None
+    return axis if any(map(_is_batch, values)) else None
+
+
+def _is_batch(value: Data) -> bool:
+    if not isinstance(value, list | tuple):
+        return len(getattr(value, "shape", ())) > 1
+    return bool(value) and (
+        isinstance(value[0], list | tuple) or bool(getattr(value[0], "shape", ()))
+    )
 
 
 def only_column(values: Values) -> Values:

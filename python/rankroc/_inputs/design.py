@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rankroc._inputs.keys import joint_codes
-from rankroc._inputs.pairing import UNLABELLED, Pairing, Rows, Subjects, decide_pairing
+from rankroc._inputs.pairing import Pairing, Rows, Subjects, decide_pairing, possible_partners
 from rankroc._inputs.sample import FREQUENCY, OMIT, PROPAGATE, SAMPLING, UNTYPED, Sample
 from rankroc._inputs.values import either, take
 from rankroc._types import Array
@@ -32,43 +32,53 @@ class Design(NamedTuple):
 
 
 def design_of(
-    subjects: Sequence[Subjects], samples: Sequence[Sample], paired: bool | None
+    subjects: Sequence[Subjects], samples: Sequence[Sample], paired: bool | None, each: bool = False
 ) -> Design:
-    """Sort curves into cohorts by the pairing rules."""
+    """Sort curves into cohorts by the pairing rules.
+
+    With `each`, a curve that is NaN stands alone, so that the others keep their estimates.
+    """
     found: list[list[tuple[int, Rows]]] = []
-    candidates: dict[Any, list[list[tuple[int, Rows]]]] = {}
+    holders: dict[int, list[int]] = {}  # The cohorts that have each token.
     reasons: list[Pairing] = []
-    keyed = (
-        paired
-        or len(subjects) == 2
-        or any(s.ids is not None or s.row_index is not None for s in subjects)
-    )
-    by_sizes = not keyed and not any((s.classes == UNLABELLED).any() for s in subjects)
-    for k, curve in enumerate(subjects):
-        # Without keys, only curves with the same class sizes need a closer look.
-        positives = int(np.count_nonzero(curve.classes)) if by_sizes else 0
-        size = 0 if keyed else len(curve.classes)
-        others = candidates.setdefault((size, min(positives, size - positives)), [])
-        for cohort in others:
-            reasons.append(decide_pairing(subjects[cohort[0][0]], curve, paired))
+    for k, tokens in enumerate(possible_partners(subjects, paired)):
+        candidates = sorted({c for token in tokens for c in holders.get(token, ())})
+        # The first cohort is always tried, which gives the reason in words.
+        for c in candidates or range(min(1, k)):
+            reasons.append(decide_pairing(subjects[found[c][0][0]], subjects[k], paired))
             if (rows := reasons[-1].rows) is not None:
-                cohort.append((k, rows))
+                found[c].append((k, rows))
                 break
         else:
+            for token in tokens:
+                holders.setdefault(token, []).append(len(found))
             found.append([(k, slice(None))])
-            if paired is not False or k == 0:
-                others.append(found[-1])
-    cohorts = [Cohort([k for k, _ in c], _joined(c, subjects, samples)) for c in found]
     partial = any(reason.partial for reason in reasons)
-    cohorts = _with_units(cohorts, [subjects[cohort.members[0]] for cohort in cohorts], partial)
     words = list(dict.fromkeys(reason.reason for reason in reasons))[:3]
-    if 1 < len(cohorts) < len(subjects):
-        words.insert(0, f"{len(cohorts)} sets of subjects")
-    return Design(
-        cohorts,
-        "; ".join(words) or "unpaired: the class sizes differ",
-        partial or len(cohorts) == 1,
-    )
+    if 1 < len(found) < len(subjects):
+        words.insert(0, f"{len(found)} sets of subjects")
+    is_paired = partial or len(found) == 1
+    if each:
+        found = [part for cohort in found for part in _without_undefined(cohort, samples)]
+    cohorts = [Cohort([k for k, _ in c], _joined(c, subjects, samples)) for c in found]
+    cohorts = _with_units(cohorts, [subjects[cohort.members[0]] for cohort in cohorts], partial)
+    return Design(cohorts, "; ".join(words), is_paired)
+
+
+def _without_undefined(
+    cohort: list[tuple[int, Rows]], samples: Sequence[Sample]
+) -> list[list[tuple[int, Rows]]]:
+    """Split off the curves that a missing value has made NaN."""
+    undefined = {
+        k
+        for k, _ in cohort
+        if samples[k].nan_policy == PROPAGATE and samples[k].score_mask is not None
+    }
+    rest = [(k, rows) for k, rows in cohort if k not in undefined]
+    if rest and not isinstance(rest[0][1], slice):  # The rows must follow the new first curve.
+        order = np.argsort(rest[0][1])
+        rest = [(k, order if isinstance(rows, slice) else rows[order]) for k, rows in rest]
+    return [rest] * bool(rest) + [[(k, slice(None))] for k in undefined]
 
 
 def _joined(
@@ -144,17 +154,26 @@ def _with_units(cohorts: list[Cohort], leaders: list[Subjects], partial: bool) -
 
 
 def rows_in_use(sample: Sample) -> Array:
-    """Mark the rows of a curve's sample that count."""
-    assert not isinstance(sample.score_mask, tuple)
-    used = np.ones(sample.rows, bool) if sample.score_mask is None else ~sample.score_mask
+    """Mark the rows that count, in a curve or in vectors that share their subjects."""
+    used: Array = sample.labels == sample.labels
+    for mask in (sample.label_mask, sample.score_mask):
+        if isinstance(mask, np.ndarray) and mask.ndim == 1:
+            used &= ~mask
     return used if sample.weights is None else used & (sample.weights > 0)
+
+
+def positive_rows(sample: Sample) -> Array:
+    """Mark the rows whose label is the positive one."""
+    return np.asarray(
+        sample.labels == (1 if sample.positive_label is None else sample.positive_label[0])
+    )
 
 
 def classes_by_unit(sample: Sample, units: Array, count: int) -> Array:
     """For each unit, 1 if it has a negative in use, plus 2 if it has a positive."""
-    used, found = rows_in_use(sample), np.zeros(count, np.uint8)
-    found[units[used & (sample.labels == 0)]] = 1
-    found[units[used & (sample.labels == 1)]] |= 2
+    used, positive, found = rows_in_use(sample), positive_rows(sample), np.zeros(count, np.uint8)
+    found[units[used & ~positive]] = 1
+    found[units[used & positive]] |= 2
     return found
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from rankroc import _core
 from rankroc._inputs.frames import column_names, common_index
-from rankroc._inputs.keys import class_codes, read_group_keys
+from rankroc._inputs.keys import class_codes, count_rows, read_group_keys
 from rankroc._inputs.labels import as_labels, label_error
 from rankroc._inputs.prepare import make_sample
 from rankroc._inputs.sample import Sample
@@ -33,19 +33,9 @@ class Features(NamedTuple):
         return self.codes, 2 if self.classes is None else len(self.classes), self.sparse
 
 
-def count_samples(y_true: Data) -> int:
-    """Return the number of labels, without reading them."""
-    try:
-        return len(y_true)
-    except TypeError:
-        raise TypeError(
-            f"y_true is of type {type(y_true).__name__}; pass one label per sample"
-        ) from None
-
-
 def read_features(y_true: Data, matrix: Data, pos_label: Any, nan_policy: Any) -> Features:
     """Check the arguments of a screen."""
-    n_samples = count_samples(y_true)
+    n_samples = count_rows(y_true, "y_true")
     common_index({"y_true": y_true, "X": matrix})
     keys = read_group_keys(y_true, n_samples, "y_true")
     absent = None if keys.mask is None else keys.mask.copy()

@@ -3,6 +3,7 @@
 import sys
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from itertools import combinations
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -109,13 +110,16 @@ def is_reordering(first: Any, second: Any) -> bool:
 
 
 def indexes_of(arguments: Mapping[str, Data]) -> dict[str, Any]:
-    """Collect the indexes of the pandas arguments."""
+    """Collect the indexes of the pandas arguments, and of xarray's vectors."""
     pandas = sys.modules.get("pandas")
     indexes = {}
     for name, value in arguments.items() if pandas else ():
         assert pandas is not None
         if isinstance(value, indexed := pandas.Series | pandas.DataFrame):
             indexes[name] = value.index
+        elif is_instance(value, "xarray", "DataArray"):
+            if value.ndim == 1 and value.dims[0] in value.indexes:
+                indexes[name] = value.indexes[value.dims[0]]
         elif isinstance(value, list | tuple) and value and not np.isscalar(value[0]):
             indexes |= _indexes_within(name, enumerate(value), indexed)
         elif isinstance(value, Mapping) and not is_sparse(value):
@@ -146,9 +150,59 @@ def common_index(arguments: Mapping[str, Data]) -> Any:
     )
 
 
+def refuse_transposed(arguments: Mapping[str, Data], axis: int | None) -> None:
+    """Refuse xarray arguments whose dimensions or coordinates do not line up by position."""
+    if "xarray" not in sys.modules:
+        return
+    named = {n: v for n, v in arguments.items() if is_instance(v, "xarray", "DataArray")}
+    for (name, first), (other, second) in combinations(named.items(), 2):
+        for dim in set(first.dims) & set(second.dims):
+            ndim = max(first.ndim, second.ndim)
+            subjects = (axis if isinstance(axis, int) else -1) % ndim
+            places = {
+                subjects if one.ndim == 1 else one.dims.index(dim) + ndim - one.ndim
+                for one in (first, second)
+            }
+            if len(places) > 1:
+                raise ValueError(
+                    f"{name} has the dimensions {first.dims} and {other} has {second.dims}; "
+                    "transpose them alike, and pass the subjects' as axis="
+                )
+            both = dim in first.indexes and dim in second.indexes
+            if both and not first.indexes[dim].equals(second.indexes[dim]):
+                raise ValueError(
+                    f"{name} and {other} have different {dim!r} coordinates; align them with "
+                    f"xarray.align, or pass {other}.to_numpy() to match them by position"
+                )
+
+
 def misaligned(first: str, second: str) -> ValueError:
     """Name both remedies for indexes that disagree."""
     return ValueError(
         f"{first} and {second} have different pandas indexes; pass {second}.reindex({first}.index) "
         f"to match rows by key, or {second}.to_numpy() to match them by position"
     )
+
+
+def in_order_of(weights: Data, names: list[Any]) -> Data:
+    """Arrange weights that carry names, along the last axis. A name left out gets 0."""
+    if isinstance(weights, list | tuple):
+        return [in_order_of(row, names) for row in weights]
+    columns = column_names(weights, "weights")
+    if columns is None and not is_instance(weights, "pandas", "Series"):
+        return weights
+    keys = list(weights.index if columns is None else columns.names)
+    if (
+        not isinstance(weights, Mapping)
+        and keys == list(range(len(keys)))
+        and set(keys) != set(names)
+    ):
+        return weights
+    times = Counter(names)
+    if unclear := [key for key, count in Counter(keys).items() if times[key] * count != 1]:
+        raise ValueError(
+            f"the weights name {unclear[0]!r}, which is not one classifier among {names[:20]}; "
+            "use those names once each, or pass a list to go by position"
+        )
+    given = {key: np.asarray(weights[key], float) for key in keys}
+    return np.stack(np.broadcast_arrays(*(given.get(name, 0.0) for name in names)), -1)

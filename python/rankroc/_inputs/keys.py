@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from datetime import date
+from datetime import date, datetime
 from numbers import Number
 from typing import Any
 
@@ -12,7 +12,7 @@ from rankroc import _core
 from rankroc._inputs.axes import only_column
 from rankroc._inputs.frames import column_names, read_columns
 from rankroc._inputs.options import within_limit
-from rankroc._inputs.values import Values, either, factorize, put, read_values, take
+from rankroc._inputs.values import Values, adopted, either, factorize, put, read_values, take
 from rankroc._types import Array, Data
 
 
@@ -25,6 +25,14 @@ def read_keys(given: Data, rows: int, name: str) -> tuple[Array, Array]:
     return data.copy() if values.levels is None else np.fromiter(values.levels, object)[
         data
     ], _dense_codes(data)
+
+
+def count_rows(labels: Data, name: str) -> int:
+    """Return the length of a column, within the limit."""
+    if not hasattr(labels, "__len__"):
+        raise TypeError(f"{name} is of type {type(labels).__name__}; pass one label per subject")
+    within_limit(len(labels), name)
+    return len(labels)
 
 
 def read_ids(ids: Data, rows: int) -> Array:
@@ -76,6 +84,8 @@ def _kind(keys: Array) -> str:
         return keys.dtype.type.__name__
     if isinstance(keys[0], str):
         return "text"
+    if isinstance(keys[0], datetime):
+        return "datetime"
     return "numbers" if isinstance(keys[0], Number | np.bool_) else type(keys[0]).__name__
 
 
@@ -124,6 +134,7 @@ def read_group_keys(groups: Data, rows: int, name: str = "groups", sort: bool = 
 
 
 def _one_per_row(keys: Data, name: str, rows: int) -> Values:
+    keys = adopted(keys, name)
     if column_names(keys, name) is not None:
         table = read_columns(keys, name)
         columns = table if isinstance(table, list) else list(map(Values, table.data))

@@ -1,11 +1,12 @@
 """Decides whether two curves share subjects, and which rows belong together."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from rankroc._inputs.frames import is_default_index
-from rankroc._inputs.keys import match_keys
+from rankroc._inputs.keys import joint_codes, match_keys
 from rankroc._inputs.values import take
 from rankroc._types import Array
 
@@ -81,6 +82,9 @@ def _by_index(a: Subjects, b: Subjects, required: bool) -> Pairing | None:
     if first is None or second is None or first.equals(second):
         return None
     defaults = is_default_index(first), is_default_index(second)
+    comparable = _are_comparable(first, second, defaults)
+    if comparable and not required and not first.isin(second).any():
+        return Pairing("unpaired: the pandas indexes share no key")
     if first.is_unique and second.is_unique and first.nlevels == second.nlevels:
         rows = second.get_indexer(first)
         shared = rows >= 0
@@ -100,7 +104,30 @@ def _by_index(a: Subjects, b: Subjects, required: bool) -> Pairing | None:
             "paired=True, but the pandas indexes do not match row to row with equal labels; "
             "pass ids=, or arrays to pair by position"
         )
+    if comparable and not required and not any(defaults) and _have_same_labels(a, b):
+        raise ValueError(
+            "the labels match row by row, but the pandas indexes name other subjects; pass ids= "
+            "to both curves, arrays to pair by position, or paired=False"
+        )
     return None
+
+
+def kind_of_keys(index: Any) -> tuple[int, bool]:
+    """Return what two indexes must have in common if their keys are to name the same subjects."""
+    return index.nlevels, index.dtype.kind in "iuf"
+
+
+def _are_comparable(first: Any, second: Any, defaults: tuple[bool, bool]) -> bool:
+    """Whether two indexes can be keys of one table.
+
+    A default index can be only if the other rises too. Beside a shuffled one, it has been reset.
+    """
+    rising = first.is_monotonic_increasing and second.is_monotonic_increasing
+    return kind_of_keys(first) == kind_of_keys(second) and (rising or not any(defaults))
+
+
+def _have_same_labels(a: Subjects, b: Subjects) -> bool:
+    return len(a.classes) == len(b.classes) and not _conflicts(a, b, ALL, ALL).any()
 
 
 def _by_position(a: Subjects, b: Subjects) -> Pairing:
@@ -155,3 +182,31 @@ def _is_sorted_within_classes(subjects: Subjects) -> bool:
 def _same_ranks(a: Subjects, b: Subjects, rows: Array) -> bool:
     first, second = (np.unique(s.groups[rows], return_inverse=True)[1] for s in (a, b))
     return np.array_equal(first, second)
+
+
+def possible_partners(subjects: Sequence[Subjects], paired: bool | None) -> list[list[int]]:
+    """Give each curve tokens. Curves that share none are unpaired, and need no closer look."""
+    if paired is False:
+        return [[k] for k in range(len(subjects))]
+    if paired or len(subjects) == 2:
+        return [[0]] * len(subjects)
+    ids = [s.ids for s in subjects if s.ids is not None]
+    if len(ids) == len(subjects):
+        return _holders(joint_codes(ids, "ids"))
+    indexes = [s.row_index for s in subjects if s.row_index is not None]
+    keyed = [index for index in indexes if not is_default_index(index)]
+    if not ids and len(keyed) == len(subjects) and len(set(map(kind_of_keys, keyed))) == 1:
+        codes, _ = keyed[0].append(keyed[1:]).factorize(use_na_sentinel=False)
+        return _holders(np.split(codes, np.cumsum([len(index) for index in keyed[:-1]])))
+    if ids or keyed or any((s.classes == UNLABELLED).any() for s in subjects):
+        return [[0]] * len(subjects)
+    # Opposite labels get one token too, as they are an error.
+    return [[hash((s.classes ^ s.classes[0]).tobytes())] for s in subjects]
+
+
+def _holders(codes: Sequence[Array]) -> list[list[int]]:
+    """Name, for each array of keys, the first arrays that hold any of them."""
+    first = np.empty(1 + max(int(keys.max()) for keys in codes), np.intp)
+    for k in reversed(range(len(codes))):
+        first[codes[k]] = k
+    return [np.flatnonzero(np.bincount(first[keys])).tolist() for keys in codes]

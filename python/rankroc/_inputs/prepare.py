@@ -7,13 +7,20 @@ import numpy as np
 
 from rankroc import _core
 from rankroc._inputs.axes import batch_shape, subjects_last
-from rankroc._inputs.frames import ColumnNames, column_names, common_index, read_columns
+from rankroc._inputs.frames import (
+    ColumnNames,
+    column_names,
+    common_index,
+    read_columns,
+    refuse_transposed,
+)
 from rankroc._inputs.labels import as_labels
+from rankroc._inputs.names import are_in_other_places
 from rankroc._inputs.options import choice, within_limit
 from rankroc._inputs.plain import plain_batch, plain_vectors
 from rankroc._inputs.sample import NAN_POLICIES, RAISE, UNTYPED, Operand, Sample, Source
 from rankroc._inputs.scores import as_scores
-from rankroc._inputs.values import Values, either, read_values, stack
+from rankroc._inputs.values import Values, adopted, either, read_values, stack
 from rankroc._inputs.weights import as_weights
 from rankroc._types import Data
 
@@ -62,7 +69,8 @@ def make_sample(
         if len(arrays) == 2 and (batch := plain_batch(data[0], data[1], axis)) is not None:
             return Sample(batch.shape[:1], batch.shape[1], (batch,), higher, policy, names, data[0])
 
-    given = dict(zip(names, arrays, strict=False))
+    given = {name: adopted(value, name) for name, value in zip(names, arrays, strict=False)}
+    refuse_transposed(given, axis)
     arguments, named = _read_arguments(given, axis)
     shape, rows = _measure(arguments)
     columns = result_names(named, shape)
@@ -131,12 +139,11 @@ def result_names(named: Mapping[str, ColumnNames], shape: tuple[int, ...]) -> Co
         raise ValueError(
             f"{name} is a data frame, so the batch must have one axis, not shape {shape}"
         )
-    places = {key: k for k, key in enumerate(named[name].names)} if len(named) > 1 else {}
     for other, columns in named.items():
         if (
-            len(columns.names) > 1
-            and list(columns.names) != list(named[name].names)
-            and any(places.get(key, k) != k for k, key in enumerate(columns.names))
+            other != name
+            and len(columns.names) > 1
+            and are_in_other_places(named[name].names, columns.names)
         ):
             raise ValueError(
                 f"{name} and {other} share column names in different places; put them in one order"

@@ -23,17 +23,20 @@ def as_scores(values: Values, name: str) -> Values:
     """Check the type. Numbers that no native type holds become their ranks, with `levels`."""
     data = values.data
     if values.levels is not None:
-        if values.ordered:
+        if values.ordered or values.ranked:
             return values
         raise TypeError(
-            f"{name} holds text or unordered categories; pass numbers, or an ordered categorical"
+            f"{name} holds text or unordered categories; pass numbers, or an ordered categorical "
+            "with one list of categories for all its chunks"
         )
     if data.dtype.kind in "biuf":
         return values if data.dtype.itemsize <= 8 else _from_long_doubles(values)
     if data.dtype == object:
         return _from_builtins(values) or _from_objects(factorize(values, name), name)
     if data.dtype.kind == "V" and np.can_cast(data.dtype, np.float32):  # Such as JAX's bfloat16.
-        return values._replace(data=data.astype(np.float32))
+        steps = np.float32(1) + np.float32(0.5) ** np.arange(24, dtype=np.float32)
+        epsilon = float(steps[steps.astype(data.dtype).astype(np.float32) == steps][-1] - 1)
+        return values._replace(data=data.astype(np.float32), epsilon=epsilon)
     raise TypeError(f"{name} has dtype {data.dtype}; pass real numbers, or an ordered categorical")
 
 
@@ -41,10 +44,14 @@ def _from_builtins(values: Values) -> Values | None:
     """Convert Python floats, integers and None directly, if a native type holds them exactly."""
     flat = values.data.ravel()
     kinds = {kind for block in blocks(flat.size) for kind in set(map(type, flat[block]))}
-    if not kinds <= {int, bool, float, np.float64, type(None)}:
+    kinds.discard(type(None))
+    narrow = kinds in ({np.float32}, {np.float16})  # Thresholds are rounded to the scores' type.
+    if not narrow and not kinds <= {int, bool, float, np.float64}:
         return None
-    whole = not kinds & {float, np.float64}
-    data, absent = np.empty(flat.size, np.int64 if whole else np.float64), np.empty(flat.size, bool)
+    whole = kinds <= {int, bool}
+    dtype: type = kinds.pop() if narrow else np.int64 if whole else np.float64
+    data: Array = np.empty(flat.size, dtype)
+    absent = np.empty(flat.size, bool)
     for block in blocks(flat.size):
         absent[block] = np.equal(flat[block], None)  # type: ignore[call-overload]
         try:
@@ -67,7 +74,7 @@ def _from_long_doubles(values: Values) -> Values:
     missing = np.isnan(values.data)
     levels, ranks = np.unique(values.data, return_inverse=True)
     mask = either(values.mask, missing if missing.any() else None)
-    return Values(ranks.reshape(values.data.shape), mask, levels)
+    return Values(ranks.reshape(values.data.shape), mask, levels, ranked=True)
 
 
 def _from_objects(coded: Values, name: str) -> Values:
@@ -86,7 +93,7 @@ def _from_objects(coded: Values, name: str) -> Values:
     if all(map(_is_exact_float, levels)):
         return Values(np.array([*levels, np.nan], np.float64)[coded.data], coded.mask)
     ascending, ranks = np.unique(np.array(levels, object), return_inverse=True)
-    return Values(ranks[coded.data], coded.mask, ascending)
+    return Values(ranks[coded.data], coded.mask, ascending, ranked=True)
 
 
 def _is_exact_float(number: Any) -> bool:

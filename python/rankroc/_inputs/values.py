@@ -4,7 +4,10 @@ import importlib
 import sys
 from collections import deque
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from fractions import Fraction
+from graphlib import CycleError, TopologicalSorter
+from importlib.util import find_spec
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,6 +17,8 @@ from rankroc._types import Array, Data
 
 EXACT_INTEGERS = 2**53
 BLOCK = 1 << 17
+NUMPY_PROTOCOLS = ("__array__", "__array_interface__", "__array_struct__", "_length_")
+NUMPY_READS = (list, tuple, np.ndarray, str, bytes)
 NUMPY_NUMBERS = (np.number, np.bool_, np.ndarray)
 
 
@@ -24,6 +29,8 @@ class Values(NamedTuple):
     mask: Array | None = None
     levels: Sequence[Any] | Array | None = None
     ordered: bool = False
+    epsilon: float | None = None  # Of a floating type that numpy lacks, such as bfloat16.
+    ranked: bool = False  # The levels are ascending numbers that no native type holds.
 
 
 class LazyInputError(TypeError):
@@ -32,7 +39,7 @@ class LazyInputError(TypeError):
 
 def is_lazy(value: object) -> bool:
     """Whether `value` is a Dask collection."""
-    return hasattr(type(value), "__dask_graph__")
+    return hasattr(type(value), "__dask_graph__") and value.__dask_graph__() is not None  # type: ignore[attr-defined]
 
 
 def is_instance(value: object, module: str, *names: str) -> bool:
@@ -46,40 +53,78 @@ def is_sparse(value: object) -> bool:
     return is_instance(value, "scipy.sparse", "sparray", "spmatrix")
 
 
+def adopted(value: Data, name: str) -> Data:
+    """Take over an object that offers only DLPack or Arrow's protocol. A stream gives data once."""
+    if isinstance(value, np.ndarray | list | tuple) or hasattr(value, "__array__"):
+        return value
+    if hasattr(value, "__dlpack__"):
+        return np.from_dlpack(value)
+    if not (hasattr(value, "__arrow_c_stream__") or hasattr(value, "__arrow_c_array__")):
+        return value
+    if find_spec("pyarrow") is None:
+        raise TypeError(f"{name} offers its data only as Arrow; install pyarrow, or pass an array")
+    arrow = importlib.import_module("pyarrow")
+    data = arrow.chunked_array(
+        value if hasattr(value, "__arrow_c_stream__") else [arrow.array(value)]
+    )
+    if not arrow.types.is_struct(data.type):
+        return data
+    return arrow.table(data.flatten(), [field.name for field in data.type])
+
+
 def read_values(value: Data, name: str) -> Values:
     """Read anything but a data frame."""
+    values = _read(value, name)
+    if values.data.ndim == 0:
+        raise _not_an_array(value, name)
+    return values
+
+
+def _read(value: Data, name: str) -> Values:
     if type(value) is np.ndarray:
-        values = Values(value)
-    elif isinstance(value, list | tuple | deque):
-        values = _from_sequence(value, name)
-    elif is_instance(value, "numpy.ma", "MaskedArray"):
-        values = Values(np.asarray(value.data), _if_any(np.ma.getmask(value)))
-    elif is_instance(value, "pandas", "Series", "Index") or is_instance(
+        return Values(value)
+    if type(value) is Values:
+        return value
+    if isinstance(value, list | tuple | deque):
+        return _from_sequence(value, name)
+    if is_instance(value, "numpy.ma", "MaskedArray"):
+        return Values(np.asarray(value.data), _if_any(np.ma.getmask(value)))
+    if is_instance(value, "pandas", "Series", "Index") or is_instance(
         value, "pandas.api.extensions", "ExtensionArray"
     ):
-        values = _from_pandas(value)
-    elif is_instance(value, "polars", "Series"):
-        values = _from_polars(value)
-    elif is_instance(value, "pyarrow", "Array", "ChunkedArray"):
-        values = _from_arrow(value)
-    elif is_instance(value, "torch", "Tensor"):
-        values = _from_torch(value, name)
-    elif is_lazy(value):
+        return _from_pandas(value)
+    if is_instance(value, "polars", "Series"):
+        return _from_polars(value)
+    if is_instance(value, "pyarrow", "Array", "ChunkedArray"):
+        return _from_arrow(value)
+    if is_instance(value, "torch", "Tensor"):
+        return _from_torch(value, name)
+    if is_lazy(value):
         raise LazyInputError(
             f"{name} is a Dask collection, which is not taken here; pass {name}.compute()"
         )
-    elif is_sparse(value):
+    if is_sparse(value):
         raise TypeError(
             f"{name} is sparse, which only rank_features takes as X; here pass {name}.toarray()"
         )
-    else:
-        values = Values(np.asarray(value))
-    if values.data.ndim == 0:
-        raise TypeError(
-            f"{name} is of type {type(value).__name__}; "
-            "pass an array, list or column with one value per subject"
-        )
-    return values
+    if (taken := adopted(value, name)) is not value:
+        return _read(taken, name)
+    if is_opaque(value):
+        raise _not_an_array(value, name)
+    return Values(np.asarray(value))
+
+
+def is_opaque(value: object) -> bool:
+    """Whether numpy would read an object by indexing it, which can go on without end."""
+    known = isinstance(value, Sequence) or any(hasattr(value, name) for name in NUMPY_PROTOCOLS)
+    return not known and hasattr(value, "__getitem__")
+
+
+def _not_an_array(value: object, name: str) -> TypeError:
+    wanted = "an array, list or column with one value per subject"
+    if is_instance(value, "anndata", "AnnData"):
+        wanted = f"its matrix, {name}.X"
+    return TypeError(f"{name} is of type {type(value).__name__}; pass {wanted}")
 
 
 def is_missing(value: Any) -> bool:
@@ -162,12 +207,12 @@ def _from_sequence(value: Sequence[Any], name: str) -> Values:
     value = list(value) if isinstance(value, deque) else value
     if (plain := _core.plain_list(value)) is not None:
         return Values(plain)
+    if value and hasattr(value[0], "__len__") and not isinstance(value[0], NUMPY_READS):
+        return _from_rows(value, name)
     try:
         data = np.asarray(value)
     except ValueError:
-        raise ValueError(
-            f"{name} has rows of different lengths; pass equally long vectors"
-        ) from None
+        raise _ragged(name) from None
     if data.ndim > 1:
         if all(type(row) is np.ndarray and row.dtype == data.dtype for row in value):
             return Values(data)
@@ -178,14 +223,25 @@ def _from_sequence(value: Sequence[Any], name: str) -> Values:
             and not (abs(data) >= np.float64(EXACT_INTEGERS)).any()
         ):
             return Values(data)
-        rows = [read_values(row, name) for row in value]
-        if any(row.levels is not None for row in rows):
-            raise TypeError(f"{name} is a list of categorical or text columns; pass a data frame")
-        return stack(rows)
+        return _from_rows(value, name)
     # numpy would turn [1, "a", nan] into text, and round large integers that stand beside floats.
     if data.dtype.kind in "US" or (data.dtype.kind == "f" and may_be_rounded(data, value)):
         return Values(np.array(value, dtype=object))
     return Values(data)
+
+
+def _from_rows(value: Sequence[Any], name: str) -> Values:
+    """Read a list of containers, each by its own rules."""
+    rows = [_read(row, name) for row in value]
+    if len({row.data.shape for row in rows}) > 1:
+        raise _ragged(name)
+    if any(row.levels is not None for row in rows):
+        raise TypeError(f"{name} is a list of categorical or text columns; pass a data frame")
+    return stack(rows)
+
+
+def _ragged(name: str) -> ValueError:
+    return ValueError(f"{name} has rows of different lengths; pass equally long vectors")
 
 
 def may_be_rounded(floats: Array, originals: Any) -> bool:
@@ -201,8 +257,9 @@ def stack(rows: Sequence[Values]) -> Values:
     same = len({row.data.dtype for row in rows}) == 1
     small = same or all(_fits_float(row.data) for row in rows)
     data = np.stack([row.data for row in rows], dtype=None if small else object)
+    epsilon = rows[0].epsilon if len({row.epsilon for row in rows}) == 1 else None
     if all(row.mask is None for row in rows):
-        return Values(data)
+        return Values(data, epsilon=epsilon)
     present = np.zeros(data.shape[1:], bool)
     return Values(data, np.stack([present if row.mask is None else row.mask for row in rows]))
 
@@ -248,9 +305,20 @@ def _from_polars(column: Any) -> Values:
         return Values(
             (column if mask is None else column.fill_null(strategy="zero")).to_numpy(), mask
         )
+    if getattr(dtype, "time_zone", None) is not None:
+        times = column.drop_nulls().unique().sort()
+        return _zoned(
+            column.dt.epoch(dtype.time_unit).fill_null(0).to_numpy(), mask, times.to_list()
+        )
     if dtype.is_nested():
         raise TypeError(f"a polars column of type {dtype} is nested; pass one value per subject")
     return Values(column.to_numpy(), mask)
+
+
+def _zoned(ticks: Array, mask: Array | None, times: list[Any]) -> Values:
+    """Give times codes into the distinct ones, ascending, which keep their zone as objects."""
+    distinct = np.unique(ticks if mask is None else ticks[~mask])
+    return Values(distinct.searchsorted(ticks), mask, times)
 
 
 def _from_polars_text(column: Any, mask: Array | None) -> Values:
@@ -276,14 +344,17 @@ def _from_polars_text(column: Any, mask: Array | None) -> Values:
 def _from_arrow(column: Any) -> Values:
     arrow = sys.modules["pyarrow"]
     if isinstance(column, arrow.ChunkedArray):
+        if arrow.types.is_dictionary(column.type) and column.type.ordered and column.num_chunks > 1:
+            return _from_ordered_chunks(column)
         column = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
     compute = importlib.import_module("pyarrow.compute")
     if arrow.types.is_run_end_encoded(column.type):
         column = compute.run_end_decode(column)
-    if arrow.types.is_string(column.type) or arrow.types.is_large_string(column.type):
-        words = column.unique().drop_null().sort()
-        codes, mask, *_ = _from_arrow(compute.index_in(column, words))
-        return Values(codes, mask, words.to_pylist())
+    text = arrow.types.is_string(column.type) or arrow.types.is_large_string(column.type)
+    if text or getattr(column.type, "tz", None) is not None:
+        distinct = column.unique().drop_null().sort()
+        codes, mask, *_ = _from_arrow(compute.index_in(column, distinct))
+        return Values(codes, mask, distinct.to_pylist())
     mask = column.is_null().to_numpy(zero_copy_only=False) if column.null_count else None
     if arrow.types.is_dictionary(column.type):
         levels = factorize(
@@ -296,10 +367,31 @@ def _from_arrow(column: Any) -> Values:
     return Values(column.to_numpy(zero_copy_only=False), mask)
 
 
+def _from_ordered_chunks(column: Any) -> Values:
+    """Join chunks that each list their own categories, in order if those lists settle one."""
+    joined = _from_arrow(column.combine_chunks())
+    code_of = {level: k for k, level in enumerate(joined.levels or ())}
+    sorter: TopologicalSorter[int] = TopologicalSorter()
+    for chunk in column.chunks:
+        codes = [code_of[level] for level in chunk.dictionary.to_pylist() if level in code_of]
+        for k, code in enumerate(codes):
+            sorter.add(code, *codes[max(0, k - 1) : k])
+    order: list[int] = []
+    with suppress(CycleError):
+        sorter.prepare()
+        while len(ready := sorter.get_ready()) == 1:
+            order += ready
+            sorter.done(*ready)
+    if len(order) < len(code_of) or not order:
+        return joined._replace(ordered=False)
+    levels = list(code_of)
+    return Values(np.argsort(order)[joined.data], joined.mask, [levels[k] for k in order], True)
+
+
 def _from_torch(tensor: Any, name: str) -> Values:
     if tensor.device.type != "cpu":
         raise TypeError(f"{name} is a tensor on {tensor.device}; pass {name}.cpu()")
     torch = sys.modules["torch"]
     if tensor.is_floating_point() and tensor.dtype not in (torch.half, torch.float, torch.double):
-        tensor = tensor.float()
+        return Values(tensor.float().numpy(force=True), epsilon=torch.finfo(tensor.dtype).eps)
     return Values(tensor.numpy(force=True))

@@ -15,7 +15,7 @@ def as_weights(values: Values, name: str) -> Array:
     """Return numbers that the kernel reads, with NaN for the missing. It checks their range."""
     if values.levels is not None:
         raise TypeError(f"{name} holds text or categories; pass numbers")
-    data, mask, levels, _ = as_scores(values, name)
+    data, mask, levels, *_ = as_scores(values, name)
     if levels is not None:
         data = np.asarray(levels, np.float64)[data]
     return data if mask is None else np.where(mask, np.nan, data.astype(np.float64))

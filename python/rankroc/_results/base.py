@@ -28,7 +28,8 @@ class Result(Printable):
     def __eq__(self, other: object) -> bool:
         if type(other) is not type(self):
             return NotImplemented
-        return all(_same(getattr(self, f.name), getattr(other, f.name)) for f in fields(self))
+        names = (field.name for field in fields(self) if not field.name.startswith("_"))
+        return all(_same(getattr(self, name), getattr(other, name)) for name in names)
 
     __hash__ = None  # type: ignore[assignment]
 
@@ -47,7 +48,8 @@ class Result(Printable):
 
     def _shown_columns(self) -> dict[str, Any]:
         columns = self.to_dict()
-        return {key: columns[key] for key in ("name", *self.shown) if key in columns}
+        omissions = [k for k in ("n_omitted", "n_omitted_b") if np.any(columns.get(k, 0))]
+        return {key: columns[key] for key in ("name", *self.shown, *omissions) if key in columns}
 
     def compute(self, **options: Any) -> Self:
         """Compute a result made from Dask arrays, all fields at once. The options are Dask's."""

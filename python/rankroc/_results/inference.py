@@ -3,11 +3,13 @@
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
+from rankroc._inputs.thresholds import shortest_text
 from rankroc._results import text
 from rankroc._results.base import Result
 from rankroc._types import Array, Value
 
 SIZES = ("n_positives", "n_negatives", "n_omitted")
+MARGIN_PVALUES = ("noninferiority_pvalue", "equivalence_pvalue")
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -28,6 +30,8 @@ class Estimate(Result):
         None unless bootstrapped. The replicates are kept for one vector only.
     class_sizes
         Only for a multiclass AUC, in which every subject counts as a positive and as a negative.
+    direction, weight_type, n_clusters
+        Which scores point to the positives, what any weights stand for, and the clusters in use.
     """
 
     estimate: Value
@@ -44,6 +48,10 @@ class Estimate(Result):
     n_resamples: int | None = None
     replicates: Array | None = None
     class_sizes: dict[Any, int] | None = None
+    direction: str | None = None
+    weight_type: str | None = None
+    n_clusters: int | None = None
+    _borders: Array | None = None  # For a threshold and its limits, the scores beside each.
 
     shown: ClassVar = ("estimate", "standard_error", "low", "high")
     per_vector: ClassVar = (*shown, *SIZES)
@@ -52,14 +60,26 @@ class Estimate(Result):
         sizes = text.sizes(self.n_positives, self.n_negatives, self.n_omitted)
         if self.class_sizes:
             sizes = f"{self.n_positives:,} subjects in {len(self.class_sizes)} classes"
-        return (
-            f"{self.name} {text.fixed(self.estimate, self.standard_error)}, "
-            f"{text.interval(self)} ({text.method(self.method, self.n_resamples)}; {sizes})"
+            sizes += f", {self.n_omitted:,} omitted" * bool(self.n_omitted)
+        return f"{self.name} {self._figures()} {text.setting(self, self._method(), sizes)}"
+
+    def _figures(self) -> str:
+        if self.name != "Threshold":
+            return f"{text.fixed(self.estimate, self.standard_error)}, {text.interval(self)}"
+        borders = [None] * 3 if self._borders is None else self._borders
+        estimate, low, high = (
+            shortest_text(threshold, beside, self.direction == "higher")
+            for threshold, beside in zip((self.estimate, self.low, self.high), borders, strict=True)
         )
+        level = text.level(self.confidence_level, self.alternative)
+        return f"{text.rule(self.direction)}{estimate}, {level} {low} to {high}"
 
     def _title(self) -> str:
         level = text.level(self.confidence_level, self.alternative)
-        return f"{self.name} with {level} ({text.method(self.method, self.n_resamples)})"
+        return f"{self.name} with {level} {text.setting(self, self._method())}"
+
+    def _method(self) -> str:
+        return text.method(self.method, self.n_resamples)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -74,6 +94,8 @@ class HypothesisTest(Result):
         The AUC, the value that it was tested against, and how.
     n_positives, n_negatives, n_omitted
         The rows used, and those dropped as missing.
+    direction, weight_type, n_clusters
+        Which scores point to the positives, what any weights stand for, and the clusters in use.
     """
 
     statistic: Value
@@ -86,20 +108,24 @@ class HypothesisTest(Result):
     n_positives: Value
     n_negatives: Value
     n_omitted: Value
+    direction: str | None = None
+    weight_type: str | None = None
+    n_clusters: int | None = None
 
     shown: ClassVar = ("estimate", "statistic", "pvalue")
     per_vector: ClassVar = ("estimate", "statistic", "df", "pvalue", *SIZES)
 
     def _sentence(self) -> str:
+        sizes = text.sizes(self.n_positives, self.n_negatives, self.n_omitted)
         return (
             f"AUC {self.estimate:.3f} against {self.null:g}, "
             f"{text.outcome(self.statistic, self.df, self.pvalue, self.alternative)} "
-            f"({text.method(self.method)}; "
-            f"{text.sizes(self.n_positives, self.n_negatives, self.n_omitted)})"
+            f"{text.setting(self, text.method(self.method), sizes)}"
         )
 
     def _title(self) -> str:
-        return f"AUC against {self.null:g}, {self.alternative} ({text.method(self.method)})"
+        setting = text.setting(self, text.method(self.method))
+        return f"AUC against {self.null:g}, {self.alternative} {setting}"
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -122,6 +148,9 @@ class Comparison(Result):
         The rows behind the first marker. With the suffix `_b`, those behind the second.
     margin, noninferiority_pvalue, equivalence_pvalue
         None without a margin.
+    direction, weight_type, n_clusters
+        A pair that says which scores point to the positives, what any weights stand for, and the
+        clusters in use.
     """
 
     difference: Value
@@ -149,12 +178,15 @@ class Comparison(Result):
     margin: float | None = None
     noninferiority_pvalue: Value = None
     equivalence_pvalue: Value = None
+    direction: tuple[str, str] | None = None
+    weight_type: str | None = None
+    n_clusters: int | None = None
 
     shown: ClassVar = ("estimate_a", "estimate_b", "difference", "low", "high", "pvalue")
     per_vector: ClassVar = (
         *("estimate_a", "estimate_b", "difference", "standard_error", "low", "high"),
         *("statistic", "df", "pvalue", *SIZES, *(f"{size}_b" for size in SIZES)),
-        *("noninferiority_pvalue", "equivalence_pvalue"),
+        *MARGIN_PVALUES,
     )
 
     def _sentence(self) -> str:
@@ -162,8 +194,8 @@ class Comparison(Result):
         sizes = text.sizes(self.n_positives, self.n_negatives, self.n_omitted)
         if not self.paired or self.pairing.startswith("partly"):
             sizes += f" vs {text.sizes(self.n_positives_b, self.n_negatives_b, self.n_omitted_b)}"
-        design = (
-            f"{self._method()}; {sizes}" if self.n_positives or self.n_negatives else self._method()
+        setting = text.setting(
+            self, self._method(), sizes * bool(self.n_positives or self.n_negatives)
         )
         found = (
             f"difference {self.difference:.{decimals}f}, {text.interval(self)}, "
@@ -179,12 +211,21 @@ class Comparison(Result):
             )
         return (
             f"{self.name} {self.estimate_a:.{decimals}f} vs {self.estimate_b:.{decimals}f}: "
-            f"{found} ({design})"
+            f"{found} {setting}"
         )
 
     def _title(self) -> str:
         level = text.level(self.confidence_level, self.alternative)
-        return f"Difference in {self.name} with {level} ({self._method()})"
+        margin = "" if self.margin is None else f", margin {self.margin:g}"
+        return (
+            f"Difference in {self.name} with {level}{margin} {text.setting(self, self._method())}"
+        )
+
+    def _shown_columns(self) -> dict[str, Any]:
+        columns, shown = self.to_dict(), super()._shown_columns()
+        if self.paired and not self.pairing.startswith("partly"):
+            shown.pop("n_omitted_b", None)
+        return shown | {key: columns[key] for key in MARGIN_PVALUES if key in columns}
 
     def _method(self) -> str:
         design = "partly " * self.pairing.startswith("partly") + (

@@ -1,8 +1,11 @@
 """Operating points and bands."""
 
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import Any, ClassVar
 
+import numpy as np
+
+from rankroc._inputs.thresholds import shortest_text
 from rankroc._results import text
 from rankroc._results.base import Result
 from rankroc._results.inference import Estimate
@@ -24,6 +27,8 @@ class OperatingPoints(Result):
         The first three are at that prevalence. A ratio of 0 to 0 is NaN.
     tp, fn, fp, tn
         The sample's counts, or its weights. They are fractions where interpolated.
+    direction
+        The curve's. A row is called positive at or above the threshold, or at or below for "lower".
     """
 
     threshold: Value
@@ -40,6 +45,8 @@ class OperatingPoints(Result):
     fp: Value
     tn: Value
     prevalence: float
+    direction: str | None = None
+    _borders: Array | None = None  # The scores on either side of each threshold.
 
     shown: ClassVar = ("threshold", "sensitivity", "specificity", "ppv", "npv", "accuracy")
     per_vector: ClassVar = (
@@ -59,7 +66,7 @@ class OperatingPoints(Result):
         place = (
             "Interpolated"
             if self.threshold != self.threshold
-            else f"Threshold {text.score(self.threshold)}"
+            else f"Threshold {text.rule(self.direction)}{self._threshold_text(0)}"
         )
         return (
             f"{place}: sensitivity {self.sensitivity:.3f}, specificity {self.specificity:.3f}, "
@@ -67,7 +74,17 @@ class OperatingPoints(Result):
         )
 
     def _title(self) -> str:
-        return f"Operating points at prevalence {self.prevalence:.3g}"
+        rule = f" (positive if {text.rule(self.direction)}threshold)" * bool(self.direction)
+        return f"Operating points at prevalence {self.prevalence:.3g}{rule}"
+
+    def _threshold_text(self, point: int, digits: int = 6) -> str:
+        threshold = np.asarray(self.threshold).item(point)
+        borders = None if self._borders is None else self._borders.reshape(-1, 2)[point]
+        return shortest_text(threshold, borders, self.direction == "higher", digits)
+
+    def _shown_columns(self) -> dict[str, Any]:
+        columns = super()._shown_columns()
+        return columns | {"threshold": text.Cells(len(columns["threshold"]), self._threshold_text)}
 
 
 @dataclass(frozen=True, repr=False)
@@ -95,9 +112,7 @@ class BestThreshold(Printable):
     def _parts(self) -> list[Part]:
         found, later = self.threshold, self.out_of_bag
         sentence = (
-            f"Best threshold ({self.criterion}) {text.score(found.estimate)}, "
-            f"{text.level(found.confidence_level, 'two-sided')} "
-            f"{text.score(found.low)} to {text.score(found.high)}: "
+            f"Best threshold ({self.criterion}) {found._figures()}: "
             f"sensitivity {self.sensitivity.estimate:.3f}, "
             f"specificity {self.specificity.estimate:.3f}; "
             f"out of bag {later.sensitivity:.3f} and {later.specificity:.3f} "
@@ -106,7 +121,7 @@ class BestThreshold(Printable):
         return [sentence]
 
     def _notebook_parts(self) -> list[Part]:
-        names = ("threshold", "sensitivity", "specificity")
+        names = ("sensitivity", "specificity")
         columns = {k: [getattr(getattr(self, name), k) for name in names] for k in Estimate.shown}
         return [*self._parts(), {"name": names} | columns]
 

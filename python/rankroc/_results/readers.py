@@ -27,7 +27,7 @@ class Multireader(Printable):
     variance_components
         The mean squares "ms_treatment" and "ms_treatment_reader", and the mean covariances "var",
         "cov1" (same reader), "cov2" (same treatment) and "cov3" (neither).
-    covariance, readers, cases, confidence_level, n_positives, n_negatives
+    covariance, readers, cases, confidence_level, direction, n_positives, n_negatives
         The options used, and the numbers of cases.
     """
 
@@ -45,6 +45,7 @@ class Multireader(Printable):
     confidence_level: float
     n_positives: int
     n_negatives: int
+    direction: str | None = None
 
     def to_dict(self) -> dict[str, Any]:
         """Return the columns of `differences`."""
@@ -57,10 +58,12 @@ class Multireader(Printable):
             else "F({}, {:.2f})".format(*self.df)
         )
         shown = ("first", "second", "difference", "low", "high", "pvalue")
-        title = (
-            f"Treatments: {name} = {self.statistic:.2f}, {text.pvalue(self.pvalue)} "
-            f"(Obuchowski-Rockette, {self.covariance}; {len(self.reader_names)} {self.readers} "
-            f"reader{'s' * (len(self.reader_names) != 1)}; "
-            f"{self.cases} cases, {text.sizes(self.n_positives, self.n_negatives, 0)})"
+        count = len(self.reader_names)
+        setting = text.brackets(
+            f"Obuchowski-Rockette, {self.covariance}",
+            text.direction(self.direction),
+            f"{count} {self.readers} reader{'s' * (count != 1)}",
+            f"{self.cases} cases, {text.sizes(self.n_positives, self.n_negatives, 0)}",
         )
+        title = f"Treatments: {name} = {self.statistic:.2f}, {text.pvalue(self.pvalue)} {setting}"
         return [title, {key: self.differences[key] for key in shown}]

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from typing import Any
 
-from rankroc._results import text
 from rankroc._results.layout import Part, Printable
 from rankroc._types import Array
 
@@ -60,7 +59,7 @@ class SmoothRoc(Printable):
     def _parts(self) -> list[Part]:
         error = "" if self.standard_error is None else f", SE {self.standard_error:.3g}"
         shape = (
-            f"bandwidth {text.score(self.bandwidth)}"
+            f"bandwidth {self.bandwidth:.6g}"
             if self.a is None
             else f"a = {self.a:.3f}, b = {self.b:.3f}"
         )

@@ -1,10 +1,13 @@
 """The pieces of printed results."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 TABLE_ROWS = 12
+# Rounded, a threshold would call other subjects positive, and a key would name another group.
+UNROUNDED = ("threshold", "groups")
 METHOD_NAMES = {
     "delong": "DeLong",
     "score": "Newcombe's score interval",
@@ -49,11 +52,6 @@ def fixed(value: Any, standard_error: float) -> str:
     return f"{value:.{decimals_for(standard_error)}f}" if isinstance(value, float) else str(value)
 
 
-def score(value: Any) -> str:
-    """Show a threshold."""
-    return f"{value:.6g}" if isinstance(value, float) else str(value)
-
-
 def pvalue(value: float) -> str:
     """Such as "p = 0.164"."""
     return (
@@ -85,8 +83,56 @@ def sizes(n_positives: int, n_negatives: int, n_omitted: int) -> str:
     return f"{words}, {n_omitted:,} omitted" if n_omitted else words
 
 
+def direction(words: str | Sequence[str] | None) -> str:
+    """Such as "higher scores are positive", for one marker or two."""
+    distinct = [words] if isinstance(words, str) else list(dict.fromkeys(words or ()))
+    if len(distinct) == 2:
+        return "{} scores of the first and {} of the second are positive".format(*distinct)
+    return f"{distinct[0]} scores are positive" if distinct else ""
+
+
+def design(weight_type: str | None, n_clusters: int | None) -> str:
+    """Such as "12 clusters, sampling weights"."""
+    words = [_count(n_clusters, "cluster")] if n_clusters else []
+    return ", ".join(words + [f"{weight_type} weights"] * bool(weight_type))
+
+
+def brackets(*notes: str) -> str:
+    """Join the notes that are not empty, in brackets."""
+    return f"({'; '.join(filter(None, notes))})"
+
+
+def setting(result: Any, method_words: str, size_words: str = "") -> str:
+    """Say in brackets how a result was made, and from what."""
+    return brackets(
+        method_words,
+        direction(result.direction),
+        size_words,
+        design(result.weight_type, result.n_clusters),
+    )
+
+
+def rule(direction_word: str | None) -> str:
+    """Return the sign that calls a score positive, followed by a space."""
+    return {"higher": ">= ", "lower": "<= ", None: ""}[direction_word]
+
+
 def _count(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+@dataclass
+class Cells:
+    """A column that is spelt only where it is shown."""
+
+    length: int
+    spell: Callable[[int], str]
+
+    def __len__(self) -> int:
+        return self.length
+
+    def __getitem__(self, row: int) -> str:
+        return self.spell(row)
 
 
 def table(columns: Mapping[str, Any], most_rows: int | None = TABLE_ROWS) -> str:
@@ -105,7 +151,7 @@ def cells(columns: Mapping[str, Any], most_rows: int | None) -> tuple[list[list[
         half = len(rows) // 2
         rows, note = [*range(half), -1, *range(length - half, length)], f"[{length:,} rows]"
     found = [
-        [name, *("..." if row < 0 else _cell(values[row]) for row in rows)]
+        [name, *("..." if row < 0 else _cell(name, values[row]) for row in rows)]
         for name, values in columns.items()
     ]
     return found, note
@@ -116,7 +162,9 @@ def holds_text(column: Any) -> bool:
     return len(column) > 0 and isinstance(column[0], str)
 
 
-def _cell(value: Any) -> str:
+def _cell(column: str, value: Any) -> str:
     if not isinstance(value, float):
         return str(value)
+    if column in UNROUNDED:
+        return repr(float(value)).removesuffix(".0")
     return f"{value:.2e}" if 0 < abs(value) < 0.001 else f"{value:.4f}"

@@ -6,11 +6,26 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from rankroc._inputs.frames import indexes_of, is_default_index, is_reordering, misaligned
+from rankroc._inputs.frames import (
+    column_names,
+    indexes_of,
+    is_default_index,
+    is_reordering,
+    misaligned,
+)
+from rankroc._inputs.names import are_in_other_places, positions_in
 from rankroc._inputs.options import within_limit
 from rankroc._inputs.prepare import NAMES, make_sample
 from rankroc._inputs.sample import Sample
-from rankroc._inputs.values import factorize, is_instance, is_sparse, may_be_rounded, read_values
+from rankroc._inputs.values import (
+    adopted,
+    factorize,
+    is_instance,
+    is_opaque,
+    is_sparse,
+    may_be_rounded,
+    read_values,
+)
 from rankroc._types import Array, Data
 from rankroc.metrics._signals import invalid_parameter
 
@@ -52,13 +67,26 @@ def check_pos_label(value: Any, optional: bool) -> None:
 
 
 def check_alignment(y_true: Data, y_score: Data, sample_weight: Data) -> None:
-    """Refuse pandas inputs with the same keys in different orders, unless one has no keys."""
+    """Refuse inputs with the same row keys, or the same column names, in different orders."""
     if type(y_true) is type(y_score) is np.ndarray:
         return
+    first, second = column_names(y_true, NAMES[0]), column_names(y_score, NAMES[1])
+    if first and second and are_in_other_places(first.names, second.names):
+        raise ValueError("y_true and y_score name their columns in different orders; reorder one")
     indexes = indexes_of(dict(zip(NAMES, (y_true, y_score, sample_weight), strict=True)))
     for (name_a, a), (name_b, b) in combinations(indexes.items(), 2):
         if not (a.equals(b) or is_default_index(a) or is_default_index(b)) and is_reordering(a, b):
             raise misaligned(name_a, name_b)
+
+
+def check_columns(y_score: Data, classes: list[Any]) -> None:
+    """Refuse a data frame whose columns name the classes in another order."""
+    columns = column_names(y_score, "y_score")
+    positions = columns and positions_in(columns.names, classes)
+    if positions and positions != sorted(positions):
+        raise ValueError(
+            f"y_score's columns name the classes in another order than {classes}; reorder them"
+        )
 
 
 def as_array(value: Data, name: str) -> Array:
@@ -67,7 +95,12 @@ def as_array(value: Data, name: str) -> Array:
         return value
     if is_sparse(value):
         raise invalid_parameter(name, "sparse", f"{name}.toarray()")
-    if np.isscalar(value) or not (hasattr(value, "__len__") or hasattr(value, "__array__")):
+    value = adopted(value, name)
+    if (
+        np.isscalar(value)
+        or is_opaque(value)
+        or not (hasattr(value, "__len__") or hasattr(value, "__array__"))
+    ):
         raise invalid_parameter(name, value, "an array")
     if np.ma.is_masked(value):
         raise ValueError(f"{name} has masked entries; drop those rows first")

@@ -74,6 +74,7 @@ def roc_auc_score(
     ):
         if not whole:
             raise ValueError("max_fpr does not apply to more than two classes; leave it out")
+        read.check_columns(y_score, target.classes if classes is None else classes.tolist())
         return _multiclass_auc(target, scores, weights, classes, multi_class, average)
     statistic = WHOLE_AUC if whole else PartialAUC(fpr=(0, float(max_fpr or 1)), standardize=True)
     if target.kind == "multilabel":
@@ -129,6 +130,7 @@ def average_precision_score(
     if target.kind == "binary":
         return _precision(target.equals(pos_label), read.as_column(scores, "y_score"), weights)
     if target.kind == "multiclass":
+        read.check_columns(y_score, target.classes)
         target = _indicators(target, target.classes)
     return _averaged(_precision, target, scores, weights, average, any_labels=True)
 

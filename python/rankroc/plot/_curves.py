@@ -1,6 +1,5 @@
 """ROC and precision-recall curves."""
 
-from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 from typing import Any
 
 import numpy as np
@@ -12,6 +11,7 @@ from rankroc._analyses.measures import measure
 from rankroc._analyses.statistics import AVERAGE_PRECISION, PartialAUC
 from rankroc._inputs.options import choice, flag
 from rankroc._inputs.sample import UNTYPED
+from rankroc._inputs.thresholds import MOST_DIGITS
 from rankroc._results import text
 from rankroc._results.points import Band, OperatingPoints
 from rankroc._results.smooth import SmoothRoc
@@ -218,31 +218,20 @@ def _mark(ax: Axes, curve: Roc, thresholds: Any, colour: str) -> None:
     columns = points.to_dict()
     fpr, tpr = 1 - columns["specificity"], columns["sensitivity"]
     ax.scatter(fpr, tpr, 30, "white", edgecolors=colour, linewidths=1.5, zorder=4)
-    values = columns["threshold"].tolist()
     # Of tied optima only the middle one is labelled.
-    for k in [len(values) // 2] if best else range(len(values)):
-        if values[k] == values[k]:
-            _label(ax, _shortest(curve, values[k]) if found else values[k], fpr[k], tpr[k], colour)
+    for k in [len(fpr) // 2] if best else range(len(fpr)):
+        if columns["threshold"][k] == columns["threshold"][k]:
+            _label(
+                ax, points._threshold_text(k, 3 if found else MOST_DIGITS), fpr[k], tpr[k], colour
+            )
 
 
-def _shortest(curve: Roc, threshold: Any) -> Any:
-    """Round a threshold as far as leaves its point where it is."""
-    if not isinstance(threshold, float):
-        return threshold
-    towards = ROUND_FLOOR if curve.direction == "higher" else ROUND_CEILING
-    contexts = (Context(digits, towards) for digits in range(3, 18))
-    rounded = [float(context.create_decimal(repr(threshold))) for context in contexts]
-    points = curve.at(threshold=rounded)
-    return rounded[((points.tp == points.tp[-1]) & (points.fp == points.fp[-1])).argmax()]
-
-
-def _label(ax: Axes, threshold: Any, x: float, y: float, colour: str) -> None:
+def _label(ax: Axes, words: str, x: float, y: float, colour: str) -> None:
     """Write below and to the right of a point, and lower still if that place is taken."""
     place = x + 0.025, y - 0.05
     taken = [other.get_position() for other in ax.texts]
     while any(abs(place[0] - u) < 0.14 and abs(place[1] - v) < 0.045 for u, v in taken):
         place = place[0], place[1] - 0.046
-    words = str(threshold).removesuffix(".0") if isinstance(threshold, float) else threshold
     ax.annotate(
         style.plain(words),
         (x, y),
