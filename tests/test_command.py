@@ -43,11 +43,11 @@ def test_the_published_example_of_sas(command, published, tmp_path):
     published("delong1988_sas.csv").to_csv(path := tmp_path / "sas.csv", index=False)
     names = ("alb", "totscore", "tp")
     options = ("--label", "popind", "--positive", 0, "--scores", *names, "--lower", *names)
-    found = parsed(command("compare", path, *options, "--format", "json"))
-    assert column(found["summary"], "auc") == approx([0.7366, 0.7258, 0.6478], abs=5e-5)
-    assert column(found["summary"], "threshold") == [3, 2, 4]
-    assert found["joint"]["statistic"] == approx(2.5340, abs=5e-5)
-    assert found["pairs"][0]["pvalue"] == approx(0.9102, abs=5e-5)
+    result = parsed(command("compare", path, *options, "--format", "json"))
+    assert column(result["summary"], "auc") == approx([0.7366, 0.7258, 0.6478], abs=5e-5)
+    assert column(result["summary"], "threshold") == [3, 2, 4]
+    assert result["joint"]["statistic"] == approx(2.5340, abs=5e-5)
+    assert result["pairs"][0]["pvalue"] == approx(0.9102, abs=5e-5)
 
 
 def test_compare_says_what_it_used_and_prints_everything(run, scores):
@@ -62,14 +62,14 @@ def test_compare_says_what_it_used_and_prints_everything(run, scores):
 
 
 def test_groups_are_independent_and_classifiers_within_them_paired(run, scores):
-    found = parsed(run("compare", "--by", "site", "--scores", "alpha,risk", "--format", "json"))
+    result = parsed(run("compare", "--by", "site", "--scores", "alpha,risk", "--format", "json"))
     curves = {
         f"{name} ({site})": rankroc.roc(rows.outcome == "yes", rows[name])
         for name in ("alpha", "risk")
         for site, rows in scores.groupby("site")
     }
-    assert column(found["summary"], "name") == list(curves)
-    for pair in found["pairs"]:
+    assert column(result["summary"], "name") == list(curves)
+    for pair in result["pairs"]:
         same = pair["first"][-7:] == pair["second"][-7:]
         expected = rankroc.compare(curves[pair["first"]], curves[pair["second"]], paired=same)
         assert pair["pvalue"] == approx(expected.pvalue)
@@ -78,10 +78,10 @@ def test_groups_are_independent_and_classifiers_within_them_paired(run, scores):
 def test_repeated_rows_with_cluster_change_nothing_and_with_id_are_refused(run, scores):
     thrice = pd.concat([scores, scores, scores.assign(patient=scores.patient.str.lower())])
     once = parsed(run("compare", "--id", "patient", "--format", "json"))
-    found = parsed(run("compare", "--cluster", "patient", "--format", "json", table=thrice))
+    result = parsed(run("compare", "--cluster", "patient", "--format", "json", table=thrice))
     for table in ("summary", "pairs"):
         errors = column(once[table], "standard_error")
-        assert column(found[table], "standard_error") == approx(errors)
+        assert column(result[table], "standard_error") == approx(errors)
     assert (
         "'P0' in row 62 (data row 61) and in row 2"
         in run("compare", "--id", "patient", table=thrice)[2]
@@ -91,22 +91,22 @@ def test_repeated_rows_with_cluster_change_nothing_and_with_id_are_refused(run, 
 def test_missing_rows_are_left_out_of_all_only_on_request(run, scores):
     holed = scores.assign(alpha=scores.alpha.mask(scores.index == 4))
     assert "'alpha' has no value in row 6 (data row 5)" in run("compare", table=holed)[2]
-    found = parsed(run("compare", "--omit-missing", "--format", "json", table=holed))
+    result = parsed(run("compare", "--omit-missing", "--format", "json", table=holed))
     expected = parsed(run("compare", "--format", "json", table=scores.drop(4)))
-    assert found["pairs"] == [approx(pair) for pair in expected["pairs"]]
-    assert column(found["summary"], "n_omitted") == [1, 1, 1]
+    assert result["pairs"] == [approx(pair) for pair in expected["pairs"]]
+    assert column(result["summary"], "n_omitted") == [1, 1, 1]
 
 
 def test_json_is_valid_where_values_are_not_finite(run, scores):
-    lone = scores.assign(outcome=["yes"] + ["no"] * 59)
-    outcome = run("compare", "--format", "json", table=lone)
+    single = scores.assign(outcome=["yes"] + ["no"] * 59)
+    outcome = run("compare", "--format", "json", table=single)
     assert parsed(outcome)["summary"][0]["standard_error"] is None
     assert "warning: " in outcome[2]
 
 
 def test_one_classifier_has_a_summary_alone(run):
-    found = parsed(run("compare", "--scores", "RISK", "--format", "json"))
-    assert (column(found["summary"], "name"), found["pairs"], found["joint"]) == (
+    result = parsed(run("compare", "--scores", "RISK", "--format", "json"))
+    assert (column(result["summary"], "name"), result["pairs"], result["joint"]) == (
         ["risk"],
         [],
         None,
@@ -124,10 +124,10 @@ def test_csv_is_one_rectangle_in_which_names_are_no_formulas(run, scores):
 
 def test_calibrate(run, scores):
     outcome = run("calibrate", "--test", "wald", "--bins", 4, "--format", "json")
-    found = parsed(outcome)
+    result = parsed(outcome)
     expected = rankroc.calibration(scores.outcome == "yes", scores.risk, test="wald", n_bins=4)
-    assert found["summary"][0]["joint_pvalue"] == expected.joint_test.pvalue
-    assert column(found["curve"], "observed") == expected.curve.observed.tolist()
+    assert result["summary"][0]["joint_pvalue"] == expected.joint_test.pvalue
+    assert column(result["curve"], "observed") == expected.curve.observed.tolist()
     assert "'alpha', 'beta' (not probabilities)" in outcome[2]
     wrong = int(scores.outcome[0] != "yes")
     for value, words in ((wrong, "column 'risk': a risk of exactly 0"), (1.2, "'1.2' in row 2")):
@@ -136,20 +136,20 @@ def test_calibrate(run, scores):
 
 
 def test_rank(run, command, scores, tmp_path):
-    found = parsed(run("rank", "--statistic", "sensitivity", "--top-k", 1, "--format", "json"))
+    result = parsed(run("rank", "--statistic", "sensitivity", "--top-k", 1, "--format", "json"))
     options = {"statistic": rankroc.SensitivityAt(0.9), "top_k": 1, "rng": 0}
     expected = rankroc.rank_features(scores.outcome == "yes", scores[NAMES], **options).top()
-    assert column(found["features"], "feature") == expected.feature
-    assert column(found["features"], "top_probability") == expected.top_probability.tolist()
+    assert column(result["features"], "feature") == expected.feature
+    assert column(result["features"], "top_probability") == expected.top_probability.tolist()
     scores.assign(site=np.tile(list("abc"), 20)).to_csv(path := tmp_path / "three.csv", index=False)
-    found = parsed(command("rank", path, "--label", "site", "--show", 1, "--format", "json"))
-    assert column(found["features"], "class") == ["a", "b", "c"]
+    result = parsed(command("rank", path, "--label", "site", "--show", 1, "--format", "json"))
+    assert column(result["features"], "class") == ["a", "b", "c"]
 
 
 def test_wu_lee(command):
-    found = parsed(command("wu-lee", "--replicates", 20, "--seed", 3, "--format", "json"))
+    result = parsed(command("wu-lee", "--replicates", 20, "--seed", 3, "--format", "json"))
     assert (
-        column(found["results"], "mean") == rankroc.studies.wu_lee(1, 20, 3).means.ravel().tolist()
+        column(result["results"], "mean") == rankroc.studies.wu_lee(1, 20, 3).means.ravel().tolist()
     )
 
 
@@ -172,8 +172,8 @@ def test_wu_lee(command):
     ],
 )
 def test_errors_are_one_line(run, words, status, message):
-    found, output, error = run("compare", *words)
-    assert (found, output, error.count("\n")) == (status, "", 1)
+    result, output, error = run("compare", *words)
+    assert (result, output, error.count("\n")) == (status, "", 1)
     assert message in error
 
 
@@ -227,3 +227,82 @@ def test_columns_line_up_whatever_they_hold():
     table = {"x": values, "y": values[::-1] * 1e6, "z": np.full(6, np.nan), "n": [1, 1000] * 3}
     findings = Findings("", "", [table], {}, {}, {}, list, [])
     assert "".join(formats.as_table(findings)) == text.table(table, None) + "\n"
+
+
+def test_one_perfect_classifier_gives_no_warning(run, scores):
+    perfect = scores.assign(risk=scores.risk + (scores.outcome == "yes"))
+    outcome = run("compare", "--scores", "risk", "--format", "json", table=perfect)
+    assert parsed(outcome)["summary"][0]["auc"] == 1
+    assert "warning" not in outcome[2]
+
+
+@pytest.mark.parametrize("words", [(), ("--lower", "a"), ("--cluster", "patient")])
+def test_a_classifier_alone_has_the_summary_that_it_has_among_others(run, rng, words):
+    for _ in range(15):
+        y = rng.permutation(12) < rng.integers(2, 11)
+        table = pd.DataFrame({"outcome": np.where(y, "yes", "no"), "patient": [*range(6)] * 2})
+        table = table.assign(a=rng.integers(0, 4, 12) + y * rng.integers(5), b=rng.random(12))
+        alone, among = (
+            parsed(run("compare", *words, "--scores", names, "--format", "json", table=table))
+            for names in ("a", "a,b")
+        )
+        assert alone["summary"][0] == approx(among["summary"][0])
+        assert list(alone["summary"][0]) == list(among["summary"][0])
+
+
+def test_compare_gives_directions_rules_omitted_rows_and_clusters(run, scores):
+    holed = scores.assign(alpha=scores.alpha.mask(scores.index < 3), patient=scores.index // 2)
+    words = ("compare", "--lower", "beta", "--cluster", "patient", "--omit-missing")
+    summary = parsed(run(*words, "--format", "json", table=holed))["summary"]
+    assert column(summary, "direction") == ["higher", "lower", "higher"]
+    assert summary[1]["rule"] == f"<= {summary[1]['threshold']:g}"
+    assert (column(summary, "n_omitted"), column(summary, "n_clusters")) == ([3] * 3, [29] * 3)
+    title, head, _, beta, *_ = run(*words, table=holed)[1].splitlines()
+    assert "left out 3 of 60 rows" in title
+    assert (head.split()[-2:], beta.split()[-2:]) == (["omitted", "clusters"], ["3", "29"])
+    assert beta.split()[:2] == ["beta", "lower"]
+    assert f"≤ {summary[1]['threshold']:g} " in beta
+    by_site = parsed(run(*words, "--by", "site", "--format", "json", table=holed))["summary"]
+    assert column(by_site, "n_clusters") == [28, 29] * 3
+
+
+def test_rank_names_its_tests_and_counts_its_rows(run, scores):
+    holed = scores.assign(alpha=scores.alpha.mask(scores.index < 3))
+    words = ("rank", "--omit-missing", "--alternative", "less", "--show", 2, "--top-k", 1)
+    output = run(*words, table=holed)[1]
+    assert all(some in output for some in ("2 of 3", ": less", "adjustment: bh", "top 1"))
+    rows = parsed(run("rank", "--omit-missing", "--format", "json", table=holed))["features"]
+    assert {row["feature"]: row["n_omitted"] for row in rows} == {"alpha": 3, "beta": 0, "risk": 0}
+
+
+def test_calibrate_leads_with_calibration_in_the_large_and_its_own_pvalue(run, scores):
+    expected = rankroc.calibration(scores.outcome == "yes", scores.risk)
+    lines = run("calibrate")[1].splitlines()
+    assert lines[0].startswith("Calibration in the large")
+    for line, fit, test in (
+        (lines[2], expected.intercept_in_the_large, expected.intercept_test),
+        (lines[6], expected.slope, expected.slope_test),
+    ):
+        numbers = [fit.estimate, fit.low, fit.high, test.pvalue]
+        assert list(map(float, line.split()[1:])) == approx(numbers, abs=5e-5)
+    (row,) = parsed(run("calibrate", "--format", "json"))["summary"]
+    assert list(row)[1] == "intercept_in_the_large"
+    assert row["intercept_in_the_large_pvalue"] == expected.intercept_test.pvalue
+
+
+def test_calibrate_fits_around_a_certain_risk_and_counts_it(run):
+    risks = [0.05, 0.1, 0.2, 0.25, 0.4, 0.45, 0.6, 0.7, 0.8, 0.85, 0.9, 1]
+    y = np.array([0, 0, 1, 0, 0, 1, 0, 1, 1, 0, 1, 1])
+    table = pd.DataFrame({"outcome": np.where(y, "yes", "no"), "risk": risks})
+    output = run("calibrate", table=table)[1]
+    assert "0.6136" in output
+    assert output.split()[-5:] == ["n_certain", "n_certain_failed", "risk", "1", "0"]
+
+
+@pytest.mark.parametrize(("outcome", "brier"), [("no", 0.055), ("yes", 0.655)])
+def test_calibrate_takes_one_class(run, outcome, brier):
+    table = pd.DataFrame({"outcome": outcome, "risk": [0.1, 0.2, 0.1, 0.4]})
+    result = run("calibrate", "--format", "json", table=table)
+    assert parsed(result)["summary"][0]["brier"] == approx(brier)
+    assert "one class is absent" in result[2]
+    assert "it needs both classes" in run("compare", table=table)[2]

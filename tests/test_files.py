@@ -138,11 +138,11 @@ def test_a_wide_file_with_a_text_column_among_the_numbers(command, rng, tmp_path
     table.insert(1500, "outcome", ["yes", "no"] * 10)
     table.insert(700, "note", "x")
     table.to_csv(path := tmp_path / "wide.csv", index=False)
-    found = json.loads(command("rank", path, *LABEL)[1])["features"]
+    result = json.loads(command("rank", path, *LABEL)[1])["features"]
     values = table.filter(regex=r"^g")
     wins = np.sign(values[::2].to_numpy()[:, None] - values[1::2].to_numpy()).mean(axis=(0, 1))
     expected = dict(zip(values, (wins + 1) / 2, strict=True))
-    assert {row["feature"]: row["auc"] for row in found} == pytest.approx(expected)
+    assert {row["feature"]: row["auc"] for row in result} == pytest.approx(expected)
 
 
 @given(
@@ -153,8 +153,8 @@ def test_a_wide_file_with_a_text_column_among_the_numbers(command, rng, tmp_path
     )
 )
 def test_cells_read_together_are_read_as_they_are_alone(cells):
-    found = np.transpose(read_cells(pa.array(cells)))
-    np.testing.assert_array_equal(found, [read_cell(cell) for cell in cells])
+    result = np.transpose(read_cells(pa.array(cells)))
+    np.testing.assert_array_equal(result, [read_cell(cell) for cell in cells])
 
 
 @pytest.mark.parametrize("words", [(), ("--scores", "count")])

@@ -1,7 +1,9 @@
 """Workbooks, Parquet and Feather keep their types, and give what the library gives."""
 
+import csv
 import datetime
 import json
+import re
 import uuid
 from decimal import Decimal
 
@@ -166,3 +168,26 @@ def test_feather_and_a_folder_of_parquet_files(compare, tmp_path):
     assert "holds no Parquet files" in compare(folder)
     parquet.write_to_dataset(table.drop_columns("site"), folder, partition_cols=["y"])
     assert compare(folder)[0]["auc"] == 0.875
+
+
+def test_a_float32_threshold_has_its_own_digits(compare, arrow_file):
+    (row,) = compare(arrow_file(y=[0, 0, 1, 1, 1], s=np.float32([1, 5, 6.1, 6.1, 7.4])))
+    assert (row["threshold"], row["rule"]) == (6.1, ">= 6.1")
+
+
+@pytest.mark.parametrize("dtype", ["float16", "float32", "float64", "int64"])
+@pytest.mark.parametrize("direction", ["higher", "lower"])
+def test_a_printed_threshold_reproduces_its_point(command, arrow_file, rng, dtype, direction):
+    for _ in range(5):
+        y, steps = rng.permutation(40) < rng.integers(5, 30), rng.integers(1, 20, 40)
+        steps += 5 * (y == (direction == "higher"))
+        s = 2**60 + steps if dtype == "int64" else (steps / 65).astype(dtype)
+        words = ["compare", arrow_file(y=y, s=s), "--label", "y"]
+        words += ["--lower", "s"] if direction == "lower" else []
+        (row,) = json.loads(command(*words, "--format", "json")[1])["summary"]
+        (line,) = csv.DictReader(command(*words, "--format", "csv")[1].splitlines())
+        shown = re.search(r"[≥≤] (\S+)", command(*words)[1])[1]
+        curve = rankroc.roc(y, s, direction=direction)
+        for printed in (shown, line["threshold"], row["rule"][3:], str(row["threshold"] or shown)):
+            point = curve.at(threshold=int(printed) if printed.isdecimal() else float(printed))
+            assert (point.sensitivity, 1 - point.specificity) == approx((row["tpr"], row["fpr"]))

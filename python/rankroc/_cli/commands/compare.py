@@ -1,34 +1,26 @@
 """`rankroc compare`."""
 
 from argparse import Namespace
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 import numpy as np
 
 import rankroc
 from rankroc._analyses.many import MOST_CURVES
-from rankroc._cli.commands.outcomes import outcomes, require_both_classes
+from rankroc._cli.commands.outcomes import Outcomes, outcomes, require_both_classes
+from rankroc._cli.commands.summary import for_people, rules, summary_of_one
 from rankroc._cli.commands.wording import ADJUSTMENTS, describe_outcomes
-from rankroc._cli.output.findings import Findings, in_panels, only
+from rankroc._cli.output.findings import Columns, Figures, Findings, in_panels, only
 from rankroc._cli.output.report import MOST_REPORTED
 from rankroc._cli.reading.dataset import Dataset, load
 from rankroc._results import text
 from rankroc._results.layout import Part
+from rankroc._types import Array, Direction
 
 MOST_DIFFERENCES = 28  # More are left to the matrix.
+Rows = Array | slice
 Curves = dict[str, Callable[[], rankroc.Roc]]
-
-
-class Exact:
-    """A number that a table shows with all its digits."""
-
-    def __init__(self, value: Any) -> None:
-        self._value = value
-
-    def __str__(self) -> str:
-        return str(self._value).removesuffix(".0")
 
 
 def compare(options: Namespace) -> Findings:
@@ -45,43 +37,52 @@ def compare(options: Namespace) -> Findings:
             "choose some with --scores, or screen them with rankroc rank"
         )
     y, level = _complete_outcomes(data), 1 - options.alpha
-    curves = _curves(data, y)
-    result = _compare_all(data, y, curves, {"adjust": options.adjust, "confidence_level": level})
-    summary = {key: column[:count] for key, column in result.summary.to_dict().items()}
-    pairs = result.pairs.to_dict() | {"significant": result.pairs.adjusted_pvalue < options.alpha}
-    joint = only(vars(result.joint), "statistic", "df", "pvalue", "reference")
-    interval = text.level(level, "two-sided")
+    members = _members(data, y)
+    curves = _curves(data, y, members)
+    result = _compare_all(data, y, curves, options) if count > 1 else None
+    if result is None:
+        (make,) = curves.values()
+        summary = summary_of_one(make(), level)
+    else:
+        summary = result.summary.to_dict()
+    summary |= rules(data, summary["threshold"])
+    if data.clusters is not None:
+        used = [data.clusters[rows][~np.ma.getmaskarray(y[rows])] for rows in members.values()]
+        summary["n_clusters"] = [len(np.unique(some)) for some in used] * len(data.scores)
+    interval, omitted = text.level(level, "two-sided"), len(y) - int(y.count())
+    left_out = [f"left out {omitted:,} of {len(y):,} rows as incomplete"] if omitted else []
     parts: list[Part] = [
-        f"AUC with {interval}, and the most accurate threshold",
-        only(summary, "name", "auc", "standard_error", "low", "high")
-        # A rounded threshold would call other subjects positive.
-        | {"accuracy": summary["accuracy"], "threshold": list(map(Exact, summary["threshold"]))}
-        | only(summary, "fpr", "tpr")
-        | {"positives": summary["n_positives"], "negatives": summary["n_negatives"]},
+        "; ".join(
+            [f"AUC with {interval}, and the most accurate threshold on these rows", *left_out]
+        ),
+        for_people(summary),
     ]
-    if count > 1:
+    pairs: Columns = {"first": []}
+    joint = None
+    if result is not None:
+        significant = result.pairs.adjusted_pvalue < options.alpha
+        pairs = result.pairs.to_dict() | {"significant": significant}
+        joint = only(vars(result.joint), "statistic", "df", "pvalue", "reference")
         parts += [
             f"Joint test that all AUCs are equal: {result.joint._outcome()}",
-            f"Pairs, first minus second, with {interval} (adjustment: {options.adjust})",
+            f"Pairs, first minus second, with unadjusted {interval} "
+            f"(adjustment of p-values: {options.adjust})",
             only(pairs, "first", "second", "difference", "low", "high", "pvalue", "adjusted_pvalue")
-            | {"significant": np.where(pairs["significant"], "yes", "no").tolist()},
+            | {"significant": np.array(["no", "yes"], object)[significant.view(np.uint8)]},
         ]
-    omitted = len(y) - int(y.count())
     return Findings(
         "Comparison of ROC curves",
-        _methods(data, options, result if count > 1 else None, omitted),
+        _methods(data, options, result, omitted),
         parts,
-        {"summary": summary, "pairs": {k: v if count > 1 else [] for k, v in pairs.items()}},
-        {"joint": joint if count > 1 else None},
-        {"alpha": options.alpha, "adjust": options.adjust},
-        partial(
-            _figures, curves, count // len(data.scores), result if count > 1 else None, options
-        ),
-        data.notes + [f"left out {omitted:,} of {len(y):,} rows as incomplete"] * bool(omitted),
+        {"summary": summary, "pairs": pairs},
+        {"joint": joint},
+        {"alpha": options.alpha, "adjust": options.adjust, "n_rows": len(y), "n_omitted": omitted},
+        partial(_figures, curves, len(members), result, options),
+        data.notes + left_out,
     )
 
 
-def _complete_outcomes(data: Dataset) -> Any:
+def _complete_outcomes(data: Dataset) -> Outcomes:
     """Mask the rows that lack anything, so that every table and plot is of the same subjects."""
     y = outcomes(data.labels)
     for values in data.scores.values():
@@ -92,31 +93,36 @@ def _complete_outcomes(data: Dataset) -> Any:
     return y
 
 
-def _curves(data: Dataset, y: Any) -> Curves:
+def _members(data: Dataset, y: Outcomes) -> dict[str, Rows]:
+    """Return the rows of each group. Without groups there is one, which has no name."""
+    if data.groups is None:
+        return {"": slice(None)}
+    codes, levels = data.groups
+    _, *members = np.split(codes.argsort(kind="stable"), np.bincount(codes + 1).cumsum()[:-1])
+    for level, rows in zip(levels, members, strict=True):
+        require_both_classes(y[rows], f"the group {level!r} of {data.columns['by']!r} has")
+    return dict(zip(levels, members, strict=True))
+
+
+def _curves(data: Dataset, y: Outcomes, members: dict[str, Rows]) -> Curves:
     """Say how to make each curve. They are made when needed, as each is larger than its column."""
 
-    def curve(score: str, rows: Any, name: str) -> rankroc.Roc:
+    def curve(score: str, rows: Rows, name: str) -> rankroc.Roc:
         return rankroc.roc(
             y[rows],
             data.scores[score][rows],
             # Row numbers pair the classifiers within a group, and nothing across groups.
-            ids=None if data.groups is None else rows,
+            ids=None if isinstance(rows, slice) else rows,
             cluster=None if data.clusters is None else data.clusters[rows],
             name=name,
             direction="lower" if score in data.lower else "higher",
             nan_policy="omit",
         )
 
-    if data.groups is None:
-        return {score: partial(curve, score, slice(None), score) for score in data.scores}
-    codes, levels = data.groups
-    _, *members = np.split(codes.argsort(kind="stable"), np.bincount(codes + 1).cumsum()[:-1])
     curves: Curves = {}
-    for level, rows in zip(levels, members, strict=True):
-        require_both_classes(y[rows], f"the group {level!r} of {data.columns['by']!r} has")
     for score in data.scores:
-        for level, rows in zip(levels, members, strict=True):
-            name = f"{score} ({level})"
+        for level, rows in members.items():
+            name = score if data.groups is None else f"{score} ({level})"
             if name in curves:
                 raise ValueError(f"two curves would be named {name!r}; rename a column")
             curves[name] = partial(curve, score, rows, name)
@@ -124,20 +130,18 @@ def _curves(data: Dataset, y: Any) -> Curves:
 
 
 def _compare_all(
-    data: Dataset, y: Any, curves: Curves, options: dict[str, Any]
+    data: Dataset, y: Outcomes, curves: Curves, options: Namespace
 ) -> rankroc.MultipleComparison:
-    if len(curves) == 1:  # Beside itself, a single curve gets its summary.
-        return rankroc.compare_all([make() for make in curves.values()] * 2, **options)
+    run = partial(rankroc.compare_all, adjust=options.adjust, confidence_level=1 - options.alpha)
     if data.groups is not None:
-        return rankroc.compare_all({name: make() for name, make in curves.items()}, **options)
-    direction: Any = dict.fromkeys(data.lower, "lower")
-    options |= {"direction": direction, "cluster": data.clusters, "nan_policy": "omit"}
-    return rankroc.compare_all(data.scores, y_true=y, **options)
+        return run({name: make() for name, make in curves.items()})
+    direction: dict[str, Direction] = dict.fromkeys(data.lower, "lower")
+    return run(data.scores, y_true=y, direction=direction, cluster=data.clusters, nan_policy="omit")
 
 
 def _figures(
     curves: Curves, groups: int, result: rankroc.MultipleComparison | None, options: Namespace
-) -> Iterator[tuple[str, Any]]:
+) -> Figures:
     from rankroc import plot
 
     rng, level = np.random.default_rng(options.seed), 1 - options.alpha
@@ -171,7 +175,7 @@ def _methods(
         f"The {level} intervals are Student's on the logit scale, or Newcombe's (2006) where the "
         "variance is 0.",
         "Each threshold is the score with the highest accuracy on these same data, which "
-        "flatters it.",
+        "flatters it. A score that equals the threshold is called positive.",
     ]
     if data.clusters is not None:
         sentences.append(

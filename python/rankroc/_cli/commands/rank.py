@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 import rankroc
-from rankroc._cli.commands.wording import ADJUSTMENTS, describe_outcomes
+from rankroc._cli.commands.wording import ADJUSTMENTS, describe_outcomes, row_counts
 from rankroc._cli.output.findings import Figures, Findings, only
 from rankroc._cli.reading.dataset import load
 
@@ -25,11 +25,15 @@ def _ranking_options(options: Namespace) -> dict[str, Any]:
         "partial-auc": rankroc.PartialAUC(fpr=(0, round(1 - specificity, 15))),
         "sensitivity": rankroc.SensitivityAt(specificity),
     }[options.statistic]
-    found = {"statistic": statistic, "alternative": options.alternative, "adjust": options.adjust}
+    settings = {
+        "statistic": statistic,
+        "alternative": options.alternative,
+        "adjust": options.adjust,
+    }
     if options.top_k is None:
-        return found
+        return settings
     count = options.resamples or 2000
-    return found | {"top_k": options.top_k, "n_resamples": count, "rng": options.seed}
+    return settings | {"top_k": options.top_k, "n_resamples": count, "rng": options.seed}
 
 
 def rank(options: Namespace) -> Findings:
@@ -68,6 +72,7 @@ def rank(options: Namespace) -> Findings:
         if options.top_k
         else f"Nothing was resampled, so the seed ({options.seed}) has no effect."
     )
+    top = f"; probability of being in the top {options.top_k}" if options.top_k else ""
     methods = (
         f"{describe_outcomes(data)} {'Each class was set against the rest. ' * (len(levels) > 2)}"
         f"{len(data.scores):,} features were ranked by their score, the {result.name}, following "
@@ -80,8 +85,12 @@ def rank(options: Namespace) -> Findings:
         "Ranking of features",
         methods,
         [
-            f"The best of {len(data.scores):,} features by {result.name}",
-            only(shown, "class", "rank", "feature", "auc", "standard_error", *result.shown),
+            f"The best {min(options.show or SHOWN_FEATURES, len(data.scores)):,} of "
+            f"{len(data.scores):,} features by their score, the {result.name}",
+            f"Search and Mann-Whitney tests of the whole AUC: {options.alternative} "
+            f"(adjustment: {options.adjust}){top}",
+            only(shown, "class", "rank", "feature", "auc", "standard_error", *result.shown)
+            | row_counts(shown),
         ],
         {"features": best(options.show or len(data.scores))},
         {},

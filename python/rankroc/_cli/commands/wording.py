@@ -1,5 +1,6 @@
-"""Phrases that the reports' methods paragraphs share."""
+"""Phrases and headings that the commands share."""
 
+from rankroc._cli.output.findings import Columns, only
 from rankroc._cli.reading.dataset import Dataset
 
 ADJUSTMENTS = {
@@ -18,5 +19,13 @@ def describe_outcomes(data: Dataset) -> str:
         return f"The data have {len(codes):,} rows in {len(levels)} classes of {column}."
     return (
         f"The data have {len(codes):,} rows. Those whose {column} is “{levels[1]}” are positive, "
-        f"and those with “{levels[0]}” negative."
+        + (f"and those with “{levels[0]}” negative." if levels[0] else "and none is negative.")
     )
+
+
+def row_counts(columns: Columns) -> dict[str, object]:
+    """Head the counts for people. Omitted rows show only if there are some."""
+    counts = only(columns, "n_positives", "n_negatives", "n_omitted", "n_clusters")
+    if not any(counts["n_omitted"]):
+        del counts["n_omitted"]
+    return {key.removeprefix("n_"): values for key, values in counts.items()}

@@ -58,13 +58,15 @@ def as_classes(table: Scan, column: int, labels: Keys, options: Namespace) -> Ke
             f"{has} {len(levels):,} values, not two: {listed(levels, 6)}; "
             f"{levels[rarest]!r} is first in {table.place(codes == rarest)}"
         )
-    if len(levels) < 2:
+    if len(levels) < (1 if options.command == "calibrate" else 2):
         raise ValueError(f"{has} only {listed(levels) or 'missing values'}; it needs both classes")
     numbers, wanted = [read_cell(level)[0] for level in levels], options.positive or "1"
-    if options.positive is None and set(numbers) not in ({0, 1}, {-1, 1}):
+    if options.positive is None and not (set(numbers) <= {0, 1} or set(numbers) <= {-1, 1}):
         raise ValueError(f"{has} {listed(levels)}; say which is positive with --positive")
     matches = [folded(level) == folded(wanted) for level in levels]
     matches = matches if any(matches) else [number == read_cell(wanted)[0] for number in numbers]
-    if sum(matches) != 1:
+    if len(levels) == 2 and sum(matches) != 1:
         raise ValueError(f"--positive is {options.positive!r}, but {has} {listed(levels)}")
-    return labels if matches[1] else Keys(np.where(codes < 0, codes, 1 - codes), levels[::-1])
+    names = dict(zip(matches, levels, strict=True))
+    recoded = np.array([*matches, -1], np.int16)[codes]
+    return Keys(recoded, [names.get(False, ""), names.get(True, wanted)])
