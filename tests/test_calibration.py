@@ -309,18 +309,9 @@ def test_no_complete_row(risks):
 
 
 @pytest.mark.parametrize("function", [rankroc.calibration, rankroc.risk_spread])
-@pytest.mark.parametrize("classes", [(0.0, 1.0, 2.0, np.nan), ("a", "b", "c", None)])
-def test_pos_label_is_set_against_the_rest(risks, rng, function, classes):
-    y, p = risks
-    labels = [classes[2 if event else rng.integers(2)] for event in y[:-1]] + [classes[3]]
-    result = function(labels, p, pos_label=classes[2], nan_policy="omit")
-    assert result == function([*y[:-1], None], p, nan_policy="omit")
-    with pytest.raises(ValueError, match="y_true has 1 missing"):
-        function(labels, p, pos_label=classes[2])
+def test_a_stray_label_is_not_taken_for_a_negative(function):
     with pytest.raises(ValueError, match="more than two values"):
-        function(labels, p, pos_label=7, nan_policy="omit")
-    with pytest.raises(ValueError, match="labels come first"):
-        function([*p[1:], 1], y, pos_label=1)
+        function(["no", "yes", "Yes"], [0.1, 0.8, 0.9], pos_label="yes")
 
 
 def test_bins_that_ties_leave_over_go_to_the_other_rows():

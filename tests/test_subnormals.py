@@ -9,6 +9,7 @@ import pytest
 from scipy import sparse
 
 import rankroc
+import rankroc.metrics
 import reference
 from rankroc import _core
 from samples import labels
@@ -99,3 +100,25 @@ def test_the_setting_returns_after_an_error():
             rankroc.auc(np.array([0, 1]), np.array([0, np.nan]))
         with _core.KeepSubnormals():
             assert not is_flushing()
+
+
+def test_thresholds_and_mixed_rows(rng):
+    y, steps = labels(rng, 40), rng.integers(-9, 9, 40)
+    x = subnormals(steps, "f4")
+    wide, threshold = x.astype(float), float(x[0])
+
+    def results():
+        curve = rankroc.roc(y, x)
+        return (
+            curve.thresholds.tobytes(),
+            rankroc.metrics.roc_curve(y, x)[2].tobytes(),
+            curve.at(threshold=threshold),
+            repr(curve.best()),
+            rankroc.auc_interval(y, x, statistic=rankroc.AtThreshold(threshold, "accuracy")),
+            rankroc.auc(y, [x, wide]).tolist(),
+            rankroc.compare_all({"a": x, "b": x}, y_true=y, direction={"b": "lower"}).auc.tolist(),
+        )
+
+    with flushing():
+        flushed = results()
+    assert flushed == results()

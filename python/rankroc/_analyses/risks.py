@@ -1,6 +1,5 @@
 """The validation of predicted probabilities."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -21,7 +20,7 @@ from rankroc._analyses.numeric import (
     where,
 )
 from rankroc._inputs.options import choice, integer, tail_probability
-from rankroc._inputs.probabilities import against_the_rest, probability_sample
+from rankroc._inputs.probabilities import probability_sample
 from rankroc._inputs.sample import Sample
 from rankroc._inputs.values import LazyInputError
 from rankroc._results.inference import SIZES, Estimate
@@ -70,10 +69,8 @@ def calibration(
 
     Parameters
     ----------
-    y_true, nan_policy, axis, workers, progress
+    y_true, pos_label, nan_policy, axis, workers, progress
         As for `auc`, but one class is enough.
-    pos_label
-        The class that `y_prob` predicts. With more than two, it is set against the rest.
     y_prob
         The predicted probability of the positive class, on data that the model has not seen.
     test
@@ -95,7 +92,7 @@ def calibration(
     if not 1 <= integer(n_bins, "n_bins") <= MOST_BINS:
         raise ValueError(f"n_bins is {n_bins}; pass from 1 up to the limit of {MOST_BINS:,}")
     sample = probability_sample(y_true, y_prob, pos_label, nan_policy, axis)
-    fields, bins = _run(_core.calibration, sample, workers, progress, n_bins)
+    fields, bins = run(_core.calibration, sample, workers, progress, n_bins)
     m, n, _, obstacle, expected, brier, brier_excess, excess_variance = fields[:8]
     shift, shift_variance, intercept, slope, intercept_variance, slope_variance = fields[8:14]
     joint_wald, as_given, shifted, fitted = fields[14:18]
@@ -159,17 +156,6 @@ def calibration(
     return finish(Calibration._of(result | sizes), sample)
 
 
-def _run(function: Callable[..., tuple[Any, int]], sample: Sample, *arguments: Any) -> Any:
-    """Call the kernel, which reads two classes, and recode the labels only if it meets more."""
-    try:
-        return run(function, sample, *arguments)
-    except ValueError:
-        recoded = against_the_rest(sample)
-        if recoded is None:
-            raise
-    return run(function, recoded, *arguments)
-
-
 def _report_empty(empty: Value, sample: Sample) -> None:
     message = "every row lacks y_true or y_prob"
     if not sample.shape and empty:
@@ -225,6 +211,6 @@ def risk_spread(
         sample = probability_sample(y_true, y_prob, pos_label, nan_policy, axis)
     except LazyInputError:
         return lazily(risk_spread, locals())
-    fields = _run(_core.risk_spread, sample, workers, progress)
+    fields = run(_core.risk_spread, sample, workers, progress)
     values = (*fields[3:], *map(counts, fields[:3]))
     return finish(RiskSpread._of(dict(zip(RiskSpread.per_vector, values, strict=True))), sample)

@@ -13,6 +13,7 @@ from rankroc._inputs.values import (
     blocks,
     either,
     factorize,
+    keeps_subnormals,
     may_be_rounded,
     take,
 )
@@ -40,6 +41,7 @@ def as_scores(values: Values, name: str) -> Values:
     raise TypeError(f"{name} has dtype {data.dtype}; pass real numbers, or an ordered categorical")
 
 
+@keeps_subnormals
 def _from_builtins(values: Values) -> Values | None:
     """Convert Python floats, integers and None directly, if a native type holds them exactly."""
     flat = values.data.ravel()
@@ -66,6 +68,7 @@ def _from_builtins(values: Values) -> Values | None:
     )
 
 
+@keeps_subnormals
 def _from_long_doubles(values: Values) -> Values:
     with np.errstate(over="ignore", under="ignore"):
         doubles = values.data.astype(np.float64)
@@ -77,6 +80,7 @@ def _from_long_doubles(values: Values) -> Values:
     return Values(ranks.reshape(values.data.shape), mask, levels, ranked=True)
 
 
+@keeps_subnormals
 def _from_objects(coded: Values, name: str) -> Values:
     assert coded.levels is not None
     levels = list(coded.levels)
@@ -103,6 +107,7 @@ def _is_exact_float(number: Any) -> bool:
         return False
 
 
+@keeps_subnormals
 def thresholds_from(distinct: Values, higher: bool) -> Array:
     """Return a threshold that no score meets, then some scores in order, exactly."""
     found, levels = distinct.data, distinct.levels

@@ -14,7 +14,14 @@ import numpy as np
 
 from rankroc._inputs.prepare import with_markers
 from rankroc._inputs.sample import Sample
-from rankroc._inputs.values import Values, as_builtin, either, is_missing, read_values
+from rankroc._inputs.values import (
+    Values,
+    as_builtin,
+    either,
+    is_missing,
+    keeps_subnormals,
+    read_values,
+)
 from rankroc._types import Array, Data
 
 MOST_DIGITS = 17  # Enough for any float64.
@@ -40,6 +47,7 @@ def missing_thresholds(thresholds: Array) -> Array:
     return np.asarray(thresholds != thresholds)
 
 
+@keeps_subnormals
 def reaches(scores: Values, threshold: Any, higher: bool) -> Array:
     """Mark the scores that are called positive."""
     bound, attainable = _cut_offs(scores, read_thresholds(threshold).reshape(1), higher)
@@ -48,6 +56,7 @@ def reaches(scores: Values, threshold: Any, higher: bool) -> Array:
     return np.asarray(scores.data >= bound if higher else scores.data <= bound)
 
 
+@keeps_subnormals
 def count_reaching(distinct: Values, thresholds: Array, higher: bool) -> Array:
     """Count the distinct scores, most positive first, that reach each threshold."""
     data = distinct.data
@@ -148,6 +157,7 @@ def _integer_cut_offs(thresholds: Array, dtype: np.dtype[Any], higher: bool) -> 
     return np.minimum(np.maximum(whole, low), high).astype(dtype), attainable
 
 
+@keeps_subnormals
 def shortest_text(threshold: Any, borders: Array | None, higher: bool, digits: int = 6) -> str:
     """Spell a threshold with as few digits as leave it between the same two scores.
 

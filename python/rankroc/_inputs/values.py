@@ -3,18 +3,21 @@
 import importlib
 import sys
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
+from functools import wraps
 from graphlib import CycleError, TopologicalSorter
 from importlib.util import find_spec
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, ParamSpec, TypeVar
 
 import numpy as np
 
 from rankroc import _core
 from rankroc._types import Array, Data
 
+P = ParamSpec("P")
+R = TypeVar("R")
 EXACT_INTEGERS = 2**53
 BLOCK = 1 << 17
 NUMPY_PROTOCOLS = ("__array__", "__array_interface__", "__array_struct__", "_length_")
@@ -35,6 +38,17 @@ class Values(NamedTuple):
 
 class LazyInputError(TypeError):
     """An argument is a Dask collection. The functions that take one catch this."""
+
+
+def keeps_subnormals(function: Callable[P, R]) -> Callable[P, R]:
+    """Make numpy's casts and comparisons exact in a process that flushes tiny numbers to 0."""
+
+    @wraps(function)
+    def exact(*arguments: P.args, **options: P.kwargs) -> R:
+        with _core.KeepSubnormals():
+            return function(*arguments, **options)
+
+    return exact
 
 
 def is_lazy(value: object) -> bool:
@@ -203,6 +217,7 @@ def _if_any(mask: Any) -> Array | None:
     return np.asarray(mask) if mask.any() else None
 
 
+@keeps_subnormals
 def _from_sequence(value: Sequence[Any], name: str) -> Values:
     value = list(value) if isinstance(value, deque) else value
     if (plain := _core.plain_list(value)) is not None:
@@ -252,6 +267,7 @@ def may_be_rounded(floats: Array, originals: Any) -> bool:
     return not all(isinstance(originals[k], float | np.floating) for k in large)
 
 
+@keeps_subnormals
 def stack(rows: Sequence[Values]) -> Values:
     """Join vectors along a new first axis, as objects where no numeric type holds them all."""
     same = len({row.data.dtype for row in rows}) == 1

@@ -7,10 +7,11 @@ import numpy as np
 from rankroc._inputs.options import choice
 from rankroc._inputs.sample import UNTYPED, WEIGHT_TYPES, Sample
 from rankroc._inputs.scores import as_scores
-from rankroc._inputs.values import Values
+from rankroc._inputs.values import Values, keeps_subnormals
 from rankroc._types import Array
 
 
+@keeps_subnormals
 def as_weights(values: Values, name: str) -> Array:
     """Return numbers that the kernel reads, with NaN for the missing. It checks their range."""
     if values.levels is not None:

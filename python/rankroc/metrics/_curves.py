@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from rankroc._analyses.points import Keep, points_of
-from rankroc._inputs.values import take
+from rankroc._inputs.values import keeps_subnormals, take
 from rankroc._results.warnings import warn
 from rankroc._types import Array, Data
 from rankroc.metrics import _arguments as read
@@ -41,6 +41,7 @@ def _walk(
     return points.negatives, points.positives, take(scores, points.examples), target
 
 
+@keeps_subnormals
 def _from_infinity(thresholds: Array) -> Array:
     extended = np.empty(len(thresholds) + 1)
     extended[0], extended[1:] = np.inf, thresholds
