@@ -155,6 +155,24 @@ def describe(value):
     return value if isinstance(value, bool | int | float | str | None) else repr(value)
 
 
+def differences(actual, expected, relative, absolute=0, place=""):
+    """Say where a description departs from a stored one. It may have more fields."""
+    if isinstance(expected, dict) and isinstance(actual, dict):
+        parts = [(key, actual.get(key, "absent"), item) for key, item in expected.items()]
+    elif isinstance(expected, list) and isinstance(actual, list) and len(actual) == len(expected):
+        parts = zip(range(len(actual)), actual, expected, strict=True)
+    else:
+        same = actual == expected
+        if isinstance(expected, float) and isinstance(actual, float):
+            same = np.isclose(actual, expected, relative, absolute, equal_nan=True)
+        return [] if same else [f"{place}: {actual!r:.80}, not {expected!r:.80}"]
+    return [
+        change
+        for key, one, other in parts
+        for change in differences(one, other, relative, absolute, f"{place}/{key}")
+    ]
+
+
 if __name__ == "__main__":
     with zipfile.ZipFile(sys.argv[1], "w", zipfile.ZIP_DEFLATED) as archive:
         for name, made in make_objects().items():

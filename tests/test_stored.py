@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 import rankroc
-from stored_objects import describe, make_objects, uses
+from stored_objects import describe, differences, make_objects, uses
 
 ARCHIVES = sorted(Path(__file__).parent.glob("stored/format-*.zip"))
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
@@ -26,27 +26,13 @@ def entries():
                 yield pytest.param(*content, id=f"{path.stem} {name}", marks=skip)
 
 
-def assert_holds(actual, expected, tolerance):
-    """Later releases may add fields, but keep all that were there."""
-    if isinstance(expected, dict):
-        for key, item in expected.items():
-            assert_holds(actual[key], item, tolerance)
-    elif isinstance(expected, list):
-        for one, item in zip(actual, expected, strict=True):
-            assert_holds(one, item, tolerance)
-    elif isinstance(expected, float):
-        assert actual == pytest.approx(expected, rel=tolerance, abs=0, nan_ok=True)
-    else:
-        assert actual == expected
-
-
 @pytest.mark.parametrize(("stored", "expected"), list(entries()))
 def test_a_stored_object_opens_whole(stored, expected):
     opened = pickle.loads(stored)
     for one in (opened, pickle.loads(pickle.dumps(opened)), copy.deepcopy(opened)):
         assert type(one).__name__ == expected["class"]
-        assert_holds(describe(one), expected["fields"], 0)
-        assert_holds(describe(uses(one)), expected["uses"], 1e-10)
+        assert not differences(describe(one), expected["fields"], 0)
+        assert not differences(describe(uses(one)), expected["uses"], 1e-10)
         assert repr(one)
         assert getattr(one, "_repr_html_", lambda: "none")()
 
