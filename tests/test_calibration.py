@@ -14,7 +14,7 @@ from scipy.special import expit, log_expit, logit
 
 import rankroc
 from rankroc import DegenerateDataWarning
-from rankroc._analyses.logistic import fit_logistic
+from rankroc._kernel.logistic import fit_logistic
 
 approx = pytest.approx
 

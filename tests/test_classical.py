@@ -8,7 +8,7 @@ from scipy.special import ndtr
 import rankroc
 import rankroc.metrics
 from rankroc import DegenerateDataWarning, SmoothAUC, compare, roc
-from rankroc._analyses.binormal import correlation_of_aucs
+from rankroc._inference.binormal import correlation_of_aucs
 from test_proc import each_set
 
 # Hanley and McNeil, Radiology 1982; 143: 29-36.

@@ -2,7 +2,7 @@
 
 import pytest
 
-from rankroc._runtime.threads import cgroup_cpus
+from rankroc._kernel.threads import cgroup_cpus
 
 
 @pytest.mark.parametrize("listed", ["cpuacct,cpu", "cpu,cpuacct", "cpu"])

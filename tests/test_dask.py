@@ -84,7 +84,7 @@ def test_dask_computes_a_result_object(batch):
 def test_tasks_use_one_thread(batch, monkeypatch):
     asked = []
     monkeypatch.setattr(
-        "rankroc._runtime.run.thread_count", lambda workers: asked.append(workers) or 1
+        "rankroc._kernel.execution.thread_count", lambda workers: asked.append(workers) or 1
     )
     rankroc.auc(batch[0], da.from_array(batch[1], 3)).compute(scheduler="sync")
     assert set(asked) == {1}

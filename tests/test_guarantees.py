@@ -12,7 +12,7 @@ import pytest
 
 import rankroc
 from rankroc import _core
-from rankroc._runtime import progress, threads
+from rankroc._kernel import progress, threads
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="uses /proc, fork or rlimit")
 SETUP = """

@@ -22,7 +22,7 @@ std::optional<Column> last_axis(const py::array& array);
 
 Column checked_column(const py::array& array, std::size_t rows);
 
-// A rankroc._inputs.sample.Sample, which must outlive the result.
+// A rankroc._inputs.samples.Sample, which must outlive the result.
 struct Input {
   Batch batch;
   std::vector<py::ssize_t> shape;  // Of the batch; empty for one vector.
@@ -41,7 +41,7 @@ Criterion read_criterion(const py::tuple& form);
 
 constexpr bool is_rate(double value) { return 0 <= value && value <= 1; }
 
-// The tuple (threads, progress) of rankroc._runtime.run. `progress` is None, or is called with the
+// The tuple (threads, progress) of rankroc._kernel.execution. `progress` is None, or is called with the
 // share of the work that is done.
 using Execution = py::tuple;
 

@@ -4,10 +4,12 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 from rankroc import _core
-from rankroc._runtime.config import choose_instruction_set as _choose_instruction_set
+from rankroc._format_1 import add_stand_ins as _add_stand_ins
+from rankroc._kernel.config import choose_instruction_set as _choose_instruction_set
 
 __version__ = _core.VERSION
 _choose_instruction_set()
+_add_stand_ins()
 
 if TYPE_CHECKING:
     from rankroc._public import *  # noqa: F403

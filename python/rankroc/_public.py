@@ -1,24 +1,37 @@
 """The public names of the package."""
 
 import rankroc.studies as studies
-from rankroc._analyses.comparison import compare
-from rankroc._analyses.crossings import Crossings, crossings
-from rankroc._analyses.curve import Components, Roc
-from rankroc._analyses.delong import delong_test
-from rankroc._analyses.features import rank_features
-from rankroc._analyses.groups import auc_by_group
-from rankroc._analyses.hanley_mcneil import hanley_mcneil_test
-from rankroc._analyses.interval import auc_interval
-from rankroc._analyses.make_curve import roc
-from rankroc._analyses.many import compare_all
-from rankroc._analyses.many_results import MultipleComparison
-from rankroc._analyses.measures import auc, average_precision, partial_auc
-from rankroc._analyses.multiclass import multiclass_auc
-from rankroc._analyses.multireader import multireader
-from rankroc._analyses.planning import SampleSize, power, sample_size
-from rankroc._analyses.risks import calibration, risk_spread
-from rankroc._analyses.significance import auc_test
-from rankroc._analyses.statistics import (
+from rankroc._analyses.compare.all_pairs import compare_all
+from rankroc._analyses.compare.crossings import crossings
+from rankroc._analyses.compare.hanley_mcneil import hanley_mcneil_test
+from rankroc._analyses.compare.multireader import multireader
+from rankroc._analyses.compare.tables import MultipleComparison
+from rankroc._analyses.compare.two_curves import compare
+from rankroc._analyses.compare.two_markers import delong_test
+from rankroc._analyses.curves.make_curve import roc
+from rankroc._analyses.curves.roc import Roc
+from rankroc._analyses.feature_ranking import rank_features
+from rankroc._analyses.marker.by_group import auc_by_group
+from rankroc._analyses.marker.interval import auc_interval
+from rankroc._analyses.marker.multiclass import multiclass_auc
+from rankroc._analyses.marker.test import auc_test
+from rankroc._analyses.marker.values import auc, average_precision, partial_auc
+from rankroc._analyses.plans.power import power, sample_size
+from rankroc._analyses.risk.calibration import calibration
+from rankroc._analyses.risk.spread import risk_spread
+from rankroc._kernel.config import show_config
+from rankroc._results.comparisons import Comparison, Contrast
+from rankroc._results.crossings import Crossings
+from rankroc._results.estimates import Estimate, HypothesisTest
+from rankroc._results.features import FeatureRanking
+from rankroc._results.groups import GroupAucs
+from rankroc._results.plans import SampleSize
+from rankroc._results.points import Band, BestThreshold, Components, OperatingPoints
+from rankroc._results.readers import Multireader
+from rankroc._results.risks import Calibration, CalibrationCurve, CalibrationTest, RiskSpread
+from rankroc._results.smooth import GoodnessOfFit, SmoothRoc
+from rankroc._results.table import Table
+from rankroc._statistics.definitions import (
     AUC,
     AtThreshold,
     AveragePrecision,
@@ -28,16 +41,7 @@ from rankroc._analyses.statistics import (
     SpecificityAt,
     Statistic,
 )
-from rankroc._results.features import FeatureRanking
-from rankroc._results.groups import GroupAucs
-from rankroc._results.inference import Comparison, Contrast, Estimate, HypothesisTest
-from rankroc._results.points import Band, BestThreshold, OperatingPoints
-from rankroc._results.readers import Multireader
-from rankroc._results.risks import Calibration, CalibrationCurve, CalibrationTest, RiskSpread
-from rankroc._results.smooth import GoodnessOfFit, SmoothRoc
-from rankroc._results.table import Table
-from rankroc._results.warnings import DegenerateDataWarning
-from rankroc._runtime.config import show_config
+from rankroc._warnings import DegenerateDataWarning
 
 __all__ = [
     "AUC",

@@ -2,9 +2,13 @@
 
 from typing import Any, Literal, TypeAlias
 
+import numpy as np
 from numpy.typing import NDArray
 
 Array: TypeAlias = NDArray[Any]
+Floats: TypeAlias = NDArray[np.float64]
+# A float for one vector, and an array for a batch.
+Numbers: TypeAlias = float | Floats
 # An array, list, tensor, or a column or table of pandas, polars or Arrow.
 Data: TypeAlias = Any
 # A float for one vector, an array for a batch, and values by column name for a data frame.

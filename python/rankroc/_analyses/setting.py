@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from rankroc._inputs.design import Cohort, count_clusters
-from rankroc._inputs.sample import WEIGHT_TYPES, Sample
+from rankroc._design.cohorts import Cohort, count_clusters
+from rankroc._inputs.samples import WEIGHT_TYPES, Sample
 
 WORDS = {code: word for word, code in WEIGHT_TYPES.items()}
 

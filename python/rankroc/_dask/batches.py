@@ -8,17 +8,18 @@ from typing import Any
 import dask.array as da
 import numpy as np
 
-from rankroc._analyses.measures import auc
-from rankroc._analyses.resampling import Streams, streams_from
+from rankroc._analyses.marker.values import auc
 from rankroc._dask.long_vector import auc_of_chunks
+from rankroc._inference.bootstrap import Streams, streams_from
+from rankroc._inputs.adapters import adopted, is_instance, is_lazy, read_values
+from rankroc._inputs.arrays import Values, factorize
 from rankroc._inputs.axes import axis_for, batch_shape, subjects_last
 from rankroc._inputs.frames import column_names, common_index, refuse_transposed
 from rankroc._inputs.labels import distinct_labels, label_error
 from rankroc._inputs.scores import as_scores
-from rankroc._inputs.values import Values, adopted, factorize, is_instance, is_lazy, read_values
 from rankroc._inputs.weights import as_weights
 from rankroc._results.base import Result
-from rankroc._results.inference import Estimate
+from rankroc._results.estimates import Estimate
 from rankroc._types import Array, Data
 
 # The arguments that share subjects, each set led by its labels.

@@ -17,10 +17,10 @@ import numpy as np
 from dask.base import tokenize
 from dask.highlevelgraph import HighLevelGraph
 
-from rankroc._analyses.points import Points, points_of
+from rankroc._inputs.arrays import Values, either
 from rankroc._inputs.labels import distinct_labels, label_error
-from rankroc._inputs.prepare import NAMES, make_sample
-from rankroc._inputs.values import Values, either
+from rankroc._inputs.read_sample import NAMES, make_sample
+from rankroc._kernel.points import Points, points_of
 from rankroc._types import Array
 
 # A task cuts its tally into at most this many pieces, so P chunks make far fewer than P^2 tasks.

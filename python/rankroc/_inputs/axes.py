@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from rankroc._inputs.arrays import Values
 from rankroc._inputs.options import integer
-from rankroc._inputs.values import Values
 from rankroc._types import Data
 
 

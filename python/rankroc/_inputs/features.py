@@ -5,12 +5,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rankroc import _core
+from rankroc._inputs.adapters import is_instance, is_sparse
+from rankroc._inputs.arrays import Values, is_missing
 from rankroc._inputs.frames import column_names, common_index
 from rankroc._inputs.keys import class_codes, count_rows, read_group_keys
 from rankroc._inputs.labels import as_labels, label_error
-from rankroc._inputs.prepare import make_sample
-from rankroc._inputs.sample import Sample
-from rankroc._inputs.values import Values, is_instance, is_missing, is_sparse
+from rankroc._inputs.read_sample import make_sample
+from rankroc._inputs.samples import Sample
 from rankroc._types import Array, Data
 
 ARGUMENTS = ("y_true", "X", "sample_weight")

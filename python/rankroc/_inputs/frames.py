@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from rankroc._inputs.adapters import LazyInputError, is_instance, is_sparse, read_values
+from rankroc._inputs.arrays import Values
 from rankroc._inputs.axes import only_column
-from rankroc._inputs.values import LazyInputError, Values, is_instance, is_sparse, read_values
 from rankroc._types import Array, Data, Value
 
 

@@ -9,10 +9,11 @@ from typing import Any
 import numpy as np
 
 from rankroc import _core
+from rankroc._inputs.adapters import adopted, read_values
+from rankroc._inputs.arrays import Values, either, factorize, put, take
 from rankroc._inputs.axes import only_column
 from rankroc._inputs.frames import column_names, read_columns
 from rankroc._inputs.options import within_limit
-from rankroc._inputs.values import Values, adopted, either, factorize, put, read_values, take
 from rankroc._types import Array, Data
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from rankroc._inputs.values import Values, blocks, factorize, is_missing
+from rankroc._inputs.arrays import Values, blocks, factorize, is_missing
 from rankroc._types import Array
 
 MOST_LISTED = 6

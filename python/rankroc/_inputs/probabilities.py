@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from rankroc._inputs.prepare import make_sample, with_markers
-from rankroc._inputs.sample import Sample
-from rankroc._inputs.values import Values
+from rankroc._inputs.arrays import Values
+from rankroc._inputs.read_sample import make_sample, with_markers
+from rankroc._inputs.samples import Sample
 from rankroc._types import Data
 
 ARGUMENTS = ("y_true", "y_prob", "sample_weight")

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from rankroc._inputs.values import (
+from rankroc._inputs.arrays import (
     EXACT_INTEGERS,
     Values,
     blocks,

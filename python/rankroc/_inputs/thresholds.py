@@ -12,16 +12,10 @@ from typing import Any
 
 import numpy as np
 
-from rankroc._inputs.prepare import with_markers
-from rankroc._inputs.sample import Sample
-from rankroc._inputs.values import (
-    Values,
-    as_builtin,
-    either,
-    is_missing,
-    keeps_subnormals,
-    read_values,
-)
+from rankroc._inputs.adapters import read_values
+from rankroc._inputs.arrays import Values, as_builtin, either, is_missing, keeps_subnormals
+from rankroc._inputs.read_sample import with_markers
+from rankroc._inputs.samples import Sample
 from rankroc._types import Array, Data
 
 MOST_DIGITS = 17  # Enough for any float64.

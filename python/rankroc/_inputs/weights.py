@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
+from rankroc._inputs.arrays import Values, keeps_subnormals
 from rankroc._inputs.options import choice
-from rankroc._inputs.sample import UNTYPED, WEIGHT_TYPES, Sample
+from rankroc._inputs.samples import UNTYPED, WEIGHT_TYPES, Sample
 from rankroc._inputs.scores import as_scores
-from rankroc._inputs.values import Values, keeps_subnormals
 from rankroc._types import Array
 
 

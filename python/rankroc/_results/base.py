@@ -2,12 +2,14 @@
 
 import sys
 from dataclasses import fields
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, TypeVar
 
 import numpy as np
 
-from rankroc._inputs.values import is_lazy
+from rankroc._inputs.adapters import is_lazy
+from rankroc._inputs.samples import Sample
 from rankroc._results.layout import Part, Printable
+from rankroc._types import Value
 
 
 class Result(Printable):
@@ -91,3 +93,21 @@ def _same(first: Any, second: Any) -> bool:
         return False
     first, second = flat(first), flat(second)
     return np.array_equal(first, second, equal_nan=first.dtype.kind == second.dtype.kind == "f")
+
+
+R = TypeVar("R", bound=Result)
+
+
+def labelled(values: Value, sample: Sample) -> Value:
+    """Label a batch's values by column, if they came from a data frame."""
+    source = sample.source
+    return values if source is None or source.columns is None else source.columns.attach(values)
+
+
+def finish(result: R, sample: Sample) -> R:
+    """Label each per-vector field of a new result."""
+    if sample.source is not None and sample.source.columns is not None:
+        vars(result).update(
+            {key: labelled(getattr(result, key), sample) for key in result._vector_fields()}
+        )
+    return result

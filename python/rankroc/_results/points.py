@@ -8,7 +8,7 @@ import numpy as np
 from rankroc._inputs.thresholds import shortest_text
 from rankroc._results import text
 from rankroc._results.base import Result
-from rankroc._results.inference import Estimate
+from rankroc._results.estimates import Estimate
 from rankroc._results.layout import Part, Printable
 from rankroc._types import Array, Value
 
@@ -156,3 +156,19 @@ class Band(Result):
         kind = "Simultaneous" if self.simultaneous else "Pointwise"
         method = text.method("bootstrap", self.n_resamples)
         return f"{kind} {100 * self.confidence_level:.10g}% band ({method})"
+
+
+@dataclass(frozen=True, eq=False)
+class Components:
+    """DeLong's structural components, in row order. Each class's mean is the AUC.
+
+    Attributes
+    ----------
+    positives
+        For each positive, the share of negatives that it outranks, ties counting half.
+    negatives
+        For each negative, the share of positives that outrank it, ties counting half.
+    """
+
+    positives: Array
+    negatives: Array

@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 from rankroc._extras import draw
 from rankroc._results import text
 from rankroc._results.base import Result, flat
-from rankroc._results.inference import SIZES, Estimate
+from rankroc._results.estimates import SIZES, Estimate
 from rankroc._types import Array, Value
 
 CERTAIN = ("n_certain", "n_certain_failed")

@@ -6,6 +6,8 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
+from rankroc._inputs.adapters import adopted, is_instance, is_opaque, is_sparse, read_values
+from rankroc._inputs.arrays import factorize, may_be_rounded
 from rankroc._inputs.frames import (
     column_names,
     indexes_of,
@@ -15,17 +17,8 @@ from rankroc._inputs.frames import (
 )
 from rankroc._inputs.names import are_in_other_places, positions_in
 from rankroc._inputs.options import within_limit
-from rankroc._inputs.prepare import NAMES, make_sample
-from rankroc._inputs.sample import Sample
-from rankroc._inputs.values import (
-    adopted,
-    factorize,
-    is_instance,
-    is_opaque,
-    is_sparse,
-    may_be_rounded,
-    read_values,
-)
+from rankroc._inputs.read_sample import NAMES, make_sample
+from rankroc._inputs.samples import Sample
 from rankroc._types import Array, Data
 from rankroc.metrics._signals import invalid_parameter
 

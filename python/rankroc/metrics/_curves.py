@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from rankroc._analyses.points import Keep, points_of
-from rankroc._inputs.values import keeps_subnormals, take
-from rankroc._results.warnings import warn
+from rankroc._inputs.arrays import keeps_subnormals, take
+from rankroc._kernel.points import Keep, points_of
 from rankroc._types import Array, Data
+from rankroc._warnings import warn
 from rankroc.metrics import _arguments as read
 from rankroc.metrics._signals import warn_undefined
 

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from rankroc._analyses.measures import measure_or_nan, small_auc
-from rankroc._analyses.statistics import AVERAGE_PRECISION, WHOLE_AUC, PartialAUC, Statistic
-from rankroc._results.warnings import warn
+from rankroc._analyses.marker.values import measure_or_nan, small_auc
+from rankroc._statistics.definitions import AVERAGE_PRECISION, WHOLE_AUC, PartialAUC, Statistic
 from rankroc._types import Array, Data, Value
+from rankroc._warnings import warn
 from rankroc.metrics import _arguments as read
 from rankroc.metrics._curves import NO_POSITIVES
 from rankroc.metrics._signals import invalid_parameter, warn_undefined

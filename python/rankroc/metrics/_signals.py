@@ -3,7 +3,7 @@
 import importlib
 from typing import Any
 
-from rankroc._results.warnings import warn
+from rankroc._warnings import warn
 
 
 class UndefinedMetricWarning(UserWarning):

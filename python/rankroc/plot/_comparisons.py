@@ -7,10 +7,11 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap
 
-from rankroc._analyses.many_results import MultipleComparison
+from rankroc._analyses.compare.tables import MultipleComparison
 from rankroc._inputs.options import flag, proportion
 from rankroc._results import text
-from rankroc._results.inference import Comparison, Estimate
+from rankroc._results.comparisons import Comparison
+from rankroc._results.estimates import Estimate
 from rankroc.plot import _style as style
 
 MOST_ROWS = 500

@@ -5,16 +5,16 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from rankroc._analyses.crossings import Crossings
-from rankroc._analyses.curve import Roc
-from rankroc._analyses.measures import measure
-from rankroc._analyses.statistics import AVERAGE_PRECISION, PartialAUC
+from rankroc._analyses.curves.roc import Roc
+from rankroc._analyses.marker.values import measure
 from rankroc._inputs.options import choice, flag
-from rankroc._inputs.sample import UNTYPED
+from rankroc._inputs.samples import UNTYPED
 from rankroc._inputs.thresholds import MOST_DIGITS
 from rankroc._results import text
+from rankroc._results.crossings import Crossings
 from rankroc._results.points import Band, OperatingPoints
 from rankroc._results.smooth import SmoothRoc
+from rankroc._statistics.definitions import AVERAGE_PRECISION, PartialAUC
 from rankroc._types import Array, Seed
 from rankroc.plot import _style as style
 from rankroc.plot._thinning import corners, envelope

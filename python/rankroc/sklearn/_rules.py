@@ -8,7 +8,7 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from rankroc._inputs.values import is_sparse
+from rankroc._inputs.adapters import is_sparse
 from rankroc._types import Array, Data
 from rankroc.sklearn._training import SPARSE, positive_integer, rank_quietly, training_data
 

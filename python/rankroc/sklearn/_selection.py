@@ -7,8 +7,8 @@ from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils.validation import check_is_fitted
 
-from rankroc._analyses.statistics import WHOLE_AUC, Statistic
 from rankroc._inputs.options import proportion
+from rankroc._statistics.definitions import WHOLE_AUC, Statistic
 from rankroc._types import Alternative, Array, Data
 from rankroc.sklearn._training import positive_integer, rank_quietly, training_data
 

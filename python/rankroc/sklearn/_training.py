@@ -7,11 +7,11 @@ import numpy as np
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import validate_data
 
-from rankroc._analyses.features import rank_features
+from rankroc._analyses.feature_ranking import rank_features
 from rankroc._inputs.options import integer
 from rankroc._results.features import FeatureRanking
-from rankroc._results.warnings import DegenerateDataWarning
 from rankroc._types import Array, Data
+from rankroc._warnings import DegenerateDataWarning
 
 SPARSE = ("csc", "csr")
 

@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rankroc._analyses.logistic import fit_logistic
-from rankroc._analyses.measures import auc
-from rankroc._analyses.resampling import MOST_RESAMPLES
-from rankroc._analyses.risks import risk_spread
+from rankroc._analyses.marker.values import auc
+from rankroc._analyses.risk.spread import risk_spread
+from rankroc._inference.bootstrap import MOST_RESAMPLES
 from rankroc._inputs.options import integer
-from rankroc._runtime.progress import watching
+from rankroc._kernel.logistic import fit_logistic
+from rankroc._kernel.progress import watching
 from rankroc._types import Array, Seed
 from rankroc.studies._wu_lee_result import MEASURES, MODELS, RISK_EDGES, WuLeeStudy, summarise
 

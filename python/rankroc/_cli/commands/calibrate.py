@@ -14,8 +14,8 @@ from rankroc._cli.output.report import MOST_REPORTED
 from rankroc._cli.reading.dataset import load
 from rankroc._results import text
 from rankroc._results.layout import Part
-from rankroc._results.warnings import warn
 from rankroc._types import Array
+from rankroc._warnings import warn
 
 IN_THE_LARGE = "intercept_in_the_large"
 

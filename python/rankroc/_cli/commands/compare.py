@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 import rankroc
-from rankroc._analyses.many import MOST_CURVES
+from rankroc._analyses.compare.all_pairs import MOST_CURVES
 from rankroc._cli.commands.outcomes import Outcomes, outcomes, require_both_classes
 from rankroc._cli.commands.summary import for_people, rules, summary_of_one
 from rankroc._cli.commands.wording import ADJUSTMENTS, describe_outcomes

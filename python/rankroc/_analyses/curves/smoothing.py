@@ -1,0 +1,66 @@
+"""Smooth curves."""
+
+import math
+
+import numpy as np
+
+from rankroc import _core
+from rankroc._inputs.samples import SAMPLING, Sample
+from rankroc._inputs.weights import for_inference
+from rankroc._kernel.execution import run
+from rankroc._results.smooth import GoodnessOfFit, SmoothRoc
+from rankroc._scalars import special
+from rankroc._statistics.definitions import SmoothAUC
+
+POINTS = 512
+NO_FIT = {
+    "binormal": "a binormal line needs two points inside the unit square that differ in both rates",
+    "binormal-ml": "no finite maximum of the likelihood was found: the data are a step, or nearly",
+    "density": "the scores are constant or too extreme, so they have no density",
+}
+
+
+def smooth_curve(sample: Sample, statistic: SmoothAUC, workers: int | None) -> SmoothRoc:
+    """Fit one curve."""
+    method = statistic.method
+    if method != "binormal":  # The bandwidth and the standard errors depend on the weights' type.
+        for_inference(sample)
+    numbers, series = run(_core.smooth, sample, workers, False, statistic._kernel_form())
+    if math.isnan(numbers[0]):
+        raise ValueError(f"{NO_FIT[method]}; use the empirical curve")
+    if method == "density":
+        fpr, tpr = (series.reshape(-1, 2) / series[-2:]).T.copy()
+        return SmoothRoc(method, numbers[1], fpr, tpr, bandwidth=numbers[0])
+    a, b, *rest = numbers
+    scale = math.hypot(1, b)
+    tpr = np.linspace(0, 1, POINTS)
+    fpr = special("ndtr", (special("ndtri", tpr) - a) / b)
+    auc = special("ndtr", a / scale)
+    if not rest:
+        return SmoothRoc(method, auc, fpr, tpr, a, b)
+    # The likelihood's own errors and test hold for independent subjects only.
+    independent = sample.clusters is None and sample.weight_type != SAMPLING
+    variance_a, variance_b, covariance, log_likelihood, pearson = (
+        rest if independent else [math.nan] * 5
+    )
+    by_a = math.exp(-((a / scale) ** 2) / 2) / math.sqrt(2 * math.pi) / scale
+    by_b = -by_a * a * b / scale**2
+    df = len(series) - 2
+    return SmoothRoc(
+        method,
+        auc,
+        fpr,
+        tpr,
+        a,
+        b,
+        standard_error=math.sqrt(
+            by_a**2 * variance_a + by_b**2 * variance_b + 2 * by_a * by_b * covariance
+        ),
+        a_standard_error=math.sqrt(variance_a),
+        b_standard_error=math.sqrt(variance_b),
+        log_likelihood=log_likelihood,
+        cutpoints=series,
+        goodness_of_fit=GoodnessOfFit(
+            pearson, df, special("chdtrc", float(df), pearson) if df else math.nan
+        ),
+    )

@@ -1,0 +1,168 @@
+"""The ranking of features by their ROC curves."""
+
+import sys
+from typing import Any
+
+import numpy as np
+
+from rankroc import _core
+from rankroc._analyses.marker.test import mann_whitney
+from rankroc._inference.bootstrap import DEFAULT_RESAMPLES, plan_for, streams_from
+from rankroc._inference.multiplicity import ADJUSTMENTS, adjusted
+from rankroc._inputs.adapters import adopted
+from rankroc._inputs.features import Features, read_features
+from rankroc._inputs.keys import count_rows
+from rankroc._inputs.options import ALTERNATIVES, choice, integer
+from rankroc._kernel.execution import run
+from rankroc._results.features import FeatureRanking
+from rankroc._scalars import counts
+from rankroc._statistics.definitions import (
+    AUC,
+    WHOLE_AUC,
+    PartialAUC,
+    SensitivityAt,
+    SpecificityAt,
+    Statistic,
+    as_statistic,
+)
+from rankroc._types import Alternative, Array, Data, NanPolicy, Seed, Value
+from rankroc._warnings import ONE_MEMBER, warn_where
+
+DIRECTIONS = np.array(["neither", "higher", "lower"])
+MOST_RESAMPLED_ROWS = 2**31 - 1
+
+
+def rank_features(
+    y_true: Data,
+    X: Data,  # noqa: N803
+    *,
+    statistic: Statistic = WHOLE_AUC,
+    alternative: Alternative = "two-sided",
+    adjust: str = "bh",
+    top_k: int | None = None,
+    n_resamples: int = DEFAULT_RESAMPLES,
+    rng: Seed = None,
+    pos_label: Any = None,
+    nan_policy: NanPolicy = "raise",
+    workers: int | None = None,
+    progress: bool | None = None,
+) -> FeatureRanking:
+    """Rank features, such as genes, by how well each one alone separates the classes.
+
+    The approach is that of Pepe, Longton, Anderson and Schummer (Biometrics 2003; 59: 133-142).
+    Ties count half. Each feature is sorted once, however many classes there are.
+
+    Parameters
+    ----------
+    y_true
+        The class of each sample. With more than two, each is set against the rest, or only
+        `pos_label` if that is given.
+    X
+        Samples in rows and features in columns: an array, a data frame or a scipy sparse matrix.
+        A sparse one stays sparse, and what it does not store is 0. So does a pandas frame of sparse
+        columns of one type, if their fill value is 0.
+    statistic
+        What to rank by: `AUC()`, `PartialAUC`, `SensitivityAt` or `SpecificityAt`.
+    alternative
+        Whether to seek features that are "greater" in the positives, or "less". "two-sided" turns
+        round each feature whose AUC is below 0.5. The p-values have the same sides.
+    adjust
+        As for `compare_all`. The default controls the false discovery rate.
+    top_k, n_resamples, rng
+        With `top_k`, whole samples are resampled within each class and all features ranked again,
+        for the probability that each is among that many best.
+    pos_label, nan_policy, workers, progress
+        As for `auc`. "omit" drops a missing value from its own feature only.
+
+    Examples
+    --------
+    >>> import rankroc
+    >>> found = rankroc.rank_features([0, 0, 1, 1], [[1, 9, 1], [3, 8, 2], [2, 7, 2], [4, 6, 1]])
+    >>> found.auc, found.order
+    (array([0.75, 0.  , 0.5 ]), array([1, 0, 2]))
+    """
+    if not isinstance(as_statistic(statistic), AUC | PartialAUC | SensitivityAt | SpecificityAt):
+        raise ValueError(
+            f"features cannot be ranked by {statistic.name}; "
+            "pass AUC(), PartialAUC, SensitivityAt or SpecificityAt"
+        )
+    side = ALTERNATIVES.index(choice(alternative, "alternative", ALTERNATIVES))
+    choice(adjust, "adjust", ADJUSTMENTS)
+    y_true = adopted(y_true, "y_true")
+    plan = _plan(count_rows(y_true, "y_true"), top_k, n_resamples, rng)
+    features = read_features(y_true, X, pos_label, nan_policy)
+    if plan is not None and plan[0] > (count := features.sample.shape[0]):
+        raise ValueError(f"top_k is {plan[0]:,}; pass from 1 up to the {count:,} features")
+    rule = (statistic._kernel_form(), side, int(features.classes is None))
+    call = (_core.screen, features.sample, workers, progress, features.kernel_form(), rule, plan)
+    screened, top_shares = run(*call, heavy=plan is not None)
+    m, n, auc, variance, null_variance, score = screened.transpose(2, 0, 1).copy()
+    warn_where(m * n == 0, "missing values leave one class, which gives NaN")
+    warn_where(np.isnan(variance) & (auc >= 0), ONE_MEMBER)
+    z, p = mann_whitney(auc, null_variance, alternative)
+    fields = {
+        "auc": auc,
+        "standard_error": np.sqrt(variance),
+        "direction": DIRECTIONS[(auc > 0.5) + 2 * (auc < 0.5)],
+        "statistic": z,
+        "pvalue": p,
+        "adjusted_pvalue": np.array([adjusted(row, adjust) for row in p]),
+        "score": score,
+        "n_positives": counts(m),
+        "n_negatives": counts(n),
+        "n_omitted": counts(features.sample.rows - m - n),
+    }
+    if plan is not None:
+        fields["top_probability"] = top_shares
+    order = _best_first(score, None if isinstance(statistic, AUC) else auc, side)
+    columns = features.sample.described().columns
+    return FeatureRanking._of(
+        {"top_probability": None}
+        | {key: _labelled(values, features) for key, values in fields.items()}
+        | {
+            "order": order[0] if features.classes is None else order,
+            "names": None if columns is None else list(columns.names),
+            "classes": features.classes,
+            "pos_label": features.pos_label,
+            "name": statistic.name,
+            "alternative": alternative,
+            "adjust": adjust,
+            "top_k": plan and plan[0],
+            "n_resamples": plan and plan[1],
+        }
+    )
+
+
+def _plan(n_samples: int, top_k: Any, n_resamples: Any, rng: Seed) -> tuple[int, int, int] | None:
+    if top_k is None:
+        if n_resamples is not DEFAULT_RESAMPLES:
+            raise ValueError("n_resamples has no effect without top_k; pass top_k=10, say")
+        return None
+    top = integer(top_k, "top_k")
+    if top < 1:
+        raise ValueError(f"top_k is {top:,}; pass from 1 up to the number of features")
+    if n_samples > MOST_RESAMPLED_ROWS:
+        raise ValueError(
+            f"top_k takes up to the limit of {MOST_RESAMPLED_ROWS:,} samples, and y_true has "
+            f"{n_samples:,}; leave it out, or pass fewer"
+        )
+    plan = plan_for(False, "bootstrap", n_resamples, None, rng)
+    assert plan is not None
+    return top, plan.n_resamples, streams_from(plan.rng).seed
+
+
+def _best_first(score: Array, auc: Array | None, side: int) -> Array:
+    if auc is None:
+        return np.argsort(-score, kind="stable")
+    lead = (abs(auc - 0.5), auc, -auc)[side]
+    # Partial areas that are equal may differ in their last bits.
+    return np.lexsort((-lead.round(14), -score.round(13)))
+
+
+def _labelled(values: Array, features: Features) -> Value:
+    columns = features.sample.described().columns
+    if features.classes is None:
+        return values[0] if columns is None else columns.attach(values[0])
+    if columns is not None and columns.pandas:
+        return sys.modules["pandas"].DataFrame(values, features.classes, columns.names)
+    return values if columns is None else columns.attach(values.T)

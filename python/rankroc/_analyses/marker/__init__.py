@@ -1,0 +1,1 @@
+"""Analyses of one marker, or of each in a batch."""

@@ -1,0 +1,175 @@
+"""Bare statistics of one vector or a batch."""
+
+from typing import Any
+
+import numpy as np
+
+from rankroc import _core
+from rankroc._analyses.accepts_dask import lazily
+from rankroc._core import small_auc as small_auc
+from rankroc._inputs.adapters import LazyInputError
+from rankroc._inputs.read_sample import NAMES, make_sample
+from rankroc._inputs.samples import Sample
+from rankroc._kernel.execution import run
+from rankroc._results.base import labelled
+from rankroc._statistics.definitions import AVERAGE_PRECISION, WHOLE_AUC, PartialAUC, Statistic
+from rankroc._types import Data, Direction, NanPolicy, Value
+
+
+def auc(
+    y_true: Data,
+    y_score: Data,
+    *,
+    pos_label: Any = None,
+    direction: Direction = "higher",
+    sample_weight: Data | None = None,
+    nan_policy: NanPolicy = "raise",
+    axis: int | None = None,
+    workers: int | None = None,
+    progress: bool | None = None,
+) -> Value:
+    """Return the area under the ROC curve of one vector of scores, or of each in a batch.
+
+    The AUC is the share of (positive, negative) pairs in which the positive scores higher, a tie
+    counting half (Hanley and McNeil, Radiology 1982; 143: 29-36). Pairs are counted exactly.
+
+    Parameters
+    ----------
+    y_true
+        Labels of two classes: one vector that a batch shares, or one for each of its vectors.
+    y_score
+        Scores, compared exactly as given. Axes other than the subjects' make a batch.
+    pos_label
+        The positive class. Needed unless the labels are 0/1, -1/1 or bool.
+    direction
+        Whether "higher" or "lower" scores point to the positive class. Never guessed.
+    sample_weight
+        Non-negative weights. A pair counts with the product of its two.
+    nan_policy
+        On a missing value, "raise" an error, "omit" the row, or "propagate" NaN.
+    axis
+        The axis of subjects. None means the last, and is refused where that could mislead.
+    workers
+        Threads. None means RANKROC_NUM_THREADS, else OMP_NUM_THREADS, else all CPUs on offer.
+    progress
+        None shows a bar on a terminal or in a notebook after two seconds. True or False forces it.
+
+    Returns
+    -------
+    A float for one vector, an array for a batch, and values by column name for a data frame.
+
+    Examples
+    --------
+    >>> import rankroc
+    >>> rankroc.auc([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8])
+    0.75
+    >>> rankroc.auc([0, 0, 1, 1], [[1, 2, 3, 4], [4, 3, 2, 1], [1, 1, 1, 1]])
+    array([1. , 0. , 0.5])
+    """
+    value = small_auc(
+        y_true, y_score, direction, nan_policy, sample_weight, pos_label, axis, workers, progress
+    )
+    if value is not None:
+        return value
+    try:
+        sample = make_sample(
+            NAMES, (y_true, y_score), sample_weight, pos_label, direction, nan_policy, axis
+        )
+    except LazyInputError:
+        return lazily(auc, locals())
+    return _as_returned(measure(sample, WHOLE_AUC, workers, progress), sample, axis)
+
+
+def partial_auc(
+    y_true: Data,
+    y_score: Data,
+    *,
+    fpr: tuple[float, float] | None = None,
+    tpr: tuple[float, float] | None = None,
+    standardize: bool = False,
+    pos_label: Any = None,
+    direction: Direction = "higher",
+    sample_weight: Data | None = None,
+    nan_policy: NanPolicy = "raise",
+    axis: int | None = None,
+    workers: int | None = None,
+    progress: bool | None = None,
+) -> Value:
+    """Return the area under a part of the ROC curve, for one vector or for each in a batch.
+
+    Tied scores make a straight stretch, which is interpolated at the ends of the range.
+
+    Parameters
+    ----------
+    y_true, y_score, pos_label, direction, sample_weight, nan_policy, axis, workers, progress
+        As for `auc`.
+    fpr, tpr
+        One of them, as (low, high). Over `fpr` the area is that under sensitivity; over `tpr`, that
+        under specificity.
+    standardize
+        Rescale so that chance is 0.5 and a perfect marker 1 (McClish, Med Decis Making 1989; 9:
+        190-195). A curve below the diagonal gives less than 0.5.
+
+    Examples
+    --------
+    >>> import rankroc
+    >>> rankroc.partial_auc([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8], fpr=(0, 0.5))
+    0.25
+    """
+    statistic = PartialAUC(fpr=fpr, tpr=tpr, standardize=standardize)
+    try:
+        sample = make_sample(
+            NAMES, (y_true, y_score), sample_weight, pos_label, direction, nan_policy, axis
+        )
+    except LazyInputError:
+        return lazily(partial_auc, locals())
+    return _as_returned(measure(sample, statistic, workers, progress), sample, axis)
+
+
+def average_precision(
+    y_true: Data,
+    y_score: Data,
+    *,
+    pos_label: Any = None,
+    direction: Direction = "higher",
+    sample_weight: Data | None = None,
+    nan_policy: NanPolicy = "raise",
+    axis: int | None = None,
+    workers: int | None = None,
+    progress: bool | None = None,
+) -> Value:
+    """Return the average precision of one vector of scores, or of each in a batch.
+
+    It is the mean, over the positives, of the precision at each one's score. Tied scores enter
+    together, and nothing is interpolated, as in scikit-learn. The options are `auc`'s.
+
+    Examples
+    --------
+    >>> import rankroc
+    >>> round(rankroc.average_precision([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8]), 4)
+    0.8333
+    """
+    try:
+        sample = make_sample(
+            NAMES, (y_true, y_score), sample_weight, pos_label, direction, nan_policy, axis
+        )
+    except LazyInputError:
+        return lazily(average_precision, locals())
+    return _as_returned(measure(sample, AVERAGE_PRECISION, workers, progress), sample, axis)
+
+
+def _as_returned(values: Value, sample: Sample, axis: int | None) -> Value:
+    # scipy's resampling functions pass `axis`, and need numpy's float, as its reductions give.
+    return labelled(values, sample) if axis is None or sample.shape else np.float64(values)
+
+
+def measure(
+    sample: Sample, statistic: Statistic, workers: int | None, progress: bool | None
+) -> Value:
+    """Evaluate a statistic on each vector."""
+    return run(_core.measure, sample, workers, progress, statistic._kernel_form())[0]
+
+
+def measure_or_nan(sample: Sample, statistic: Statistic) -> Value:
+    """As `measure`, but a vector that lacks a class gives NaN with no error or warning."""
+    return run(_core.measure, sample, None, None, statistic._kernel_form(), lenient=True)[0][0]

@@ -1,0 +1,1 @@
+"""The validation of predicted probabilities."""

@@ -1,0 +1,174 @@
+"""The validation of predicted probabilities."""
+
+from typing import Any
+
+import numpy as np
+
+from rankroc import _core
+from rankroc._inference.distributions import normal_quantile, pvalue
+from rankroc._inference.intervals import wilson_low
+from rankroc._inputs.options import choice, integer, tail_probability
+from rankroc._inputs.probabilities import probability_sample
+from rankroc._inputs.samples import Sample
+from rankroc._kernel.execution import run
+from rankroc._results.base import finish
+from rankroc._results.estimates import SIZES, Estimate
+from rankroc._results.risks import Calibration, CalibrationCurve, CalibrationTest
+from rankroc._scalars import INF, NAN, clip, counts, special, sqrt, where
+from rankroc._types import Array, Data, NanPolicy, Value
+from rankroc._warnings import warn_where
+
+TESTS = ("likelihood-ratio", "wald")
+MOST_BINS = 1000
+# In the order of the kernel's Calibration::Obstacle, from 1.
+OBSTACLES = (
+    "one class is absent, or has only risks of exactly 0 or 1, so the intercepts and the slope "
+    "are NaN",
+    "y_prob is constant up to rounding, so the slope,"
+    " the intercept fitted with it and their tests are NaN",
+    "y_prob separates the classes, so no finite slope fits best, and it, the intercept fitted with "
+    "it and their tests are NaN",
+    "the logistic fit did not converge, so what depends on it is NaN",
+)
+REFUTED = (
+    "a risk of exactly 0 or 1 failed, which refutes calibration, so the tests of the intercept and "
+    "the slope reject; if that comes from rounding, pass the unrounded probabilities"
+)
+
+
+def calibration(
+    y_true: Data,
+    y_prob: Data,
+    *,
+    test: str = "likelihood-ratio",
+    confidence_level: float = 0.95,
+    n_bins: int = 10,
+    pos_label: Any = None,
+    nan_policy: NanPolicy = "raise",
+    axis: int | None = None,
+    workers: int | None = None,
+    progress: bool | None = None,
+) -> Calibration:
+    """Check predicted probabilities against outcomes, for one vector or for each in a batch.
+
+    The outcome is regressed on the predicted log odds (Cox, Biometrika 1958; 45: 562-565). Where
+    that fit does not exist (one class, constant predictions, separation), its fields are NaN and a
+    warning names the cause. Nothing is clipped: risks of exactly 0 or 1 are left out of the fits
+    and counted, and if one of them failed, the tests of the intercept and the slope reject.
+
+    Parameters
+    ----------
+    y_true, pos_label, nan_policy, axis, workers, progress
+        As for `auc`, but one class is enough.
+    y_prob
+        The predicted probability of the positive class, on data that the model has not seen.
+    test
+        "likelihood-ratio" or "wald". The intervals are Wald's under both.
+    confidence_level
+        Of the intercepts, the slope and the curve.
+    n_bins
+        How many points the calibration curve has at most.
+
+    Examples
+    --------
+    >>> import rankroc
+    >>> result = rankroc.calibration([0, 0, 1, 0, 1, 1], [0.1, 0.2, 0.4, 0.6, 0.7, 0.9])
+    >>> result.slope
+    Calibration slope 1.465, 95% CI -0.775 to 3.706 (Wald; 3 positives, 3 negatives)
+    """
+    wald = choice(test, "test", TESTS) == "wald"
+    z = normal_quantile(tail_probability(confidence_level, "two-sided"))
+    if not 1 <= integer(n_bins, "n_bins") <= MOST_BINS:
+        raise ValueError(f"n_bins is {n_bins}; pass from 1 up to the limit of {MOST_BINS:,}")
+    sample = probability_sample(y_true, y_prob, pos_label, nan_policy, axis)
+    fields, bins = run(_core.calibration, sample, workers, progress, n_bins)
+    m, n, _, obstacle, expected, brier, brier_excess, excess_variance = fields[:8]
+    shift, shift_variance, intercept, slope, intercept_variance, slope_variance = fields[8:14]
+    joint_wald, as_given, shifted, fitted = fields[14:18]
+    # The kernel leaves these NaN where it has judged no row.
+    certain_positives, certain_negatives, failed = (
+        counts(where(count > 0, count, 0.0)) for count in fields[18:]
+    )
+    refuted = failed > 0
+    if nan_policy == "omit":
+        _report_empty(m + n == 0, sample)
+    for code, message in enumerate(OBSTACLES, 1):
+        warn_where(obstacle == code, message)
+    warn_where(refuted, REFUTED)
+    warn_where(
+        (excess_variance == 0) & (failed == 0),
+        "y_prob holds only 0, 0.5 or 1, so Spiegelhalter's z is NaN",
+    )
+    sizes = dict(zip(SIZES, map(counts, fields[:3]), strict=True))
+    fitted_sizes = sizes | {
+        "n_positives": sizes["n_positives"] - certain_positives,
+        "n_negatives": sizes["n_negatives"] - certain_negatives,
+    }
+    level = float(confidence_level)
+
+    def estimate(name: str, value: Value, variance: Value) -> Estimate:
+        error = sqrt(variance)
+        limits = {"low": value - z * error, "high": value + z * error, "confidence_level": level}
+        words = {"alternative": "two-sided", "method": "wald", "name": name}
+        numbers = {"estimate": value, "standard_error": error} | limits
+        return finish(Estimate._of(numbers | words | fitted_sizes), sample)
+
+    def chi_square(hypothesis: str, df: int, by_wald: Value, drop: Value) -> CalibrationTest:
+        # Each hypothesis gives a failed certain prediction no chance at all.
+        value = where(refuted, INF, by_wald if wald else clip(drop, 0.0, INF))
+        p = pvalue(sqrt(value), None, "two-sided") if df == 1 else special("chdtrc", 2.0, value)
+        return _test(sample, value, df, p, hypothesis, test)
+
+    score = brier_excess / sqrt(where(excess_variance > 0, excess_variance, NAN))
+    score = where(refuted & (excess_variance == 0), INF, score)
+    ratio = m / where(expected == 0, NAN, expected)
+    total = where(m * n > 0, m + n, NAN)
+    result = {
+        "intercept": estimate("Calibration intercept", intercept, intercept_variance),
+        "slope": estimate("Calibration slope", slope, slope_variance),
+        "intercept_in_the_large": estimate("Intercept at slope 1", shift, shift_variance),
+        "slope_test": chi_square("Slope 1", 1, (slope - 1) ** 2 / slope_variance, shifted - fitted),
+        "intercept_test": chi_square(
+            "Intercept 0 at slope 1", 1, shift**2 / shift_variance, as_given - shifted
+        ),
+        "joint_test": chi_square("Intercept 0 and slope 1", 2, joint_wald, as_given - fitted),
+        "spiegelhalter": _test(
+            sample, score, INF, pvalue(score, None, "two-sided"), "Risks right", "spiegelhalter"
+        ),
+        "brier": brier,
+        "scaled_brier": 1 - brier / (m / total * (n / total)),
+        "observed_over_expected": where((expected == 0) & (m > 0), INF, ratio),
+        "curve": _curve(bins, z, level, sample),
+        "n_certain": certain_positives + certain_negatives,
+        "n_certain_failed": failed,
+    }
+    return finish(Calibration._of(result | sizes), sample)
+
+
+def _report_empty(empty: Value, sample: Sample) -> None:
+    message = "every row lacks y_true or y_prob"
+    if not sample.shape and empty:
+        raise ValueError(f"{message}; pass at least one row that has both")
+    warn_where(empty, f"{message}, which gives NaN")
+
+
+def _test(
+    sample: Sample, statistic: Value, df: float, p: Value, hypothesis: str, method: str
+) -> CalibrationTest:
+    return finish(CalibrationTest(statistic, df, p, hypothesis, method), sample)
+
+
+def _curve(bins: Array, z: float, level: float, sample: Sample) -> CalibrationCurve:
+    if sample.shape:
+        size = np.where(bins[..., 0] > 0, bins[..., 0], NAN)
+    else:
+        bins = bins[: np.count_nonzero(bins[:, 0])]  # The empty bins come last.
+        size = bins[:, 0]
+    observed, k = bins[..., 1] / size, z * z / size
+    low, high = wilson_low(observed, k), 1 - wilson_low(1 - observed, k)
+    columns = sample.source and sample.source.columns
+    names = list(columns.names) if columns else None
+    with _core.KeepSubnormals():
+        predicted, largest = bins[..., 2] / size, bins[..., 3].max(axis=-1, initial=0.0)
+    points = (predicted, observed, low, high, counts(bins[..., 0]))
+    return CalibrationCurve(*points, level, names, largest if sample.shape else float(largest))

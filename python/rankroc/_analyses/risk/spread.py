@@ -1,0 +1,44 @@
+"""Wu and Lee's measures of the spread of predicted risks."""
+
+from typing import Any
+
+from rankroc import _core
+from rankroc._analyses.accepts_dask import lazily
+from rankroc._inputs.adapters import LazyInputError
+from rankroc._inputs.probabilities import probability_sample
+from rankroc._kernel.execution import run
+from rankroc._results.base import finish
+from rankroc._results.risks import RiskSpread
+from rankroc._scalars import counts
+from rankroc._types import Data, NanPolicy
+
+
+def risk_spread(
+    y_true: Data,
+    y_prob: Data,
+    *,
+    pos_label: Any = None,
+    nan_policy: NanPolicy = "raise",
+    axis: int | None = None,
+    workers: int | None = None,
+    progress: bool | None = None,
+) -> RiskSpread:
+    """Return Wu and Lee's Gini, Pietra and scaled Brier, for one vector or for each in a batch.
+
+    They measure how far predicted risks spread around the prevalence (PLoS ONE 2014; 9: e91249),
+    and not whether the right subjects have the high ones: shuffling the outcomes changes nothing.
+    Use them on a calibrated model. The options are `calibration`'s.
+
+    Examples
+    --------
+    >>> import rankroc
+    >>> rankroc.risk_spread([0, 0, 1, 1], [0.1, 0.3, 0.7, 0.9]).gini
+    0.7
+    """
+    try:
+        sample = probability_sample(y_true, y_prob, pos_label, nan_policy, axis)
+    except LazyInputError:
+        return lazily(risk_spread, locals())
+    fields = run(_core.risk_spread, sample, workers, progress)
+    values = (*fields[3:], *map(counts, fields[:3]))
+    return finish(RiskSpread._of(dict(zip(RiskSpread.per_vector, values, strict=True))), sample)

@@ -1,0 +1,1 @@
+"""From moments or replicates to intervals and tests."""

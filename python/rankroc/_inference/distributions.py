@@ -1,0 +1,42 @@
+"""Quantiles and p-values of the normal distribution and Student's t."""
+
+import math
+from functools import lru_cache
+
+import numpy as np
+
+from rankroc._scalars import in_blocks, special
+from rankroc._types import Value
+
+
+@lru_cache(maxsize=64)
+def normal_quantile(tail: float) -> float:
+    """Return the value that a standard normal exceeds with probability `tail`."""
+    return -float(special("ndtri", tail))
+
+
+def quantile(tail: float, df: Value | None) -> Value:
+    """As normal_quantile, for Student's t if there are degrees of freedom."""
+    if df is None:
+        return normal_quantile(tail)
+    if type(df) is float or df.size < 1000 or not 1e-10 <= tail <= 0.25:
+        return -special("stdtrit", df, tail)
+    # One quantile costs scipy more than a small AUC and its variance. From 4 degrees of freedom up
+    # its logarithm is so smooth in 1/df that this interpolation is within 1e-13.
+    curve = np.polynomial.Chebyshev.interpolate(
+        lambda x: np.log(quantile(tail, 1 / x)), 24, [0, 0.25]
+    )
+    result = in_blocks(lambda block: np.exp(curve(1 / np.maximum(block, 4))), df)
+    result[df < 4] = -special("stdtrit", df[df < 4], tail)
+    return result
+
+
+def pvalue(statistic: Value, df: Value | None, alternative: str) -> Value:
+    """Refer a statistic to the normal distribution, or to Student's t."""
+    two_sided = alternative == "two-sided"
+    point = -abs(statistic) if two_sided else -statistic if alternative == "greater" else statistic
+    if df is None and type(point) is float:
+        tail: Value = math.erfc(point * -math.sqrt(0.5)) / 2  # A ufunc call takes far longer.
+    else:
+        tail = special("ndtr", point) if df is None else special("stdtr", df, point)
+    return 2 * tail if two_sided else tail

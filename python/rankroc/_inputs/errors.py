@@ -1,0 +1,80 @@
+"""Words what the kernel found wrong. Looking twice costs nothing on good input."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from rankroc._inputs.arrays import Values, either
+from rankroc._inputs.labels import distinct_labels, label_error
+from rankroc._inputs.samples import FREQUENCY, Sample
+from rankroc._inputs.weights import weight_error
+
+CHANGED = "the input changed during the call; do not edit it from another thread"
+
+
+def explain(sample: Sample, cause: str) -> ValueError:
+    """Turn the cause of a BadInputError into an error for the caller."""
+    source = sample.described()
+    if cause == "labels":
+        return label_error(_labels(sample), source.pos_label, sample.names[0])
+    if cause == "weights":
+        assert sample.weights is not None
+        return weight_error(sample.weights, sample.names[-1], sample.weight_type == FREQUENCY)
+    if cause == "probabilities":
+        return _range_error(source.arguments[sample.names[1]], sample.names[1])
+    for name, values in source.arguments.items():
+        count = sum(map(_count_missing, [values] if isinstance(values, Values) else values))
+        if count:
+            return ValueError(
+                f"{name} has {count:,} missing value{'s' * (count > 1)} (NaN, None or masked); "
+                f"pass nan_policy='omit' to drop {'them' if name == 'X' else 'those rows'}"
+            )
+    return ValueError(CHANGED)
+
+
+def one_class_error(sample: Sample) -> ValueError | None:
+    """Return the error for a single vector, or for shared labels, that lacks a class."""
+    shared = sample.labels.size == sample.rows and math.prod(sample.shape) > 1
+    if sample.labels.ndim > 1 and not shared:
+        return None
+    labels = _labels(sample)
+    if len(distinct_labels(labels)) < 2:
+        return label_error(labels, sample.described().pos_label, sample.names[0])
+    weights = sample.weights
+    if weights is not None and weights.ndim == 1:
+        weighed = labels._replace(mask=either(labels.mask, weights == 0))
+        if len(distinct_labels(weighed)) < 2:
+            return ValueError(
+                f"{sample.names[-1]} is zero for a whole class; an AUC needs weight in both"
+            )
+    if sample.shape:
+        return None
+    return ValueError("only one class is left once missing rows are dropped; an AUC needs both")
+
+
+def _labels(sample: Sample) -> Values:
+    labels = sample.described().arguments[sample.names[0]]
+    assert isinstance(labels, Values)
+    return labels
+
+
+def _range_error(given: Values | list[Values], name: str) -> ValueError:
+    for values in [given] if isinstance(given, Values) else given:
+        for data, mask in _blocks(values):
+            if (bad := data[((data < 0) | (data > 1)) & ~mask]).size:
+                return ValueError(
+                    f"{name} holds {bad[0]}; pass probabilities from 0 to 1, "
+                    "not percentages, log odds or scores"
+                )
+    return ValueError(CHANGED)
+
+
+def _count_missing(values: Values) -> int:
+    return sum(int(np.count_nonzero((data != data) | mask)) for data, mask in _blocks(values))
+
+
+def _blocks(values: Values) -> Any:
+    """Yield the data and the mask a block at a time, since a batch may be larger than memory."""
+    operands = [values.data, False if values.mask is None else values.mask]
+    return np.nditer(operands, ["external_loop", "buffered", "zerosize_ok"], buffersize=1 << 16)

@@ -1,0 +1,1 @@
+"""Calls into the kernel: threads, progress, the instruction set, and its errors as messages."""

@@ -1,0 +1,158 @@
+"""Differences between markers."""
+
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from rankroc._results import text
+from rankroc._results.base import Result
+from rankroc._results.estimates import SIZES
+from rankroc._types import Value
+
+MARGIN_PVALUES = ("noninferiority_pvalue", "equivalence_pvalue")
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Comparison(Result):
+    """The difference between two markers, first minus second.
+
+    Attributes
+    ----------
+    difference, standard_error, low, high
+        The difference and its confidence interval.
+    statistic, df, pvalue
+        `df` is infinite where the statistic is referred to the normal distribution.
+    paired, pairing
+        Whether any subjects were taken to be the same, and why.
+    estimate_a, estimate_b
+        The two values, on the rows that the comparison used.
+    name, method, confidence_level, alternative, n_resamples
+        The statistic in words, and the options used.
+    n_positives, n_negatives, n_omitted
+        The rows behind the first marker. With the suffix `_b`, those behind the second.
+    margin, noninferiority_pvalue, equivalence_pvalue
+        None without a margin.
+    direction, weight_type, n_clusters
+        A pair that says which scores point to the positives, what any weights stand for, and the
+        clusters in use.
+    """
+
+    difference: Value
+    standard_error: Value
+    low: Value
+    high: Value
+    statistic: Value
+    df: Value
+    pvalue: Value
+    paired: bool
+    pairing: str
+    estimate_a: Value
+    estimate_b: Value
+    name: str
+    method: str
+    confidence_level: float
+    alternative: str
+    n_positives: Value
+    n_negatives: Value
+    n_omitted: Value
+    n_positives_b: Value
+    n_negatives_b: Value
+    n_omitted_b: Value
+    n_resamples: int | None = None
+    margin: float | None = None
+    noninferiority_pvalue: Value = None
+    equivalence_pvalue: Value = None
+    direction: tuple[str, str] | None = None
+    weight_type: str | None = None
+    n_clusters: int | None = None
+
+    shown: ClassVar = ("estimate_a", "estimate_b", "difference", "low", "high", "pvalue")
+    per_vector: ClassVar = (
+        *("estimate_a", "estimate_b", "difference", "standard_error", "low", "high"),
+        *("statistic", "df", "pvalue", *SIZES, *(f"{size}_b" for size in SIZES)),
+        *MARGIN_PVALUES,
+    )
+
+    def _sentence(self) -> str:
+        decimals = text.decimals_for(self.standard_error)
+        sizes = text.sizes(self.n_positives, self.n_negatives, self.n_omitted)
+        if not self.paired or self.pairing.startswith("partly"):
+            sizes += f" vs {text.sizes(self.n_positives_b, self.n_negatives_b, self.n_omitted_b)}"
+        setting = text.setting(
+            self, self._method(), sizes * bool(self.n_positives or self.n_negatives)
+        )
+        found = (
+            f"difference {self.difference:.{decimals}f}, {text.interval(self)}, "
+            f"{text.outcome(self.statistic, self.df, self.pvalue, self.alternative)}"
+        )
+        if self.method == "venkatraman":
+            found = f"whole curves E = {self.statistic:.4g}, {text.pvalue(self.pvalue)}"
+        if self.margin is not None:
+            found += (
+                f"; at margin {self.margin:g}, "
+                f"non-inferiority {text.pvalue(self.noninferiority_pvalue)}"
+                f" and equivalence {text.pvalue(self.equivalence_pvalue)}"
+            )
+        return (
+            f"{self.name} {self.estimate_a:.{decimals}f} vs {self.estimate_b:.{decimals}f}: "
+            f"{found} {setting}"
+        )
+
+    def _title(self) -> str:
+        level = text.level(self.confidence_level, self.alternative)
+        margin = "" if self.margin is None else f", margin {self.margin:g}"
+        return (
+            f"Difference in {self.name} with {level}{margin} {text.setting(self, self._method())}"
+        )
+
+    def _shown_columns(self) -> dict[str, Any]:
+        columns, shown = self.to_dict(), super()._shown_columns()
+        if self.paired and not self.pairing.startswith("partly"):
+            shown.pop("n_omitted_b", None)
+        return shown | {key: columns[key] for key in MARGIN_PVALUES if key in columns}
+
+    def _method(self) -> str:
+        design = "partly " * self.pairing.startswith("partly") + (
+            "paired" if self.paired else "unpaired"
+        )
+        return f"{design} {text.method(self.method, self.n_resamples)}"
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Contrast(Result):
+    """Weighted sums of AUCs, and the test that all of them are 0.
+
+    Attributes
+    ----------
+    estimate, standard_error, low, high, confidence_level
+        For each row of weights; floats if one row was given as a vector.
+    statistic, df, pvalue
+        The chi-square, on the rank of the sums' covariance.
+    reference
+        What the p-value refers it to: "chi-square", or "Hotelling" with clusters, and with so many
+        contrasts for the subjects that the former would reject too often.
+    """
+
+    estimate: Value
+    standard_error: Value
+    low: Value
+    high: Value
+    confidence_level: float
+    statistic: float
+    df: int
+    pvalue: float
+    reference: str
+
+    shown: ClassVar = ("estimate", "standard_error", "low", "high")
+    per_vector: ClassVar = shown
+    alternative: ClassVar = "two-sided"
+
+    def _outcome(self) -> str:
+        source = "Hotelling's " * (self.reference == "Hotelling")
+        return f"chi-square({self.df}) = {self.statistic:.2f}, {source}{text.pvalue(self.pvalue)}"
+
+    def _sentence(self) -> str:
+        value = text.fixed(self.estimate, self.standard_error)
+        return f"Contrast {value}, {text.interval(self)}, {self._outcome()} (DeLong)"
+
+    def _title(self) -> str:
+        return f"Contrasts: {self._outcome()} (DeLong)"

@@ -1,0 +1,31 @@
+"""The size of a planned study."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, repr=False)
+class SampleSize:
+    """The subjects that a study needs. In an unpaired comparison, each of its two samples does.
+
+    Attributes
+    ----------
+    n_positives, n_negatives
+        Rounded up, and moved if a simulation of a small study misses the power.
+    unrounded_positives, unrounded_negatives
+        As the formula gives them.
+    power, alpha
+        As asked for.
+    """
+
+    n_positives: int
+    n_negatives: int
+    unrounded_positives: float
+    unrounded_negatives: float
+    power: float
+    alpha: float
+
+    def __repr__(self) -> str:
+        return (
+            f"{self.n_positives:,} positives and {self.n_negatives:,} negatives per curve, "
+            f"for power {self.power:g} at level {self.alpha:g}"
+        )

@@ -1,1 +1,0 @@
-"""How a call runs: threads, progress, the instruction set and the kernel's errors."""

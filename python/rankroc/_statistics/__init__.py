@@ -1,0 +1,1 @@
+"""What is estimated, and how each estimate and its influences are computed."""

@@ -1,0 +1,266 @@
+"""The statistics that intervals and comparisons can be about."""
+
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
+from typing import Any
+
+import numpy as np
+
+from rankroc._inputs.arrays import is_missing
+from rankroc._inputs.options import choice, flag, number, proportion, rate_range, rates
+from rankroc._statistics.confusion import MEASURES, Ratio
+
+KernelForm = tuple[Any, ...]
+SMOOTHERS = {"binormal": 7, "binormal-ml": 8, "density": 9}
+
+
+class Statistic:
+    """A number that describes a ROC curve. Each is computed in the kernel."""
+
+    @property
+    def depends_on_prevalence(self) -> bool:
+        """Whether it changes with the share of positives, which resampling must then vary."""
+        return False
+
+    @property
+    def name(self) -> str:
+        """The statistic in words."""
+        raise NotImplementedError
+
+    @property
+    def bounds(self) -> tuple[float, float]:
+        """The least and the greatest possible value."""
+        return 0.0, 1.0
+
+    @property
+    def needs_values(self) -> bool:
+        """Whether it depends on the scores themselves, beyond their order."""
+        return False
+
+    def _kernel_form(self) -> KernelForm:
+        raise NotImplementedError
+
+
+@dataclass(frozen=True)
+class AUC(Statistic):
+    """The area under the whole ROC curve."""
+
+    @property
+    def name(self) -> str:
+        """The statistic in words."""
+        return "AUC"
+
+    def _kernel_form(self) -> KernelForm:
+        return 0, 0.0, 1.0, False
+
+
+@dataclass(frozen=True, kw_only=True)
+class PartialAUC(Statistic):
+    """The area under the curve over a range of one rate. The options are `partial_auc`'s."""
+
+    fpr: tuple[float, float] | None = None
+    tpr: tuple[float, float] | None = None
+    standardize: bool = False
+
+    def __post_init__(self) -> None:
+        if (self.fpr is None) == (self.tpr is None):
+            raise ValueError(
+                "pass a range of exactly one rate, such as fpr=(0, 0.2) or tpr=(0.9, 1)"
+            )
+        rate = "tpr" if self.fpr is None else "fpr"
+        object.__setattr__(self, rate, rate_range(getattr(self, rate), rate))
+        object.__setattr__(self, "standardize", flag(self.standardize, "standardize"))
+
+    @property
+    def name(self) -> str:
+        """The statistic in words."""
+        _, low, high, _ = self._kernel_form()
+        area = "Standardised partial AUC" if self.standardize else "Partial AUC"
+        return f"{area} ({'TPR' if self.fpr is None else 'FPR'} {low:g} to {high:g})"
+
+    @property
+    def bounds(self) -> tuple[float, float]:
+        """The least and the greatest possible value."""
+        _, low, high, _ = self._kernel_form()
+        if not self.standardize:
+            return 0.0, high - low
+        chance = 1 - (low + high) / 2 if self.fpr is None else (low + high) / 2
+        return (1 - chance / (1 - chance)) / 2, 1.0
+
+    def _kernel_form(self) -> KernelForm:
+        low, high = self.fpr or self.tpr or (0.0, 1.0)
+        return 2 if self.fpr is None else 1, low, high, self.standardize
+
+
+@dataclass(frozen=True)
+class AveragePrecision(Statistic):
+    """The mean precision at the positives, as `average_precision` gives it."""
+
+    @property
+    def depends_on_prevalence(self) -> bool:
+        """Whether it changes with the share of positives, which resampling must then vary."""
+        return True
+
+    @property
+    def name(self) -> str:
+        """The statistic in words."""
+        return "Average precision"
+
+    def _kernel_form(self) -> KernelForm:
+        return 3, 0.0, 1.0, False
+
+
+@dataclass(frozen=True)
+class SensitivityAt(Statistic):
+    """The sensitivity at a specificity: the best that has it, or else interpolated."""
+
+    specificity: float
+
+    def __post_init__(self) -> None:
+        rates(number(self.specificity, "specificity"), "specificity")
+
+    @property
+    def name(self) -> str:
+        """The statistic in words."""
+        return f"Sensitivity (at specificity {self.specificity:g})"
+
+    def _kernel_form(self) -> KernelForm:
+        return 4, float(self.specificity), 1.0, False
+
+
+@dataclass(frozen=True)
+class SpecificityAt(Statistic):
+    """The specificity at a sensitivity: the best that has it, or else interpolated."""
+
+    sensitivity: float
+
+    def __post_init__(self) -> None:
+        rates(number(self.sensitivity, "sensitivity"), "sensitivity")
+
+    @property
+    def name(self) -> str:
+        """The statistic in words."""
+        return f"Specificity (at sensitivity {self.sensitivity:g})"
+
+    def _kernel_form(self) -> KernelForm:
+        return 5, float(self.sensitivity), 1.0, False
+
+
+@dataclass(frozen=True)
+class AtThreshold(Statistic):
+    """A measure of the calls made at a fixed threshold.
+
+    Parameters
+    ----------
+    threshold
+        In a comparison, a pair with one for each marker.
+    measure
+        "sensitivity", "specificity", "ppv", "npv", "accuracy", "youden",
+        "positive_likelihood_ratio" or "negative_likelihood_ratio".
+    prevalence
+        For "ppv", "npv" and "accuracy", a known prevalence to use in place of the sample's.
+    """
+
+    threshold: Any
+    measure: str
+    _: KW_ONLY
+    prevalence: float | None = None
+
+    def __post_init__(self) -> None:
+        ratio = MEASURES[choice(self.measure, "measure", MEASURES)]
+        if isinstance(self.threshold, list | np.ndarray):
+            given = np.array(self.threshold, object).ravel().tolist()
+            object.__setattr__(self, "threshold", given[0] if len(given) == 1 else tuple(given))
+        if any(
+            map(
+                is_missing,
+                self.threshold if isinstance(self.threshold, tuple) else [self.threshold],
+            )
+        ):
+            raise ValueError(f"threshold is {self.threshold!r}; pass a score")
+        if self.prevalence is not None:
+            proportion(self.prevalence, "prevalence")
+            if not ratio.depends_on_prevalence:
+                raise ValueError(f"prevalence has no effect on {self.measure}; leave it out")
+
+    @property
+    def ratio(self) -> Ratio:
+        """How the measure follows from the four counts."""
+        return MEASURES[self.measure].at_prevalence(self.prevalence)
+
+    @property
+    def name(self) -> str:
+        """The statistic in words."""
+        given = "" if self.prevalence is None else f", prevalence {self.prevalence:g}"
+        return f"{self.ratio.words} (at threshold {self.threshold}{given})"
+
+    @property
+    def bounds(self) -> tuple[float, float]:
+        """The least and the greatest possible value."""
+        return self.ratio.bounds
+
+    @property
+    def depends_on_prevalence(self) -> bool:
+        """Whether it changes with the share of positives, which resampling must then vary."""
+        return self.ratio.depends_on_prevalence
+
+    def _thresholds(self, markers: int) -> tuple[Any, ...]:
+        given = self.threshold if isinstance(self.threshold, tuple) else (self.threshold,)
+        if len(given) != markers:
+            wanted = "a pair, with one for each marker" if markers == 2 else "one threshold"
+            raise ValueError(f"threshold is {self.threshold!r}; pass {wanted}")
+        return given
+
+    def _kernel_form(self) -> KernelForm:
+        return 6, 0.0, 1.0, self.ratio.of_rates, self.ratio.numerator, self.ratio.denominator
+
+
+@dataclass(frozen=True)
+class SmoothAUC(Statistic):
+    """The area under a smooth curve, which a bootstrap fits anew in each replicate.
+
+    `method` is "binormal", "binormal-ml" or "density", as for `Roc.smooth`.
+    """
+
+    method: str = "binormal"
+
+    def __post_init__(self) -> None:
+        choice(self.method, "method", SMOOTHERS)
+
+    @property
+    def name(self) -> str:
+        """The statistic in words."""
+        return f"Smooth AUC ({self.method})"
+
+    @property
+    def needs_values(self) -> bool:
+        """Whether it depends on the scores themselves, beyond their order."""
+        return self.method == "density"
+
+    def _kernel_form(self) -> KernelForm:
+        return SMOOTHERS[self.method], 0.0, 1.0, False
+
+
+WHOLE_AUC = AUC()
+AVERAGE_PRECISION = AveragePrecision()
+
+
+def as_statistic(statistic: Any) -> Statistic:
+    """Require an instance of a statistic."""
+    if not isinstance(statistic, Statistic):
+        raise TypeError(f"statistic is {statistic!r}; pass an instance such as rankroc.AUC()")
+    return statistic
+
+
+def choose_method(
+    method: Any, known: Sequence[str], fitting: Sequence[str], statistic: Statistic
+) -> str:
+    """Resolve `method`. The first of those that fit the statistic and the design is the default."""
+    if method is None:
+        return fitting[0]
+    if choice(method, "method", known) not in fitting:
+        raise ValueError(
+            f"method={method!r} does not apply to {statistic.name} with this design; "
+            f"pass method={fitting[0]!r}"
+        )
+    return str(method)

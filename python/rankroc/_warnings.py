@@ -1,0 +1,36 @@
+"""Warnings about data that give no answer, or a misleading one."""
+
+import sys
+import warnings
+from typing import Any
+
+import numpy as np
+
+
+class DegenerateDataWarning(UserWarning):
+    """The data leave a result undefined, or defined but misleading."""
+
+
+def warn(message: str, category: type[Warning] = DegenerateDataWarning) -> None:
+    """Warn at the first caller outside this package."""
+    level = 1
+    frame: Any = sys._getframe()
+    while frame and frame.f_globals.get("__name__", "").partition(".")[0] == "rankroc":
+        level, frame = level + 1, frame.f_back
+    warnings.warn(message, category, stacklevel=level)
+
+
+def warn_where(affected: Any, message: str) -> None:
+    """Warn once if one vector, or any in a batch, is affected."""
+    if affected is False:
+        return
+    count = int(np.count_nonzero(affected))
+    if count:
+        warn(
+            f"in {count:,} of {affected.size:,} vectors, {message}"
+            if np.ndim(affected)
+            else message
+        )
+
+
+ONE_MEMBER = "a class has one member or lies in one cluster, so what needs a variance is NaN"
