@@ -40,7 +40,8 @@ if(RANKROC_FUZZ)
   add_compile_options(-fsanitize=fuzzer-no-link -fno-sanitize-coverage=trace-cmp,stack-depth -O2)
 endif()
 
-file(GLOB kernel_sources CONFIGURE_DEPENDS cpp/kernel/*.cpp)
+file(GLOB_RECURSE kernel_sources CONFIGURE_DEPENDS cpp/kernel/*.cpp)
+list(FILTER kernel_sources EXCLUDE REGEX "simd/routines\\.cpp$")  # Built per instruction set, below.
 add_library(kernel STATIC ${kernel_sources})
 target_link_libraries(kernel PUBLIC Threads::Threads)
 

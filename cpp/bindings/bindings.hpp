@@ -8,10 +8,10 @@
 #include <bit>
 #include <optional>
 
-#include "kernel/batch.hpp"
-#include "kernel/points.hpp"
-#include "kernel/statistics.hpp"
-#include "kernel/subnormals.hpp"
+#include "kernel/batch/batch.hpp"
+#include "kernel/curve/operating_points.hpp"
+#include "kernel/curve/statistics.hpp"
+#include "kernel/infra/subnormals.hpp"
 
 namespace rankroc::bindings {
 

@@ -1,9 +1,9 @@
 // Resampling and permutation.
 #include "bindings/bindings.hpp"
-#include "kernel/bands.hpp"
-#include "kernel/sectors.hpp"
-#include "kernel/spread.hpp"
-#include "kernel/venkatraman.hpp"
+#include "kernel/curve/sectors.hpp"
+#include "kernel/resampling/bands.hpp"
+#include "kernel/resampling/replicate_summary.hpp"
+#include "kernel/resampling/venkatraman.hpp"
 
 namespace rankroc::bindings {
 namespace {

@@ -1,6 +1,6 @@
 // Instruction sets, limits and errors.
 #include "bindings/bindings.hpp"
-#include "kernel/dispatch.hpp"
+#include "kernel/simd/dispatch.hpp"
 
 namespace rankroc::bindings {
 

@@ -2,7 +2,7 @@
 #include <cmath>
 
 #include "bindings/bindings.hpp"
-#include "kernel/delong.hpp"
+#include "kernel/curve/delong.hpp"
 
 namespace rankroc::bindings {
 namespace {

@@ -1,4 +1,4 @@
-#include "kernel/delong.hpp"
+#include "kernel/curve/delong.hpp"
 
 #include "bindings/bindings.hpp"
 

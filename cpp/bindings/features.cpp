@@ -1,6 +1,6 @@
 // Screening the features of a matrix.
 #include "bindings/bindings.hpp"
-#include "kernel/screening.hpp"
+#include "kernel/features/screening.hpp"
 
 namespace rankroc::bindings {
 namespace {

@@ -1,5 +1,5 @@
 // Calibration, the spread of risks, and logistic fits.
-#include "kernel/risks.hpp"
+#include "kernel/risk/risks.hpp"
 
 #include "bindings/bindings.hpp"
 

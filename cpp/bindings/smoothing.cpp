@@ -1,5 +1,5 @@
 // One smooth curve, with all that its fit gives.
-#include "kernel/smoothing.hpp"
+#include "kernel/curve/smoothing.hpp"
 
 #include "bindings/bindings.hpp"
 

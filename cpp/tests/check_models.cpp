@@ -1,8 +1,8 @@
 // Screening features, and risk models.
 #include <set>
 
-#include "kernel/risks.hpp"
-#include "kernel/screening.hpp"
+#include "kernel/features/screening.hpp"
+#include "kernel/risk/risks.hpp"
 #include "tests/checks.hpp"
 
 namespace rankroc::tests {

@@ -1,10 +1,10 @@
 // Pair counts, rankings and what follows from them.
 #include <numeric>
 
-#include "kernel/batch.hpp"
-#include "kernel/delong.hpp"
-#include "kernel/ordering.hpp"
-#include "kernel/resampler.hpp"
+#include "kernel/batch/batch.hpp"
+#include "kernel/curve/delong.hpp"
+#include "kernel/order/ranking.hpp"
+#include "kernel/resampling/resampler.hpp"
 #include "tests/checks.hpp"
 
 namespace rankroc::tests {

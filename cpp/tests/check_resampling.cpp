@@ -1,8 +1,8 @@
 // Bootstraps and permutations.
-#include "kernel/bands.hpp"
-#include "kernel/sectors.hpp"
-#include "kernel/spread.hpp"
-#include "kernel/venkatraman.hpp"
+#include "kernel/curve/sectors.hpp"
+#include "kernel/resampling/bands.hpp"
+#include "kernel/resampling/replicate_summary.hpp"
+#include "kernel/resampling/venkatraman.hpp"
 #include "tests/checks.hpp"
 
 namespace rankroc::tests {

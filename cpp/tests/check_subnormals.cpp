@@ -1,8 +1,8 @@
 // Subnormal scores on a thread that is set to flush them to zero.
 #include <bit>
 
-#include "kernel/ordering.hpp"
-#include "kernel/subnormals.hpp"
+#include "kernel/infra/subnormals.hpp"
+#include "kernel/order/ranking.hpp"
 #include "tests/checks.hpp"
 
 namespace rankroc::tests {

@@ -6,8 +6,8 @@
 #include <cstdio>
 #include <random>
 
-#include "kernel/dispatch.hpp"
-#include "kernel/subjects.hpp"
+#include "kernel/input/subjects.hpp"
+#include "kernel/simd/dispatch.hpp"
 
 namespace rankroc::tests {
 

@@ -7,7 +7,7 @@
 
 #include "kernel/simd/keys.hpp"
 #include "kernel/simd/network.hpp"
-#include "kernel/simd/scale.hpp"
+#include "kernel/simd/quantise.hpp"
 
 namespace rankroc::RANKROC_ISA {
 

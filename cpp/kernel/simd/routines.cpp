@@ -1,7 +1,7 @@
 // Compiled once per instruction set, with RANKROC_ISA naming the namespace.
-#include "kernel/simd/easy.hpp"
 #include "kernel/simd/logistic.hpp"
 #include "kernel/simd/random.hpp"
+#include "kernel/simd/special_leaves.hpp"
 #include "kernel/simd/sums.hpp"
 
 #define RANKROC_QUOTE(name) #name

@@ -7,7 +7,7 @@
 
 #include <utility>
 
-#include "kernel/routines.hpp"
+#include "kernel/simd/routines.hpp"
 
 #ifdef __SSE2__
 #include <immintrin.h>

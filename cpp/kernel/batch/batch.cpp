@@ -1,0 +1,142 @@
+#include "kernel/batch/batch.hpp"
+
+#include "kernel/order/pair_count_lanes.hpp"
+
+namespace rankroc {
+namespace {
+
+constexpr double kCostPerThread = 50'000;  // Less than this does not pay for starting a thread.
+constexpr double kCostPerTask = 100'000;
+
+double cost_per_vector(const Batch& batch, std::size_t passes) {
+  const double per_row = batch.rows > kMaxLeaf ? 2.0 : 0.8;
+  return (40 + per_row * double(batch.rows)) * double(passes * batch.markers);
+}
+
+class Runner {
+ public:
+  Runner(const Batch& batch, const Analysis& analysis)
+      : batch_(batch),
+        analysis_(analysis),
+        rule_(batch.subjects[kLabels].first.type, batch.positive_label) {}
+
+  std::size_t run(const Worker& worker) {
+    if (!batch_.segments && std::ranges::all_of(batch_.subjects, &Operand::shared)) {
+      shared_ = read(worker, batch_.rows, [&](std::size_t k) { return batch_.subjects[k].first; });
+    }
+    abreast_ = analysis_.aucs && shared_ && batch_.vectors >= 8 * kAbreast &&
+               is_faster_abreast(*shared_, batch_.scores[0]);
+    const double cost = cost_per_vector(batch_, analysis_.passes);
+    if (batch_.vectors == 1 || (batch_.vectors < 4 * worker.width() && cost > 4 * kCostPerThread)) {
+      run_vectors(worker, 0, batch_.vectors);
+      return one_class_;
+    }
+    const std::size_t abreast = ColumnReader::abreast(batch_.scores[0], batch_.rows);
+    const std::size_t per_task = (std::size_t(kCostPerTask / cost) / abreast + 1) * abreast;
+    const std::size_t grain = std::min(per_task, 1 + batch_.vectors / (8 * worker.width()));
+    worker.each_range(batch_.vectors, grain,
+                      [this](std::size_t first, std::size_t n, const Worker& task) {
+                        run_vectors(task, first, first + n);
+                      });
+    return one_class_;
+  }
+
+ private:
+  template <class ColumnOf>
+  Subjects read(const Worker& worker, std::size_t rows, ColumnOf column) const {
+    Subjects subjects = read_subjects(
+        worker, rows, rule_, {column(0), column(1), column(2), column(3)}, batch_.frequencies);
+    refuse_missing(subjects);
+    return subjects;
+  }
+
+  void refuse_missing(const Subjects& subjects) const {
+    if (subjects.missing && batch_.nan_policy == NanPolicy::kRaise)
+      throw BadInput(BadInput::kMissing);
+  }
+
+  void run_vectors(const Worker& worker, std::size_t first, std::size_t stop) {
+    if (abreast_) {
+      const std::size_t start = std::exchange(
+          first,
+          aucs_abreast(*shared_, batch_.scores[0], batch_.higher[0], first, stop, analysis_.aucs));
+      worker.report_done(first - start);
+      if (first == stop) return;
+    }
+    if (batch_.segments) {
+      run_vectors(worker, first, stop, [&](const Operand& operand) {
+        return SegmentReader(operand, *batch_.segments, stop);
+      });
+    } else {
+      run_vectors(worker, first, stop,
+                  [&](const Operand& operand) { return ColumnReader(operand, batch_.rows, stop); });
+    }
+  }
+
+  template <class MakeReader>
+  void run_vectors(const Worker& worker, std::size_t first, std::size_t stop, MakeReader reader) {
+    using Reader = decltype(reader(batch_.scores[0]));
+    Reader columns[] = {reader(batch_.subjects[0]), reader(batch_.subjects[1]),
+                        reader(batch_.subjects[2]), reader(batch_.subjects[3])};
+    Reader markers[] = {reader(batch_.scores[0]), reader(batch_.scores[1])};
+    const bool slow = cost_per_vector(batch_, analysis_.passes) > kCostPerTask;
+    for (std::size_t index = first; index < stop; ++index) {
+      if (slow) worker.check();
+      Scores scores[2];
+      for (std::size_t k = 0; k < batch_.markers; ++k) {
+        scores[k] = {markers[k].column(worker, index), batch_.higher[k], batch_.groups[k]};
+      }
+      if (shared_) {
+        run_vector(worker, index, *shared_, scores);
+      } else {
+        const auto column = [&](std::size_t k) { return columns[k].column(worker, index); };
+        const std::size_t rows = batch_.segments ? batch_.segments->size(index) : batch_.rows;
+        run_vector(worker, index, read(worker, rows, column), scores);
+      }
+    }
+    if (!analysis_.reports_progress) worker.report_done(stop - first);
+  }
+
+  void run_vector(const Worker& worker, std::size_t index, const Subjects& given,
+                  const Scores (&scores)[2]) {
+    // Under kRaise the analysis itself meets any NaN, as it reads the scores.
+    if (batch_.nan_policy == NanPolicy::kRaise && given.has_both_classes()) {
+      return analysis_.run(worker, {index, given, scores, true});
+    }
+    std::optional<Subjects> complete;
+    for (std::size_t k = 0; k < batch_.markers; ++k) {
+      if (auto rest = without_nan_scores(worker, complete ? *complete : given, scores[k].column)) {
+        complete = std::move(rest);
+      }
+    }
+    const Subjects& subjects = complete ? *complete : given;
+    refuse_missing(subjects);
+    const bool propagated = subjects.missing && batch_.nan_policy == NanPolicy::kPropagate;
+    if (propagated ? !given.missing && !given.has_both_classes() : !subjects.has_both_classes())
+      ++one_class_;
+    analysis_.run(worker, {index, subjects, scores, !propagated && subjects.has_both_classes()});
+  }
+
+  const Batch& batch_;
+  const Analysis& analysis_;
+  const LabelRule rule_;
+  std::optional<Subjects> shared_;
+  bool abreast_ = false;
+  std::atomic<std::size_t> one_class_ = 0;
+};
+
+}  // namespace
+
+double estimated_cost(const Batch& batch, std::size_t passes) {
+  return cost_per_vector(batch, passes) * double(batch.vectors);
+}
+
+std::size_t run_batch(const Worker& worker, const Batch& batch, const Analysis& analysis) {
+  if (batch.vectors == 0) return 0;  // Its operands point at nothing.
+  // Threads that sort one vector together also pass it between their caches.
+  const double per_thread = kCostPerThread * (batch.vectors == 1 && analysis.passes <= 2 ? 3 : 1);
+  const double threads = std::min(estimated_cost(batch, analysis.passes) / per_thread, 1e6);
+  return Runner(batch, analysis).run(worker.limited_to(std::size_t(threads)));
+}
+
+}  // namespace rankroc

@@ -1,0 +1,58 @@
+// DeLong, DeLong and Clarke-Pearson (1988): structural components and their covariance.
+#pragma once
+
+#include <array>
+
+#include "kernel/order/tie_table.hpp"
+
+namespace rankroc {
+
+// What each class adds to the variance of an AUC, or of a difference of two.
+using Variance = Weights;
+
+struct AucVariance {
+  double auc;
+  Variance variance;
+  double null_variance;  // Under exchangeable labels, corrected for ties.
+};
+
+struct PairedAucs {
+  double auc[2];
+  double difference;
+  Variance variance;
+};
+
+// Each needs both classes. A class with one member gives a variance of NaN. With weights, the
+// table must know its rows.
+AucVariance delong(const Worker& worker, const Subjects& subjects, const TieTable& table);
+// `concordant` is the curve's twice_concordant().
+AucVariance delong(const Worker& worker, Curve<std::uint32_t> curve, std::uint64_t concordant);
+PairedAucs paired_delong(const Worker& worker, const Subjects& subjects, const Scores (&scores)[2]);
+
+// What the two above call if the subjects have weights. Sampling weights have no null variance.
+AucVariance weighted_delong(const Worker& worker, const Subjects& subjects, const TieTable& table);
+PairedAucs weighted_paired_delong(const Worker& worker, const Subjects& subjects,
+                                  const Scores (&scores)[2]);
+
+// Over the tie groups with a positives and b negatives, the sums of ab, a^2 b and a b^2. They turn
+// DeLong's variance into Hanley and McNeil's, or Bamber's.
+std::array<double, 3> tie_sums(const Worker& worker, const TieTable& table);
+
+// From CurveSums::kRankSpread and the sizes of the classes.
+template <class Amount>
+double null_variance(double rank_spread, ByClass<Amount> sizes) {
+  const double m = sizes.of[kPositive], n = sizes.of[kNegative];
+  return rank_spread / ((m + n) * (m + n - 1)) / (4 * m * n);
+}
+
+// For each row, the share of its pairs that are concordant. NaN for omitted rows.
+void structural_components(const Worker& worker, const Subjects& subjects, const TieTable& table,
+                           double* components);
+
+// For each row, what it adds to the AUC's error: its share of its class times its component less
+// the AUC, and 0 if omitted. If `independent`, they are scaled so that the sum of the products of
+// two markers' values is the covariance of their AUCs.
+void influences(const Worker& worker, const Subjects& subjects, const TieTable& table, double auc,
+                bool independent, double* values);
+
+}  // namespace rankroc

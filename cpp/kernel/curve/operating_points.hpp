@@ -1,0 +1,91 @@
+// Single points of a curve: at a given rate, or the best by a criterion.
+#pragma once
+
+#include <cfloat>
+#include <cmath>
+
+#include "kernel/order/tie_table.hpp"
+
+namespace rankroc {
+
+// The share by which a count may miss a rounded rate, or a long sum of weights its exact value.
+template <class Amount>
+inline constexpr double kSameAmount = std::is_integral_v<Amount> ? 1e-13 : 1e-9;
+
+// A power of two near one over a positive amount.
+inline double binary_unit(double amount) {
+  return std::ldexp(1, -std::max(std::ilogb(amount), -1000));
+}
+
+struct PointAtRate {
+  double other_rate;
+  std::size_t attained;  // The best point that is at least as good as the rate asked for.
+  bool exact;            // That point has the rate. If not, other_rate is interpolated.
+};
+
+// Where the share of class `along` that is called positive is `rate`.
+template <class Amount>
+PointAtRate point_at(Curve<Amount> curve, Class along, double rate) {
+  const double all = curve.back().of[along], target = rate * all, slack = kSameAmount<Amount> * all;
+  const auto is_before = [&](const ByClass<Amount>& point) {
+    return along == kNegative ? point.of[along] <= target + slack
+                              : point.of[along] < target - slack;
+  };
+  const std::size_t after = std::ranges::partition_point(curve, is_before) - curve.begin();
+  const std::size_t attained = after - (along == kNegative);
+  const double other_all = curve.back().of[1 - along];
+  if (std::abs(curve[attained].of[along] - target) <= slack) {
+    return {curve[attained].of[1 - along] / other_all, attained, true};
+  }
+  const ByClass<Amount> from = curve[after - 1], to = curve[after];
+  const double share = (target - from.of[along]) / (to.of[along] - from.of[along]);
+  return {(from.of[1 - along] + share * (to.of[1 - along] - from.of[1 - along])) / other_all,
+          attained, false};
+}
+
+// A loss to minimise: for each class, `cost` times its errors or their square.
+struct Criterion {
+  Weights cost{{1, 1}};
+  bool as_rates = false;  // Errors are shares of their class, not amounts.
+  bool squared = false;
+};
+
+// The points of least loss, in order. Of points that coincide, only the first.
+template <class Amount>
+std::vector<std::size_t> best_points(const Worker& worker, Curve<Amount> curve,
+                                     const Criterion& criterion) {
+  // Rates are compared as cross products, which for counts are whole numbers. Scaling by a power of
+  // two keeps them exact, and keeps weights from overflowing.
+  const double negatives = curve.back().of[kNegative], positives = curve.back().of[kPositive];
+  const double unit[2] = {binary_unit(negatives), binary_unit(positives)};
+  const double per_false_positive = criterion.as_rates ? positives * unit[1] * unit[0] : unit[0];
+  const double per_miss = criterion.as_rates ? negatives * unit[0] * unit[1] : unit[0];
+  const auto loss = [=](const ByClass<Amount>& point) {
+    const double a = point.of[kNegative] * per_false_positive,
+                 b = (positives - point.of[kPositive]) * per_miss;
+    return criterion.cost.of[kNegative] * (criterion.squared ? a * a : a) +
+           criterion.cost.of[kPositive] * (criterion.squared ? b * b : b);
+  };
+  const double slack = 1 + (std::is_integral_v<Amount> ? 4 * DBL_EPSILON : 1e-12);
+  // Block by block: no point of a block has fewer false positives than its first, or more true
+  // positives than its last, which rules out most blocks.
+  constexpr std::size_t kBlock = 16;
+  const std::size_t blocks = (curve.size() + kBlock - 1) / kBlock;
+  double limit = HUGE_VAL;
+  worker.in_order(blocks,
+                  [&](std::size_t b) { limit = std::min(limit, loss(curve[b * kBlock]) * slack); });
+  std::vector<std::size_t> best;
+  worker.in_order(blocks, [&](std::size_t b) {
+    const std::size_t first = b * kBlock, stop = std::min(curve.size(), first + kBlock);
+    if (loss({{curve[first].of[kNegative], curve[stop - 1].of[kPositive]}}) > limit) return;
+    for (std::size_t g = first; g < stop; ++g) {
+      if (loss(curve[g]) > limit) continue;
+      limit = std::min(limit, loss(curve[g]) * slack);
+      if (g == 0 || !std::ranges::equal(curve[g].of, curve[g - 1].of)) best.push_back(g);
+    }
+  });
+  std::erase_if(best, [&](std::size_t g) { return loss(curve[g]) > limit; });
+  return best;
+}
+
+}  // namespace rankroc

@@ -1,0 +1,219 @@
+#include "kernel/order/tie_table.hpp"
+
+#include <cmath>
+#include <stdexcept>
+
+#include "kernel/order/ranking.hpp"
+#include "kernel/order/shortcuts.hpp"
+#include "kernel/simd/dispatch.hpp"
+
+namespace rankroc {
+namespace {
+
+// Where the walk along a ranking stands. `seen` is a Counts, packed so that one addition steps it.
+struct Cursor {
+  std::size_t group = 0;
+  std::uint64_t seen = 0;
+};
+
+Cursor measure(const std::uint8_t* marks, std::size_t n) {
+  std::uint32_t positives = 0, ends = 0;
+  for (std::size_t i = 0; i < n; ++i) {
+    positives += marks[i] & kPositive;
+    ends += marks[i] / kGroupEnd;
+  }
+  return {ends, (std::uint64_t{positives} << 32) + (n - positives)};
+}
+
+// Returns the group after the last one that ended.
+template <bool KeepRows>
+std::size_t walk(const Ranking& ranking, std::size_t first, std::size_t n, Cursor at,
+                 TieTable& table) {
+  static constexpr std::uint64_t kStep[] = {1, 1ull << 32, 1, 1ull << 32};
+  const std::uint8_t* __restrict marks = ranking.marks.data() + first;
+  const Row* __restrict order = ranking.order.data() + first;
+  Row* __restrict group_of_row = table.group_of_row.data();
+  Counts* __restrict ends = table.points.data() + 1;
+  // A group that runs on past these rows gets its point from the piece in which it ends.
+  std::size_t closed = n;
+  while (closed > 0 && marks[closed - 1] < kGroupEnd) --closed;
+#pragma GCC unroll 4
+  for (std::size_t i = 0; i < closed; ++i) {
+    const std::size_t mark = marks[i];
+    at.seen += kStep[mark];
+    std::memcpy(ends + at.group, &at.seen, sizeof at.seen);
+    if constexpr (KeepRows) group_of_row[order[i]] = Row(at.group);
+    at.group += mark / kGroupEnd;
+  }
+  for (std::size_t i = closed; KeepRows && i < n; ++i) group_of_row[order[i]] = Row(at.group);
+  return at.group;
+}
+
+void fill_by_ranking(const Worker& worker, const Ranking& ranking, TieTable& table) {
+  const auto walk_rows = table.group_of_row.data() ? walk<true> : walk<false>;
+  const std::size_t n = ranking.order.size();
+  if (n <= kMaxLeaf) {
+    table.points = Buffer<Counts>(n + 1);
+    table.groups = walk_rows(ranking, 0, n, {}, table);
+  } else {
+    constexpr std::size_t kPiece = 1 << 15;
+    std::vector<Cursor> starts((n + kPiece - 1) / kPiece + 1);
+    worker.each_range(n, kPiece, [&](std::size_t first, std::size_t count, const Worker&) {
+      starts[first / kPiece + 1] = measure(ranking.marks.data() + first, count);
+    });
+    for (std::size_t i = 1; i < starts.size(); ++i) {
+      starts[i] = {starts[i - 1].group + starts[i].group, starts[i - 1].seen + starts[i].seen};
+    }
+    table.groups = starts.back().group;
+    table.points = Buffer<Counts>(table.groups + 1);
+    worker.each_range(n, kPiece, [&](std::size_t first, std::size_t count, const Worker&) {
+      walk_rows(ranking, first, count, starts[first / kPiece], table);
+    });
+  }
+  table.points[0] = {};
+}
+
+// The scores are tie groups already, so nothing needs sorting.
+void fill_by_counting(const Worker& worker, const Subjects& subjects, const Scores& scores,
+                      TieTable& table) {
+  table.groups = scores.groups;
+  table.points = Buffer<Counts>(table.groups + 1);
+  const Class* classes = subjects.classes.data();
+  Row* group_of_row = table.group_of_row.data();
+  const auto fill = [&]<class Raw>(Raw, Counts* amounts) {
+    worker.in_order(subjects.size(), [=](std::size_t row) {
+      if (classes[row] == kOmitted) return;
+      Raw group;
+      std::memcpy(&group, scores.column.at(row), sizeof group);
+      if (group >= scores.groups) throw std::invalid_argument("a tie group is out of range");
+      ++amounts[group].of[classes[row]];
+      if (group_of_row) group_of_row[row] = Row(group);
+    });
+  };
+  tabulate(worker, table.points.data(), table.groups, [&](Counts* amounts) {
+    with_raw_type(scores.column.type, [&](auto raw) { fill(raw, amounts); });
+  });
+}
+
+// Weights make one running sum over the rows, by group and then in their own order, so that the
+// result does not depend on how a sort placed ties. `weight_at(place)` is negated for a negative.
+template <class WeightAt>
+void sum_weights(const Worker& worker, TieTable& table, WeightAt weight_at) {
+  table.weighted_points = Buffer<Weights>(table.groups + 1);
+  table.weighted_points[0] = {};
+  const Counts* points = table.points.data();
+  Weights* sums = table.weighted_points.data();
+  worker.limited_to(1).each_range(
+      table.groups, kPassRows, [&](std::size_t first, std::size_t n, const Worker&) {
+        Weights sum = sums[first];
+        for (std::size_t g = first, place = total(points[g]); g < first + n; ++g) {
+          for (const std::size_t stop = total(points[g + 1]); place < stop; ++place) {
+            // Halving a sum or a gap selects without a branch.
+            const double weight = weight_at(place), size = std::abs(weight);
+            sum.of[kNegative] += (size - weight) / 2;
+            sum.of[kPositive] += (size + weight) / 2;
+          }
+          sums[g + 1] = sum;
+        }
+      });
+}
+
+// Deals the weights to their groups.
+void weigh_by_rows(const Worker& worker, const Subjects& subjects, TieTable& table) {
+  const Buffer<Row> next(table.groups);
+  const Buffer<double> sorted(subjects.used());
+  worker.in_order(table.groups, [&](std::size_t g) { next[g] = Row(total(table.points[g])); });
+  worker.in_order(subjects.size(), [&](std::size_t row) {
+    const Class found = subjects.classes[row];
+    if (found == kOmitted) return;
+    // Scores edited meanwhile may give a group more rows than it was counted to have.
+    const std::size_t place =
+        std::min<std::size_t>(next[table.group_of_row[row]]++, sorted.size() - 1);
+    sorted[place] = (2 * found - 1) * subjects.weights[row];
+  });
+  sum_weights(worker, table, [&](std::size_t place) { return sorted[place]; });
+}
+
+// Fetches the weights along a ranking, which is faster if there are few ties to put in row order.
+void weigh_by_ranking(const Worker& worker, const Subjects& subjects, const Ranking& ranking,
+                      TieTable& table) {
+  Row* order = ranking.order.data();
+  std::uint8_t* marks = ranking.marks.data();
+  worker.in_order(table.groups < subjects.used() ? table.groups : 0, [&](std::size_t g) {
+    const std::size_t start = total(table.points[g]), stop = total(table.points[g + 1]);
+    if (stop - start == 1) return;
+    std::sort(order + start, order + stop);
+    for (std::size_t i = start; i < stop; ++i) marks[i] = subjects.classes[order[i]];
+  });
+  sum_weights(worker, table,
+              [=, weights = subjects.weights.data(), last = subjects.used() - 1](std::size_t i) {
+                __builtin_prefetch(weights + order[std::min(i + 48, last)]);
+                return (2 * (marks[i] & kPositive) - 1) * weights[order[i]];
+              });
+}
+
+}  // namespace
+
+void accumulate(const Worker& worker, Counts* points, std::size_t groups) {
+  worker.limited_to(1).each_range(groups, kPassRows,
+                                  [&](std::size_t first, std::size_t n, const Worker&) {
+                                    routines().accumulate(points + first, n);
+                                  });
+}
+
+void accumulate(const Worker& worker, Weights* points, std::size_t groups) {
+  Weights sum = points[0];
+  worker.in_order(groups, [&](std::size_t group) {
+    for (Class c : {kNegative, kPositive}) sum.of[c] += points[group + 1].of[c];
+    points[group + 1] = sum;
+  });
+}
+
+std::optional<TieTable> table_without_sorting(const Worker& worker, const Subjects& subjects,
+                                              const Scores& scores, bool keep_rows) {
+  const Marker marker = marker_of(subjects, scores);
+  if (!scores.groups && (marker.used <= kMaxLeaf || !glance_at(marker).repetitive)) return {};
+  TieTable table;
+  if (keep_rows) table.group_of_row = Buffer<Row>(subjects.size());
+  if (scores.groups) {
+    fill_by_counting(worker, subjects, scores, table);
+  } else if (!fill_by_hashing(worker, marker, table)) {
+    return {};
+  }
+  return table;
+}
+
+Buffer<Row> example_rows(const Worker& worker, const Subjects& subjects, const TieTable& table) {
+  Buffer<Row> examples(table.groups);
+  // A caller who edits the scores meanwhile may leave a group without rows.
+  worker.in_order(table.groups, [&](std::size_t g) { examples[g] = 0; });
+  worker.in_order(subjects.size(), [&](std::size_t row) {
+    if (subjects.classes[row] != kOmitted) examples[table.group_of_row[row]] = Row(row);
+  });
+  return examples;
+}
+
+TieTable make_tie_table(const Worker& worker, const Subjects& subjects, const Scores& scores,
+                        bool keep_rows) {
+  const bool weighted = subjects.weights.data() != nullptr;
+  if (auto table = table_without_sorting(worker, subjects, scores, keep_rows || weighted)) {
+    if (weighted) weigh_by_rows(worker, subjects, *table);
+    return std::move(*table);
+  }
+  TieTable table;
+  const Ranking ranking = rank(worker, marker_of(subjects, scores));
+  std::size_t tied = 0;
+  worker.in_order(weighted ? subjects.used() : 0,
+                  [&](std::size_t i) { tied += ranking.marks[i] < kGroupEnd; });
+  const bool by_rows = tied > std::min(subjects.used() / 16, 8 * kPassRows);
+  if (keep_rows || by_rows) table.group_of_row = Buffer<Row>(subjects.size());
+  fill_by_ranking(worker, ranking, table);
+  if (by_rows) {
+    weigh_by_rows(worker, subjects, table);
+  } else if (weighted) {
+    weigh_by_ranking(worker, subjects, ranking, table);
+  }
+  return table;
+}
+
+}  // namespace rankroc

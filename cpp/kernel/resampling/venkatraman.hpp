@@ -1,0 +1,22 @@
+// Venkatraman's permutation tests of whole curves. Within a tie group a curve is a straight line,
+// so neither depends on the order of the rows. The subjects must have no weights.
+#pragma once
+
+#include "kernel/resampling/resampler.hpp"
+
+namespace rankroc {
+
+struct Permuted {
+  double statistic;
+  double pvalue;  // (as extreme + 1) / (permutations + 1)
+};
+
+// Venkatraman and Begg (1996): each subject's two ranks are swapped with chance one half.
+Permuted venkatraman_paired(const Worker& worker, std::span<const Arm> arms,
+                            std::size_t permutations, std::uint64_t seed);
+
+// Venkatraman (2000): subjects are dealt anew between the samples, within each class.
+Permuted venkatraman_unpaired(const Worker& worker, std::span<const Arm> arms,
+                              std::size_t permutations, std::uint64_t seed);
+
+}  // namespace rankroc

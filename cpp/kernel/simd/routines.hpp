@@ -1,0 +1,127 @@
+// The vectorised inner loops. simd/ is compiled once per instruction set and fills one table each.
+#pragma once
+
+#include "kernel/infra/types.hpp"
+
+namespace rankroc {
+
+inline constexpr std::size_t kMaxLeaf = 8192;
+// What a pass over a long column reads at a time.
+inline constexpr std::size_t kBlockRows = 1024;
+
+inline constexpr std::size_t kAbreast = 32;
+
+// Up to kMaxLeaf rows, none omitted: the unit that is ordered in registers and the L1 cache.
+struct Leaf {
+  const Key* keys;
+  const Class* classes;
+  std::size_t size;
+  KeyRange range;
+  bool floating;          // The keys were made from floating-point scores.
+  std::int32_t* scratch;  // leaf_scratch(size) elements, aligned to 64 bytes.
+};
+
+static constexpr std::size_t leaf_scratch(std::size_t size) { return 2 * (size / 256 + 2) * 256; }
+
+// 2^bits cells in key order, laid over some ascending keys. The outer cells take all keys beyond.
+struct Grid {
+  const Key* landmarks;
+  std::size_t size;
+  bool floating;
+  int bits;
+};
+
+// A place in a ranking is described by its class, plus this bit where its tie group ends.
+inline constexpr std::uint8_t kGroupEnd = 2;
+
+// Eight xoshiro256++ generators side by side, whatever the vector width.
+struct alignas(64) Stream {
+  std::uint64_t state[4][8];
+};
+inline constexpr std::size_t kDrawsPerStep = 16;
+
+// Per class, the sum of (placement - centre)^2; see delong.cpp. Then (N^3 - sum of t^3) / 3 over
+// the groups' sizes t, summed as t * rows before * rows through, which suffers no cancellation.
+struct CurveSums {
+  static constexpr int kRankSpread = 2;
+  double of[3];
+};
+
+inline constexpr int kMaxTerms = 5;
+
+// An intercept and terms - 1 covariates. Each array is a Buffer, and no row is omitted.
+struct LogisticModel {
+  const Class* classes;
+  std::size_t rows;
+  int terms;
+  const double* covariates[kMaxTerms - 1];
+  const double* offset;  // May be null.
+};
+
+// The deviance; then for each term its score in two parts, and its row of the information up to
+// the diagonal.
+struct LogisticSums {
+  double of[1 + kMaxTerms * (kMaxTerms + 5) / 2];
+};
+
+struct Routines {
+  const char* name;
+
+  // Keys of `n` adjacent values in native byte order (not float16), in reverse order if `flip`.
+  KeyRange (*make_keys)(const void* values, Dtype type, std::size_t n, bool flip, Key* keys);
+  // Classes of boolean labels. Returns the number of positives.
+  std::size_t (*classify_bools)(const void* labels, std::size_t n, Class* classes);
+  // Classes of labels. Returns how many equal `negative` and how many `positive`.
+  Counts (*classify_keys)(const Key* labels, std::size_t n, Key negative, Key positive,
+                          Class* classes);
+  // The cell of each key, rounding `n` up to whole vectors.
+  void (*find_cells)(const Grid& grid, const Key* keys, std::size_t n, std::uint32_t* cells);
+
+  // Twice the number of concordant pairs, a tie counting as half of one.
+  std::uint64_t (*count_leaf)(const Leaf& leaf);
+  // The leaf's rows (their positions, if `rows` is null) by ascending key, with their marks.
+  void (*rank_leaf)(const Leaf& leaf, const Row* rows, Row* order, std::uint8_t* marks);
+  // Counts the rows that have `key`. peel() also copies out the others.
+  Counts (*count_key)(const Leaf& leaf, Key key);
+  Counts (*peel)(const Leaf& leaf, Key key, Key* keys, Class* classes);
+
+  // Puts row i of kAbreast adjacent vectors side by side at lines + places[i].
+  void (*transpose)(const Key* vectors, std::size_t rows, const Row* places, Key* lines);
+  // As count_leaf for kAbreast vectors, from a line for each negative and then each positive. It
+  // prefetches as many keys at `upcoming`.
+  void (*count_abreast)(const Key* lines, Counts counts, const char* upcoming, std::int64_t* twice);
+  // Up to this many pairs for each row, that is faster.
+  std::size_t pairs_per_row;
+
+  void (*seed_stream)(std::uint64_t seed, Stream& stream);
+  // `n` unbiased draws from [0, bound), rounded up to a multiple of kDrawsPerStep.
+  void (*draw)(Stream& stream, std::uint32_t bound, std::size_t n, std::uint32_t* draws);
+
+  // Adds to each of points[1..n] all the points before it.
+  void (*accumulate)(Counts* points, std::size_t n);
+  // Twice the area under the line through points[0..n].
+  std::uint64_t (*twice_area)(const Counts* points, std::size_t n);
+  // Per class, the sum of (a - b - centre)^2, in an order that is the same for every width.
+  Weights (*squared_gaps)(const std::int64_t* a, const std::int64_t* b, const Class* classes,
+                          std::size_t n, Weights centre);
+  // Over the groups between points[0..n], in such an order too.
+  CurveSums (*curve_sums)(const Counts* points, std::size_t n, Weights centre);
+
+  // The log odds of probabilities strictly between 0 and 1, rounding `n` up to whole vectors.
+  void (*logits)(const double* probabilities, std::size_t n, double* values);
+  // Over rows [first, first + n), in an order that is the same for every width.
+  LogisticSums (*logistic_sums)(const LogisticModel& model, const double* coefficients,
+                                std::size_t first, std::size_t n);
+};
+
+namespace baseline {
+extern const Routines kRoutines;
+}
+namespace avx2 {
+extern const Routines kRoutines;
+}
+namespace avx512 {
+extern const Routines kRoutines;
+}
+
+}  // namespace rankroc
