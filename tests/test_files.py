@@ -43,6 +43,8 @@ SAVED = {
     "quoted decimal commas": lambda text: re.sub(r"(-?\d+)\.(\d+)", r'"\1,\2"', text),
     "thousands points": lambda text: with_thousands(text, "."),
     "thousands spaces": lambda text: with_thousands(text, "\u202f"),
+    "only spaces": lambda text: text.replace(",", " "),
+    "aligned by spaces": lambda text: text.replace(",", "   ").replace("\nP1 ", "\n P1"),
     "byte-order mark": lambda text: "\ufeff" + re.sub(r"(?m)^\w+,", "", text),
     "CRLF": lambda text: text.replace("\n", "\r\n"),
     "CR": lambda text: text.replace("\n", "\r"),

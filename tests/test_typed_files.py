@@ -105,6 +105,12 @@ def test_a_column_may_mix_numbers_and_text(compare, workbook):
     assert compare(path)[0]["auc"] == 0.875
 
 
+def test_other_text_cells_show_what_a_mark_means(compare, workbook, arrow_file):
+    for save in (workbook, arrow_file):
+        assert "--decimal" in compare(save(y=[0, 1], s=["850", "1.200"]))
+        assert compare(save(y=[0, 1], s=["850", "1.200"], age=["40,5", "41"]))[0]["auc"] == 1
+
+
 def test_merged_cells_hold_their_value(compare, workbook):
     site = ["north", *[None] * 3, "south", *[None] * 3]
     path = workbook("D2:D5", "D6:D9", "A1:A30", "H4:J5", y=Y, s=S, site=site)

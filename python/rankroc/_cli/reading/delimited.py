@@ -33,7 +33,7 @@ def open_text(path: Path, options: Namespace, copy: Path) -> Source:
     """Find the delimiter and the header. Text in another encoding is copied as UTF-8."""
     if codecs.lookup(options.encoding).name != "utf-8":
         with _text(path, options.encoding) as given, copy.open("wb") as utf8:
-            shutil.copyfileobj(given, codecs.getwriter("utf-8")(utf8))
+            shutil.copyfileobj(given, codecs.getwriter("utf-8")(utf8), 1 << 20)
         path = copy
     with _text(path) as file:
         sample = file.read(SNIFFED_CHARACTERS)
@@ -46,7 +46,7 @@ def open_text(path: Path, options: Namespace, copy: Path) -> Source:
     skip, names = read_header([row for row, _ in head], options)
     below = [row for row, _ in head[skip:] if "".join(row).strip()]
     names = _fitted(names, below, delimiter)
-    label, keys = Header(names).find(options.label, "--label"), list(map(str, range(len(names))))
+    keys = [str(k) for k in range(len(names))]
     row_bytes = sum(len(cell) + 1 for row in (names, *below[:1]) for cell in row)
     reading = pyarrow.csv.ReadOptions(use_threads=False, column_names=keys)
     reading.skip_rows = head[skip - 1][1] if skip else 0
@@ -62,15 +62,16 @@ def open_text(path: Path, options: Namespace, copy: Path) -> Source:
             with _bytes(path) as stream, suppress(pa.ArrowInvalid):
                 for batch in pyarrow.csv.open_csv(stream, reading, parsing, typing):
                     numbers = np.arange(len(batch)) + done + 1
-                    yield _checked(numbers, batch.columns, label, delimiter)
+                    yield _checked(numbers, batch.columns, source, options.label)
                     done += len(batch)
                 return
         with _text(path) as file:
             rows = enumerate(csv.reader(file, delimiter=delimiter, skipinitialspace=True), 1)
             for batch in in_batches(_even(islice(rows, done, None), len(names)), pa.array):
-                yield _checked(*batch, label, delimiter)
+                yield _checked(*batch, source, options.label)
 
-    return Source(names, batches, skip, delimiter)
+    source = Source(names, batches, skip, delimiter)
+    return source
 
 
 def _bytes(path: Path) -> pa.NativeFile:
@@ -91,16 +92,19 @@ def _even(rows: Iterator[tuple[int, list[str]]], width: int) -> Iterator[tuple[i
             raise ValueError(f"{problem}: {listed(row, 6)}")
 
 
-def _checked(rows: Array, columns: list[pa.Array], label: int, delimiter: str) -> Batch:
+def _checked(rows: Array, columns: list[pa.Array], source: Source, label: str) -> Batch:
     """Refuse a cell that has swallowed the rows after it, as one that opens a quote does."""
     cells = pa.concat_arrays(columns)
     content = cells.buffers()[2].to_pybytes()
     if b"\n" in content or b"\r" in content:
-        labels = {word.strip() for word in columns[label].unique().to_pylist()} - {""}
+        column = columns[Header(source.names).find(label, "--label")]
+        labels = {word.strip() for word in column.unique().to_pylist()} - {""}
         for k in pc.indices_nonzero(pc.match_substring_regex(cells, "[\r\n]")).to_pylist():
             words = cells[k].as_py()
-            pieces = {p.strip() for line in words.splitlines() for p in line.split(delimiter)}
-            if words.count(delimiter) >= len(columns) - 1 and labels & pieces:
+            pieces = {
+                p.strip() for line in words.splitlines() for p in line.split(source.delimiter)
+            }
+            if words.count(source.delimiter) >= len(columns) - 1 and labels & pieces:
                 row = rows[k % len(rows)]
                 raise ValueError(f"a quote in row {row} is not closed, and takes in the next rows")
     return rows, columns
@@ -117,7 +121,7 @@ def _fitted(names: list[str], rows: list[list[str]], delimiter: str) -> list[str
 
 
 def _sniff(sample: str) -> str:
-    candidates = [mark for mark in ",;\t|" if mark in sample] or [","]
+    candidates = [mark for mark in ",;\t|" if mark in sample] or [" "]
     if len(candidates) == 1:
         return candidates[0]
     import clevercsv  # It takes longer to import than a small file takes to analyse.

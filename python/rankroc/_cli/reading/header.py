@@ -11,10 +11,10 @@ NO_HEADER = "add one, or pass --no-header and name the columns by number, as in 
 
 def header_among(rows: list[list[str]], label: str | None) -> int | None:
     """Find the first well-filled row, which must hold the label if given. Titles may precede it."""
-    filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
+    filled = [len(row) - row.count("") for row in rows]
     most = max(filled, default=0)
     order = sorted((k for k, n in enumerate(filled) if n), key=lambda k: 2 * filled[k] <= most)
-    return next((k for k in order if not label or folded(label) in map(folded, rows[k])), None)
+    return next((k for k in order if label is None or folded(label) in map(folded, rows[k])), None)
 
 
 def read_header(rows: list[list[str]], options: Namespace) -> tuple[int, list[str]]:
@@ -37,13 +37,14 @@ def _has_number(row: list[str]) -> bool:
 
 def _is_data(row: list[str], below: list[list[str]], label: str) -> bool:
     """Whether a row has numbers where the next has, and a class for the label's name."""
+    pairs = zip(row, next(filter(any, below), []), strict=False)
+    if any((read_cell(a)[1] ^ read_cell(b)[1]) & Kind.TEXT for a, b in pairs):
+        return False
     names, k = list(filter(None, row)), list(map(folded, row)).index(folded(label))
     if names == [str(j) for j in range(len(names))]:  # pandas numbers unnamed columns so.
         return row in below
     is_class = read_cell(label)[0] in (-1, 0, 1, 2) or [row[k]] in (r[k : k + 1] for r in below)
-    pairs = zip(row, next(filter(any, below), []), strict=False)
-    differs = ((read_cell(a)[1] ^ read_cell(b)[1]) & Kind.TEXT for a, b in pairs)
-    return is_class and _has_number(row) and not any(differs)
+    return is_class and _has_number(row)
 
 
 class Header:

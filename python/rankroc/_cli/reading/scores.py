@@ -96,12 +96,11 @@ def _thousands(table: Scan, k: int, decimal: str | None, file_marks: FileMarks) 
         raise ValueError(f"{cell}, but its decimal mark is a {marks[0].name.lower()}")
     if not (unclear := column.flags & sum(EITHER.values())):
         return None
-    if not marks and delimiter is not None:
-        marks = file_marks()
+    marks = marks or file_marks()
     if not marks and unclear == Kind.EITHER_POINT:
         # Beside 850, 1.200 may well be 1200, if the file could have decimal commas.
         hundreds = (abs(column.values[column.kinds == 0]) >= 100).any()
-        if delimiter in (None, ",") or (delimiter != ";" and not hundreds):
+        if delimiter == "," or (delimiter != ";" and not hundreds):
             return None
     grouped = column.where(unclear & ~EITHER[marks[0]] if len(marks) == 1 else unclear)
     if not grouped.any():

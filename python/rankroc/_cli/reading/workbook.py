@@ -60,7 +60,7 @@ def _rows(sheet: CalamineSheet, skip: int, merges: bool) -> Iterator[tuple[int, 
 def _spelled(cell: object) -> str:
     if isinstance(cell, float):
         return str(cell).removesuffix(".0")
-    return cell.value if isinstance(cell, CellError) else str(cell)
+    return cell.value if isinstance(cell, CellError) else str(cell).strip()
 
 
 def _as_column(cells: Sequence[object]) -> pa.Array:
