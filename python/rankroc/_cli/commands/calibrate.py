@@ -58,10 +58,10 @@ def calibrate(options: Namespace) -> Findings:
         "The outcome was regressed on the predicted log odds (Cox 1958), with Wald intervals. "
         "Calibration in the large is the intercept at slope 1. That it is 0, that the slope is 1, "
         f"and both together were tested by {test} tests. Risks of exactly 0 or 1 were left out of "
-        "these fits, and where one failed the tests reject. The "
-        "scaled Brier score is 1 less the ratio of the Brier score to that of predicting the "
-        f"prevalence. The curves have up to {options.bins} bins of about equal size, with Wilson's "
-        f"{interval}. Nothing was resampled, so there is no seed."
+        "these fits, and where one failed the tests reject. The scaled Brier score is 1 less the "
+        "ratio of the Brier score to that of predicting the prevalence. The curves have up to "
+        f"{options.bins} bins of about equal size, with Wilson's {interval}. "
+        "Nothing was resampled, so there is no seed."
     )
     return Findings(
         "Calibration of risk models",

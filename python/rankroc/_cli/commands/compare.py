@@ -51,13 +51,9 @@ def compare(options: Namespace) -> Findings:
         summary["n_clusters"] = [len(np.unique(some)) for some in used] * len(data.scores)
     interval, omitted = text.level(level, "two-sided"), len(y) - int(y.count())
     left_out = [f"left out {omitted:,} of {len(y):,} rows as incomplete"] if omitted else []
-    parts: list[Part] = [
-        "; ".join(
-            [f"AUC with {interval}, and the most accurate threshold on these rows", *left_out]
-        ),
-        for_people(summary),
-    ]
-    pairs: Columns = {"first": []}
+    title = f"AUC with {interval}, and the most accurate threshold on these rows"
+    parts: list[Part] = ["; ".join([title, *left_out]), for_people(summary)]
+    pairs: Columns = {}
     joint = None
     if result is not None:
         significant = result.pairs.adjusted_pvalue < options.alpha

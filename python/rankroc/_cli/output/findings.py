@@ -33,8 +33,8 @@ class Findings(NamedTuple):
     methods: str
     parts: list[Part]
     tables: Mapping[str, Columns]
-    records: Mapping[str, Mapping[str, Any] | None]
-    facts: Mapping[str, Any]
+    records: Mapping[str, Mapping[str, object] | None]
+    facts: Mapping[str, object]
     figures: Callable[[], Figures]
     notes: list[str]
 

@@ -1,7 +1,6 @@
 """A report as a PDF."""
 
 import io
-from collections.abc import Mapping
 from html import escape
 from pathlib import Path
 from typing import Any
@@ -10,8 +9,10 @@ import matplotlib
 from reportlab.lib.pagesizes import A4
 from reportlab.lib.styles import ParagraphStyle
 from reportlab.pdfbase import pdfmetrics, ttfonts
+from reportlab.pdfgen.canvas import Canvas
 from reportlab.platypus import (
     CondPageBreak,
+    Flowable,
     Image,
     KeepTogether,
     LongTable,
@@ -19,6 +20,7 @@ from reportlab.platypus import (
     SimpleDocTemplate,
 )
 
+from rankroc._cli.output.findings import Columns
 from rankroc._cli.output.report import DOTS_PER_INCH, Report
 from rankroc._results import text
 from rankroc._results.layout import Part
@@ -67,13 +69,13 @@ def as_pdf(report: Report) -> bytes:
     return file.getvalue()
 
 
-def _number_page(canvas: Any, document: Any) -> None:
+def _number_page(canvas: Canvas, document: SimpleDocTemplate) -> None:
     canvas.setFont(REGULAR, CELL_SIZE)
     canvas.drawCentredString(A4[0] / 2, MARGIN / 2, str(document.page))
 
 
-def _flow(parts: list[Part]) -> list[Any]:
-    story: list[Any] = []
+def _flow(parts: list[Part]) -> list[Flowable]:
+    story: list[Flowable] = []
     for part in parts:
         if isinstance(part, str):
             story += [CondPageBreak(70), Paragraph(escape(part), BODY)]
@@ -90,7 +92,7 @@ def _figure(caption: str, png: bytes) -> KeepTogether:
     return KeepTogether([Paragraph(escape(caption), CAPTION), image])
 
 
-def _table(columns: Mapping[str, Any]) -> LongTable:
+def _table(columns: Columns) -> LongTable:
     cells, _ = text.cells(columns, None)
     words = [k for k, values in enumerate(columns.values()) if text.holds_text(values)]
     for column in cells:

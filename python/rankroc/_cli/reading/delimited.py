@@ -94,17 +94,15 @@ def _even(rows: Iterator[tuple[int, list[str]]], width: int) -> Iterator[tuple[i
 
 def _checked(rows: Array, columns: list[pa.Array], source: Source, label: str) -> Batch:
     """Refuse a cell that has swallowed the rows after it, as one that opens a quote does."""
-    cells = pa.concat_arrays(columns)
+    cells, delimiter = pa.concat_arrays(columns), source.delimiter
     content = cells.buffers()[2].to_pybytes()
     if b"\n" in content or b"\r" in content:
         column = columns[Header(source.names).find(label, "--label")]
         labels = {word.strip() for word in column.unique().to_pylist()} - {""}
         for k in pc.indices_nonzero(pc.match_substring_regex(cells, "[\r\n]")).to_pylist():
             words = cells[k].as_py()
-            pieces = {
-                p.strip() for line in words.splitlines() for p in line.split(source.delimiter)
-            }
-            if words.count(source.delimiter) >= len(columns) - 1 and labels & pieces:
+            pieces = (p.strip() for line in words.splitlines() for p in line.split(delimiter))
+            if words.count(delimiter) >= len(columns) - 1 and labels.intersection(pieces):
                 row = rows[k % len(rows)]
                 raise ValueError(f"a quote in row {row} is not closed, and takes in the next rows")
     return rows, columns

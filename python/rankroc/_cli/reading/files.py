@@ -47,29 +47,23 @@ def opened(options: Namespace) -> Iterator[Source]:
                 raise ValueError(f"{error}; look for a quote that is not closed") from None
         elif options.no_header:
             raise ValueError("--no-header has no effect, as the input's columns have names")
-        elif path.is_dir():
-            yield _open_folder(path)
         else:
-            from pyarrow import feather, parquet
-
-            file = files.enter_context(pa.OSFile(os.fsencode(path)))
-            if magic.startswith(b"PAR1"):
-                table = parquet.ParquetFile(file, pre_buffer=False)
-                yield _source(table.schema_arrow, table.iter_batches)
-            else:
-                table = feather.read_table(file)
-                yield _source(table.schema, table.to_batches)
+            yield _open_columnar(path, magic, files)
 
 
-def _open_folder(path: Path) -> Source:
-    from pyarrow import dataset
+def _open_columnar(path: Path, magic: bytes, files: ExitStack) -> Source:
+    from pyarrow import feather, parquet
 
-    folder = dataset.dataset(path, format="parquet", partitioning="hive")
-    if not folder.files:
-        raise ValueError(f"the folder {path} holds no Parquet files; name a file")
-    # Unlike a scan of the whole folder, the read of one part leaves nothing running.
-    parts = [part.to_table(schema=folder.schema) for part in folder.get_fragments()]
-    return _source(folder.schema, pa.concat_tables(parts).to_batches)
+    if path.is_dir():
+        if not (table := parquet.read_table(path)).num_columns:
+            raise ValueError(f"the folder {path} holds no Parquet files; name a file")
+        return _source(table.schema, table.to_batches)
+    file = files.enter_context(pa.OSFile(os.fsencode(path)))
+    if magic.startswith(b"PAR1"):
+        reader = parquet.ParquetFile(file, pre_buffer=False)
+        return _source(reader.schema_arrow, reader.iter_batches)
+    table = feather.read_table(file)
+    return _source(table.schema, table.to_batches)
 
 
 def _source(schema: pa.Schema, read: Callable[[], Iterable[pa.RecordBatch]]) -> Source:

@@ -80,32 +80,29 @@ def scan(source: Source, keys: list[int], numeric: list[int], codes: Set[str]) -
     """Keep some columns as they are, and read others as numbers. The first key is the label."""
     parts: dict[int, list[pa.Array]] = {key: [] for key in keys}
     places: list[Array] = []
-    slabs: dict[tuple[int, ...], tuple[bytearray, bytearray]] = {}  # Which grow without a copy.
-    dtypes = {}
+    slabs: dict[tuple[int, ...], list[tuple[Array, Array]]] = {}
     with closing(source.batches()) as batches:
         for rows, columns in _without_blank_rows(batches, keys[0]):
             places.append(rows)
             for key, some in parts.items():
                 some.append(columns[key])
-            slabs = slabs or {slab: (bytearray(), bytearray()) for slab in _slabs(columns, numeric)}
-            for slab, stores in slabs.items():
-                arrays = _read_numbers(pa.concat_arrays([columns[k] for k in slab]), codes)
-                dtypes[slab] = [array.dtype for array in arrays]
-                for store, array in zip(stores, arrays, strict=True):
-                    store.extend(array.reshape(len(slab), -1).T.tobytes())
+            slabs = slabs or {slab: [] for slab in _slabs(columns, numeric)}
+            for slab, pieces in slabs.items():
+                first, *rest = (columns[k] for k in slab)
+                cells = pa.concat_arrays([first, *rest]) if rest else first
+                pieces.append(_read_numbers(cells, codes))
     if not places:
         raise ValueError("the input has a header but no rows")
     numbers: dict[int, Numbers] = {}
-    while slabs:
-        slab, stores = slabs.popitem()
+    for slab in list(slabs):
         values, kinds = (
-            np.ascontiguousarray(np.frombuffer(store, dtype).reshape(-1, len(slab)).T)
-            for store, dtype in zip(stores, dtypes[slab], strict=True)
+            np.hstack([piece.reshape(len(slab), -1) for piece in arrays])
+            for arrays in zip(*slabs.pop(slab), strict=True)
         )
         numbers |= {k: Numbers(values[j], kinds[j], codes) for j, k in enumerate(slab)}
+        pa.default_memory_pool().release_unused()
     whole = {key: pa.concat_arrays(parts.pop(key)) for key in list(parts)}
-    pa.default_memory_pool().release_unused()
-    return Scan(source, np.concatenate(places), whole, {k: numbers[k] for k in numeric})
+    return Scan(source, np.concatenate(places), whole, numbers)
 
 
 def _without_blank_rows(batches: Iterator[Batch], label: int) -> Iterator[Batch]:
