@@ -1,95 +1,293 @@
-"""Every instruction set and thread count against the slow reference."""
+"""The boundary with the kernel, and its functions for units and draws against slow references."""
 
 import numpy as np
 import pytest
-from hypothesis import given
+from numpy.testing import assert_allclose, assert_array_equal
 
 import rankroc
-import reference
-from samples import KINDS, labelled_scores, labels
+from rankroc import _core
+from rankroc._inputs.read_sample import make_sample
+from rankroc._inputs.samples import Sample
+from rankroc._inputs.weights import with_weight_type
+from rankroc._kernel import calls
+from rankroc._kernel.calls import Draws, Units
+from rankroc._kernel.execution import Execution
+
+AUC = _core.Statistic.auc()
+PLAIN = Execution()
+WEIGHTS = [None, "frequency", "sampling"]
 
 
-@given(labelled_scores())
-def test_auc_counts_pairs(each_isa, sample):
-    y, x = sample
-    for _ in each_isa():
-        assert rankroc.auc(y, x) == rankroc.roc(y, x).auc == reference.auc_by_pairs(y, x)
-        assert rankroc.auc(y, x, direction="lower") == reference.auc_by_pairs(~y, x)
+def sample_of(y, *markers, weights=None, weight_type=None, nan_policy="omit"):
+    names = ("y_true", *("score_a", "score_b")[: len(markers)], "sample_weight")
+    sample = make_sample(names, (y, *markers), weights, None, "higher", nan_policy, -1)
+    return with_weight_type(sample, weight_type)
 
 
-@given(labelled_scores())
-def test_components_are_row_and_column_means(each_isa, sample):
-    table = reference.wins(*sample)
-    for _ in each_isa():
-        found = rankroc.roc(*sample).components
-        np.testing.assert_array_equal(found.positives, table.mean(axis=1))
-        np.testing.assert_array_equal(found.negatives, table.mean(axis=0))
+def data(n=60, weight_type=None, seed=0, markers=2):
+    """Labels with some missing, tied scores, and weights with some zeros."""
+    rng = np.random.default_rng(seed)
+    y = (rng.random(n) < 0.4).astype(float)
+    scores = (rng.normal(size=(markers, n)) + y).round(1)
+    y[rng.random(n) < 0.1] = np.nan
+    weights = rng.integers(0, 4, n) * (1 if weight_type == "frequency" else rng.random(n))
+    return y, scores, {"weights": weights, "weight_type": weight_type} if weight_type else {}
 
 
-@pytest.mark.parametrize("kind", KINDS)
-def test_auc_at_every_boundary_of_size(each_isa, rng, kind):
-    edges = [64, 96, 128, 256, 512, 768, 1024, 2304, 4096, 8192]
-    for n in [*range(4, 40), *(edge + step for edge in edges for step in (-1, 0, 1))]:
-        y, x = labels(rng, n), KINDS[kind](rng, n)
-        expected = reference.auc_by_search(y, x)
-        for isa in each_isa():
-            assert rankroc.auc(y, x) == rankroc.roc(y, x).auc == expected, (isa, n)
+def codes(values):
+    return np.unique(values, return_inverse=True)[1].astype(np.uint32)
 
 
-@pytest.mark.filterwarnings("ignore::rankroc.DegenerateDataWarning")
-@pytest.mark.parametrize("kind", KINDS)
-@pytest.mark.parametrize(("n", "share"), [(700, 0.5), (20_000, 0.001), (250_000, 0.4)])
-def test_long_vectors_have_the_same_bits_everywhere(each_isa, rng, kind, n, share):
-    y, a, b = labels(rng, n, share), KINDS[kind](rng, n), rng.normal(size=n)
-    results = [
-        (
-            rankroc.auc(y, a, workers=workers),
-            rankroc.auc_interval(y, a, workers=workers),
-            rankroc.auc_test(y, a, workers=workers),
-            rankroc.delong_test(y, a, b, workers=workers),
-        )
-        for _ in each_isa()
-        for workers in (1, 2, 7)
+def slow_influences(y, x, weights=None):
+    """Return the AUC, each row's influence and whether it is in use, from all pairs."""
+    w = np.where(np.isnan(y + x), 0, 1.0 if weights is None else weights)
+    positives, negatives = (w * (y == c) / w[y == c].sum() for c in (1, 0))
+    wins = (x[:, None] > x) + (x[:, None] == x) / 2
+    auc = positives @ wins @ negatives
+    influences = positives * (wins @ negatives - auc) + negatives * (positives @ wins - auc)
+    return auc, influences, w > 0
+
+
+@pytest.mark.parametrize("name", sorted(set(_core.FIELDS) - {"Sample"}))
+def test_results_have_the_fields_that_the_kernel_writes(name):
+    assert getattr(calls, name)._fields == _core.FIELDS[name]
+
+
+def test_a_sample_starts_with_the_fields_that_the_kernel_reads():
+    assert Sample._fields[: len(_core.FIELDS["Sample"])] == _core.FIELDS["Sample"]
+
+
+def test_every_result_of_the_kernel_has_its_fields_exported():
+    classes = {name for name in calls.__all__ if name[0].isupper()}
+    assert classes - set(_core.FIELDS) == {"Draws", "Units", "Influences"}
+
+
+@pytest.mark.parametrize("n", [0, 1, 700, 20_000])
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda k: k,
+        lambda k: k[::-1] * 3 - 50,
+        lambda k: k * 10**12,
+        lambda k: k + (2**32 - 5),
+        lambda k: k.astype(np.uint64) + np.uint64(2**63 - 5),
+        lambda k: np.where(k % 2, -(2**63), 2**63 - 1),
+        lambda k: k.astype(np.int8),
+        lambda k: k.astype(">i4"),
+        lambda k: k % 2 == 0,
+        lambda k: k / 7,
+        lambda k: k.astype("M8[D]"),
+    ],
+)
+def test_unit_codes_are_dense_and_ascending(n, make):
+    keys = make(np.random.default_rng(n).integers(0, 1 + n // 3, n))
+    of_row, count = calls.unit_codes(keys)
+    assert of_row.dtype == np.uint32
+    assert_array_equal(of_row, codes(keys))
+    assert count == len(np.unique(keys))
+
+
+@pytest.mark.parametrize("weight_type", WEIGHTS)
+def test_influences_match_all_pairs(weight_type):
+    y, scores, options = data(weight_type=weight_type)
+    rows = np.array([7, 7, *range(59, 9, -1)], np.uint32)
+    sample = sample_of(y, scores, **options)
+    result = calls.influences(sample, rows, PLAIN, best_point=True)
+    assert_array_equal(result.fields, calls.delong(sample, PLAIN))
+    for k, x in enumerate(scores):
+        _, expected, used = slow_influences(y, x, options.get("weights"))
+        assert_allclose(result.values[k], expected[rows], atol=1e-15)
+        w = options.get("weights", 1) * used
+        accuracy = {cut: w @ ((x >= cut) == y) / w.sum() for cut in [*x, np.inf]}
+        assert result.best.accuracy[k] == pytest.approx(max(accuracy.values()))
+        assert result.best.accuracy[k] == pytest.approx(accuracy[x[int(result.best.row[k])]])
+
+
+def test_an_unusable_vector_has_no_influences():
+    y, scores, _ = data()
+    scores[1, 3] = np.nan
+    sample = sample_of(np.nan_to_num(y), scores, nan_policy="propagate")
+    result = calls.influences(sample, np.arange(5, dtype=np.uint32), PLAIN)
+    assert result.best is None
+    assert_array_equal(np.isnan(result.values), [[False] * 5, [True] * 5])
+
+
+@pytest.mark.parametrize("weight_type", WEIGHTS)
+@pytest.mark.parametrize("paired", [False, True])
+@pytest.mark.parametrize("survey", [False, True])
+def test_unit_squares_match_all_pairs(weight_type, paired, survey):
+    y, (a, b), options = data(weight_type=weight_type)
+    of_row = np.arange(60, dtype=np.uint32) % 20
+    strata = np.minimum(np.arange(20, dtype=np.uint32) // 6, 3)
+    y[(of_row == 2) | (of_row >= 18)] = np.nan  # One unit, and one whole stratum.
+    sample = sample_of(y, *(a, b)[: 1 + paired], **options)
+    result = calls.unit_squares(sample, Units(of_row, 20, strata if survey else None), PLAIN)
+
+    auc_a, influences, used = slow_influences(y, a, options.get("weights"))
+    auc_b, second, _ = slow_influences(y, b, options.get("weights"))
+    influences = influences - paired * second
+    negatives, positives = (np.bincount(of_row, influences * (y == c)) for c in (0, 1))
+    totals = negatives + positives
+    within = sum(len(t) * t.var(ddof=1) for t in (totals[strata == s] for s in range(4)))
+    plain = calls.delong(sample_of(y, a, **options), PLAIN)
+    expected = plain._asdict() | {
+        "auc_a": auc_a,
+        "auc_b": auc_b if paired else np.nan,
+        "difference": auc_a - auc_b if paired else np.nan,
+        "squares": within if survey else totals @ totals,
+        "positive_squares": positives @ positives,
+        "negative_squares": negatives @ negatives,
+        "n_units": len(set(of_row[used])),
+        "positive_units": len(set(of_row[used & (y == 1)])),
+        "negative_units": len(set(of_row[used & (y == 0)])),
+        "n_strata": 3 if survey else 1,
+    }
+    assert_allclose(result, [expected[name] for name in result._fields], rtol=1e-12)
+
+
+@pytest.mark.parametrize("weight_type", WEIGHTS)
+@pytest.mark.parametrize("n", [60, 30_000])
+def test_markers_that_rank_alike_have_squares_of_exactly_zero(weight_type, n):
+    y, (a, _), options = data(n, weight_type)
+    units = Units(np.arange(n, dtype=np.uint32) // 3, n // 3)
+    result = calls.unit_squares(sample_of(y, a, np.exp(a), **options), units, PLAIN)
+    assert result.difference == result.squares == result.positive_squares == 0
+
+
+def test_a_batch_with_units_equals_its_vectors_though_their_labels_differ():
+    parts = [data(weight_type="sampling", seed=seed) for seed in range(3)]
+    y, x = np.array([p[0] for p in parts]), np.array([p[1][0] for p in parts])
+    weights = np.array([p[2]["weights"] for p in parts])
+    of_row = np.arange(60, dtype=np.uint32) // 2
+    y[1] = of_row % 2  # Only this vector is drawn within classes.
+    y[2] = of_row == 4
+    x[0, :9] = np.nan
+    tails = np.array([0.01, 0.1, 0.2])
+    draws = Draws(50, None, 1, None, [of_row], 30)
+    batch = sample_of(y, x, weights=weights + 1, weight_type="sampling")
+    squares = np.array(calls.unit_squares(batch, Units(of_row, 30), PLAIN))
+    resampled = calls.bootstrap([batch], AUC, draws, PLAIN, tails)
+    assert_array_equal(resampled.single_unit, [False, False, True])
+    for k in range(3):
+        one = sample_of(y[k], x[k], weights=weights[k] + 1, weight_type="sampling")
+        assert_array_equal(squares[:, k], calls.unit_squares(one, Units(of_row, 30), PLAIN))
+        own = calls.bootstrap([one], AUC, draws._replace(streams=np.array([k])), PLAIN, tails[k])
+        assert_array_equal(np.array(resampled)[:, k], own)
+
+
+def designs(n=60):
+    of_row = np.arange(n, dtype=np.uint32) // 3
+    strata = np.arange(n // 3, dtype=np.uint32) % 4
+    return [
+        Draws(40, None, 7),
+        Draws(40, False, 7),
+        Draws(40, None, 7, None, [of_row], n // 3),
+        Draws(40, None, 7, None, [of_row], n // 3, strata),
     ]
-    assert all(result == results[0] for result in results)
-    auc, interval, _, comparison = results[0]
-    assert auc == interval.estimate == comparison.estimate_a == reference.auc_by_search(y, a)
-    assert interval.standard_error**2 == pytest.approx(sum(reference.variance_parts(y, a)), 1e-10)
-    assert comparison.standard_error**2 == pytest.approx(
-        sum(reference.variance_parts(y, a, b)), 1e-10
-    )
-    np.testing.assert_array_equal(
-        rankroc.roc(y, a).thresholds[1:].astype(a.dtype), np.unique(a)[::-1]
-    )
 
 
-@pytest.mark.parametrize("kind", ["normal", "piled", "mostly zero"])
-def test_two_rounds_of_buckets(rng, kind):
-    y, x = labels(rng, 3_000_000), KINDS[kind](rng, 3_000_000)
-    assert rankroc.auc(y, x) == rankroc.auc_test(y, x).estimate == reference.auc_by_search(y, x)
+def replicates_of(samples, draws, statistic=AUC):
+    replicates = np.empty(draws.n_resamples)
+    calls.bootstrap(samples, statistic, draws, PLAIN, replicates=replicates)
+    return replicates
 
 
-@pytest.mark.parametrize("kind", ["normal", "rounded", "sorted"])
-@pytest.mark.parametrize("kept", [0.9, 0.0005])
-def test_long_vectors_with_missing_rows(rng, kind, kept):
-    y, x = labels(rng, 200_000), KINDS[kind](rng, 200_000)
-    keep = rng.random(len(y)) < kept
-    x[~keep] = np.nan
-    expected = reference.auc_by_search(y[keep], x[keep])
-    assert rankroc.auc(y, x, nan_policy="omit") == expected
-    assert rankroc.roc(y, x, nan_policy="omit").components.positives.mean() == pytest.approx(
-        expected
-    )
+@pytest.mark.parametrize("weight_type", [*WEIGHTS, "large frequencies"])
+@pytest.mark.parametrize("draws", designs())
+def test_row_weights_give_the_replicates_of_the_bootstrap(weight_type, draws):
+    large = weight_type == "large frequencies"
+    y, (x, _), options = data(weight_type="frequency" if large else weight_type)
+    if large:
+        options["weights"] *= 1000
+    sample = sample_of(y, x, **options)
+    weights = calls.row_weights(sample, draws, 0, 40, PLAIN)
+    expected = [slow_influences(y, x, row)[0] for row in weights]
+    assert_allclose(replicates_of([sample], draws), expected, rtol=1e-12)
+    assert not weights[:, ~slow_influences(y, x, options.get("weights"))[2]].any()
+    assert_array_equal(calls.row_weights(sample, draws, 30, 5, PLAIN), weights[30:35])
 
 
-@pytest.mark.parametrize("kind", ["normal", "rounded", "sorted"])
-@pytest.mark.parametrize("n", [5, 100, 200_000])
-def test_one_nan_is_found_anywhere(each_isa, rng, kind, n):
-    y = labels(rng, n)
-    for _ in each_isa():
-        for row, nan in ((0, np.nan), (n // 2, -np.nan), (n - 1, np.nan)):
-            x = KINDS[kind](rng, n)
-            x[row] = nan
-            for function in (rankroc.auc, rankroc.auc_interval):
-                with pytest.raises(ValueError, match="y_score has 1 missing value "):
-                    function(y, x)
+def test_a_survey_draws_all_but_one_of_each_stratum_even_from_unused_units():
+    y, x = np.arange(60) % 2.0, np.arange(60.0)
+    draws = designs()[3]._replace(n_resamples=4000)
+    y[:3] = np.nan  # The first of the five units of stratum 0.
+    times = calls.row_weights(sample_of(y, x), draws, 0, 4000, PLAIN)[:, ::3] * 4 / 5
+    assert_allclose(times, times.round(), atol=1e-12)
+    for stratum in (1, 2, 3):
+        assert_allclose(times[:, draws.strata == stratum].sum(axis=1), 4)
+    assert times[:, draws.strata == 0].sum(axis=1).mean() == pytest.approx(4 * 4 / 5, abs=0.06)
+
+
+def test_units_of_one_class_are_drawn_within_classes_unless_refused():
+    y, x = np.arange(60) // 3 % 2, np.arange(60.0)
+    draws = designs()[2]
+    for stratified, constant in [(None, True), (True, True), (False, False)]:
+        own = draws._replace(stratified=stratified)
+        positives = calls.row_weights(sample_of(y, x), own, 0, 40, PLAIN) @ y
+        assert np.allclose(positives, 30) == constant
+    with pytest.raises(ValueError, match="some clusters have both classes"):
+        replicates_of([sample_of(np.roll(y, 1), x)], draws._replace(stratified=True))
+
+
+@pytest.mark.parametrize("weight_type", WEIGHTS)
+@pytest.mark.parametrize("draws", designs())
+@pytest.mark.parametrize(
+    "statistic", [rankroc.AUC(), rankroc.AveragePrecision(), rankroc.SmoothAUC("density")]
+)
+def test_joint_replicates_are_those_of_each_marker_and_pair(weight_type, draws, statistic):
+    y, scores, options = data(weight_type=weight_type, markers=5)
+    statistic = statistic._kernel_form()
+    batch = sample_of(y, scores, **options)
+    joint = calls.joint_bootstrap([batch], statistic, draws, Execution(3))
+    assert_allclose(joint.estimates, calls.measure(batch, statistic, PLAIN), rtol=1e-14)
+    for x, replicates in zip(scores, joint.replicates, strict=True):
+        assert_array_equal(
+            replicates, replicates_of([sample_of(y, x, **options)], draws, statistic)
+        )
+    pair = replicates_of([sample_of(y, scores[1], scores[4], **options)], draws, statistic)
+    assert_array_equal(joint.replicates[1] - joint.replicates[4], pair)
+
+
+def test_samples_on_other_rows_share_the_draws_of_their_units():
+    (y, a, _), (other_y, b, _) = data(), data(45, seed=1)
+    units = [np.arange(60, dtype=np.uint32) // 3, 10 + np.arange(45, dtype=np.uint32) // 3]
+    draws = Draws(40, None, 7, None, units, 25)
+    joint = calls.joint_bootstrap([sample_of(y, a), sample_of(other_y, b)], AUC, draws, PLAIN)
+    pair = [sample_of(y, a[1]), sample_of(other_y, b[1])]
+    assert_array_equal(joint.replicates[1] - joint.replicates[3], replicates_of(pair, draws))
+
+    batches = [sample_of(y, a), sample_of(other_y, b)]
+    both = calls.bootstrap(batches, AUC, draws._replace(streams=np.array([0, 0])), PLAIN)
+    assert_array_equal(np.array(both)[:, 1], calls.bootstrap(pair, AUC, draws, PLAIN))
+
+    thrice = draws._replace(units=[*units, units[0]])
+    joint = calls.joint_bootstrap([*batches, batches[0]], AUC, thrice, PLAIN)
+    assert_array_equal(joint.replicates[:2], joint.replicates[4:])
+    with pytest.raises(ValueError, match="by their units"):
+        calls.joint_bootstrap(batches, AUC, designs()[0], PLAIN)
+
+
+def test_a_joint_bootstrap_skips_unusable_vectors_and_refuses_other_rows():
+    y, scores, _ = data(markers=3)
+    y, draws = np.nan_to_num(y), designs()[0]
+    scores[0, 3] = np.nan
+    joint = calls.joint_bootstrap([sample_of(y, scores, nan_policy="propagate")], AUC, draws, PLAIN)
+    assert np.isnan([joint.estimates[0], *joint.replicates[0]]).all()
+    assert_array_equal(joint.replicates[2], replicates_of([sample_of(y, scores[2])], draws))
+    with pytest.raises(ValueError, match="the same rows"):
+        calls.joint_bootstrap([sample_of(y, scores)], AUC, draws, PLAIN)
+
+
+def test_codes_out_of_range_are_refused():
+    y, (x, _), _ = data()
+    sample, of_row = sample_of(y, x), np.arange(60, dtype=np.uint32)
+    for call in (
+        lambda: calls.unit_squares(sample, Units(of_row, 59), PLAIN),
+        lambda: calls.unit_squares(sample, Units(of_row, 60, of_row + 1), PLAIN),
+        lambda: calls.influences(sample, of_row + 1, PLAIN),
+        lambda: replicates_of([sample], Draws(40, None, 7, None, [of_row], 0)),
+    ):
+        with pytest.raises(ValueError, match="out of range"):
+            call()
+    with pytest.raises(ValueError, match="a unit for each row"):
+        replicates_of([sample], Draws(40, None, 7, None, [of_row[:5]], 60))

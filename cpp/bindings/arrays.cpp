@@ -6,7 +6,10 @@
 namespace rankroc::bindings {
 namespace {
 
-// The order of the fields of Sample.
+// The leading fields of Sample.
+const FieldNames kSampleFields{"shape",          "rows",   "scores",     "higher",     "nan_policy",
+                               "names",          "labels", "weights",    "label_mask", "score_mask",
+                               "positive_label", "groups", "weight_type"};
 enum SampleField {
   kShape,
   kRows,
@@ -20,10 +23,16 @@ enum SampleField {
   kWeightType
 };
 
+// The Python enums are integers, and reading one as such is many times faster than a cast.
+template <class Enum>
+Enum read_enum(py::handle member) {
+  return Enum(member.cast<int>());
+}
+
 py::handle item(py::handle tuple, py::ssize_t index) {
-  PyObject* found = PyTuple_GetItem(tuple.ptr(), index);
-  if (!found) throw py::error_already_set();
-  return found;
+  PyObject* entry = PyTuple_GetItem(tuple.ptr(), index);
+  if (!entry) throw py::error_already_set();
+  return entry;
 }
 
 py::array as_array(py::handle object) {
@@ -99,8 +108,8 @@ Input read_sample(const py::tuple& sample) {
   if (const py::handle positive = item(sample, kPositiveLabel); !positive.is_none()) {
     batch.positive_label = checked_column(as_array(positive), 1);
   }
-  batch.nan_policy = NanPolicy(item(sample, kNanPolicy).cast<int>());
-  batch.frequencies = item(sample, kWeightType).cast<int>() == 1;
+  batch.nan_policy = read_enum<NanPolicy>(item(sample, kNanPolicy));
+  batch.frequencies = read_enum<WeightType>(item(sample, kWeightType)) == WeightType::kFrequency;
   batch.markers = py::len(item(sample, kScores)) > 1 ? 2 : 1;
   for (std::size_t k = 0; k < batch.markers; ++k) {
     batch.scores[k] = read_operand(item(item(sample, kScores), k), input);
@@ -118,23 +127,37 @@ Input read_one_vector(const py::tuple& sample) {
   return input;
 }
 
-Statistic read_statistic(const py::tuple& form) {
-  Statistic statistic{Statistic::Kind(item(form, 0).cast<int>()), item(form, 1).cast<double>(),
-                      item(form, 2).cast<double>(), item(form, 3).cast<bool>()};
-  if (!is_rate(statistic.low) || !is_rate(statistic.high)) throw py::value_error("bad rate");
-  if (statistic.kind == Statistic::kCallRatio) {
-    statistic.numerator = item(form, 4).cast<std::array<double, 4>>();
-    statistic.denominator = item(form, 5).cast<std::array<double, 4>>();
-  }
-  return statistic;
+Buffer<Row> checked_codes(const Rows& codes, std::size_t bound) {
+  const auto size = std::size_t(codes.size());
+  Buffer<Row> copy(size);
+  const Row* given = codes.data();
+  Row* __restrict out = copy.data();
+  const Row last = Row(std::min(bound, kMaxRows) - 1);
+  Row beyond = bound == 0 && size > 0;
+  for (std::size_t i = 0; i < size; ++i) beyond |= (out[i] = given[i]) > last;
+  if (beyond) throw py::value_error("a code is out of range");
+  return copy;
 }
 
-Criterion read_criterion(const py::tuple& form) {
-  const Criterion criterion{{{item(form, 0).cast<double>(), item(form, 1).cast<double>()}},
-                            item(form, 2).cast<bool>(),
-                            item(form, 3).cast<bool>()};
-  if (!std::ranges::all_of(criterion.cost.of, is_rate)) throw py::value_error("bad costs");
-  return criterion;
+CheckedUnits::CheckedUnits(std::size_t count, const std::optional<Rows>& given_strata)
+    : units{count} {
+  if (count > kMaxRows) throw py::value_error("there are too many units");
+  if (!given_strata) return;
+  if (count == 0 || std::size_t(given_strata->size()) != count)
+    throw py::value_error("expected a stratum for each unit");
+  strata = checked_codes(*given_strata, count);
+  units.strata = {strata.data(), count};
+  units.n_strata = std::size_t{1} + std::ranges::max(units.strata);
+}
+
+FieldNames sizes_and(const FieldNames& rest) {
+  FieldNames names{"n_positives", "n_negatives", "n_omitted"};
+  for (const char* name : rest) names.push_back(name);
+  return names;
+}
+
+void export_fields(py::module_& module, const char* python_class, const FieldNames& names) {
+  module.attr("FIELDS")[python_class] = py::tuple(py::cast(names));
 }
 
 Fields::Fields(const Input& input, std::size_t count)
@@ -156,13 +179,27 @@ void Fields::set(const Vector& vector, std::initializer_list<double> values) con
   while (field < count_) set(vector.index, field++, NAN);
 }
 
-py::tuple Fields::result(std::size_t one_class) const {
-  if (array_) return py::make_tuple(array_, one_class);
+py::object Fields::values() const {
+  if (array_) return array_;
   py::tuple floats(count_);
   for (std::size_t field = 0; field < count_; ++field) {
     PyTuple_SET_ITEM(floats.ptr(), field, py::float_(few_[field]).release().ptr());
   }
-  return py::make_tuple(floats, one_class);
+  return floats;
+}
+
+void bind_sample(py::module_& module) {
+  export_fields(module, "Sample", kSampleFields);
+  py::native_enum<NanPolicy>(module, "NanPolicy", "enum.IntEnum")
+      .value("RAISE", NanPolicy::kRaise)
+      .value("OMIT", NanPolicy::kOmit)
+      .value("PROPAGATE", NanPolicy::kPropagate)
+      .finalize();
+  py::native_enum<WeightType>(module, "WeightType", "enum.IntEnum")
+      .value("UNTYPED", WeightType::kUntyped)
+      .value("FREQUENCY", WeightType::kFrequency)
+      .value("SAMPLING", WeightType::kSampling)
+      .finalize();
 }
 
 }  // namespace rankroc::bindings

@@ -1,6 +1,7 @@
 // What the binding files share.
 #pragma once
 
+#include <pybind11/native_enum.h>
 #include <pybind11/numpy.h>
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
@@ -9,8 +10,8 @@
 #include <optional>
 
 #include "kernel/batch/batch.hpp"
-#include "kernel/curve/operating_points.hpp"
 #include "kernel/curve/statistics.hpp"
+#include "kernel/design/units.hpp"
 #include "kernel/infra/subnormals.hpp"
 
 namespace rankroc::bindings {
@@ -33,24 +34,42 @@ Input read_one_vector(const py::tuple& sample);
 // None, a tuple of columns, or an array whose leading axes broadcast to the batch's shape.
 Operand read_operand(py::handle object, const Input& input);
 
-// The tuple made by a statistic's _kernel_form().
-Statistic read_statistic(const py::tuple& form);
+using Doubles = py::array_t<double, py::array::c_style>;
+using Rows = py::array_t<Row, py::array::c_style>;
 
-// The tuple made by criterion_form().
-Criterion read_criterion(const py::tuple& form);
+// A copy of codes that are all below `bound`, so that no later edit can undo the check.
+Buffer<Row> checked_codes(const Rows& codes, std::size_t bound);
+
+// Units that own their strata.
+struct CheckedUnits {
+  CheckedUnits(std::size_t count, const std::optional<Rows>& given_strata);
+
+  Buffer<Row> strata;
+  Units units;
+};
 
 constexpr bool is_rate(double value) { return 0 <= value && value <= 1; }
 
-// The tuple (threads, progress) of rankroc._kernel.execution. `progress` is None, or is called with the
-// share of the work that is done.
+// The tuple (threads, progress) of rankroc._kernel.execution. `progress` is None, or is called with
+// the share of the work that is done.
 using Execution = py::tuple;
 
 // Runs `work` on a team, without the GIL unless it is brief, and stops it on Ctrl-C.
 void execute(const Execution& execution, double cost, double units,
              const std::function<void(const Worker&)>& work);
 
-// Runs an analysis over a batch. Returns how many vectors lack a class.
+// Runs an analysis over a batch. Returns how many vectors lack a class. Every function of the
+// module that takes a sample returns the pair (its result, that number).
 std::size_t execute(const Execution& execution, const Batch& batch, const Analysis& analysis);
+
+// The names of a tuple's fields, in order.
+using FieldNames = std::vector<const char*>;
+
+// The three sizes that Fields::set() writes first, and then `rest`.
+FieldNames sizes_and(const FieldNames& rest);
+
+// Enters them in `_core.FIELDS`, under the name of the Python class that must have the same.
+void export_fields(py::module_& module, const char* python_class, const FieldNames& names);
 
 // The numbers that an analysis gives for each vector.
 class Fields {
@@ -63,10 +82,10 @@ class Fields {
   // The numbers of positives, negatives and omitted rows, then `values`, then NaN.
   void set(const Vector& vector, std::initializer_list<double> values) const;
   double* first_field() const { return data_; }
-  static constexpr std::size_t kSizes = 3;
 
-  // (fields, one_class), where the fields are floats for one vector and arrays for a batch.
-  py::tuple result(std::size_t one_class) const;
+  // Floats for one vector, and arrays for a batch.
+  py::object values() const;
+  py::tuple result(std::size_t one_class) const { return py::make_tuple(values(), one_class); }
 
  private:
   std::size_t count_;
@@ -86,7 +105,14 @@ py::array adopt(Buffer<T> buffer, std::vector<py::ssize_t> shape) {
   return py::array_t<Element>(std::move(shape), data, owner);
 }
 
+// For bound classes: pybind11's own metaclass has no name that the stub could give.
+inline py::metaclass plain_metaclass() {
+  return py::metaclass(reinterpret_cast<PyObject*>(&PyType_Type));
+}
+
 void bind_config(py::module_& module);
+void bind_sample(py::module_& module);
+void bind_options(py::module_& module);
 void bind_measures(py::module_& module);
 void bind_delong(py::module_& module);
 void bind_bootstrap(py::module_& module);

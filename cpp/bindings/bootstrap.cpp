@@ -1,217 +1,265 @@
-// Resampling and permutation.
-#include "bindings/bindings.hpp"
+// Resampling and permutation. `others` holds any samples after the first, each on its own rows.
+#include "kernel/resampling/bootstrap.hpp"
+
+#include "bindings/study.hpp"
 #include "kernel/curve/sectors.hpp"
 #include "kernel/resampling/bands.hpp"
-#include "kernel/resampling/replicate_summary.hpp"
+#include "kernel/resampling/best_threshold.hpp"
 #include "kernel/resampling/venkatraman.hpp"
 
 namespace rankroc::bindings {
 namespace {
 
-using Doubles = py::array_t<double, py::array::c_style>;
-using Rows = py::array_t<Row, py::array::c_style>;
+using Samples = std::vector<py::tuple>;
 
-// The plan that run_plan() lays out, for a sample and perhaps a second on other rows.
-class Study {
- public:
-  Study(const py::tuple& sample, const py::tuple& form)
-      : input(read_sample(sample)),
-        plan_{form[0].cast<std::size_t>(), form[1].cast<bool>(), form[2].cast<std::uint64_t>()} {
-    if (plan_.replicates < 2) throw py::value_error("too few resamples");
-    if (!form[3].is_none()) streams_ = checked_column(form[3], input.batch.vectors);
-    if (!form[4].is_none()) other_ = read_one_vector(form[4]);
-    if (form[5].is_none()) return;
-    const auto strata = form[5].cast<Rows>();
-    strata_.assign(strata.data(), strata.data() + strata.size());
-    if (strata_.size() < 2 || strata_[0] != 0 || !std::ranges::is_sorted(strata_))
-      throw py::value_error("bad strata");
-    plan_.strata = strata_;
-    for (const py::handle units : form[6]) {
-      const Rows& rows = units_.emplace_back(units.cast<Rows>());
-      const std::size_t expected = (units_.size() == 2 && other_ ? *other_ : input).batch.rows;
-      if (std::size_t(rows.size()) != expected ||
-          *std::max_element(rows.data(), rows.data() + expected) >= strata_.back()) {
-        throw py::value_error("bad units");
-      }
+const FieldNames kBootstrap = sizes_and({"estimate_a", "estimate_b", "difference", "standard_error",
+                                         "low", "high", "n_undefined", "single_unit"});
+const FieldNames kJoint{"estimates", "replicates", "single_unit"};
+const FieldNames kBand{"tpr", "low", "high", "single_unit"};
+const FieldNames kChoices{"point",
+                          "fpr",
+                          "tpr",
+                          "negatives_left_out",
+                          "positives_left_out",
+                          "negatives_called",
+                          "positives_called",
+                          "single_unit"};
+const FieldNames kSectorFields{"rays", "areas", "single_unit"};
+const FieldNames kPermuted = sizes_and({"auc_a", "auc_b", "statistic", "pvalue", "single_unit"});
+
+// Calls use(worker, vector, study) for each usable vector of the first sample, and skip(vector) for
+// the others. A study has one or two markers: the vector's own, or one from each of two samples.
+template <class Use, class Skip>
+std::size_t each_study(const Execution& execution, const std::vector<Input>& inputs,
+                       const Plan& plan, const Statistic& statistic, Use use, Skip skip) {
+  const Input& first = inputs[0];
+  const Input* second = inputs.size() > 1 ? &inputs[1] : nullptr;
+  if (second && (inputs.size() > 2 || first.batch.markers + second->batch.markers > 2 ||
+                 (!second->shape.empty() && second->shape != first.shape))) {
+    throw py::value_error("expected two samples of one marker each, in batches of one shape");
+  }
+  const auto run = [&](const Worker& worker, const Vector& vector) {
+    Study study(plan, statistic, vector.index);
+    if (vector.usable) {
+      study.add_vector(worker, vector, first.batch.markers);
+      if (second) study.add_batch(worker, single_vector(second->batch, vector.index), 1);
     }
-    if (units_.size() != (other_ ? 2 : input.batch.markers)) throw py::value_error("bad units");
-  }
+    if (study.cohorts.size() == inputs.size()) return use(worker, vector, study);
+    worker.report_done(plan.replicates());
+    skip(vector);
+  };
+  return execute(execution, first.batch, {std::ref(run), plan.replicates(), true});
+}
 
-  std::size_t replicates() const { return plan_.replicates; }
-
-  // Calls use(worker, vector, arms, plan) for each usable vector, and skip(vector) for the others.
-  template <class Use, class Skip>
-  std::size_t run(const Execution& execution, Use use, Skip skip,
-                  const Statistic& statistic = {}) const {
-    const auto run_vector = [&](const Worker& worker, const Vector& vector) {
-      if (!vector.usable) {
-        worker.report_done(plan_.replicates);
-        return skip(vector);
-      }
-      Resampling plan = plan_;
-      auto number = Key(vector.index);
-      if (streams_) read_keys(streams_, vector.index, 1, false, &number);
-      plan.seed = child_seed(plan.seed, number);
-      TieTable tables[2];
-      std::vector<Arm> arms;
-      const auto add_arm = [&](const Vector& source, std::size_t marker) {
-        const std::size_t k = arms.size();
-        tables[k] = table_for(worker, statistic, source.subjects, source.scores[marker], true);
-        arms.push_back({&source.subjects, &tables[k], units_.empty() ? nullptr : units_[k].data()});
-      };
-      for (std::size_t k = 0; k < (other_ ? 1 : input.batch.markers); ++k) add_arm(vector, k);
-      if (!other_) return use(worker, vector, arms, plan);
-      run_batch(worker, other_->batch,
-                {[&](const Worker&, const Vector& second) {
-                   if (!second.usable) return skip(vector);
-                   add_arm(second, 0);
-                   use(worker, vector, arms, plan);
-                 },
-                 plan.replicates, true});
-    };
-    return execute(execution, input.batch, {std::ref(run_vector), plan_.replicates, true});
-  }
-
-  const Input input;
-
- private:
-  Resampling plan_;
-  Column streams_;
-  std::optional<Input> other_;
-  std::vector<Row> strata_;
-  std::vector<Rows> units_;
+struct Outcome {
+  bool usable = false;
+  bool single_unit = false;
+  std::size_t one_class = 0;
 };
+
+// Calls use(worker, markers, draws) on the one vector of the samples, if it is usable.
+template <class Use>
+Outcome with_one_study(const Execution& execution, const std::vector<Input>& inputs,
+                       const Plan& plan, Use use) {
+  if (!inputs[0].shape.empty()) throw py::value_error("expected one vector");
+  Outcome outcome;
+  const auto run = [&](const Worker& worker, const Vector&, const Study& study) {
+    const RowDraws draws = study.draws(worker);
+    outcome = {true, draws.single_unit(worker)};
+    use(worker, study.markers, draws);
+  };
+  outcome.one_class = each_study(execution, inputs, plan, {}, run, [](const Vector&) {});
+  return outcome;
+}
+
+using Markers = std::span<const SortedMarker>;
 
 double* filled_with_nan(Doubles& array) {
   std::fill_n(array.mutable_data(), array.size(), NAN);
   return array.mutable_data();
 }
 
-// `kept` is None, or an array that receives the replicates of a single vector.
-py::tuple resample(const py::tuple& sample, const Execution& execution, const py::tuple& plan_form,
-                   const py::tuple& form, double tail, bool bca, const py::object& kept) {
-  const Study study(sample, plan_form);
-  const Statistic statistic = read_statistic(form);
-  const std::size_t count = study.replicates();
-  if (!(0 <= tail && tail <= 1)) throw py::value_error("bad tail probability");
-  if (!kept.is_none() &&
-      (!py::isinstance<Doubles>(kept) || !study.input.shape.empty() || py::len(kept) != count)) {
+// `tails` has one value, or one for each vector. `kept` is None, or an array that receives the
+// replicates of a single vector.
+py::tuple resample(const py::tuple& sample, const Execution& execution, const Samples& others,
+                   const Plan& plan, const Statistic& statistic, const std::vector<double>& tails,
+                   bool bca, const py::object& kept) {
+  const std::vector<Input> inputs = plan.read_samples(sample, others);
+  const std::size_t count = plan.replicates();
+  if ((tails.size() != 1 && tails.size() != inputs[0].batch.vectors) ||
+      std::ranges::any_of(tails, [](double tail) { return tail < 0 || tail > 1; })) {
+    throw py::value_error("bad tail probability");
+  }
+  if (!kept.is_none() && (!py::isinstance<Doubles>(kept) || !inputs[0].shape.empty() ||
+                          std::size_t(py::array(kept).size()) != count)) {
     throw py::value_error("replicates are kept for one vector, in a float64 array");
   }
   double* kept_data =
       kept.is_none() ? nullptr : py::reinterpret_borrow<Doubles>(kept).mutable_data();
-  const Fields fields(study.input, Fields::kSizes + 7);
-  const auto use = [&](const Worker& worker, const Vector& vector, std::span<const Arm> arms,
-                       const Resampling& plan) {
-    double estimates[2] = {NAN, NAN};
-    for (std::size_t k = 0; k < arms.size(); ++k) {
-      estimates[k] = evaluate(worker, statistic, *arms[k].table);
-    }
+  const Fields fields(inputs[0], kBootstrap.size());
+  const auto use = [&](const Worker& worker, const Vector& vector, const Study& study) {
+    const RowDraws draws = study.draws(worker);
     const Buffer<double> own(kept_data ? 0 : count);
-    const std::span values(kept_data ? kept_data : own.data(), count);
-    bootstrap(worker, arms, statistic, plan, values.data());
-    const Spread spread =
-        spread_of(worker, values,
-                  bca ? bca_levels(worker, values, estimates[0],
-                                   acceleration(worker, arms[0], statistic, plan), tail)
-                      : std::array{tail, 1 - tail});
+    const auto [estimates, summary] =
+        bootstrap(worker, study.markers, statistic, draws, tails[vector.index % tails.size()], bca,
+                  {kept_data ? kept_data : own.data(), count});
     fields.set(vector, {estimates[0], estimates[1], difference_of(estimates[0], estimates[1]),
-                        spread.standard_deviation, spread.quantiles[0], spread.quantiles[1],
-                        double(count - spread.defined)});
+                        summary.standard_error, summary.quantiles[0], summary.quantiles[1],
+                        double(count - summary.defined), double(draws.single_unit(worker))});
   };
-  return fields.result(
-      study.run(execution, use, [&](const Vector& vector) { fields.set(vector, {}); }, statistic));
+  const auto skip = [&](const Vector& vector) { fields.set(vector, {}); };
+  return fields.result(each_study(execution, inputs, plan, statistic, use, skip));
 }
 
-// The rows of the result are the estimates and the two limits.
-py::tuple band(const py::tuple& sample, const Execution& execution, const py::tuple& plan_form,
-               const std::vector<double>& fprs, double tail, bool simultaneous) {
-  const Study study(sample, plan_form);
-  if (!study.input.shape.empty() || !(0 <= tail && tail <= 0.5) ||
-      !std::ranges::all_of(fprs, is_rate))
+py::tuple resample_jointly(const py::tuple& sample, const Execution& execution,
+                           const Samples& others, const Plan& plan, const Statistic& statistic) {
+  const std::vector<Input> inputs = plan.read_samples(sample, others);
+  const std::size_t count = plan.replicates();
+  std::size_t n_markers = 0, one_class = 0;
+  double cost = 0;
+  for (const Input& input : inputs) {
+    n_markers += input.batch.vectors * input.batch.markers;
+    cost += estimated_cost(input.batch, count);
+  }
+  Doubles estimates{py::ssize_t(n_markers)}, replicates({n_markers, count});
+  double *estimates_out = filled_with_nan(estimates), *replicates_out = replicates.mutable_data();
+  bool single_unit = false;
+  execute(execution, cost, double(count), [&](const Worker& worker) {
+    Study study(plan, statistic, 0);
+    std::vector<double*> outputs;
+    for (std::size_t s = 0, k = 0; s < inputs.size(); ++s) {
+      const Study::Added added = study.add_batch(worker, inputs[s].batch, s);
+      if (s == 0) one_class = added.one_class;
+      for (const bool usable : added.usable) {
+        double* own = replicates_out + k * count;
+        if (usable) {
+          estimates_out[k] = evaluate(worker, statistic, study.markers[outputs.size()]);
+          outputs.push_back(own);
+        } else {
+          std::fill_n(own, count, NAN);
+        }
+        ++k;
+        worker.check();
+      }
+    }
+    if (outputs.empty()) return;
+    const RowDraws draws = study.draws(worker);
+    single_unit = draws.single_unit(worker);
+    bootstrap_jointly(worker, study.markers, statistic, draws, outputs);
+  });
+  return py::make_tuple(py::make_tuple(estimates, replicates, single_unit), one_class);
+}
+
+py::tuple row_weights(const py::tuple& sample, const Execution& execution, const Plan& plan,
+                      std::size_t first, std::size_t count) {
+  const Input input = plan.read_samples(sample, {})[0];
+  if (!input.shape.empty()) throw py::value_error("expected one vector");
+  const std::size_t rows = input.batch.rows;
+  Doubles weights({count, rows});
+  double* out = weights.mutable_data();
+  const auto run = [&](const Worker& worker, const Vector& vector) {
+    if (!vector.usable) return worker.in_order(count * rows, [=](std::size_t i) { out[i] = NAN; });
+    const Cohort cohort{&vector.subjects, plan.unit_of_row(0)};
+    const RowDraws draws(worker, {&cohort, 1}, plan.for_vector(0));
+    worker.each_range(count, 1 + kPassRows / 4 / rows,
+                      [&](std::size_t start, std::size_t n, const Worker& task) {
+                        for (std::size_t r = start; r < start + n; ++r)
+                          draws.fill(task, first + r, {out + r * rows, rows});
+                        task.report_done(n);
+                      });
+  };
+  return py::make_tuple(weights, execute(execution, input.batch, {std::ref(run), count, true}));
+}
+
+// The result is (table, single_unit), with a row of the table for each of kBand's other fields.
+py::tuple band(const py::tuple& sample, const Execution& execution, const Samples& others,
+               const Plan& plan, const std::vector<double>& fprs, double tail, bool simultaneous) {
+  if (!(0 <= tail && tail <= 0.5) || !std::ranges::all_of(fprs, is_rate))
     throw py::value_error("bad band");
   const std::size_t n = fprs.size();
-  Doubles result({std::size_t{3}, n});
-  double* out = filled_with_nan(result);
-  const auto use = [&](const Worker& worker, const Vector&, std::span<const Arm> arms,
-                       const Resampling& plan) {
-    confidence_band(worker, arms[0], plan, fprs, tail, simultaneous, out, out + n, out + 2 * n);
+  Doubles table({std::size_t{3}, n});
+  double* out = filled_with_nan(table);
+  const auto use = [&](const Worker& worker, Markers markers, const RowDraws& draws) {
+    confidence_band(worker, markers[0], draws, fprs, tail, simultaneous, out, out + n, out + 2 * n);
   };
-  return py::make_tuple(result, study.run(execution, use, [](const Vector&) {}));
+  const Outcome outcome = with_one_study(execution, plan.read_samples(sample, others), plan, use);
+  return py::make_tuple(py::make_tuple(table, outcome.single_unit), outcome.one_class);
 }
 
-// Each row of the result is a Choice.
-py::tuple choices(const py::tuple& sample, const Execution& execution, const py::tuple& plan_form,
-                  const py::tuple& form) {
-  const Study study(sample, plan_form);
-  if (!study.input.shape.empty()) throw py::value_error("expected one vector");
-  const Criterion criterion = read_criterion(form);
-  Buffer<Choice> found;
-  const auto use = [&](const Worker& worker, const Vector&, std::span<const Arm> arms,
-                       const Resampling& plan) {
-    found = Buffer<Choice>(plan.replicates);
-    bootstrap_best(worker, arms[0], plan, criterion, found.data());
+// The result is (table, single_unit), with a column of the table for each of kChoices's other
+// fields.
+py::tuple choices(const py::tuple& sample, const Execution& execution, const Samples& others,
+                  const Plan& plan, const Criterion& criterion) {
+  Buffer<Choice> chosen(0);
+  const auto use = [&](const Worker& worker, Markers markers, const RowDraws& draws) {
+    chosen = Buffer<Choice>(plan.replicates());
+    bootstrap_best(worker, markers[0], draws, criterion, chosen.data());
   };
-  const std::size_t one_class =
-      study.run(execution, use, [&](const Vector&) { found = Buffer<Choice>(0); });
-  const auto rows = py::ssize_t(found.size());
-  return py::make_tuple(adopt<double>(std::move(found), {rows, sizeof(Choice) / sizeof(double)}),
-                        one_class);
+  const Outcome outcome = with_one_study(execution, plan.read_samples(sample, others), plan, use);
+  const auto rows = py::ssize_t(chosen.size());
+  const py::array table = adopt<double>(std::move(chosen), {rows, sizeof(Choice) / sizeof(double)});
+  return py::make_tuple(py::make_tuple(table, outcome.single_unit), outcome.one_class);
 }
 
-// Returns each arm's ray lengths, and each replicate's sector areas: the first arm's less the
-// second's.
-py::tuple sectors(const py::tuple& sample, const Execution& execution, const py::tuple& plan_form) {
-  const Study study(sample, plan_form);
-  if (!study.input.shape.empty()) throw py::value_error("expected one vector");
-  Doubles rays({std::size_t{2}, kSectors + 1}), areas({study.replicates(), kSectors});
+py::tuple sectors(const py::tuple& sample, const Execution& execution, const Samples& others,
+                  const Plan& plan) {
+  Doubles rays({std::size_t{2}, kSectors + 1}), areas({plan.replicates(), kSectors});
   double *rays_out = filled_with_nan(rays), *areas_out = areas.mutable_data();
-  const auto use = [&](const Worker& worker, const Vector&, std::span<const Arm> arms,
-                       const Resampling& plan) {
-    for (std::size_t k = 0; k < arms.size(); ++k) {
-      arms[k].table->visit([&](auto curve) {
-        std::ranges::copy(ray_lengths(curve), rays_out + k * (kSectors + 1));
-      });
+  const auto use = [&](const Worker& worker, Markers markers, const RowDraws& draws) {
+    for (const SortedMarker& marker : markers) {
+      rays_out = std::ranges::copy(
+                     marker.table.visit([](auto curve) { return ray_lengths(curve); }), rays_out)
+                     .out;
     }
-    Resampler(worker, arms, plan, Detail::kCorners)
-        .each(worker, [&](const Worker&, std::size_t r, const auto& curves, const double*) {
-          std::fill_n(areas_out + r * kSectors, kSectors, 0);
-          for (std::size_t k = 0; k < arms.size(); ++k)
-            add_sector_areas(curves[k], k ? -1 : 1, areas_out + r * kSectors);
-        });
+    bootstrap_sectors(worker, markers, draws, areas_out);
   };
-  const std::size_t one_class = study.run(execution, use, [&](const Vector&) {
-    std::fill_n(areas_out, study.replicates() * kSectors, NAN);
-  });
-  return py::make_tuple(py::make_tuple(rays, areas), one_class);
+  const Outcome outcome = with_one_study(execution, plan.read_samples(sample, others), plan, use);
+  if (!outcome.usable) filled_with_nan(areas);
+  return py::make_tuple(py::make_tuple(rays, areas, outcome.single_unit), outcome.one_class);
 }
 
-py::tuple venkatraman(const py::tuple& sample, const Execution& execution,
-                      const py::tuple& plan_form) {
-  const Study study(sample, plan_form);
-  const Fields fields(study.input, Fields::kSizes + 4);
-  const auto use = [&](const Worker& worker, const Vector& vector, std::span<const Arm> arms,
-                       const Resampling& plan) {
-    if (arms.size() != 2) throw std::invalid_argument("a permutation test needs two markers");
-    const auto test =
-        arms[0].subjects == arms[1].subjects ? venkatraman_paired : venkatraman_unpaired;
-    const Permuted found = test(worker, arms, plan.replicates, plan.seed);
-    fields.set(vector,
-               {area_under(worker, arms[0].table->counts()),
-                area_under(worker, arms[1].table->counts()), found.statistic, found.pvalue});
+py::tuple venkatraman(const py::tuple& sample, const Execution& execution, const Samples& others,
+                      const Plan& plan) {
+  const std::vector<Input> inputs = plan.read_samples(sample, others);
+  const Fields fields(inputs[0], kPermuted.size());
+  const auto use = [&](const Worker& worker, const Vector& vector, const Study& study) {
+    const Markers markers = study.markers;
+    if (markers.size() != 2) throw std::invalid_argument("a permutation test needs two markers");
+    const auto test = inputs.size() == 1 ? venkatraman_paired : venkatraman_unpaired;
+    const Permuted permuted = test(worker, markers, plan.replicates(), study.resampling.seed);
+    const bool single_unit =
+        markers[0].subjects->has_class_of_one() || markers[1].subjects->has_class_of_one();
+    fields.set(vector, {area_under(worker, markers[0].table.counts()),
+                        area_under(worker, markers[1].table.counts()), permuted.statistic,
+                        permuted.pvalue, double(single_unit)});
   };
-  return fields.result(
-      study.run(execution, use, [&](const Vector& vector) { fields.set(vector, {}); }));
+  const auto skip = [&](const Vector& vector) { fields.set(vector, {}); };
+  return fields.result(each_study(execution, inputs, plan, {}, use, skip));
 }
 
 }  // namespace
 
 void bind_bootstrap(py::module_& module) {
+  using py::arg;
+  py::class_<Plan>(module, "Resampling", plain_metaclass())
+      .def(py::init<std::size_t, std::optional<bool>, std::uint64_t,
+                    const std::optional<py::array>&, const std::optional<std::vector<Rows>>&,
+                    std::size_t, const std::optional<Rows>&>(),
+           py::kw_only(), arg("n_resamples"), arg("stratified"), arg("seed"), arg("streams"),
+           arg("units"), arg("n_units"), arg("strata"));
   module.def("bootstrap", &resample);
+  module.def("joint_bootstrap", &resample_jointly);
+  module.def("row_weights", &row_weights);
   module.def("band", &band);
   module.def("choices", &choices);
   module.def("sectors", &sectors);
   module.def("venkatraman", &venkatraman);
+  export_fields(module, "BootstrapFields", kBootstrap);
+  export_fields(module, "JointReplicates", kJoint);
+  export_fields(module, "BandFields", kBand);
+  export_fields(module, "Choices", kChoices);
+  export_fields(module, "Sectors", kSectorFields);
+  export_fields(module, "PermutationFields", kPermuted);
 }
 
 }  // namespace rankroc::bindings

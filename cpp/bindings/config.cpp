@@ -3,6 +3,27 @@
 #include "kernel/simd/dispatch.hpp"
 
 namespace rankroc::bindings {
+namespace {
+
+// BadInput becomes BadInputError(cause).
+void bind_errors(py::module_& module) {
+  py::native_enum<BadInput::Cause>(module, "Cause", "enum.IntEnum")
+      .value("MISSING", BadInput::kMissing)
+      .value("LABELS", BadInput::kLabels)
+      .value("WEIGHTS", BadInput::kWeights)
+      .value("PROBABILITIES", BadInput::kProbabilities)
+      .finalize();
+  static const py::handle type = py::exception<BadInput>(module, "BadInputError").release();
+  py::register_local_exception_translator([](std::exception_ptr thrown) {
+    try {
+      if (thrown) std::rethrow_exception(thrown);
+    } catch (const BadInput& error) {
+      py::set_error(type, py::cast(error.cause));
+    }
+  });
+}
+
+}  // namespace
 
 void bind_config(py::module_& module) {
   module.attr("MAX_ROWS") = kMaxRows;
@@ -13,9 +34,7 @@ void bind_config(py::module_& module) {
   struct Context {
     std::optional<KeepSubnormals> scope;
   };
-  // pybind11's own metaclass has no name that the stub could give.
-  const py::metaclass plain(reinterpret_cast<PyObject*>(&PyType_Type));
-  py::class_<Context>(module, "KeepSubnormals", plain)
+  py::class_<Context>(module, "KeepSubnormals", plain_metaclass())
       .def(py::init())
       .def("__enter__", [](Context& context) { context.scope.emplace(); })
       .def("__exit__", [](Context& context, const py::args&) { context.scope.reset(); });
@@ -25,7 +44,7 @@ void bind_config(py::module_& module) {
     for (const Routines* supported : supported_routines()) names.append(supported->name);
     return names;
   });
-  py::register_exception<BadInput>(module, "BadInputError");
+  bind_errors(module);
 }
 
 }  // namespace rankroc::bindings

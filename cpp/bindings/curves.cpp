@@ -3,13 +3,14 @@
 
 #include "bindings/bindings.hpp"
 #include "kernel/curve/delong.hpp"
+#include "kernel/curve/operating_points.hpp"
 
 namespace rankroc::bindings {
 namespace {
 
-// Returns ((labels, used, groups, points, examples, missing, auc), one_class): per row its class,
-// whether it counts and its group; the curve; a row of each group; the number of missing rows; the
-// area.
+const FieldNames kTieTable{"classes", "used", "groups", "points", "examples", "n_omitted", "auc"};
+const FieldNames kCurvePoints{"negatives", "positives", "examples", "n_omitted"};
+
 py::tuple tie_table(const py::tuple& sample, const Execution& execution) {
   const Input input = read_one_vector(sample);
   const Batch& batch = input.batch;
@@ -28,7 +29,7 @@ py::tuple tie_table(const py::tuple& sample, const Execution& execution) {
     const Subjects& subjects = vector.subjects;
     missing = subjects.missing;
     table = make_tie_table(worker, subjects, vector.scores[0], true);
-    if (vector.usable) auc = evaluate(worker, {}, table);
+    if (vector.usable) auc = area_under(worker, table);
     examples = example_rows(worker, subjects, table);
     const Column &labels = batch.subjects[kLabels].first, &mask = batch.subjects[kLabelMask].first;
     const Subjects labelled =
@@ -49,45 +50,22 @@ py::tuple tie_table(const py::tuple& sample, const Execution& execution) {
                         one_class);
 }
 
-// Which points of a curve to give. The first two and the last are always kept.
-enum class Keep { kAll, kBends, kNearPositives };
-
-template <class Amount>
-bool is_kept(Curve<Amount> curve, std::size_t g, Keep keep) {
-  if (keep == Keep::kAll || g < 2 || g + 1 == curve.size()) return true;
-  const auto step = [&](std::size_t to, Class c) { return curve[to].of[c] - curve[to - 1].of[c]; };
-  if (keep == Keep::kNearPositives)
-    return (step(g, kPositive) != 0) | (step(g + 1, kPositive) != 0);
-  return (step(g, kNegative) != step(g + 1, kNegative)) |
-         (step(g, kPositive) != step(g + 1, kPositive));
-}
-
-// Returns ((negatives, positives, examples, missing), one_class): the curve from its origin on, and
-// for each later point a row that has its score.
-py::tuple curve_points(const py::tuple& sample, const Execution& execution, int keep) {
+py::tuple curve_points(const py::tuple& sample, const Execution& execution, Keep keep) {
   const Input input = read_one_vector(sample);
-  Buffer<double> amounts[2];
-  Buffer<Row> examples;
-  std::size_t kept = 0, missing = 0;
+  KeptPoints kept;
+  std::size_t missing = 0;
   const auto run = [&](const Worker& worker, const Vector& vector) {
     missing = vector.subjects.missing;
     const TieTable table = make_tie_table(worker, vector.subjects, vector.scores[0], true);
-    examples = example_rows(worker, vector.subjects, table);
-    for (auto& amount : amounts) (amount = Buffer<double>(table.groups + 1))[0] = 0;
-    table.visit([&](auto curve) {
-      worker.in_order(table.groups, [&](std::size_t g) {
-        for (Class c : {kNegative, kPositive}) amounts[c][kept + 1] = curve[g + 1].of[c];
-        examples[kept] = examples[g];
-        kept += is_kept(curve, g + 1, Keep(keep));
-      });
-    });
+    kept = kept_points(worker, vector.subjects, table, keep);
   };
   const std::size_t one_class = execute(execution, input.batch, {std::ref(run), 2});
-  const auto size = py::ssize_t(kept);
-  return py::make_tuple(py::make_tuple(adopt<double>(std::move(amounts[kNegative]), {size + 1}),
-                                       adopt<double>(std::move(amounts[kPositive]), {size + 1}),
-                                       adopt<Row>(std::move(examples), {size}), missing),
-                        one_class);
+  const auto size = py::ssize_t(kept.count);
+  return py::make_tuple(
+      py::make_tuple(adopt<double>(std::move(kept.amounts[kNegative]), {size + 1}),
+                     adopt<double>(std::move(kept.amounts[kPositive]), {size + 1}),
+                     adopt<Row>(std::move(kept.examples), {size}), missing),
+      one_class);
 }
 
 py::tuple components(const py::tuple& sample, const Execution& execution) {
@@ -105,6 +83,13 @@ py::tuple components(const py::tuple& sample, const Execution& execution) {
 }  // namespace
 
 void bind_curves(py::module_& module) {
+  py::native_enum<Keep>(module, "Keep", "enum.IntEnum")
+      .value("ALL", Keep::kAll)
+      .value("BENDS", Keep::kBends)
+      .value("NEAR_POSITIVES", Keep::kNearPositives)
+      .finalize();
+  export_fields(module, "TieTable", kTieTable);
+  export_fields(module, "CurvePoints", kCurvePoints);
   module.def("tie_table", &tie_table);
   module.def("curve_points", &curve_points);
   module.def("components", &components);

@@ -1,72 +1,51 @@
+// DeLong's variance: fused for independent rows, summed by unit, or as the influences of rows.
 #include "kernel/curve/delong.hpp"
 
 #include "bindings/bindings.hpp"
+#include "kernel/curve/influence.hpp"
+#include "kernel/curve/operating_points.hpp"
+#include "kernel/design/unit_totals.hpp"
 
 namespace rankroc::bindings {
 namespace {
 
-void set_variance(const Worker& worker, const Fields& fields, const Vector& vector,
-                  const AucVariance& found) {
-  const Weights effective = effective_sizes(worker, vector.subjects);
-  fields.set(vector, {found.auc, found.variance.of[kPositive], found.variance.of[kNegative],
-                      found.null_variance, effective.of[kPositive], effective.of[kNegative]});
-}
-constexpr std::size_t kVarianceFields = Fields::kSizes + 6;
+const FieldNames kDeLong =
+    sizes_and({"auc", "positive_variance", "negative_variance", "null_variance",
+               "effective_positives", "effective_negatives"});
+const FieldNames kTieSums{"pairs", "by_positives", "by_negatives"};
+const FieldNames kBestPoint{"accuracy", "fpr", "tpr", "row"};
+const FieldNames kPaired =
+    sizes_and({"auc_a", "auc_b", "difference", "positive_variance", "negative_variance",
+               "effective_positives", "effective_negatives"});
+const FieldNames kByUnit = sizes_and(
+    {"auc_a", "auc_b", "difference", "squares", "positive_squares", "negative_squares", "n_units",
+     "positive_units", "negative_units", "n_strata", "effective_positives", "effective_negatives"});
 
+// Sets the fields of kDeLong, and returns the AUC.
+double set_delong(const Worker& worker, const Fields& fields, const Vector& vector,
+                  const TieTable& table) {
+  const AucVariance estimate = delong(worker, vector.subjects, table);
+  const Weights effective = effective_sizes(worker, vector.subjects);
+  fields.set(vector,
+             {estimate.auc, estimate.variance.of[kPositive], estimate.variance.of[kNegative],
+              estimate.null_variance, effective.of[kPositive], effective.of[kNegative]});
+  return estimate.auc;
+}
+
+// The fields of kDeLong, and then those of kTieSums if `WithTies`.
 template <bool WithTies>
 py::tuple variance(const py::tuple& sample, const Execution& execution) {
   const Input input = read_sample(sample);
-  const Fields fields(input, kVarianceFields + 3 * WithTies);
+  const Fields fields(input, kDeLong.size() + WithTies * kTieSums.size());
   const auto run = [&](const Worker& worker, const Vector& vector) {
     if (!vector.usable) return fields.set(vector, {});
     const bool weighted = vector.subjects.weights.data();
     const TieTable table = make_tie_table(worker, vector.subjects, vector.scores[0], weighted);
-    set_variance(worker, fields, vector, delong(worker, vector.subjects, table));
+    set_delong(worker, fields, vector, table);
     if constexpr (WithTies) {
-      std::size_t field = kVarianceFields;
+      std::size_t field = kDeLong.size();
       for (const double sum : tie_sums(worker, table)) fields.set(vector.index, field++, sum);
     }
-  };
-  return fields.result(execute(execution, input.batch, {std::ref(run), 2}));
-}
-
-// From one sort: the fields of variance(); then the most accurate point's accuracy, FPR, TPR and a
-// row with its threshold (-1 for the origin). Each vector's influences go to a row of `matrix`.
-py::tuple profile(const py::tuple& sample, const Execution& execution, bool independent,
-                  py::array matrix) {
-  const Input input = read_sample(sample);
-  const std::size_t rows = input.batch.rows;
-  if (!py::isinstance<py::array_t<double, py::array::c_style>>(matrix) ||
-      std::size_t(matrix.size()) != input.batch.vectors * rows) {
-    throw py::value_error("expected a float64 array with a row for each vector");
-  }
-  auto* out = static_cast<double*>(matrix.mutable_data());
-  const Fields fields(input, kVarianceFields + 4);
-  const auto run = [&](const Worker& worker, const Vector& vector) {
-    const Subjects& subjects = vector.subjects;
-    double* values = out + vector.index * rows;
-    if (!vector.usable) {
-      worker.in_order(rows, [=](std::size_t row) { values[row] = NAN; });
-      return fields.set(vector, {});
-    }
-    const TieTable table = make_tie_table(worker, subjects, vector.scores[0], true);
-    const AucVariance found = delong(worker, subjects, table);
-    set_variance(worker, fields, vector, found);
-    influences(worker, subjects, table, found.auc, independent, values);
-    table.visit([&](auto curve) {
-      const auto best = best_points(worker, curve, {});
-      const std::size_t point =
-          best[best[0] == 0 && best.size() > 1];  // An observed score if one will do.
-      const double n = curve.back().of[kNegative], m = curve.back().of[kPositive];
-      const double fp = curve[point].of[kNegative], tp = curve[point].of[kPositive];
-      std::size_t row = 0;
-      while (point && row + 1 < rows &&
-             (subjects.classes[row] == kOmitted || table.group_of_row[row] != point - 1))
-        ++row;
-      std::size_t field = kVarianceFields;
-      for (double value : {(tp + (n - fp)) / (m + n), fp / n, tp / m, point ? double(row) : -1})
-        fields.set(vector.index, field++, value);
-    });
   };
   return fields.result(execute(execution, input.batch, {std::ref(run), 2}));
 }
@@ -74,14 +53,70 @@ py::tuple profile(const py::tuple& sample, const Execution& execution, bool inde
 py::tuple paired(const py::tuple& sample, const Execution& execution) {
   const Input input = read_sample(sample);
   if (input.batch.markers != 2) throw py::value_error("a paired test needs two markers");
-  const Fields fields(input, Fields::kSizes + 4);
+  const Fields fields(input, kPaired.size());
   const auto run = [&](const Worker& worker, const Vector& vector) {
     if (!vector.usable) return fields.set(vector, {});
-    const PairedAucs found = paired_delong(worker, vector.subjects, vector.scores);
-    fields.set(vector, {found.auc[0], found.auc[1], found.difference,
-                        found.variance.of[kPositive] + found.variance.of[kNegative]});
+    const PairedAucs pair = paired_delong(worker, vector.subjects, vector.scores);
+    const Weights effective = effective_sizes(worker, vector.subjects);
+    fields.set(vector,
+               {pair.auc[0], pair.auc[1], pair.difference, pair.variance.of[kPositive],
+                pair.variance.of[kNegative], effective.of[kPositive], effective.of[kNegative]});
   };
   return fields.result(execute(execution, input.batch, {std::ref(run), 2}));
+}
+
+py::tuple by_unit(const py::tuple& sample, const Execution& execution, const Rows& of_row,
+                  std::size_t count, const std::optional<Rows>& strata) {
+  const Input input = read_sample(sample);
+  if (std::size_t(of_row.size()) != input.batch.rows)
+    throw py::value_error("expected a unit for each row");
+  const CheckedUnits checked(count, strata);
+  const Buffer<Row> unit_of_row = checked_codes(of_row, count);
+  const Fields fields(input, kByUnit.size());
+  const auto run = [&](const Worker& worker, const Vector& vector) {
+    if (!vector.usable) return fields.set(vector, {});
+    const AucInfluences influences =
+        auc_influences(worker, vector.subjects, {vector.scores, input.batch.markers});
+    const UnitSquares sums = unit_squares(worker, {&vector.subjects, unit_of_row.data()},
+                                          checked.units, influences.of_row.data());
+    const Weights effective = effective_sizes(worker, vector.subjects);
+    fields.set(vector, {influences.auc[0], influences.auc[1], influences.difference, sums.squares,
+                        sums.class_squares.of[kPositive], sums.class_squares.of[kNegative],
+                        double(sums.units), double(sums.class_units.of[kPositive]),
+                        double(sums.class_units.of[kNegative]), double(sums.strata),
+                        effective.of[kPositive], effective.of[kNegative]});
+  };
+  return fields.result(execute(execution, input.batch, {std::ref(run), 2}));
+}
+
+// The result is (fields, influences). The fields are those of kDeLong, and then those of kBestPoint
+// if `best_point`.
+py::tuple influences(const py::tuple& sample, const Execution& execution, const Rows& wanted,
+                     bool best_point) {
+  const Input input = read_sample(sample);
+  const Buffer<Row> rows = checked_codes(wanted, input.batch.rows);
+  std::vector<py::ssize_t> shape = input.shape;
+  shape.push_back(py::ssize_t(rows.size()));
+  Doubles matrix(shape);
+  double* out = matrix.mutable_data();
+  const Fields fields(input, kDeLong.size() + best_point * kBestPoint.size());
+  const auto run = [&](const Worker& worker, const Vector& vector) {
+    double* values = out + vector.index * rows.size();
+    if (!vector.usable) {
+      worker.in_order(rows.size(), [=](std::size_t j) { values[j] = NAN; });
+      return fields.set(vector, {});
+    }
+    const TieTable table = make_tie_table(worker, vector.subjects, vector.scores[0], true);
+    const double auc = set_delong(worker, fields, vector, table);
+    auc_influences(worker, vector.subjects, table, auc, {rows.data(), rows.size()}, values);
+    if (!best_point) return;
+    const AccuratePoint best = most_accurate(worker, vector.subjects, table);
+    std::size_t field = kDeLong.size();
+    for (double value : {best.accuracy, best.fpr, best.tpr, best.row ? double(*best.row) : -1})
+      fields.set(vector.index, field++, value);
+  };
+  const std::size_t one_class = execute(execution, input.batch, {std::ref(run), 2});
+  return py::make_tuple(py::make_tuple(fields.values(), matrix), one_class);
 }
 
 }  // namespace
@@ -89,8 +124,14 @@ py::tuple paired(const py::tuple& sample, const Execution& execution) {
 void bind_delong(py::module_& module) {
   module.def("delong", &variance<false>);
   module.def("delong_with_ties", &variance<true>);
-  module.def("profile", &profile);
   module.def("paired_delong", &paired);
+  module.def("unit_squares", &by_unit);
+  module.def("influences", &influences);
+  export_fields(module, "DeLongFields", kDeLong);
+  export_fields(module, "TieSums", kTieSums);
+  export_fields(module, "PairedFields", kPaired);
+  export_fields(module, "UnitFields", kByUnit);
+  export_fields(module, "BestPointFields", kBestPoint);
 }
 
 }  // namespace rankroc::bindings

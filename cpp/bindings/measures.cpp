@@ -6,16 +6,15 @@
 namespace rankroc::bindings {
 namespace {
 
-py::tuple measure(const py::tuple& sample, const Execution& execution, const py::tuple& form) {
+py::tuple measure(const py::tuple& sample, const Execution& execution, const Statistic& statistic) {
   const Input input = read_sample(sample);
-  const Statistic statistic = read_statistic(form);
   const Fields fields(input, 1);
   const auto run = [&](const Worker& worker, const Vector& vector) {
     fields.set(
         vector.index, 0,
         vector.usable ? evaluate(worker, statistic, vector.subjects, vector.scores[0]) : NAN);
   };
-  double* aucs = statistic.kind == Statistic::kAuc ? fields.first_field() : nullptr;
+  double* aucs = statistic.is<Auc>() ? fields.first_field() : nullptr;
   return fields.result(execute(execution, input.batch, {std::ref(run), 1, false, aucs}));
 }
 
@@ -60,7 +59,7 @@ PyObject* small_auc(PyObject*, PyObject* const* arguments, Py_ssize_t count) {
     if (subjects.missing || !subjects.has_both_classes()) Py_RETURN_NONE;
     return PyFloat_FromDouble(evaluate({}, {}, subjects, {*scores, arguments[2] == higher}));
   } catch (const std::exception&) {
-    Py_RETURN_NONE;  // The general path meets the same fault, and words it.
+    Py_RETURN_NONE;  // The general path meets the same fault, and reports it.
   }
 }
 

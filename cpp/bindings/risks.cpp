@@ -6,22 +6,30 @@
 namespace rankroc::bindings {
 namespace {
 
+const FieldNames kSpread = sizes_and({"gini", "pietra", "scaled_brier"});
+const FieldNames kCalibration =
+    sizes_and({"obstacle", "expected", "brier", "brier_excess", "excess_variance", "shift",
+               "shift_variance", "intercept", "slope", "intercept_variance", "slope_variance",
+               "joint_wald", "given_deviance", "shifted_deviance", "fitted_deviance",
+               "certain_positives", "certain_negatives", "certain_failed"});
+const FieldNames kRiskBin{"size", "positives", "expected", "largest"};
+
 py::tuple spread(const py::tuple& sample, const Execution& execution) {
   const Input input = read_sample(sample);
-  const Fields fields(input, Fields::kSizes + 3);
+  const Fields fields(input, kSpread.size());
   const auto run = [&](const Worker& worker, const Vector& vector) {
     if (!vector.usable) return fields.set(vector, {});
-    const RiskSpread found =
+    const RiskSpread measures =
         risk_spread(worker, {worker, vector.subjects, vector.scores[0].column});
-    fields.set(vector, {found.gini, found.pietra, found.scaled_brier});
+    fields.set(vector, {measures.gini, measures.pietra, measures.scaled_brier});
   };
   return fields.result(execute(execution, input.batch, {std::ref(run), 3}));
 }
 
-// Returns ((fields, bins), 0). The fields are those of Calibration, in order.
+// The result is (fields, bins), with the fields of kRiskBin along the last axis of the bins.
 py::tuple calibration(const py::tuple& sample, const Execution& execution, std::uint16_t count) {
   const Input input = read_sample(sample);
-  const Fields fields(input, Fields::kSizes + 18);
+  const Fields fields(input, kCalibration.size());
   Buffer<RiskBin> bins(input.batch.vectors * count);
   const auto run = [&](const Worker& worker, const Vector& vector) {
     RiskBin* own = bins.data() + vector.index * count;
@@ -44,8 +52,7 @@ py::tuple calibration(const py::tuple& sample, const Execution& execution, std::
   execute(execution, input.batch, {std::ref(run), 25});
   std::vector<py::ssize_t> shape = input.shape;
   shape.insert(shape.end(), {count, sizeof(RiskBin) / sizeof(double)});
-  return py::make_tuple(py::make_tuple(fields.result(0)[0], adopt<double>(std::move(bins), shape)),
-                        0);
+  return py::make_tuple(py::make_tuple(fields.values(), adopt<double>(std::move(bins), shape)), 0);
 }
 
 // The fields are the coefficients, NaN where there is no fit. Each covariate is an array
@@ -80,6 +87,16 @@ py::tuple logistic(const py::tuple& sample, const Execution& execution,
 }  // namespace
 
 void bind_risks(py::module_& module) {
+  py::native_enum<Calibration::Obstacle>(module, "Obstacle", "enum.IntEnum")
+      .value("NONE", Calibration::kNone)
+      .value("ONE_CLASS", Calibration::kOneClass)
+      .value("CONSTANT", Calibration::kConstant)
+      .value("SEPARATED", Calibration::kSeparated)
+      .value("NOT_CONVERGED", Calibration::kNotConverged)
+      .finalize();
+  export_fields(module, "RiskSpreadFields", kSpread);
+  export_fields(module, "CalibrationFields", kCalibration);
+  export_fields(module, "RiskBins", kRiskBin);
   module.def("risk_spread", &spread);
   module.def("calibration", &calibration);
   module.def("logistic", &logistic);

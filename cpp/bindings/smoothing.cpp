@@ -6,41 +6,44 @@
 namespace rankroc::bindings {
 namespace {
 
-// Returns ((numbers, series), one_class). For a binormal curve the numbers are a and b, and after a
-// likelihood fit the rest of LikelihoodFit, with the cuts as the series. For densities they are the
-// bandwidth and the area, with the points as the series.
-py::tuple smooth(const py::tuple& sample, const Execution& execution, const py::tuple& form) {
+// What the chosen fit does not give is NaN, or empty.
+const FieldNames kSmooth{
+    "a",       "b",    "variance_a", "variance_b",  "covariance", "log_likelihood",
+    "pearson", "cuts", "bandwidth",  "density_auc", "points"};
+
+py::tuple smooth(const py::tuple& sample, const Execution& execution, const Statistic& statistic) {
   const Input input = read_one_vector(sample);
-  const Statistic statistic = read_statistic(form);
-  std::vector<double> numbers{NAN}, series;
+  LikelihoodFit binormal;
+  DensityFit density;
+  double density_auc = NAN;
   const auto run = [&](const Worker& worker, const Vector& vector) {
     if (!vector.usable) return;
-    const TieTable table = table_for(worker, statistic, vector.subjects, vector.scores[0], false);
-    table.visit([&](auto curve) {
-      if (statistic.kind == Statistic::kBinormalAuc) {
-        const Binormal fit = regress_probits(worker, curve, table);
-        numbers = {fit.a, fit.b};
-      } else if (statistic.kind == Statistic::kLikelihoodAuc) {
-        LikelihoodFit fit = maximise_likelihood(worker, curve);
-        numbers = {fit.curve.a,    fit.curve.b,        fit.variance_a, fit.variance_b,
-                   fit.covariance, fit.log_likelihood, fit.pearson};
-        series = std::move(fit.cuts);
-      } else if (statistic.kind == Statistic::kDensityAuc) {
-        const DensityFit fit = smooth_densities(worker, curve, table);
-        if (std::isnan(fit.bandwidth)) return;
-        numbers = {fit.bandwidth, area_under(worker, Curve<double>(fit.points))};
-        for (const Weights& point : fit.points) series.insert(series.end(), point.of, point.of + 2);
-      }
+    const SortedMarker marker =
+        sort_marker(worker, statistic, vector.subjects, vector.scores[0], false);
+    marker.table.visit([&](auto curve) {
+      if (statistic.is<BinormalAuc>())
+        binormal.curve = regress_probits(worker, curve, marker.smoothing);
+      if (statistic.is<LikelihoodAuc>()) binormal = maximise_likelihood(worker, curve);
+      if (statistic.is<DensityAuc>()) density = smooth_densities(worker, curve, marker.smoothing);
     });
+    if (!density.points.empty()) density_auc = area_under(worker, Curve<double>(density.points));
   };
   const std::size_t one_class = execute(execution, input.batch, {std::ref(run), 100});
+  const Doubles cuts(py::ssize_t(binormal.cuts.size()), binormal.cuts.data());
+  const Doubles points({density.points.size(), std::size_t{2}},
+                       reinterpret_cast<const double*>(density.points.data()));
   return py::make_tuple(
-      py::make_tuple(numbers, py::array_t<double>(py::ssize_t(series.size()), series.data())),
+      py::make_tuple(binormal.curve.a, binormal.curve.b, binormal.variance_a, binormal.variance_b,
+                     binormal.covariance, binormal.log_likelihood, binormal.pearson, cuts,
+                     density.bandwidth, density_auc, points),
       one_class);
 }
 
 }  // namespace
 
-void bind_smoothing(py::module_& module) { module.def("smooth", &smooth); }
+void bind_smoothing(py::module_& module) {
+  module.def("smooth", &smooth);
+  export_fields(module, "SmoothFields", kSmooth);
+}
 
 }  // namespace rankroc::bindings

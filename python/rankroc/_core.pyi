@@ -1,21 +1,103 @@
-from collections.abc import Callable
-from typing import Any, TypeAlias
+from collections.abc import Callable, Sequence
+from enum import IntEnum
+from typing import ClassVar, Never, TypeAlias, type_check_only
 
-from rankroc._types import Array
+from rankroc._types import Array, Codes, Floats, Numbers
 
-_Sample: TypeAlias = tuple[Any, ...]
-_Execution: TypeAlias = tuple[int, Callable[[float], None] | None]
-_Statistic: TypeAlias = tuple[Any, ...]
-_Plan: TypeAlias = tuple[Any, ...]
-_Criterion: TypeAlias = tuple[float, float, bool, bool]
-# The fields, and how many vectors lack a class.
-_Found: TypeAlias = tuple[Any, int]
+# The named tuple Sample.
+_Sample: TypeAlias = tuple[object, ...]
+# The number of threads, and what to call with the share of the work that is done.
+_Team: TypeAlias = tuple[int, Callable[[float], None] | None]
+_Fields: TypeAlias = Sequence[Numbers]
 
+# For each named tuple that crosses the boundary, its fields in the order that the kernel uses.
+FIELDS: dict[str, tuple[str, ...]]
 COMPILER: str
 MAX_ROWS: int
 VERSION: str
 
-class BadInputError(Exception): ...
+@type_check_only
+class _Enum(IntEnum):  # type: ignore[misc]  # It has no members of its own.
+    __pybind11_native_enum__: ClassVar[object]
+
+class NanPolicy(_Enum):
+    RAISE = 0
+    OMIT = 1
+    PROPAGATE = 2
+
+class WeightType(_Enum):
+    UNTYPED = 0
+    FREQUENCY = 1
+    SAMPLING = 2
+
+class Side(_Enum):
+    EITHER = 0
+    HIGHER = 1
+    LOWER = 2
+
+class Keep(_Enum):
+    ALL = 0
+    BENDS = 1
+    NEAR_POSITIVES = 2
+
+class Obstacle(_Enum):
+    NONE = 0
+    ONE_CLASS = 1
+    CONSTANT = 2
+    SEPARATED = 3
+    NOT_CONVERGED = 4
+
+class Cause(_Enum):
+    MISSING = 0
+    LABELS = 1
+    WEIGHTS = 2
+    PROBABILITIES = 3
+
+class BadInputError(Exception):
+    args: tuple[Cause]
+
+class Statistic:
+    def __init__(self, *args: Never, **kwargs: Never) -> None: ...
+    @staticmethod
+    def auc() -> Statistic: ...
+    @staticmethod
+    def partial_auc(*, over_tpr: bool, low: float, high: float, standardize: bool) -> Statistic: ...
+    @staticmethod
+    def average_precision() -> Statistic: ...
+    @staticmethod
+    def sensitivity_at(specificity: float) -> Statistic: ...
+    @staticmethod
+    def specificity_at(sensitivity: float) -> Statistic: ...
+    @staticmethod
+    def call_ratio(
+        *, numerator: Sequence[float], denominator: Sequence[float], of_rates: bool
+    ) -> Statistic: ...
+    @staticmethod
+    def binormal_auc() -> Statistic: ...
+    @staticmethod
+    def likelihood_auc() -> Statistic: ...
+    @staticmethod
+    def density_auc() -> Statistic: ...
+
+class Criterion:
+    @property
+    def of_rates(self) -> bool: ...
+    def __init__(
+        self, *, false_positive_cost: float, miss_cost: float, of_rates: bool, squared: bool
+    ) -> None: ...
+
+class Resampling:
+    def __init__(
+        self,
+        *,
+        n_resamples: int,
+        stratified: bool | None,
+        seed: int,
+        streams: Array | None,
+        units: list[Codes] | None,
+        n_units: int,
+        strata: Codes | None,
+    ) -> None: ...
 
 class KeepSubnormals:
     def __init__(self) -> None: ...
@@ -30,60 +112,92 @@ def plain_list(items: object, /) -> Array | None: ...
 def small_auc(
     labels: object, scores: object, direction: object, nan_policy: object, /, *unset: object
 ) -> float | None: ...
-def measure(sample: _Sample, execution: _Execution, statistic: _Statistic, /) -> _Found: ...
-def measure_by_key(
-    sample: _Sample,
-    execution: _Execution,
-    statistic: _Statistic,
-    keys: Array,
-    missing: Array | None,
-    /,
-) -> _Found: ...
-def codes(keys: Array, execution: _Execution, /) -> Array: ...
-def curve_points(sample: _Sample, execution: _Execution, keep: int, /) -> _Found: ...
-def delong(sample: _Sample, execution: _Execution, /) -> _Found: ...
-def delong_with_ties(sample: _Sample, execution: _Execution, /) -> _Found: ...
-def smooth(sample: _Sample, execution: _Execution, statistic: _Statistic, /) -> _Found: ...
-def sectors(sample: _Sample, execution: _Execution, plan: _Plan, /) -> _Found: ...
-def paired_delong(sample: _Sample, execution: _Execution, /) -> _Found: ...
-def tie_table(sample: _Sample, execution: _Execution, /) -> _Found: ...
-def components(sample: _Sample, execution: _Execution, /) -> _Found: ...
-def profile(sample: _Sample, execution: _Execution, independent: bool, out: Array, /) -> _Found: ...
+def unit_codes(keys: Array, /) -> tuple[Codes, int]: ...
 def points_at(
     points: Array, along_positives: bool, rates: list[float], /
 ) -> list[tuple[float, int, bool]]: ...
-def best_points(points: Array, criterion: _Criterion, /) -> list[int]: ...
+def best_points(points: Array, criterion: Criterion, /) -> list[int]: ...
+
+# Each of these returns its result, and how many vectors lack a class.
+def measure(sample: _Sample, team: _Team, statistic: Statistic, /) -> tuple[_Fields, int]: ...
+def measure_by_key(
+    sample: _Sample, team: _Team, statistic: Statistic, keys: Array, missing: Array | None, /
+) -> tuple[Sequence[Floats | Codes | int], int]: ...
+def delong(sample: _Sample, team: _Team, /) -> tuple[_Fields, int]: ...
+def delong_with_ties(sample: _Sample, team: _Team, /) -> tuple[_Fields, int]: ...
+def paired_delong(sample: _Sample, team: _Team, /) -> tuple[_Fields, int]: ...
+def unit_squares(
+    sample: _Sample, team: _Team, of_row: Codes, count: int, strata: Codes | None, /
+) -> tuple[_Fields, int]: ...
+def influences(
+    sample: _Sample, team: _Team, rows: Codes, best_point: bool, /
+) -> tuple[tuple[_Fields, Floats], int]: ...
+def tie_table(sample: _Sample, team: _Team, /) -> tuple[Sequence[Array | float], int]: ...
+def curve_points(
+    sample: _Sample, team: _Team, keep: Keep, /
+) -> tuple[Sequence[Array | int], int]: ...
+def components(sample: _Sample, team: _Team, /) -> tuple[Floats, int]: ...
+def smooth(sample: _Sample, team: _Team, statistic: Statistic, /) -> tuple[_Fields, int]: ...
 def bootstrap(
     sample: _Sample,
-    execution: _Execution,
-    plan: _Plan,
-    statistic: _Statistic,
-    tail: float,
+    team: _Team,
+    others: Sequence[_Sample],
+    plan: Resampling,
+    statistic: Statistic,
+    tails: list[float],
     bca: bool,
-    replicates: Array | None,
+    replicates: Floats | None,
     /,
-) -> _Found: ...
+) -> tuple[_Fields, int]: ...
+def joint_bootstrap(
+    sample: _Sample,
+    team: _Team,
+    others: Sequence[_Sample],
+    plan: Resampling,
+    statistic: Statistic,
+    /,
+) -> tuple[tuple[Floats, Floats, bool], int]: ...
+def row_weights(
+    sample: _Sample, team: _Team, plan: Resampling, first: int, count: int, /
+) -> tuple[Floats, int]: ...
 def band(
     sample: _Sample,
-    execution: _Execution,
-    plan: _Plan,
+    team: _Team,
+    others: Sequence[_Sample],
+    plan: Resampling,
     fprs: list[float],
     tail: float,
     simultaneous: bool,
     /,
-) -> _Found: ...
+) -> tuple[tuple[Floats, bool], int]: ...
 def choices(
-    sample: _Sample, execution: _Execution, plan: _Plan, criterion: _Criterion, /
-) -> _Found: ...
-def risk_spread(sample: _Sample, execution: _Execution, /) -> _Found: ...
-def calibration(sample: _Sample, execution: _Execution, bins: int, /) -> _Found: ...
-def logistic(sample: _Sample, execution: _Execution, covariates: list[Array], /) -> _Found: ...
+    sample: _Sample,
+    team: _Team,
+    others: Sequence[_Sample],
+    plan: Resampling,
+    criterion: Criterion,
+    /,
+) -> tuple[tuple[Floats, bool], int]: ...
+def sectors(
+    sample: _Sample, team: _Team, others: Sequence[_Sample], plan: Resampling, /
+) -> tuple[tuple[Floats, Floats, bool], int]: ...
+def venkatraman(
+    sample: _Sample, team: _Team, others: Sequence[_Sample], plan: Resampling, /
+) -> tuple[_Fields, int]: ...
+def risk_spread(sample: _Sample, team: _Team, /) -> tuple[_Fields, int]: ...
+def calibration(
+    sample: _Sample, team: _Team, n_bins: int, /
+) -> tuple[tuple[_Fields, Floats], int]: ...
+def logistic(sample: _Sample, team: _Team, covariates: list[Array], /) -> tuple[_Fields, int]: ...
 def screen(
     sample: _Sample,
-    execution: _Execution,
-    features: tuple[Any, ...],
-    rule: tuple[_Statistic, int, int],
+    team: _Team,
+    codes: Codes,
+    n_classes: int,
+    sparse: tuple[Array, Array, Array, bool] | None,
+    statistic: Statistic,
+    side: Side,
+    first_class: int,
     plan: tuple[int, int, int] | None,
     /,
-) -> _Found: ...
-def venkatraman(sample: _Sample, execution: _Execution, plan: _Plan, /) -> _Found: ...
+) -> tuple[tuple[Floats, Floats | None], int]: ...

@@ -7,6 +7,8 @@ from numpy.typing import NDArray
 
 Array: TypeAlias = NDArray[Any]
 Floats: TypeAlias = NDArray[np.float64]
+# Rows, units or strata, numbered from 0.
+Codes: TypeAlias = NDArray[np.uint32]
 # A float for one vector, and an array for a batch.
 Numbers: TypeAlias = float | Floats
 # An array, list, tensor, or a column or table of pandas, polars or Arrow.

@@ -127,6 +127,14 @@ class Runner {
 
 }  // namespace
 
+Batch single_vector(const Batch& batch, std::size_t index) {
+  Batch single = batch;
+  single.vectors = 1;
+  for (Operand& operand : single.subjects) operand = {operand.column(index), {}, {}};
+  for (Operand& operand : single.scores) operand = {operand.column(index), {}, {}};
+  return single;
+}
+
 double estimated_cost(const Batch& batch, std::size_t passes) {
   return cost_per_vector(batch, passes) * double(batch.vectors);
 }

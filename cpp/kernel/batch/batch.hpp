@@ -37,6 +37,9 @@ struct Analysis {
   double* aucs = nullptr;
 };
 
+// One vector of a batch that has no segments, as a batch of its own.
+Batch single_vector(const Batch& batch, std::size_t index);
+
 // Roughly the nanoseconds that a batch takes on one thread.
 double estimated_cost(const Batch& batch, std::size_t passes);
 

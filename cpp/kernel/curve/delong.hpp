@@ -49,10 +49,4 @@ double null_variance(double rank_spread, ByClass<Amount> sizes) {
 void structural_components(const Worker& worker, const Subjects& subjects, const TieTable& table,
                            double* components);
 
-// For each row, what it adds to the AUC's error: its share of its class times its component less
-// the AUC, and 0 if omitted. If `independent`, they are scaled so that the sum of the products of
-// two markers' values is the covariance of their AUCs.
-void influences(const Worker& worker, const Subjects& subjects, const TieTable& table, double auc,
-                bool independent, double* values);
-
 }  // namespace rankroc

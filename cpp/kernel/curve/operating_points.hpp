@@ -88,4 +88,30 @@ std::vector<std::size_t> best_points(const Worker& worker, Curve<Amount> curve,
   return best;
 }
 
+struct AccuratePoint {
+  double accuracy, fpr, tpr;
+  std::optional<Row> row;  // One whose score is the threshold. The origin has none.
+};
+
+// The first point with the fewest errors, and not the origin if another does as well. The table
+// must know its rows.
+AccuratePoint most_accurate(const Worker& worker, const Subjects& subjects, const TieTable& table);
+
+// Which points of a curve to give. The first two and the last are always kept.
+enum class Keep {
+  kAll,
+  kBends,          // Those whose steps before and after differ.
+  kNearPositives,  // Those with a positive in the step before or after.
+};
+
+struct KeptPoints {
+  std::size_t count = 0;      // Without the origin.
+  Buffer<double> amounts[2];  // Of each class, from the origin on.
+  Buffer<Row> examples;       // For each point after the origin, a row that has its score.
+};
+
+// The table must know its rows.
+KeptPoints kept_points(const Worker& worker, const Subjects& subjects, const TieTable& table,
+                       Keep keep);
+
 }  // namespace rankroc

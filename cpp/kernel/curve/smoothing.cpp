@@ -2,24 +2,27 @@
 
 namespace rankroc {
 
-void tabulate_probits(const Worker& worker, TieTable& table) {
+SmoothingInputs tabulate_probits(const Worker& worker, Counts counts) {
+  SmoothingInputs inputs;
   for (Class c : {kNegative, kPositive}) {
-    const std::size_t all = table.counts().back().of[c];
-    table.probits[c] = Buffer<double>(all + 1);
+    const std::size_t all = counts.of[c];
+    inputs.probits[c] = Buffer<double>(all + 1);
     NearbyQuantiles quantile;
     worker.in_order(
-        all + 1, [&](std::size_t k) { table.probits[c][k] = quantile(double(k) / double(all)); });
+        all + 1, [&](std::size_t k) { inputs.probits[c][k] = quantile(double(k) / double(all)); });
   }
+  return inputs;
 }
 
 template <class Amount>
-Binormal regress_probits(const Worker& worker, Curve<Amount> curve, const TieTable& table) {
+Binormal regress_probits(const Worker& worker, Curve<Amount> curve, const SmoothingInputs& inputs) {
   const ByClass<Amount> all = curve.back();
   NearbyQuantiles quantiles[2];
   const auto probit = [&](Class c, Amount amount) {
     const bool known =
-        std::is_integral_v<Amount> && table.probits[c].size() == std::size_t(all.of[c]) + 1;
-    return known ? table.probits[c][std::size_t(amount)] : quantiles[c](double(amount) / all.of[c]);
+        std::is_integral_v<Amount> && inputs.probits[c].size() == std::size_t(all.of[c]) + 1;
+    return known ? inputs.probits[c][std::size_t(amount)]
+                 : quantiles[c](double(amount) / all.of[c]);
   };
   // Sums are about the first point, so that equal values cancel exactly.
   double n = 0, x0 = 0, y0 = 0, sum_x = 0, sum_y = 0, sum_xx = 0, sum_xy = 0;
@@ -37,28 +40,31 @@ Binormal regress_probits(const Worker& worker, Curve<Amount> curve, const TieTab
   return {x0 + sum_x / n - (y0 + sum_y / n) / slope, 1 / slope};
 }
 
-void tabulate_values(const Worker& worker, const Subjects& subjects, const Scores& scores,
-                     TieTable& table) {
+SmoothingInputs tabulate_values(const Worker& worker, const Subjects& subjects,
+                                const Scores& scores, const TieTable& table) {
+  SmoothingInputs inputs;
   const Buffer<Row> examples = example_rows(worker, subjects, table);
-  table.values = Buffer<double>(table.groups);
-  table.subjects = subjects.sizes().of[kNegative] + subjects.sizes().of[kPositive];
+  inputs.values = Buffer<double>(table.groups);
+  inputs.subjects = subjects.sizes().of[kNegative] + subjects.sizes().of[kPositive];
   worker.in_order(table.groups, [&](std::size_t g) {
     Key key;
     read_keys(scores.column, examples[g], 1, false, &key);
-    keys_to_numbers(scores.column.type, &key, 1, &table.values[g]);
-    if (scores.higher) table.values[g] = -table.values[g];
+    keys_to_numbers(scores.column.type, &key, 1, &inputs.values[g]);
+    if (scores.higher) inputs.values[g] = -inputs.values[g];
   });
+  return inputs;
 }
 
 template <class Amount>
-DensityFit smooth_densities(const Worker& worker, Curve<Amount> curve, const TieTable& table) {
+DensityFit smooth_densities(const Worker& worker, Curve<Amount> curve,
+                            const SmoothingInputs& inputs) {
   constexpr std::ptrdiff_t kGrid = 512;
-  const double* values = table.values.data();
+  const double* values = inputs.values.data();
   const auto through = [](const ByClass<Amount>& point) {
     return double(point.of[0]) + point.of[1];
   };
   // The amounts are rescaled to the number of subjects, which only sampling weights are not.
-  const double n = table.subjects, per_amount = n / through(curve.back());
+  const double n = inputs.subjects, per_amount = n / through(curve.back());
   const auto value_at = [&](double place) {
     const auto after = std::ranges::partition_point(
         curve, [&](auto& p) { return through(p) * per_amount < std::min(place + 0.5, n - 0.25); });
@@ -127,9 +133,9 @@ DensityFit smooth_densities(const Worker& worker, Curve<Amount> curve, const Tie
   return fit;
 }
 
-template Binormal regress_probits(const Worker&, Curve<std::uint32_t>, const TieTable&);
-template Binormal regress_probits(const Worker&, Curve<double>, const TieTable&);
-template DensityFit smooth_densities(const Worker&, Curve<std::uint32_t>, const TieTable&);
-template DensityFit smooth_densities(const Worker&, Curve<double>, const TieTable&);
+template Binormal regress_probits(const Worker&, Curve<std::uint32_t>, const SmoothingInputs&);
+template Binormal regress_probits(const Worker&, Curve<double>, const SmoothingInputs&);
+template DensityFit smooth_densities(const Worker&, Curve<std::uint32_t>, const SmoothingInputs&);
+template DensityFit smooth_densities(const Worker&, Curve<double>, const SmoothingInputs&);
 
 }  // namespace rankroc

@@ -8,6 +8,13 @@
 
 namespace rankroc {
 
+// What some fits need beside a curve. It is made once, and serves every replicate.
+struct SmoothingInputs {
+  Buffer<double> values;      // Each tie group's score, signed to ascend.
+  double subjects = 0;        // How many there are.
+  Buffer<double> probits[2];  // For each class, the probit of every possible rate.
+};
+
 // TPR = Phi(a + b * probit(FPR)).
 struct Binormal {
   double a = NAN;
@@ -18,10 +25,10 @@ struct Binormal {
 
 // Least squares of probit(FPR) on probit(TPR) over the interior points, as pROC fits it.
 template <class Amount>
-Binormal regress_probits(const Worker& worker, Curve<Amount> curve, const TieTable& table);
+Binormal regress_probits(const Worker& worker, Curve<Amount> curve, const SmoothingInputs& inputs);
 
-// Fills the table's probits, which spares a bootstrap most of its time.
-void tabulate_probits(const Worker& worker, TieTable& table);
+// The probits alone. They are optional, and spare a bootstrap most of its time.
+SmoothingInputs tabulate_probits(const Worker& worker, Counts counts);
 
 struct LikelihoodFit {
   Binormal curve;
@@ -41,13 +48,14 @@ struct DensityFit {
   std::vector<Weights> points;
 };
 
-// Gaussian kernel densities with one bandwidth, by Silverman's rule on the pooled scores. The table
-// must have its values.
+// Gaussian kernel densities with one bandwidth, by Silverman's rule on the pooled scores. `inputs`
+// must come from tabulate_values().
 template <class Amount>
-DensityFit smooth_densities(const Worker& worker, Curve<Amount> curve, const TieTable& table);
+DensityFit smooth_densities(const Worker& worker, Curve<Amount> curve,
+                            const SmoothingInputs& inputs);
 
-// Fills the table's values and subjects. It must know its rows.
-void tabulate_values(const Worker& worker, const Subjects& subjects, const Scores& scores,
-                     TieTable& table);
+// The values and the number of subjects. The table must know its rows.
+SmoothingInputs tabulate_values(const Worker& worker, const Subjects& subjects,
+                                const Scores& scores, const TieTable& table);
 
 }  // namespace rankroc

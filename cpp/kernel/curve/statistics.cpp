@@ -1,7 +1,6 @@
 #include "kernel/curve/statistics.hpp"
 
 #include "kernel/curve/operating_points.hpp"
-#include "kernel/curve/smoothing.hpp"
 #include "kernel/order/ranking.hpp"
 #include "kernel/simd/dispatch.hpp"
 
@@ -33,47 +32,78 @@ double integral(const Worker& worker, Curve<Amount> curve, Class along, double l
          2;
 }
 
+}  // namespace
+
 template <class Amount>
-double partial_auc(const Worker& worker, const Statistic& statistic, Curve<Amount> curve) {
-  const double low = statistic.low, high = statistic.high, width = high - low;
-  double area, chance = width * (low + high) / 2;
-  if (statistic.kind == Statistic::kPartialAucOverFpr) {
-    area = integral(worker, curve, kNegative, low, high);
-  } else {
-    area = width - integral(worker, curve, kPositive, low, high);
-    chance = width - chance;
-  }
-  area = std::clamp(area, 0.0, width);
-  return statistic.standardize ? (1 + (area - chance) / (width - chance)) / 2 : area;
+double Auc::evaluate(const Worker& worker, Curve<Amount> curve, const SmoothingInputs&) const {
+  return area_under(worker, curve);
 }
 
 template <class Amount>
-double average_precision(const Worker& worker, Curve<Amount> curve) {
+double PartialAuc::evaluate(const Worker& worker, Curve<Amount> curve,
+                            const SmoothingInputs&) const {
+  const double width = high - low;
+  double area = integral(worker, curve, along, low, high), chance = width * (low + high) / 2;
+  if (along == kPositive) area = width - area, chance = width - chance;
+  area = std::clamp(area, 0.0, width);
+  return standardize ? (1 + (area - chance) / (width - chance)) / 2 : area;
+}
+
+template <class Amount>
+double AveragePrecision::evaluate(const Worker& worker, Curve<Amount> curve,
+                                  const SmoothingInputs&) const {
   // Leading empty groups have no precision.
   const auto* point = &*std::ranges::partition_point(
       curve, [](const ByClass<Amount>& p) { return !(p.of[kPositive] > 0); });
   double hits = 0, gained = 0;
   worker.in_order(curve.data() + curve.size() - point, [&](std::size_t g) {
-    const double found = point[g].of[kPositive], gain = found - (point + g)[-1].of[kPositive];
-    hits += gain * (found / (found + point[g].of[kNegative]));
+    const double called = point[g].of[kPositive], gain = called - (point + g)[-1].of[kPositive];
+    hits += gain * (called / (called + point[g].of[kNegative]));
     gained += gain;
   });
   return hits / gained;
 }
 
 template <class Amount>
-double call_ratio(const Statistic& statistic, Curve<Amount> curve) {
+double SensitivityAt::evaluate(const Worker&, Curve<Amount> curve, const SmoothingInputs&) const {
+  return point_at(curve, kNegative, 1 - specificity).other_rate;
+}
+
+template <class Amount>
+double SpecificityAt::evaluate(const Worker&, Curve<Amount> curve, const SmoothingInputs&) const {
+  return 1 - point_at(curve, kPositive, sensitivity).other_rate;
+}
+
+template <class Amount>
+double CallRatio::evaluate(const Worker&, Curve<Amount> curve, const SmoothingInputs&) const {
   double sums[2] = {};
   for (int k = 0; k < 4; ++k) {
     const Class c = k < 2 ? kPositive : kNegative;
     const double all = curve.back().of[c], amount = k % 2 ? all - curve[1].of[c] : curve[1].of[c];
-    sums[0] += statistic.numerator[k] * (statistic.standardize ? amount / all : amount);
-    sums[1] += statistic.denominator[k] * (statistic.standardize ? amount / all : amount);
+    sums[0] += numerator[k] * (of_rates ? amount / all : amount);
+    sums[1] += denominator[k] * (of_rates ? amount / all : amount);
   }
-  return statistic.denominator == std::array<double, 4>{} ? sums[0] : sums[0] / sums[1];
+  return denominator == std::array<double, 4>{} ? sums[0] : sums[0] / sums[1];
 }
 
-}  // namespace
+template <class Amount>
+double BinormalAuc::evaluate(const Worker& worker, Curve<Amount> curve,
+                             const SmoothingInputs& inputs) const {
+  return regress_probits(worker, curve, inputs).auc();
+}
+
+template <class Amount>
+double LikelihoodAuc::evaluate(const Worker& worker, Curve<Amount> curve,
+                               const SmoothingInputs&) const {
+  return maximise_likelihood(worker, curve).curve.auc();
+}
+
+template <class Amount>
+double DensityAuc::evaluate(const Worker& worker, Curve<Amount> curve,
+                            const SmoothingInputs& inputs) const {
+  const DensityFit fit = smooth_densities(worker, curve, inputs);
+  return std::isnan(fit.bandwidth) ? NAN : area_under(worker, Curve<double>(fit.points));
+}
 
 double area_under(const Worker& worker, Curve<std::uint32_t> curve) {
   return share_of_pairs(twice_concordant(worker, curve), curve.back());
@@ -104,43 +134,39 @@ std::uint64_t twice_concordant(const Worker& worker, Curve<std::uint32_t> curve)
   return twice;
 }
 
+SortedMarker sort_marker(const Worker& worker, const Statistic& statistic, const Subjects& subjects,
+                         const Scores& scores, bool for_resampling) {
+  const bool by_value = statistic.is<DensityAuc>();
+  SortedMarker marker{
+      &subjects, make_tie_table(worker, subjects, scores, for_resampling || by_value), {}};
+  if (by_value) marker.smoothing = tabulate_values(worker, subjects, scores, marker.table);
+  if (statistic.is<BinormalAuc>() && for_resampling)
+    marker.smoothing = tabulate_probits(worker, marker.table.counts().back());
+  return marker;
+}
+
 template <class Amount>
 double evaluate(const Worker& worker, const Statistic& statistic, Curve<Amount> curve,
-                const TieTable& table) {
-  switch (statistic.kind) {
-    case Statistic::kAuc: return area_under(worker, curve);
-    case Statistic::kAveragePrecision: return average_precision(worker, curve);
-    case Statistic::kSensitivityAt: return point_at(curve, kNegative, 1 - statistic.low).other_rate;
-    case Statistic::kSpecificityAt: return 1 - point_at(curve, kPositive, statistic.low).other_rate;
-    case Statistic::kCallRatio: return call_ratio(statistic, curve);
-    case Statistic::kBinormalAuc: return regress_probits(worker, curve, table).auc();
-    case Statistic::kLikelihoodAuc: return maximise_likelihood(worker, curve).curve.auc();
-    case Statistic::kDensityAuc: {
-      const DensityFit fit = smooth_densities(worker, curve, table);
-      return std::isnan(fit.bandwidth) ? NAN : area_under(worker, Curve<double>(fit.points));
-    }
-    default: return partial_auc(worker, statistic, curve);
-  }
+                const SmoothingInputs& smoothing) {
+  return std::visit([&](const auto& kind) { return kind.evaluate(worker, curve, smoothing); },
+                    statistic.kind);
+}
+
+template double evaluate(const Worker&, const Statistic&, Curve<std::uint32_t>,
+                         const SmoothingInputs&);
+template double evaluate(const Worker&, const Statistic&, Curve<double>, const SmoothingInputs&);
+
+double evaluate(const Worker& worker, const Statistic& statistic, const SortedMarker& marker) {
+  return marker.table.visit(
+      [&](auto curve) { return evaluate(worker, statistic, curve, marker.smoothing); });
 }
 
 double evaluate(const Worker& worker, const Statistic& statistic, const Subjects& subjects,
                 const Scores& scores) {
-  if (statistic.kind == Statistic::kAuc && !subjects.weights.data() && !scores.groups) {
+  if (statistic.is<Auc>() && !subjects.weights.data() && !scores.groups) {
     return share_of_pairs(twice_concordant(worker, marker_of(subjects, scores)), subjects.counts);
   }
-  return evaluate(worker, statistic, table_for(worker, statistic, subjects, scores, false));
+  return evaluate(worker, statistic, sort_marker(worker, statistic, subjects, scores, false));
 }
-
-TieTable table_for(const Worker& worker, const Statistic& statistic, const Subjects& subjects,
-                   const Scores& scores, bool keep_rows) {
-  const bool by_value = statistic.kind == Statistic::kDensityAuc;
-  TieTable table = make_tie_table(worker, subjects, scores, keep_rows || by_value);
-  if (by_value) tabulate_values(worker, subjects, scores, table);
-  if (statistic.kind == Statistic::kBinormalAuc && keep_rows) tabulate_probits(worker, table);
-  return table;
-}
-
-template double evaluate(const Worker&, const Statistic&, Curve<std::uint32_t>, const TieTable&);
-template double evaluate(const Worker&, const Statistic&, Curve<double>, const TieTable&);
 
 }  // namespace rankroc

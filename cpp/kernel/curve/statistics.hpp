@@ -3,8 +3,9 @@
 
 #include <array>
 #include <cmath>
+#include <variant>
 
-#include "kernel/order/tie_table.hpp"
+#include "kernel/curve/smoothing.hpp"
 
 namespace rankroc {
 
@@ -16,52 +17,120 @@ enum class Detail {
   kRows,       // And the amount drawn of each row.
 };
 
-struct Statistic {
-  enum Kind {
-    kAuc,
-    kPartialAucOverFpr,
-    kPartialAucOverTpr,
-    kAveragePrecision,
-    kSensitivityAt,
-    kSpecificityAt,
-    kCallRatio,
-    kBinormalAuc,
-    kLikelihoodAuc,
-    kDensityAuc
-  } kind = kAuc;
-  double low = 0;  // The range of a partial area, or the one rate at which the other is read.
-  double high = 1;
-  bool standardize =
-      false;  // McClish's scale for a partial area; rates in place of amounts for a ratio.
-  // A call ratio is of a curve with two groups, called positive and not. These multiply its true
-  // positives, false negatives, false positives and true negatives. A denominator of zeros is 1.
-  std::array<double, 4> numerator{}, denominator{};
+// Each statistic holds its options, names the detail it needs, and evaluates a curve that has some
+// of each class.
 
+struct Auc {
+  static constexpr Detail kDetail = Detail::kCorners;
+  template <class Amount>
+  double evaluate(const Worker&, Curve<Amount>, const SmoothingInputs&) const;
+};
+
+struct PartialAuc {
+  Class along;  // The class whose rate runs from `low` to `high`.
+  double low, high;
+  bool standardize;  // To McClish's scale.
+
+  static constexpr Detail kDetail = Detail::kCorners;
+  template <class Amount>
+  double evaluate(const Worker&, Curve<Amount>, const SmoothingInputs&) const;
+};
+
+struct AveragePrecision {
+  static constexpr Detail kDetail = Detail::kPositives;
+  template <class Amount>
+  double evaluate(const Worker&, Curve<Amount>, const SmoothingInputs&) const;
+};
+
+struct SensitivityAt {
+  double specificity;
+
+  static constexpr Detail kDetail = Detail::kCorners;
+  template <class Amount>
+  double evaluate(const Worker&, Curve<Amount>, const SmoothingInputs&) const;
+};
+
+struct SpecificityAt {
+  double sensitivity;
+
+  static constexpr Detail kDetail = Detail::kCorners;
+  template <class Amount>
+  double evaluate(const Worker&, Curve<Amount>, const SmoothingInputs&) const;
+};
+
+// (numerator . cells) / (denominator . cells), where the cells are (TP, FN, FP, TN). The curve has
+// two tie groups: called positive, and called negative.
+struct CallRatio {
+  std::array<double, 4> numerator;
+  std::array<double, 4> denominator;  // All zeros stand for a denominator of 1.
+  bool of_rates;                      // The cells are shares of their class, not amounts.
+
+  static constexpr Detail kDetail = Detail::kGroups;
+  template <class Amount>
+  double evaluate(const Worker&, Curve<Amount>, const SmoothingInputs&) const;
+};
+
+// The areas under the smooth curves of smoothing.hpp.
+struct BinormalAuc {
+  static constexpr Detail kDetail = Detail::kGroups;
+  template <class Amount>
+  double evaluate(const Worker&, Curve<Amount>, const SmoothingInputs&) const;
+};
+
+struct LikelihoodAuc {
+  static constexpr Detail kDetail = Detail::kCorners;
+  template <class Amount>
+  double evaluate(const Worker&, Curve<Amount>, const SmoothingInputs&) const;
+};
+
+struct DensityAuc {
+  static constexpr Detail kDetail = Detail::kGroups;
+  template <class Amount>
+  double evaluate(const Worker&, Curve<Amount>, const SmoothingInputs&) const;
+};
+
+struct Statistic {
+  std::variant<Auc, PartialAuc, AveragePrecision, SensitivityAt, SpecificityAt, CallRatio,
+               BinormalAuc, LikelihoodAuc, DensityAuc>
+      kind;
+
+  template <class Kind>
+  bool is() const {
+    return std::holds_alternative<Kind>(kind);
+  }
   Detail detail() const {
-    if (kind == kCallRatio || kind == kBinormalAuc || kind == kDensityAuc) return Detail::kGroups;
-    return kind == kAveragePrecision ? Detail::kPositives : Detail::kCorners;
+    return std::visit([](const auto& own) { return own.kDetail; }, kind);
   }
 };
 
-// A tie table with whatever else the statistic needs.
-TieTable table_for(const Worker& worker, const Statistic& statistic, const Subjects& subjects,
-                   const Scores& scores, bool keep_rows);
+// One marker's tie table, with whatever else a statistic needs.
+struct SortedMarker {
+  const Subjects* subjects = nullptr;
+  TieTable table;
+  SmoothingInputs smoothing;
+};
 
-// Of a table's own curve, or of a replicate of it. The curve must hold some of each class.
+// If `for_resampling`, the table knows its rows.
+SortedMarker sort_marker(const Worker& worker, const Statistic& statistic, const Subjects& subjects,
+                         const Scores& scores, bool for_resampling);
+
+// Of a marker's own curve, or of a replicate of it.
 template <class Amount>
 double evaluate(const Worker& worker, const Statistic& statistic, Curve<Amount> curve,
-                const TieTable& table);
+                const SmoothingInputs& smoothing);
 
-inline double evaluate(const Worker& worker, const Statistic& statistic, const TieTable& table) {
-  return table.visit([&](auto curve) { return evaluate(worker, statistic, curve, table); });
-}
-
-double area_under(const Worker& worker, Curve<std::uint32_t> curve);
-double area_under(const Worker& worker, Curve<double> curve);
+double evaluate(const Worker& worker, const Statistic& statistic, const SortedMarker& marker);
 
 // The same from scores. A plain AUC only counts pairs, and builds no table.
 double evaluate(const Worker& worker, const Statistic& statistic, const Subjects& subjects,
                 const Scores& scores);
+
+double area_under(const Worker& worker, Curve<std::uint32_t> curve);
+double area_under(const Worker& worker, Curve<double> curve);
+
+inline double area_under(const Worker& worker, const TieTable& table) {
+  return table.visit([&](auto curve) { return area_under(worker, curve); });
+}
 
 // As twice_concordant() in ordering.hpp, from a curve.
 std::uint64_t twice_concordant(const Worker& worker, Curve<std::uint32_t> curve);

@@ -1,6 +1,7 @@
 #include "kernel/design/draws.hpp"
 
 #include <random>
+#include <stdexcept>
 
 #include "kernel/infra/seeds.hpp"
 
@@ -23,18 +24,7 @@ double binomial(CountingEngine& engine, double trials, double chance) {
   return double(std::binomial_distribution<std::int64_t>(std::int64_t(trials), chance)(engine));
 }
 
-}  // namespace
-
-Row draws_below(const Worker& worker, Stream& stream, Row bound, std::size_t n, Row limit) {
-  Row below = 0;
-  each_draws(worker, stream, bound, n, [&below, limit](const Row* draws, std::size_t count) {
-    Row found = 0;
-    for (std::size_t i = 0; i < count; ++i) found += draws[i] < limit;
-    below += found;
-  });
-  return below;
-}
-
+// The class sizes of an unstratified replicate, drawn again until it has both classes.
 Counts draw_class_sizes(const Worker& worker, Stream& stream, Counts counts) {
   const auto all = Row(total(counts));
   Row positives = 0;
@@ -51,33 +41,19 @@ std::optional<Urn> make_urn(const Worker& worker, const Subjects& subjects) {
   Urn urn{{{Row(sizes.of[kNegative]), Row(sizes.of[kPositive])}}, Buffer<Row>(std::size_t(all))};
   Row* next[2] = {urn.rows.data(), urn.rows.data() + urn.counts.of[kNegative]};
   worker.in_order(subjects.size(), [&](std::size_t row) {
-    const Class found = subjects.classes[row];
-    if (found == kOmitted) return;
+    const Class own = subjects.classes[row];
+    if (own == kOmitted) return;
     if (subjects.frequencies) {
-      next[found] = std::fill_n(next[found], std::size_t(subjects.weights[row]), Row(row));
+      next[own] = std::fill_n(next[own], std::size_t(subjects.weights[row]), Row(row));
     } else {
-      *next[found]++ = Row(row);
+      *next[own]++ = Row(row);
     }
   });
   return urn;
 }
 
-void draw_weights(const Worker& worker, const Subjects& subjects, const Urn& urn, bool stratified,
-                  std::uint64_t seed, double* weights) {
-  worker.in_order(subjects.size(), [=](std::size_t row) { weights[row] = 0; });
-  Stream stream;
-  routines().seed_stream(seed, stream);
-  const Counts sizes = stratified ? urn.counts : draw_class_sizes(worker, stream, urn.counts);
-  const double* given = subjects.frequencies ? nullptr : subjects.weights.data();
-  for (Class c : {kNegative, kPositive}) {
-    const Row* rows = urn.rows.data() + c * urn.counts.of[kNegative];
-    each_draws(worker, stream, urn.counts.of[c], sizes.of[c], [=](const Row* draws, std::size_t n) {
-      for (std::size_t i = 0; i < n; ++i)
-        weights[rows[draws[i]]] += given ? given[rows[draws[i]]] : 1;
-    });
-  }
-}
-
+// How much of each unit is drawn. Of a stratum's K units, K - 1 are drawn and scaled up (Rao and
+// Wu 1988), since drawing K would understate the variance by (K - 1) / K.
 void draw_units(const Worker& worker, Stream& stream, std::span<const Row> strata, double* times) {
   worker.in_order(strata.back(), [=](std::size_t unit) { times[unit] = 0; });
   for (std::size_t s = 0; s + 1 < strata.size(); ++s) {
@@ -90,23 +66,128 @@ void draw_units(const Worker& worker, Stream& stream, std::span<const Row> strat
   }
 }
 
-void draw_frequencies(const Worker& worker, const Subjects& subjects, bool stratified,
-                      std::uint64_t seed, double* weights) {
-  CountingEngine engine{seed};
+// Whether the units drawn hold both classes.
+bool has_both_classes(const Buffer<std::uint8_t>& classes_of_unit, const double* times) {
+  unsigned seen = 0;
+  for (std::size_t unit = 0; unit < classes_of_unit.size() && seen != kBothClasses; ++unit)
+    seen |= classes_of_unit[unit] * (times[unit] > 0);
+  return seen == kBothClasses;
+}
+
+}  // namespace
+
+Row draws_below(const Worker& worker, Stream& stream, Row bound, std::size_t n, Row limit) {
+  Row below = 0;
+  each_draws(worker, stream, bound, n, [&below, limit](const Row* draws, std::size_t count) {
+    Row in_block = 0;
+    for (std::size_t i = 0; i < count; ++i) in_block += draws[i] < limit;
+    below += in_block;
+  });
+  return below;
+}
+
+RowDraws::RowDraws(const Worker& worker, std::span<const Cohort> cohorts, const Resampling& plan)
+    : plan_(plan) {
+  for (const Cohort& cohort : cohorts) {
+    cohorts_.push_back(cohort.subjects);
+    rows_ += cohort.subjects->size();
+  }
+  if (plan.units.count) {
+    strata_ = stratify_units(worker, cohorts, plan.units, plan.stratified);
+  } else if (cohorts.size() == 1) {
+    urn_ = make_urn(worker, *cohorts_[0]);
+  } else {
+    throw std::invalid_argument("several samples can only be drawn together by their units");
+  }
+}
+
+std::size_t RowDraws::first_row(const Subjects& subjects) const {
+  std::size_t first = 0;
+  for (std::size_t k = 0; cohorts_.at(k) != &subjects; ++k) first += cohorts_[k]->size();
+  return first;
+}
+
+bool RowDraws::single_unit(const Worker& worker) const {
+  if (!strata_) return cohorts_[0]->has_class_of_one();
+  return std::ranges::any_of(strata_->classes_of_unit, [&](const Buffer<std::uint8_t>& classes) {
+    Counts units{};
+    worker.in_order(classes.size(), [&](std::size_t unit) {
+      for (Class c : {kNegative, kPositive}) units.of[c] += classes[unit] >> c & 1;
+    });
+    return std::ranges::min(units.of) < 2;
+  });
+}
+
+void RowDraws::fill(const Worker& worker, std::uint64_t replicate,
+                    std::span<double> row_weights) const {
+  double* weights = row_weights.data();
+  if (strata_) return fill_by_unit(worker, replicate, weights);
+  worker.in_order(rows_, [=](std::size_t row) { weights[row] = 0; });
+  urn_ ? fill_from_urn(worker, replicate, weights) : fill_frequencies(worker, replicate, weights);
+}
+
+UrnDraws RowDraws::urn_draws(const Worker& worker, std::uint64_t replicate) const {
+  UrnDraws draws;
+  routines().seed_stream(child_seed(plan_.seed, replicate), draws.stream);
+  draws.sizes = by_class() ? urn_->counts : draw_class_sizes(worker, draws.stream, urn_->counts);
+  return draws;
+}
+
+void RowDraws::fill_from_urn(const Worker& worker, std::uint64_t replicate, double* weights) const {
+  const Subjects& subjects = *cohorts_[0];
+  auto [stream, sizes] = urn_draws(worker, replicate);
+  const double* given = subjects.frequencies ? nullptr : subjects.weights.data();
+  for (Class c : {kNegative, kPositive}) {
+    const Row* rows = urn_->rows.data() + c * urn_->counts.of[kNegative];
+    each_draws(worker, stream, urn_->counts.of[c], sizes.of[c],
+               [=](const Row* draws, std::size_t n) {
+                 for (std::size_t i = 0; i < n; ++i)
+                   weights[rows[draws[i]]] += given ? given[rows[draws[i]]] : 1;
+               });
+  }
+}
+
+void RowDraws::fill_by_unit(const Worker& worker, std::uint64_t replicate, double* weights) const {
+  const Buffer<double> times_drawn(plan_.units.count + 1);
+  double* times = times_drawn.data();
+  times[plan_.units.count] = 0;  // For the omitted rows.
+  Stream stream;
+  routines().seed_stream(child_seed(plan_.seed, replicate), stream);
+  const auto complete = [=](const auto& classes) { return has_both_classes(classes, times); };
+  draw_units(worker, stream, strata_->starts, times);
+  while (!std::ranges::all_of(strata_->classes_of_unit, complete)) {
+    worker.check();
+    draw_units(worker, stream, strata_->starts, times);
+  }
+  for (std::size_t k = 0; k < cohorts_.size(); ++k) {
+    const double* given = cohorts_[k]->weights.data();
+    const Row* units = strata_->unit_of_row[k].data();
+    worker.in_order(cohorts_[k]->size(), [=](std::size_t row) {
+      weights[row] = times[units[row]] * (given ? given[row] : 1);
+    });
+    weights += cohorts_[k]->size();
+  }
+}
+
+// A multinomial draw as a chain of binomials, in a time that does not depend on the frequencies.
+void RowDraws::fill_frequencies(const Worker& worker, std::uint64_t replicate,
+                                double* weights) const {
+  const Subjects& subjects = *cohorts_[0];
+  CountingEngine engine{child_seed(plan_.seed, replicate)};
   Weights pool = subjects.sizes(), wanted = pool;
   const double all = pool.of[kNegative] + pool.of[kPositive];
-  if (!stratified) {
+  if (!by_class()) {
     do {
       wanted.of[kPositive] = binomial(engine, all, pool.of[kPositive] / all);
       wanted.of[kNegative] = all - wanted.of[kPositive];
     } while (wanted.of[kNegative] == 0 || wanted.of[kPositive] == 0);
   }
   worker.in_order(subjects.size(), [&](std::size_t row) {
-    const Class found = subjects.classes[row];
-    if (found == kOmitted) return;
-    weights[row] = binomial(engine, wanted.of[found], subjects.weights[row] / pool.of[found]);
-    wanted.of[found] -= weights[row];
-    pool.of[found] -= subjects.weights[row];
+    const Class own = subjects.classes[row];
+    if (own == kOmitted) return;
+    weights[row] = binomial(engine, wanted.of[own], subjects.weights[row] / pool.of[own]);
+    wanted.of[own] -= weights[row];
+    pool.of[own] -= subjects.weights[row];
   });
 }
 

@@ -20,8 +20,7 @@ struct Screen {
     const std::uint64_t pairs = std::uint64_t{all.of[kNegative]} * all.of[kPositive];
     if (pairs == 0) return NAN;
     const bool turned = side == kEither ? twice < pairs : side == kLower;
-    if (statistic.kind == Statistic::kAuc)
-      return share_of_pairs(turned ? 2 * pairs - twice : twice, all);
+    if (statistic.is<Auc>()) return share_of_pairs(turned ? 2 * pairs - twice : twice, all);
     const Buffer<Counts> points(size);
     worker.in_order(size, [&](std::size_t g) {
       const Counts at = point(turned ? size - 1 - g : g);

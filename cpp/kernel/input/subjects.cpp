@@ -178,6 +178,15 @@ Subjects read_subjects(const Worker& worker, std::size_t n, const LabelRule& rul
   return subjects;
 }
 
+Subjects copy_of(const Worker& worker, const Subjects& subjects) {
+  return {copy_of(worker, subjects.classes),
+          copy_of(worker, subjects.weights),
+          subjects.counts,
+          subjects.missing,
+          subjects.frequencies,
+          subjects.total_weights};
+}
+
 Weights effective_sizes(const Worker& worker, const Subjects& subjects) {
   if (!subjects.weights.data() || subjects.frequencies) return subjects.sizes();
   Weights squares{};
@@ -197,11 +206,7 @@ std::optional<Subjects> without_nan_scores(const Worker& worker, const Subjects&
   each_block(worker, scores, subjects.size(),
              [&](std::size_t first, std::size_t count, const Key* keys, KeyRange range) {
                if (!has_nan(scores.type, range)) return;
-               if (!rest) {
-                 rest =
-                     Subjects{copy_of(worker, subjects.classes), copy_of(worker, subjects.weights),
-                              subjects.counts, subjects.missing, subjects.frequencies};
-               }
+               if (!rest) rest = copy_of(worker, subjects);
                for (std::size_t i = 0; i < count; ++i) {
                  if (has_nan(scores.type, {keys[i], keys[i]}))
                    rest->missing += omit(*rest, first + i);

@@ -10,6 +10,7 @@
 namespace rankroc {
 
 enum class NanPolicy { kRaise, kOmit, kPropagate };
+enum class WeightType { kUntyped, kFrequency, kSampling };
 
 // Which labels are positive. All others in one call must be a single value: 0 or -1, unless the
 // positive label was named.
@@ -44,6 +45,7 @@ struct Subjects {
     return frequencies ? total_weights : Weights{{double(counts.of[0]), double(counts.of[1])}};
   }
   std::size_t used() const { return total(counts); }
+  bool has_class_of_one() const { return std::ranges::min(sizes().of) == 1; }
   bool has_both_classes() const { return counts.of[kNegative] && counts.of[kPositive]; }
 };
 
@@ -52,6 +54,8 @@ enum SubjectColumn { kLabels, kWeights, kLabelMask, kScoreMask };
 
 Subjects read_subjects(const Worker& worker, std::size_t n, const LabelRule& rule,
                        const Column (&columns)[4], bool frequencies = false);
+
+Subjects copy_of(const Worker& worker, const Subjects& subjects);
 
 // How many subjects of equal weight would make each class's mean as precise (Kish).
 Weights effective_sizes(const Worker& worker, const Subjects& subjects);

@@ -18,11 +18,6 @@ struct TieTable {
   Buffer<Counts> points;
   Buffer<Weights> weighted_points;  // Only with weights.
   Buffer<Row> group_of_row;         // Sure to be there only on request. Unset for omitted rows.
-  // Only for smoothing: each group's score, signed to ascend; the number of subjects; and for each
-  // class the probit of every possible rate.
-  Buffer<double> values;
-  double subjects = 0;
-  Buffer<double> probits[2];
 
   Curve<std::uint32_t> counts() const { return {points.data(), groups + 1}; }
   Curve<double> weights() const { return {weighted_points.data(), groups + 1}; }

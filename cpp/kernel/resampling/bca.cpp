@@ -2,7 +2,10 @@
 //
 // The influence of a random block of units is the sum of theirs, so its second and third moments
 // estimate the same totals. With B blocks that adds a standard error of about 0.4 / B.
-#include "kernel/resampling/replicate_summary.hpp"
+#include "kernel/resampling/bca.hpp"
+
+#include "kernel/infra/normal.hpp"
+#include "kernel/infra/seeds.hpp"
 
 namespace rankroc {
 namespace {
@@ -33,27 +36,28 @@ Block& block_of(std::vector<Block>& blocks, std::size_t unit, std::size_t units,
   return blocks[units == blocks.size() ? unit : child_seed(~seed, unit) % blocks.size()];
 }
 
-Strata make_blocks(const Worker& worker, const Arm& arm, const Resampling& plan) {
-  const Subjects& subjects = *arm.subjects;
+Strata make_blocks(const Worker& worker, const Subjects& subjects, const RowDraws& draws) {
+  const std::uint64_t seed = draws.plan().seed;
   const auto weight = [&](std::size_t row) {
     return subjects.weights.data() ? subjects.weights[row] : 1;
   };
-  Strata strata(plan.strata.empty() ? 2 : plan.strata.size() - 1);
-  if (!plan.strata.empty()) {
+  Strata strata(2);
+  if (const UnitStrata* units = draws.strata()) {
+    strata.resize(units->starts.size() - 1);
     worker.in_order(subjects.size(), [&](std::size_t row) {
       if (subjects.classes[row] == kOmitted) return;
-      const auto end = std::ranges::upper_bound(plan.strata, arm.unit_of_row[row]);
-      block_of(strata[end - plan.strata.begin() - 1], arm.unit_of_row[row] - end[-1],
-               *end - end[-1], plan.seed)
+      const Row unit = units->unit_of_row[0][row];
+      const auto end = std::ranges::upper_bound(units->starts, unit);
+      block_of(strata[end - units->starts.begin() - 1], unit - end[-1], *end - end[-1], seed)
           .add(row, weight(row));
     });
-  } else if (const auto urn = make_urn(worker, subjects)) {
+  } else if (const Urn* urn = draws.urn()) {
     worker.in_order(urn->rows.size(), [&](std::size_t i) {
       const std::size_t row = urn->rows[i];
       const Class c = subjects.classes[row];
-      Block& block = plan.stratified ? block_of(strata[c], i - c * urn->counts.of[kNegative],
-                                                urn->counts.of[c], plan.seed)
-                                     : block_of(strata[0], i, urn->rows.size(), plan.seed);
+      Block& block = draws.by_class() ? block_of(strata[c], i - c * urn->counts.of[kNegative],
+                                                 urn->counts.of[c], seed)
+                                      : block_of(strata[0], i, urn->rows.size(), seed);
       block.add(row, subjects.frequencies ? 1 : weight(row));
     });
   } else {
@@ -64,7 +68,7 @@ Strata make_blocks(const Worker& worker, const Arm& arm, const Resampling& plan)
       if (c == kOmitted) return;
       const std::size_t step = 1 + (subjects.counts.of[c] - 1) / kBlocksPerStratum;
       if (seen[c]++ % step == 0)
-        strata[plan.stratified * c].push_back({{{Row(row), 1}}, double(step) * weight(row), 1});
+        strata[draws.by_class() * c].push_back({{{Row(row), 1}}, double(step) * weight(row), 1});
     });
   }
   return strata;
@@ -72,9 +76,9 @@ Strata make_blocks(const Worker& worker, const Arm& arm, const Resampling& plan)
 
 }  // namespace
 
-double acceleration(const Worker& worker, const Arm& arm, const Statistic& statistic,
-                    const Resampling& plan) {
-  const TieTable& table = *arm.table;
+double acceleration(const Worker& worker, const SortedMarker& marker, const Statistic& statistic,
+                    const RowDraws& draws) {
+  const TieTable& table = marker.table;
   const Buffer<Row> cell_of_group(table.groups);
   const std::size_t cells = merge_groups(worker, table, statistic.detail(), cell_of_group.data());
   std::vector<Weights> whole(cells);
@@ -90,16 +94,16 @@ double acceleration(const Worker& worker, const Arm& arm, const Statistic& stati
       std::ranges::copy(whole, amounts);
       for (const auto [row, amount] : block.members) {
         double& left =
-            amounts[cell_of_group[table.group_of_row[row]]].of[arm.subjects->classes[row]];
+            amounts[cell_of_group[table.group_of_row[row]]].of[marker.subjects->classes[row]];
         left = left - amount < 1e-12 * amount ? 0 : left - amount;
       }
     });
     const bool usable = curve.back().of[kNegative] > 0 && curve.back().of[kPositive] > 0;
-    block.value = usable ? evaluate(task, statistic, curve, table) : NAN;
+    block.value = usable ? evaluate(task, statistic, curve, marker.smoothing) : NAN;
   };
 
   double squares = 0, cubes = 0;
-  for (std::vector<Block>& blocks : make_blocks(worker, arm, plan)) {
+  for (std::vector<Block>& blocks : make_blocks(worker, *marker.subjects, draws)) {
     worker.each(blocks.size(),
                 [&](std::size_t b, const Worker& task) { leave_out(task, blocks[b]); });
     std::erase_if(blocks, [](const Block& block) { return !std::isfinite(block.value); });
@@ -117,6 +121,23 @@ double acceleration(const Worker& worker, const Arm& arm, const Statistic& stati
     }
   }
   return squares > 0 ? cubes / (6 * squares * std::sqrt(squares)) : 0;
+}
+
+std::array<double, 2> bca_levels(const Worker& worker, std::span<const double> replicates,
+                                 double estimate, double acceleration, double tail) {
+  double twice_below = 0, defined = 0;
+  worker.in_order(replicates.size(), [&](std::size_t r) {
+    twice_below +=
+        (replicates[r] < estimate - kRoundingError) + (replicates[r] <= estimate + kRoundingError);
+    defined += !std::isnan(replicates[r]);
+  });
+  if (twice_below == 0 || twice_below == 2 * defined) return {NAN, NAN};
+  const double bias = normal_quantile(twice_below / (2 * defined)), z = normal_quantile(tail);
+  const auto level = [&](double shifted) {
+    const double stretch = 1 - acceleration * shifted;
+    return stretch <= 0 ? double(shifted > 0) : normal_cdf(bias + shifted / stretch);
+  };
+  return {level(bias + z), level(bias - z)};
 }
 
 }  // namespace rankroc

@@ -1,31 +1,36 @@
 #include "kernel/resampling/venkatraman.hpp"
 
 #include "kernel/curve/curve_gaps.hpp"
+#include "kernel/design/draws.hpp"
+#include "kernel/infra/seeds.hpp"
 
 namespace rankroc {
 namespace {
 
-// Both arms' rows in one order, by the middle of their tie group on a scale that the arms share.
+// Both markers' rows in one order, by the middle of their tie group on a scale that the markers
+// share.
 struct Pool {
   struct Entry {
     Row row;
     Class label;
-    std::uint8_t arm;
+    std::uint8_t marker;
   };
   Buffer<Entry> entries;
-  std::vector<std::size_t> ends;  // Of each level: a tie group, or one from each arm at one place.
+  std::vector<std::size_t>
+      ends;  // Of each level: a tie group, or one from each marker at one place.
 };
 
-Pool pool_arms(const Worker& worker, std::span<const Arm> arms, const Weights (&per_row)[2]) {
-  Pool pool{Buffer<Pool::Entry>(arms[0].subjects->used() + arms[1].subjects->used()), {}};
+Pool pool_markers(const Worker& worker, std::span<const SortedMarker> markers,
+                  const Weights (&per_row)[2]) {
+  Pool pool{Buffer<Pool::Entry>(markers[0].subjects->used() + markers[1].subjects->used()), {}};
   const auto middle = [&](int k, std::size_t g) {
-    if (g == arms[k].table->groups) return HUGE_VAL;
-    const Counts from = arms[k].table->points[g], to = arms[k].table->points[g + 1];
+    if (g == markers[k].table.groups) return HUGE_VAL;
+    const Counts from = markers[k].table.points[g], to = markers[k].table.points[g + 1];
     return (double(from.of[0]) + to.of[0]) * per_row[k].of[0] +
            (double(from.of[1]) + to.of[1]) * per_row[k].of[1];
   };
-  const Buffer<std::size_t> next[2] = {Buffer<std::size_t>(arms[0].table->groups),
-                                       Buffer<std::size_t>(arms[1].table->groups)};
+  const Buffer<std::size_t> next[2] = {Buffer<std::size_t>(markers[0].table.groups),
+                                       Buffer<std::size_t>(markers[1].table.groups)};
   pool.ends.reserve(next[0].size() + next[1].size());
   for (std::size_t g[2] = {0, 0}, place = 0; place < pool.entries.size();) {
     const double middles[2] = {middle(0, g[0]), middle(1, g[1])};
@@ -33,17 +38,17 @@ Pool pool_arms(const Worker& worker, std::span<const Arm> arms, const Weights (&
     for (int k : {0, 1}) {
       if (middles[k] > middles[1 - k] * (1 + 1e-14)) continue;
       next[k][g[k]] = place;
-      place += total(arms[k].table->points[g[k] + 1]) - total(arms[k].table->points[g[k]]);
+      place += total(markers[k].table.points[g[k] + 1]) - total(markers[k].table.points[g[k]]);
       ++g[k];
     }
     if (place > start) pool.ends.push_back(place);
     if ((g[0] + g[1]) % kPassRows < 2) worker.check();
   }
   for (std::uint8_t k : {0, 1}) {
-    worker.in_order(arms[k].subjects->size(), [&](std::size_t row) {
-      const Class label = arms[k].subjects->classes[row];
+    worker.in_order(markers[k].subjects->size(), [&](std::size_t row) {
+      const Class label = markers[k].subjects->classes[row];
       if (label != kOmitted)
-        pool.entries[next[k][arms[k].table->group_of_row[row]]++] = {Row(row), label, k};
+        pool.entries[next[k][markers[k].table.group_of_row[row]]++] = {Row(row), label, k};
     });
   }
   return pool;
@@ -86,7 +91,7 @@ double paired_statistic(const Worker& worker, const Pool& pool, Swapped swapped,
   std::size_t place = 0, in_second = 0;
   // Appends to a column the chance that its next row is positive.
   const auto append = [&](const Pool::Entry& entry, const double* share_by_column) {
-    const std::size_t column = entry.arm ^ swapped(entry.row);
+    const std::size_t column = entry.marker ^ swapped(entry.row);
     shares[place - in_second + (-column & (n + 2 * in_second - place))] = share_by_column[column];
     in_second += column;
     ++place;
@@ -94,7 +99,7 @@ double paired_statistic(const Worker& worker, const Pool& pool, Swapped swapped,
   worker.in_order(pool.ends.size(), [&](std::size_t level) {
     static constexpr double kCertain[2][2] = {{0, 0}, {1, 1}};
     const std::size_t start = place, end = pool.ends[level];
-    if (end == start + 2 && entries[start].arm != entries[start + 1].arm) {
+    if (end == start + 2 && entries[start].marker != entries[start + 1].marker) {
       const std::size_t first = coin(level);
       append(entries[start + first], kCertain[entries[start + first].label]);
       append(entries[start + 1 - first], kCertain[entries[start + 1 - first].label]);
@@ -102,7 +107,7 @@ double paired_statistic(const Worker& worker, const Pool& pool, Swapped swapped,
     }
     std::size_t second = 0, positives = 0, second_positives = 0;
     for (std::size_t i = start; i < end; ++i) {
-      const std::size_t column = entries[i].arm ^ swapped(entries[i].row);
+      const std::size_t column = entries[i].marker ^ swapped(entries[i].row);
       second += column;
       positives += entries[i].label;
       second_positives += column & entries[i].label;
@@ -132,10 +137,10 @@ double unpaired_statistic(const Worker& worker, Curve<std::uint32_t> a, Curve<st
 
 }  // namespace
 
-Permuted venkatraman_paired(const Worker& worker, std::span<const Arm> arms,
+Permuted venkatraman_paired(const Worker& worker, std::span<const SortedMarker> markers,
                             std::size_t permutations, std::uint64_t seed) {
-  const Pool pool = pool_arms(worker, arms, {{{1, 1}}, {{1, 1}}});
-  const std::size_t rows = arms[0].subjects->size(), size = pool.entries.size();
+  const Pool pool = pool_markers(worker, markers, {{{1, 1}}, {{1, 1}}});
+  const std::size_t rows = markers[0].subjects->size(), size = pool.entries.size();
   const auto never = [](std::size_t) { return std::size_t{0}; };
   const double observed = paired_statistic(worker, pool, never, never, Buffer<double>(size).data());
   return permute(worker, observed, 2 * size, permutations, seed, [&] {
@@ -152,9 +157,9 @@ Permuted venkatraman_paired(const Worker& worker, std::span<const Arm> arms,
   });
 }
 
-Permuted venkatraman_unpaired(const Worker& worker, std::span<const Arm> arms,
+Permuted venkatraman_unpaired(const Worker& worker, std::span<const SortedMarker> markers,
                               std::size_t permutations, std::uint64_t seed) {
-  const Counts sizes[2] = {arms[0].subjects->counts, arms[1].subjects->counts};
+  const Counts sizes[2] = {markers[0].subjects->counts, markers[1].subjects->counts};
   const std::size_t size = total(sizes[0]) + total(sizes[1]);
   const double prevalence =
       (double(sizes[0].of[kPositive]) + sizes[1].of[kPositive]) / double(size);
@@ -162,9 +167,9 @@ Permuted venkatraman_unpaired(const Worker& worker, std::span<const Arm> arms,
   const auto per_row = [&](Counts counts) {
     return Weights{{(1 - prevalence) / counts.of[kNegative], prevalence / counts.of[kPositive]}};
   };
-  const Pool pool = pool_arms(worker, arms, {per_row(sizes[0]), per_row(sizes[1])});
+  const Pool pool = pool_markers(worker, markers, {per_row(sizes[0]), per_row(sizes[1])});
   const double observed =
-      unpaired_statistic(worker, arms[0].table->counts(), arms[1].table->counts(), prevalence);
+      unpaired_statistic(worker, markers[0].table.counts(), markers[1].table.counts(), prevalence);
   const std::size_t most = pool.ends.size() + 2;
   return permute(worker, observed, 4 * size, permutations, seed, [&] {
     return [&, points = Buffer<Counts>(2 * most), draws = Buffer<Row>(size)](const Worker& task,

@@ -2,7 +2,7 @@
 // so neither depends on the order of the rows. The subjects must have no weights.
 #pragma once
 
-#include "kernel/resampling/resampler.hpp"
+#include "kernel/curve/statistics.hpp"
 
 namespace rankroc {
 
@@ -12,11 +12,11 @@ struct Permuted {
 };
 
 // Venkatraman and Begg (1996): each subject's two ranks are swapped with chance one half.
-Permuted venkatraman_paired(const Worker& worker, std::span<const Arm> arms,
+Permuted venkatraman_paired(const Worker& worker, std::span<const SortedMarker> markers,
                             std::size_t permutations, std::uint64_t seed);
 
 // Venkatraman (2000): subjects are dealt anew between the samples, within each class.
-Permuted venkatraman_unpaired(const Worker& worker, std::span<const Arm> arms,
+Permuted venkatraman_unpaired(const Worker& worker, std::span<const SortedMarker> markers,
                               std::size_t permutations, std::uint64_t seed);
 
 }  // namespace rankroc

@@ -13,7 +13,8 @@ from rankroc._inputs.adapters import adopted
 from rankroc._inputs.features import Features, read_features
 from rankroc._inputs.keys import count_rows
 from rankroc._inputs.options import ALTERNATIVES, choice, integer
-from rankroc._kernel.execution import run
+from rankroc._kernel import calls
+from rankroc._kernel.execution import Execution
 from rankroc._results.features import FeatureRanking
 from rankroc._scalars import counts
 from rankroc._statistics.definitions import (
@@ -86,17 +87,17 @@ def rank_features(
             f"features cannot be ranked by {statistic.name}; "
             "pass AUC(), PartialAUC, SensitivityAt or SpecificityAt"
         )
-    side = ALTERNATIVES.index(choice(alternative, "alternative", ALTERNATIVES))
+    side = _core.Side(ALTERNATIVES.index(choice(alternative, "alternative", ALTERNATIVES)))
     choice(adjust, "adjust", ADJUSTMENTS)
     y_true = adopted(y_true, "y_true")
     plan = _plan(count_rows(y_true, "y_true"), top_k, n_resamples, rng)
     features = read_features(y_true, X, pos_label, nan_policy)
     if plan is not None and plan[0] > (count := features.sample.shape[0]):
         raise ValueError(f"top_k is {plan[0]:,}; pass from 1 up to the {count:,} features")
-    rule = (statistic._kernel_form(), side, int(features.classes is None))
-    call = (_core.screen, features.sample, workers, progress, features.kernel_form(), rule, plan)
-    screened, top_shares = run(*call, heavy=plan is not None)
-    m, n, auc, variance, null_variance, score = screened.transpose(2, 0, 1).copy()
+    screened = calls.screen(
+        features, statistic._kernel_form(), side, Execution(workers, progress), plan
+    )
+    m, n, auc, variance, null_variance, score, top_shares = screened
     warn_where(m * n == 0, "missing values leave one class, which gives NaN")
     warn_where(np.isnan(variance) & (auc >= 0), ONE_MEMBER)
     z, p = mann_whitney(auc, null_variance, alternative)
@@ -112,7 +113,7 @@ def rank_features(
         "n_negatives": counts(n),
         "n_omitted": counts(features.sample.rows - m - n),
     }
-    if plan is not None:
+    if top_shares is not None:
         fields["top_probability"] = top_shares
     order = _best_first(score, None if isinstance(statistic, AUC) else auc, side)
     columns = features.sample.described().columns

@@ -20,7 +20,8 @@ from dask.highlevelgraph import HighLevelGraph
 from rankroc._inputs.arrays import Values, either
 from rankroc._inputs.labels import distinct_labels, label_error
 from rankroc._inputs.read_sample import NAMES, make_sample
-from rankroc._kernel.points import Points, points_of
+from rankroc._kernel.calls import CurvePoints
+from rankroc._kernel.points import points_of
 from rankroc._types import Array
 
 # A task cuts its tally into at most this many pieces, so P chunks make far fewer than P^2 tasks.
@@ -92,7 +93,7 @@ def _shuffle(
     return held
 
 
-def _tally(points: Points, scores: Array) -> Tally:
+def _tally(points: CurvePoints, scores: Array) -> Tally:
     distinct = scores[points.examples]
     tally = []
     for through in (points.negatives, points.positives):
@@ -137,7 +138,7 @@ def _choose_splitters(summaries: Sequence[Summary], ranges: int) -> Array:
     return samples[order][through.searchsorted(through[-1] * np.arange(1, ranges) / ranges)]  # type: ignore[no-any-return]
 
 
-def _merge(pieces: Sequence[Tally], workers: int) -> tuple[Points, Array] | None:
+def _merge(pieces: Sequence[Tally], workers: int) -> tuple[CurvePoints, Array] | None:
     parts = [piece[c] for c in (0, 1) for piece in pieces]
     scores, amounts = (np.concatenate(column) for column in zip(*parts, strict=True))
     if not len(scores):

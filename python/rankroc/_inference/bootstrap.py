@@ -1,17 +1,16 @@
 """The options of a bootstrap, and the calls that run one."""
 
-from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from rankroc import _core
-from rankroc._design.cohorts import Cohort, classes_by_unit, count_clusters, expanded
+from rankroc._design.cohorts import Cohort, count_clusters, expanded
 from rankroc._inference.distributions import quantile
 from rankroc._inputs.keys import joint_codes
 from rankroc._inputs.options import integer, optional_flag
 from rankroc._inputs.samples import Sample
-from rankroc._kernel.execution import run
+from rankroc._kernel import calls
+from rankroc._kernel.execution import Execution
 from rankroc._scalars import NAN, special, where
 from rankroc._statistics.definitions import Statistic
 from rankroc._types import Array, Seed, Value
@@ -123,62 +122,15 @@ def widened(tail: float, sample: Sample) -> float:
     return special("ndtr", -quantile(tail, count - 1)) if count > 1 else tail
 
 
-def run_plan(
-    function: Callable[..., tuple[Any, int]],
-    cohorts: list[Cohort],
-    plan: Plan,
-    workers: int | None,
-    progress: bool | None,
-    *arguments: Any,
-) -> tuple[Any, bool]:
-    """Call a resampling function of the kernel on one cohort or two.
-
-    Also return whether a class lies in a single cluster, and so cannot vary.
-    """
-    strata = units = None
-    lone = False
+def draws_for(cohorts: list[Cohort], plan: Plan) -> tuple[list[Sample], calls.Draws]:
+    """Return the samples of one cohort or two, and how to draw from them."""
+    draws = calls.Draws(plan.n_resamples, plan.stratified, *streams_from(plan.rng))
     if any(cohort.units is not None for cohort in cohorts):
-        cohorts, strata, lone = _stratify_units(cohorts, plan.stratified)
-        units = [cohort.units for cohort in cohorts for _ in cohort.sample.scores]
-    other = cohorts[1].sample if len(cohorts) > 1 else None
-    form = (
-        plan.n_resamples,
-        plan.stratified is not False,
-        *streams_from(plan.rng),
-        other,
-        strata,
-        units,
-    )
-    return run(function, cohorts[0].sample, workers, progress, form, *arguments, heavy=True), lone
-
-
-def _stratify_units(
-    cohorts: list[Cohort], by_class: bool | None
-) -> tuple[list[Cohort], Array, bool]:
-    """Sort the units by stratum: which cohorts have them and, if so wanted, their class."""
-    cohorts = [
-        cohort if cohort.sample.clusters is not None else expanded(cohort) for cohort in cohorts
-    ]
-    codes = joint_codes([np.asarray(cohort.units) for cohort in cohorts], "units")
-    count = 1 + max(int(units.max()) for units in codes)
-    kinds = [
-        classes_by_unit(c.sample, units, count) for c, units in zip(cohorts, codes, strict=True)
-    ]
-    classes = np.bitwise_or.reduce(kinds)
-    mixed = bool((classes == 3).any())
-    if by_class and mixed:
-        raise ValueError(
-            "some clusters have both classes, so stratified=True cannot be met; leave it out"
-        )
-    stratum = sum((found > 0) * (4 << k) for k, found in enumerate(kinds)) + classes * (
-        by_class is not False and not mixed
-    )
-    numbers = np.empty(count, np.uint32)
-    numbers[np.argsort(stratum.astype(np.uint8), kind="stable")] = np.arange(count)
-    sizes = np.bincount(stratum)
-    lone = any(np.count_nonzero(found & bit) < 2 for found in kinds for bit in (1, 2))
-    cohorts = [c._replace(units=numbers[units]) for c, units in zip(cohorts, codes, strict=True)]
-    return cohorts, np.append(0, sizes[sizes > 0].cumsum()).astype(np.uint32), lone
+        cohorts = [c if c.sample.clusters is not None else expanded(c) for c in cohorts]
+        codes = joint_codes([np.asarray(cohort.units) for cohort in cohorts], "units")
+        count = 1 + max(int(units.max()) for units in codes)
+        draws = draws._replace(units=[units.astype(np.uint32) for units in codes], n_units=count)
+    return [cohort.sample for cohort in cohorts], draws
 
 
 def resample(
@@ -193,10 +145,18 @@ def resample(
 ) -> Resampled:
     """Bootstrap every vector. A class of one cannot vary, so it gives no spread."""
     markers = sum(len(cohort.sample.scores) for cohort in cohorts)
-    arguments = (statistic._kernel_form(), tail, bca, replicates)
-    fields, lone = run_plan(_core.bootstrap, cohorts, plan, workers, progress, *arguments)
-    m, n, omitted, a, b, difference, standard_error, low, high, undefined = fields
-    lone = ((m == 1) | (n == 1) | lone) & (a == a)
+    samples, draws = draws_for(cohorts, plan)
+    fields = calls.bootstrap(
+        samples,
+        statistic._kernel_form(),
+        draws,
+        Execution(workers, progress),
+        tail,
+        bca,
+        replicates,
+    )
+    m, n, omitted, a, b, difference, standard_error, low, high, undefined, single_unit = fields
+    lone = single_unit & (a == a)
     standard_error, low, high = (where(lone, NAN, value) for value in (standard_error, low, high))
     warn_where(
         ((a != a) | ((difference != difference) & (markers == 2))) & (undefined >= 0),

@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rankroc import _core
 from rankroc._design.cohorts import Cohort, classes_by_unit, positive_rows
 from rankroc._design.degrees_of_freedom import welch_df
 from rankroc._inference.intervals import DeLong
-from rankroc._inputs.samples import Sample
-from rankroc._kernel.execution import run
+from rankroc._inputs.samples import FREQUENCY, Sample
+from rankroc._kernel import calls
+from rankroc._kernel.execution import Execution
 from rankroc._scalars import INF
 from rankroc._types import Array
 
@@ -59,9 +59,15 @@ def profile(sample: Sample, workers: int | None, progress: bool | None) -> tuple
         sample = sample._replace(
             shape=(len(columns),), scores=(columns,), groups=(max(sample.groups),)
         )
-    matrix = np.empty((*sample.shape, sample.rows))
-    fields = run(_core.profile, sample, workers, progress, sample.clusters is None, matrix)
-    return np.asarray(fields), matrix
+    rows = np.arange(sample.rows, dtype=np.uint32)
+    fields, matrix, best = calls.influences(sample, rows, Execution(workers, progress), True)
+    if sample.clusters is None:
+        m, n = (np.asarray(size)[..., None] for size in (fields.n_positives, fields.n_negatives))
+        sizes = np.where(positive_rows(sample), m, n)
+        matrix *= np.sqrt(sizes / np.where(sizes > 1, sizes - 1, np.nan))
+        if sample.weight_type == FREQUENCY and sample.weights is not None:
+            matrix /= np.sqrt(np.where(sample.weights > 0, sample.weights, 1))
+    return np.asarray([*fields, *(best or ())]), matrix
 
 
 def estimate_jointly(cohorts: list[Cohort], workers: int | None, progress: bool | None) -> Joint:
@@ -158,6 +164,6 @@ def _degrees_of_freedom(
 def delong_of(sample: Sample, workers: int | None, progress: bool | None) -> DeLong:
     """Estimate the AUC of each vector, with its variance."""
     if sample.clusters is None:
-        return DeLong(*run(_core.delong, sample, workers, progress))
+        return DeLong(*calls.delong(sample, Execution(workers, progress)))
     joint = estimate_jointly([Cohort([0], sample, sample.clusters)], workers, progress)
     return DeLong(*(float(field[0]) for field in joint.each))

@@ -1,9 +1,9 @@
 """The standard errors and limits of one AUC that SPSS, Stata and MedCalc print."""
 
-from rankroc import _core
 from rankroc._inference.intervals import DeLong
 from rankroc._inputs.samples import Sample
-from rankroc._kernel.execution import run
+from rankroc._kernel import calls
+from rankroc._kernel.execution import Execution
 from rankroc._scalars import NAN, special, where
 from rankroc._types import Value
 
@@ -21,8 +21,8 @@ def classical_estimate(
     sample: Sample, method: str, workers: int | None, progress: bool | None
 ) -> DeLong:
     """Estimate each AUC with one of VARIANCES in place of DeLong's."""
-    *fields, ties, by_positives, by_negatives = run(
-        _core.delong_with_ties, sample, workers, progress
+    fields, (ties, by_positives, by_negatives) = calls.delong_with_ties(
+        sample, Execution(workers, progress)
     )
     found = DeLong(*fields)
     auc = found.auc

@@ -1,10 +1,11 @@
-"""Words what the kernel found wrong. Looking twice costs nothing on good input."""
+"""Turns the kernel's error codes into messages, by looking at the input again."""
 
 import math
 from typing import Any
 
 import numpy as np
 
+from rankroc._core import Cause
 from rankroc._inputs.arrays import Values, either
 from rankroc._inputs.labels import distinct_labels, label_error
 from rankroc._inputs.samples import FREQUENCY, Sample
@@ -13,15 +14,15 @@ from rankroc._inputs.weights import weight_error
 CHANGED = "the input changed during the call; do not edit it from another thread"
 
 
-def explain(sample: Sample, cause: str) -> ValueError:
+def explain(sample: Sample, cause: Cause) -> ValueError:
     """Turn the cause of a BadInputError into an error for the caller."""
     source = sample.described()
-    if cause == "labels":
+    if cause == Cause.LABELS:
         return label_error(_labels(sample), source.pos_label, sample.names[0])
-    if cause == "weights":
+    if cause == Cause.WEIGHTS:
         assert sample.weights is not None
         return weight_error(sample.weights, sample.names[-1], sample.weight_type == FREQUENCY)
-    if cause == "probabilities":
+    if cause == Cause.PROBABILITIES:
         return _range_error(source.arguments[sample.names[1]], sample.names[1])
     for name, values in source.arguments.items():
         count = sum(map(_count_missing, [values] if isinstance(values, Values) else values))

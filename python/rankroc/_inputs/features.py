@@ -29,10 +29,6 @@ class Features(NamedTuple):
     pos_label: Any
     sparse: Compressed | None
 
-    def kernel_form(self) -> tuple[Any, ...]:
-        """Return what the kernel takes beside the sample."""
-        return self.codes, 2 if self.classes is None else len(self.classes), self.sparse
-
 
 def read_features(y_true: Data, matrix: Data, pos_label: Any, nan_policy: Any) -> Features:
     """Check the arguments of a screen."""

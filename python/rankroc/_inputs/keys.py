@@ -92,16 +92,7 @@ def _kind(keys: Array) -> str:
 
 def _dense_codes(keys: Array) -> Array:
     """Give native keys codes in ascending order."""
-    keys = sortable(keys)
-    if keys.dtype.kind in "iu" and len(keys) > 1000:
-        # Keys that nearly fill a range, as row numbers and codes do, need no sort.
-        low, high = keys.min(), int(keys.max())
-        if high - int(low) < 2 * len(keys) and high < 2**63:
-            places = np.subtract(keys, low, dtype=np.int64, casting="unsafe")
-            present = np.zeros(high - int(low) + 1, bool)
-            put(present, places, True)
-            return places if present.all() else take(present.cumsum() - 1, places)
-    return _core.codes(keys, (1, None))
+    return _core.unit_codes(sortable(keys))[0].astype(np.int64)
 
 
 def sortable(keys: Array) -> Array:

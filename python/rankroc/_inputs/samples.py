@@ -5,14 +5,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from rankroc import _core
 from rankroc._inputs.arrays import Values, either
 from rankroc._inputs.frames import ColumnNames
 from rankroc._types import Array
 
-NAN_POLICIES = {"raise": 0, "omit": 1, "propagate": 2}
-RAISE, OMIT, PROPAGATE = NAN_POLICIES.values()
-WEIGHT_TYPES = {"frequency": 1, "sampling": 2}
-UNTYPED, FREQUENCY, SAMPLING = 0, *WEIGHT_TYPES.values()
+RAISE, OMIT, PROPAGATE = _core.NanPolicy.RAISE, _core.NanPolicy.OMIT, _core.NanPolicy.PROPAGATE
+NAN_POLICIES = {"raise": RAISE, "omit": OMIT, "propagate": PROPAGATE}
+UNTYPED = _core.WeightType.UNTYPED
+FREQUENCY, SAMPLING = _core.WeightType.FREQUENCY, _core.WeightType.SAMPLING
+WEIGHT_TYPES = {"frequency": FREQUENCY, "sampling": SAMPLING}
 
 # An array with the subjects on its last axis, or the columns of a data frame.
 Operand = Array | tuple[Array, ...]
@@ -28,13 +30,13 @@ class Source(NamedTuple):
 
 
 class Sample(NamedTuple):
-    """One vector or a batch. The kernel reads the fields by position."""
+    """One vector or a batch. The kernel reads the leading fields, `_core.FIELDS["Sample"]`."""
 
     shape: tuple[int, ...]
     rows: int
     scores: tuple[Operand, ...]
     higher: tuple[bool, ...]
-    nan_policy: int
+    nan_policy: _core.NanPolicy
     names: tuple[str, ...]  # Of the arguments: the labels, each marker, and the weights.
     labels: Array
     weights: Array | None = None
@@ -43,7 +45,7 @@ class Sample(NamedTuple):
     positive_label: Array | None = None
     # For scores that are the tie groups of a curve, how many groups there are.
     groups: tuple[int, ...] | None = None
-    weight_type: int = UNTYPED
+    weight_type: _core.WeightType = UNTYPED
     source: Source | None = None
     clusters: Array | None = None  # For a curve, each row's cluster, numbered from 0.
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypeAlias, TypeVar, TypeVarTuple
 
 from rankroc import _core
 from rankroc._inputs.errors import explain, one_class_error
@@ -11,7 +11,12 @@ from rankroc._kernel.progress import watching
 from rankroc._kernel.threads import thread_count
 from rankroc._warnings import warn
 
-ALONE = (1, None)
+Fields = TypeVar("Fields")
+Arguments = TypeVarTuple("Arguments")
+# The number of threads, and what to call with the share of the work that is done.
+Team: TypeAlias = tuple[int, Callable[[float], None] | None]
+
+ALONE: Team = (1, None)
 # Up to this many scores in all, a call is over before a second thread could start.
 SHORT = 8192
 
@@ -24,19 +29,19 @@ class Execution(NamedTuple):
 
 
 def run(
-    function: Callable[..., tuple[Any, int]],
+    function: Callable[[Sample, Team, *Arguments], tuple[Fields, int]],
     sample: Sample,
-    workers: int | None,
-    progress: bool | None,
-    *arguments: Any,
+    execution: Execution,
+    *arguments: *Arguments,
     lenient: bool = False,
     heavy: bool = False,
-) -> Any:
+) -> Fields:
     """Return the fields that a kernel function gives for a sample.
 
-    If `lenient`, vectors that lack a class are left to the caller, and their number comes too.
+    If `lenient`, vectors that lack a class give NaN with no error or warning.
     A `heavy` function takes many passes, so even one short vector is worth threads.
     """
+    workers, progress = execution
     short = not heavy and sample.rows * (math.prod(sample.shape) if sample.shape else 1) <= SHORT
     try:
         if short and workers is None and progress is None:
@@ -46,10 +51,8 @@ def run(
             with watching(progress) as bar:
                 fields, one_class = function(sample, (threads, bar), *arguments)
     except _core.BadInputError as error:
-        raise explain(sample, str(error)) from None
-    if lenient:
-        return fields, one_class
-    if one_class:
+        raise explain(sample, error.args[0]) from None
+    if one_class and not lenient:
         refusal = one_class_error(sample)
         if refusal is not None:
             raise refusal

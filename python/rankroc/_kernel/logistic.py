@@ -1,8 +1,8 @@
 """Many small logistic regressions at once."""
 
-from rankroc import _core
 from rankroc._inputs.read_sample import NAMES, make_sample
-from rankroc._kernel.execution import run
+from rankroc._kernel import calls
+from rankroc._kernel.execution import Execution
 from rankroc._types import Array
 
 
@@ -12,5 +12,4 @@ def fit_logistic(labels: Array, covariates: list[Array], workers: int | None) ->
     Each array has a row for each data set. There are one to four covariates.
     """
     sample = make_sample(NAMES, (labels, covariates[0]), None, None, "higher", "raise", -1)
-    coefficients: Array = run(_core.logistic, sample, workers, False, covariates, lenient=True)[0]
-    return coefficients
+    return calls.logistic(sample, covariates, Execution(workers, False))

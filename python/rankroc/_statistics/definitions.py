@@ -2,16 +2,25 @@
 
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
+from rankroc import _core
 from rankroc._inputs.arrays import is_missing
 from rankroc._inputs.options import choice, flag, number, proportion, rate_range, rates
 from rankroc._statistics.confusion import MEASURES, Ratio
 
-KernelForm = tuple[Any, ...]
-SMOOTHERS = {"binormal": 7, "binormal-ml": 8, "density": 9}
+# Making one of the kernel's statistics takes as long as a small AUC, so they are kept.
+_AUC = _core.Statistic.auc()
+_AVERAGE_PRECISION = _core.Statistic.average_precision()
+_partial_auc = lru_cache(_core.Statistic.partial_auc)
+SMOOTHERS = {
+    "binormal": _core.Statistic.binormal_auc(),
+    "binormal-ml": _core.Statistic.likelihood_auc(),
+    "density": _core.Statistic.density_auc(),
+}
 
 
 class Statistic:
@@ -37,7 +46,7 @@ class Statistic:
         """Whether it depends on the scores themselves, beyond their order."""
         return False
 
-    def _kernel_form(self) -> KernelForm:
+    def _kernel_form(self) -> _core.Statistic:
         raise NotImplementedError
 
 
@@ -50,8 +59,8 @@ class AUC(Statistic):
         """The statistic in words."""
         return "AUC"
 
-    def _kernel_form(self) -> KernelForm:
-        return 0, 0.0, 1.0, False
+    def _kernel_form(self) -> _core.Statistic:
+        return _AUC
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -74,22 +83,27 @@ class PartialAUC(Statistic):
     @property
     def name(self) -> str:
         """The statistic in words."""
-        _, low, high, _ = self._kernel_form()
+        low, high = self._range()
         area = "Standardised partial AUC" if self.standardize else "Partial AUC"
         return f"{area} ({'TPR' if self.fpr is None else 'FPR'} {low:g} to {high:g})"
 
     @property
     def bounds(self) -> tuple[float, float]:
         """The least and the greatest possible value."""
-        _, low, high, _ = self._kernel_form()
+        low, high = self._range()
         if not self.standardize:
             return 0.0, high - low
         chance = 1 - (low + high) / 2 if self.fpr is None else (low + high) / 2
         return (1 - chance / (1 - chance)) / 2, 1.0
 
-    def _kernel_form(self) -> KernelForm:
-        low, high = self.fpr or self.tpr or (0.0, 1.0)
-        return 2 if self.fpr is None else 1, low, high, self.standardize
+    def _range(self) -> tuple[float, float]:
+        return self.fpr or self.tpr or (0.0, 1.0)
+
+    def _kernel_form(self) -> _core.Statistic:
+        low, high = self._range()
+        return _partial_auc(
+            over_tpr=self.fpr is None, low=low, high=high, standardize=self.standardize
+        )
 
 
 @dataclass(frozen=True)
@@ -106,8 +120,8 @@ class AveragePrecision(Statistic):
         """The statistic in words."""
         return "Average precision"
 
-    def _kernel_form(self) -> KernelForm:
-        return 3, 0.0, 1.0, False
+    def _kernel_form(self) -> _core.Statistic:
+        return _AVERAGE_PRECISION
 
 
 @dataclass(frozen=True)
@@ -124,8 +138,8 @@ class SensitivityAt(Statistic):
         """The statistic in words."""
         return f"Sensitivity (at specificity {self.specificity:g})"
 
-    def _kernel_form(self) -> KernelForm:
-        return 4, float(self.specificity), 1.0, False
+    def _kernel_form(self) -> _core.Statistic:
+        return _core.Statistic.sensitivity_at(float(self.specificity))
 
 
 @dataclass(frozen=True)
@@ -142,8 +156,8 @@ class SpecificityAt(Statistic):
         """The statistic in words."""
         return f"Specificity (at sensitivity {self.sensitivity:g})"
 
-    def _kernel_form(self) -> KernelForm:
-        return 5, float(self.sensitivity), 1.0, False
+    def _kernel_form(self) -> _core.Statistic:
+        return _core.Statistic.specificity_at(float(self.sensitivity))
 
 
 @dataclass(frozen=True)
@@ -211,8 +225,11 @@ class AtThreshold(Statistic):
             raise ValueError(f"threshold is {self.threshold!r}; pass {wanted}")
         return given
 
-    def _kernel_form(self) -> KernelForm:
-        return 6, 0.0, 1.0, self.ratio.of_rates, self.ratio.numerator, self.ratio.denominator
+    def _kernel_form(self) -> _core.Statistic:
+        ratio = self.ratio
+        return _core.Statistic.call_ratio(
+            numerator=ratio.numerator, denominator=ratio.denominator, of_rates=ratio.of_rates
+        )
 
 
 @dataclass(frozen=True)
@@ -237,8 +254,8 @@ class SmoothAUC(Statistic):
         """Whether it depends on the scores themselves, beyond their order."""
         return self.method == "density"
 
-    def _kernel_form(self) -> KernelForm:
-        return SMOOTHERS[self.method], 0.0, 1.0, False
+    def _kernel_form(self) -> _core.Statistic:
+        return SMOOTHERS[self.method]
 
 
 WHOLE_AUC = AUC()

@@ -4,8 +4,9 @@ from typing import Any
 
 import numpy as np
 
+from rankroc._core import Keep
 from rankroc._inputs.arrays import keeps_subnormals, take
-from rankroc._kernel.points import Keep, points_of
+from rankroc._kernel.points import points_of
 from rankroc._types import Array, Data
 from rankroc._warnings import warn
 from rankroc.metrics import _arguments as read

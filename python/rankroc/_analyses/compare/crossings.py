@@ -4,13 +4,14 @@ from typing import Any
 
 import numpy as np
 
-from rankroc import _core
 from rankroc._analyses.compare.two_curves import compare, require_curves
 from rankroc._analyses.curves.roc import Roc
 from rankroc._design.cohorts import design_of, is_exchangeable, share_units
-from rankroc._inference.bootstrap import DEFAULT_RESAMPLES, plan_for, run_plan
+from rankroc._inference.bootstrap import DEFAULT_RESAMPLES, draws_for, plan_for
 from rankroc._inputs.options import optional_flag, proportion
 from rankroc._inputs.weights import for_inference
+from rankroc._kernel import calls
+from rankroc._kernel.execution import Execution
 from rankroc._results.crossings import Crossings
 from rankroc._results.table import Table
 from rankroc._types import Array, Seed
@@ -57,13 +58,13 @@ def crossings(
     parts = (
         [cohorts] if len(cohorts) == 1 or share_units(cohorts) else [[cohort] for cohort in cohorts]
     )
-    found = [run_plan(_core.sectors, part, plan, workers, progress) for part in parts]
-    rays, replicates = found[0][0]
+    found = [calls.sectors(*draws_for(part, plan), Execution(workers, progress)) for part in parts]
+    rays, replicates = found[0].rays, found[0].areas
     if len(found) == 2:
-        rays[1] = found[1][0][0][0]
-        replicates -= found[1][0][1]
+        rays[1] = found[1].rays[0]
+        replicates -= found[1].areas
     lone = (
-        any(single for _, single in found)
+        any(part.single_unit for part in found)
         or min(a.n_positives, a.n_negatives, b.n_positives, b.n_negatives) == 1
     )
     warn_where(lone, ONE_MEMBER)

@@ -4,15 +4,15 @@ import math
 
 import numpy as np
 
-from rankroc import _core
 from rankroc._analyses.compare.conclusion import Difference, Sizes, gap_between
 from rankroc._design.cohorts import Cohort, count_clusters, expanded, is_exchangeable, share_units
 from rankroc._design.degrees_of_freedom import welch_df
-from rankroc._inference.bootstrap import Plan, resample, run_plan
+from rankroc._inference.bootstrap import Plan, draws_for, resample
 from rankroc._inference.covariance import estimate_jointly
 from rankroc._inference.intervals import DeLong
 from rankroc._inputs.samples import Sample
-from rankroc._kernel.execution import run
+from rankroc._kernel import calls
+from rankroc._kernel.execution import Execution
 from rankroc._scalars import INF, NAN, sqrt
 from rankroc._statistics.definitions import AUC, Statistic
 from rankroc._warnings import ONE_MEMBER, warn_where
@@ -20,7 +20,9 @@ from rankroc._warnings import ONE_MEMBER, warn_where
 
 def paired_delong(sample: Sample, workers: int | None, progress: bool | None) -> Difference:
     """Use DeLong's covariance of two markers on the same subjects."""
-    m, n, omitted, a, b, difference, variance = run(_core.paired_delong, sample, workers, progress)
+    fields = calls.paired_delong(sample, Execution(workers, progress))
+    m, n, omitted, a, b, difference = fields[:6]
+    variance = fields.positive_variance + fields.negative_variance
     sizes = m, n, omitted
     return tuple.__new__(
         Difference, (a, b, difference, sqrt(variance), None, True, sizes, sizes, None)
@@ -32,8 +34,8 @@ def unpaired_delong(
 ) -> Difference:
     """Add the two variances, with Welch's degrees of freedom on the sample sizes, as pROC does."""
     fields = [
-        *run(_core.delong, first, workers, progress),
-        *run(_core.delong, second, workers, progress),
+        *calls.delong(first, Execution(workers, progress)),
+        *calls.delong(second, Execution(workers, progress)),
     ]
     if first.shape != second.shape:
         fields = [array.copy() for array in np.broadcast_arrays(*fields)]
@@ -127,8 +129,10 @@ def by_permutation(
             "method='venkatraman' needs exchangeable subjects, which clusters, sampling weights "
             "and partly paired samples are not; pass method='delong' or 'bootstrap'"
         )
-    fields, _ = run_plan(_core.venkatraman, list(map(expanded, cohorts)), plan, workers, progress)
-    a, b, statistic, p = fields[3:]
+    fields = calls.venkatraman(
+        *draws_for(list(map(expanded, cohorts)), plan), Execution(workers, progress)
+    )
+    a, b, statistic, p = fields.auc_a, fields.auc_b, float(fields.statistic), float(fields.pvalue)
     sizes = [_sizes_of(cohort.sample) for cohort in cohorts]
     return Difference(
         a, b, gap_between(a, b), NAN, None, len(cohorts) == 1, sizes[0], sizes[-1], (statistic, p)
@@ -136,4 +140,4 @@ def by_permutation(
 
 
 def _sizes_of(sample: Sample) -> Sizes:
-    return tuple(run(_core.delong, sample, None, False)[:3])
+    return tuple(calls.delong(sample, Execution(None, False))[:3])

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from rankroc._analyses.compare.conclusion import Difference, gap_between, limits_and_test
+from rankroc._core import Cause
 from rankroc._inference.covariance import NEGLIGIBLE, profile
 from rankroc._inference.distributions import quantile
 from rankroc._inputs.errors import explain
@@ -134,7 +135,7 @@ def _as_batch(sample: Sample, readings: Readings) -> tuple[Sample, Array]:
     """Return a vector for each treatment and reader, and which cases are positive."""
     labels = sample.labels[readings.rows]
     if sample.label_mask is not None or (labels != labels).any():
-        raise explain(sample, "missing")
+        raise explain(sample, Cause.MISSING)
     conflicts = (labels != labels[0, 0]).any(axis=(0, 1))
     if conflicts.any():
         raise ValueError(

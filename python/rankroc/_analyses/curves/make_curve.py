@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 
-from rankroc import _core
 from rankroc._analyses.curves.roc import Roc, frozen
 from rankroc._design.pairing import UNLABELLED, Subjects
 from rankroc._inputs.arrays import take
@@ -13,7 +12,8 @@ from rankroc._inputs.read_sample import NAMES, make_sample
 from rankroc._inputs.samples import FREQUENCY, PROPAGATE, Sample, one_vector
 from rankroc._inputs.scores import thresholds_from
 from rankroc._inputs.weights import with_weight_type
-from rankroc._kernel.execution import run
+from rankroc._kernel import calls
+from rankroc._kernel.execution import Execution
 from rankroc._types import Data, Direction, NanPolicy, WeightType
 
 
@@ -75,8 +75,8 @@ def roc(
     cluster_keys, clusters = (
         (None, None) if cluster is None else read_keys(cluster, given.rows, "cluster")
     )
-    classes, used, groups, points, examples, omitted, auc = run(
-        _core.tie_table, given, workers, progress
+    classes, used, groups, points, examples, omitted, auc = calls.tie_table(
+        given, Execution(workers, progress)
     )
     if given.weight_type == FREQUENCY:
         n_negatives, n_positives = map(int, points[-1])

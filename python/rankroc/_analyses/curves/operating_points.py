@@ -7,10 +7,12 @@ import numpy as np
 
 from rankroc import _core
 from rankroc._analyses.setting import setting_of
-from rankroc._inference.bootstrap import Plan, alone, run_plan, widened
+from rankroc._inference.bootstrap import Plan, alone, draws_for, widened
 from rankroc._inputs.arrays import is_missing
 from rankroc._inputs.options import choice, flag, number, proportion, rates
 from rankroc._inputs.thresholds import count_reaching, missing_thresholds, read_thresholds
+from rankroc._kernel import calls
+from rankroc._kernel.execution import Execution
 from rankroc._results.estimates import Estimate
 from rankroc._results.points import Band, BestThreshold, OperatingPoints
 from rankroc._statistics.confusion import MEASURES
@@ -19,8 +21,6 @@ from rankroc._warnings import ONE_MEMBER, warn_where
 
 if TYPE_CHECKING:
     from rankroc._analyses.curves.roc import Roc
-
-CriterionForm = tuple[float, float, bool, bool]
 
 
 def points_at(
@@ -50,15 +50,13 @@ def points_at(
         return _describe(curve, curve._points[places], given[0], prevalence, places)
     along = int(specificity is None)
     called = rates(sensitivity, "sensitivity") if along else 1 - rates(specificity, "specificity")
-    found = np.array(_core.points_at(curve._points, bool(along), called.ravel().tolist())).reshape(
-        -1, 3
-    )
-    attained = found[:, 1].astype(np.intp)
+    at = calls.points_at(curve._points, bool(along), called.ravel().tolist())
+    attained = at.attained
     amounts, thresholds = curve._points[attained].astype(float), curve.thresholds[attained]
     if interpolate:
-        between = found[:, 2] == 0
+        between = ~at.exact
         amounts[between, along] = called.ravel()[between] * curve._points[-1, along]
-        amounts[between, 1 - along] = found[between, 0] * curve._points[-1, 1 - along]
+        amounts[between, 1 - along] = at.other_rate[between] * curve._points[-1, 1 - along]
         thresholds[between] = np.nan
     amounts, thresholds = amounts.reshape(*shape, 2), thresholds.reshape(shape)
     return _describe(curve, amounts, thresholds, prevalence, attained.reshape(shape))
@@ -115,7 +113,7 @@ def _describe(
     )
 
 
-def criterion_form(criterion: str, cost: float, prevalence: float | None) -> CriterionForm:
+def criterion_form(criterion: str, cost: float, prevalence: float | None) -> _core.Criterion:
     """Return the costs of a false positive and a miss, whether of rates, and whether squared."""
     choice(criterion, "criterion", ("youden", "topleft", "accuracy"))
     if not 0 < number(cost, "cost") < math.inf:
@@ -123,19 +121,24 @@ def criterion_form(criterion: str, cost: float, prevalence: float | None) -> Cri
     share = 0.5 if prevalence is None else proportion(prevalence, "prevalence")
     scale = 2.0 ** -math.frexp(max(1.0, cost))[1]  # Exact, so ties stay ties.
     of_rates = criterion != "accuracy" or prevalence is not None
-    return (1 - share) * scale, float(cost) * scale * share, of_rates, criterion == "topleft"
+    return _core.Criterion(
+        false_positive_cost=(1 - share) * scale,
+        miss_cost=float(cost) * scale * share,
+        of_rates=of_rates,
+        squared=criterion == "topleft",
+    )
 
 
-def best_points(curve: "Roc", form: CriterionForm, prevalence: float | None) -> OperatingPoints:
+def best_points(curve: "Roc", form: _core.Criterion, prevalence: float | None) -> OperatingPoints:
     """Describe every optimum."""
-    best = [0] if math.isnan(curve.auc) else _core.best_points(curve._points, form)
+    best = [0] if math.isnan(curve.auc) else calls.best_points(curve._points, form)
     return _describe(curve, curve._points[best], curve.thresholds[best], prevalence, np.array(best))
 
 
 def resample_best(
     curve: "Roc",
     criterion: str,
-    form: CriterionForm,
+    form: _core.Criterion,
     prevalence: float | None,
     confidence_level: float,
     plan: Plan,
@@ -145,8 +148,11 @@ def resample_best(
     """Choose the threshold anew in each replicate, and try it on the subjects left out."""
     level = proportion(confidence_level, "confidence_level")
     best = best_points(curve, form, prevalence)
-    choices, lone = run_plan(_core.choices, alone(curve._sample), plan, workers, progress, form)
-    lone |= min(curve.n_positives, curve.n_negatives) == 1
+    *columns, lone = calls.choices(
+        *draws_for(alone(curve._sample), plan), Execution(workers, progress), form
+    )
+    choices = np.column_stack(columns)
+    lone = bool(lone) or min(curve.n_positives, curve.n_negatives) == 1
     warn_where(lone, ONE_MEMBER)
     defined = len(choices) > 0 and not lone
     tail = widened((1 - level) / 2, curve._sample)
@@ -224,9 +230,8 @@ def band_of(
         widened((1 - level) / 2, curve._sample),
         flag(simultaneous, "simultaneous"),
     )
-    (tpr, low, high), lone = run_plan(
-        _core.band, alone(curve._sample), plan, workers, progress, *arguments
-    )
+    samples, draws = draws_for(alone(curve._sample), plan)
+    tpr, low, high, lone = calls.band(samples, draws, Execution(workers, progress), *arguments)
     if lone or min(curve.n_positives, curve.n_negatives) == 1:
         warn_where(True, ONE_MEMBER)
         low[:] = high[:] = np.nan

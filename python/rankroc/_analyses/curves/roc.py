@@ -6,7 +6,6 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 
-from rankroc import _core
 from rankroc._analyses.curves import operating_points
 from rankroc._analyses.curves.smoothing import smooth_curve
 from rankroc._analyses.marker.interval import interval_of
@@ -20,7 +19,8 @@ from rankroc._inputs.samples import Sample
 from rankroc._inputs.scores import is_numeric, require_numbers
 from rankroc._inputs.thresholds import count_reaching, read_thresholds
 from rankroc._inputs.weights import for_inference
-from rankroc._kernel.execution import run
+from rankroc._kernel import calls
+from rankroc._kernel.execution import Execution
 from rankroc._results import text
 from rankroc._results.estimates import Estimate, HypothesisTest
 from rankroc._results.layout import Part, Printable
@@ -99,7 +99,7 @@ class Roc(Printable):
     @cached
     def components(self) -> Components:
         """DeLong's structural components of the rows used."""
-        values = run(_core.components, self._sample, None, None)
+        values = calls.components(self._sample, Execution())
         if np.isnan(self.auc):
             values.fill(np.nan)
         classes, used = self._subjects.classes, self._subjects.used
@@ -202,7 +202,7 @@ class Roc(Printable):
         """
         for_inference(self._sample)
         form = operating_points.criterion_form(criterion, cost, prevalence)
-        plan = plan_for(not form[2], "bootstrap", n_resamples, stratified, rng)
+        plan = plan_for(not form.of_rates, "bootstrap", n_resamples, stratified, rng)
         assert plan is not None
         return operating_points.resample_best(
             self, criterion, form, prevalence, confidence_level, plan, workers, progress

@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from rankroc import _core
 from rankroc._inputs.samples import SAMPLING, Sample
 from rankroc._inputs.weights import for_inference
-from rankroc._kernel.execution import run
+from rankroc._kernel import calls
+from rankroc._kernel.execution import Execution
 from rankroc._results.smooth import GoodnessOfFit, SmoothRoc
 from rankroc._scalars import special
 from rankroc._statistics.definitions import SmoothAUC
@@ -25,27 +25,29 @@ def smooth_curve(sample: Sample, statistic: SmoothAUC, workers: int | None) -> S
     method = statistic.method
     if method != "binormal":  # The bandwidth and the standard errors depend on the weights' type.
         for_inference(sample)
-    numbers, series = run(_core.smooth, sample, workers, False, statistic._kernel_form())
-    if math.isnan(numbers[0]):
+    fit = calls.smooth(sample, statistic._kernel_form(), Execution(workers, False))
+    if math.isnan(fit.bandwidth if method == "density" else fit.a):
         raise ValueError(f"{NO_FIT[method]}; use the empirical curve")
     if method == "density":
-        fpr, tpr = (series.reshape(-1, 2) / series[-2:]).T.copy()
-        return SmoothRoc(method, numbers[1], fpr, tpr, bandwidth=numbers[0])
-    a, b, *rest = numbers
+        fpr, tpr = (fit.points / fit.points[-1]).T.copy()
+        return SmoothRoc(method, fit.density_auc, fpr, tpr, bandwidth=fit.bandwidth)
+    a, b = fit.a, fit.b
     scale = math.hypot(1, b)
     tpr = np.linspace(0, 1, POINTS)
     fpr = special("ndtr", (special("ndtri", tpr) - a) / b)
     auc = special("ndtr", a / scale)
-    if not rest:
+    if method == "binormal":
         return SmoothRoc(method, auc, fpr, tpr, a, b)
     # The likelihood's own errors and test hold for independent subjects only.
     independent = sample.clusters is None and sample.weight_type != SAMPLING
     variance_a, variance_b, covariance, log_likelihood, pearson = (
-        rest if independent else [math.nan] * 5
+        (fit.variance_a, fit.variance_b, fit.covariance, fit.log_likelihood, fit.pearson)
+        if independent
+        else [math.nan] * 5
     )
     by_a = math.exp(-((a / scale) ** 2) / 2) / math.sqrt(2 * math.pi) / scale
     by_b = -by_a * a * b / scale**2
-    df = len(series) - 2
+    df = len(fit.cuts) - 2
     return SmoothRoc(
         method,
         auc,
@@ -59,7 +61,7 @@ def smooth_curve(sample: Sample, statistic: SmoothAUC, workers: int | None) -> S
         a_standard_error=math.sqrt(variance_a),
         b_standard_error=math.sqrt(variance_b),
         log_likelihood=log_likelihood,
-        cutpoints=series,
+        cutpoints=fit.cuts,
         goodness_of_fit=GoodnessOfFit(
             pearson, df, special("chdtrc", float(df), pearson) if df else math.nan
         ),

@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from rankroc import _core
 from rankroc._inputs.errors import one_class_error
-from rankroc._inputs.keys import as_native, read_group_keys, sortable
+from rankroc._inputs.keys import as_native, read_group_keys
 from rankroc._inputs.read_sample import NAMES, make_sample
 from rankroc._inputs.samples import OMIT, one_vector
-from rankroc._kernel.execution import run
+from rankroc._kernel import calls
+from rankroc._kernel.execution import Execution
 from rankroc._results.groups import GroupAucs
 from rankroc._scalars import counts
 from rankroc._statistics.definitions import WHOLE_AUC
@@ -61,17 +61,17 @@ def auc_by_group(
             f"groups has {np.count_nonzero(keys.mask):,} missing keys; "
             "pass nan_policy='omit' to drop those rows"
         )
-    arguments = (WHOLE_AUC._kernel_form(), sortable(keys.data), keys.mask)
-    (examples, (*sizes, auc)), one_class = run(
-        _core.measure_by_key, sample, workers, progress, *arguments, lenient=True
+    fields = calls.measure_by_key(
+        sample, WHOLE_AUC._kernel_form(), keys.data, keys.mask, Execution(workers, progress)
     )
+    auc, one_class = fields.estimate, fields.n_one_class
     if one_class == len(auc) and (error := one_class_error(sample._replace(shape=auc.shape))):
         raise error
     if one_class:
         warn(f"{one_class:,} of {len(auc):,} groups have one class and give NaN")
-    found = keys.data[examples]
+    found = keys.data[fields.examples]
     if keys.levels is not None:
         found = as_native(np.fromiter(keys.levels, object)[found])
-    m, n, omitted = map(counts, sizes)
+    m, n, omitted = map(counts, (fields.n_positives, fields.n_negatives, fields.n_omitted))
     keyless = 0 if keys.mask is None else int(keys.mask.sum())
     return GroupAucs(found, auc, m, n, omitted, keyless, direction, sample_weight is not None)

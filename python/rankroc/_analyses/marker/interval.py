@@ -26,7 +26,8 @@ from rankroc._inputs.samples import PROPAGATE, Sample
 from rankroc._inputs.scores import require_numbers
 from rankroc._inputs.thresholds import dichotomised
 from rankroc._inputs.weights import for_inference
-from rankroc._kernel.execution import run
+from rankroc._kernel import calls
+from rankroc._kernel.execution import Execution
 from rankroc._results.base import finish
 from rankroc._results.estimates import Estimate
 from rankroc._scalars import NAN, counts, sqrt, where
@@ -244,10 +245,16 @@ def _wilson(
     sample: Sample, statistic: AtThreshold, tail: float, workers: int | None
 ) -> tuple[Value, ...]:
     """Return a plain proportion, its standard error and Wilson's limits."""
-    *form, numerator, denominator = statistic._kernel_form()
+    ratio = statistic.ratio
     hits, size = (
-        run(_core.measure, sample, workers, False, (*form, terms, (0, 0, 0, 0)), lenient=True)[0][0]
-        for terms in (numerator, denominator)
+        calls.measure_or_nan(
+            sample,
+            _core.Statistic.call_ratio(
+                numerator=terms, denominator=(0, 0, 0, 0), of_rates=ratio.of_rates
+            ),
+            Execution(workers, False),
+        )
+        for terms in (ratio.numerator, ratio.denominator)
     )
     size = where(size > 0, size, NAN)
     share, k = hits / size, normal_quantile(tail) ** 2 / size

@@ -4,13 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from rankroc import _core
 from rankroc._analyses.accepts_dask import lazily
 from rankroc._core import small_auc as small_auc
 from rankroc._inputs.adapters import LazyInputError
 from rankroc._inputs.read_sample import NAMES, make_sample
 from rankroc._inputs.samples import Sample
-from rankroc._kernel.execution import run
+from rankroc._kernel import calls
+from rankroc._kernel.execution import Execution
 from rankroc._results.base import labelled
 from rankroc._statistics.definitions import AVERAGE_PRECISION, WHOLE_AUC, PartialAUC, Statistic
 from rankroc._types import Data, Direction, NanPolicy, Value
@@ -167,9 +167,9 @@ def measure(
     sample: Sample, statistic: Statistic, workers: int | None, progress: bool | None
 ) -> Value:
     """Evaluate a statistic on each vector."""
-    return run(_core.measure, sample, workers, progress, statistic._kernel_form())[0]
+    return calls.measure(sample, statistic._kernel_form(), Execution(workers, progress))
 
 
 def measure_or_nan(sample: Sample, statistic: Statistic) -> Value:
     """As `measure`, but a vector that lacks a class gives NaN with no error or warning."""
-    return run(_core.measure, sample, None, None, statistic._kernel_form(), lenient=True)[0][0]
+    return calls.measure_or_nan(sample, statistic._kernel_form(), Execution())

@@ -10,26 +10,26 @@ from rankroc._inference.intervals import wilson_low
 from rankroc._inputs.options import choice, integer, tail_probability
 from rankroc._inputs.probabilities import probability_sample
 from rankroc._inputs.samples import Sample
-from rankroc._kernel.execution import run
+from rankroc._kernel import calls
+from rankroc._kernel.execution import Execution
 from rankroc._results.base import finish
 from rankroc._results.estimates import SIZES, Estimate
 from rankroc._results.risks import Calibration, CalibrationCurve, CalibrationTest
 from rankroc._scalars import INF, NAN, clip, counts, special, sqrt, where
-from rankroc._types import Array, Data, NanPolicy, Value
+from rankroc._types import Data, NanPolicy, Value
 from rankroc._warnings import warn_where
 
 TESTS = ("likelihood-ratio", "wald")
 MOST_BINS = 1000
-# In the order of the kernel's Calibration::Obstacle, from 1.
-OBSTACLES = (
-    "one class is absent, or has only risks of exactly 0 or 1, so the intercepts and the slope "
-    "are NaN",
-    "y_prob is constant up to rounding, so the slope,"
-    " the intercept fitted with it and their tests are NaN",
-    "y_prob separates the classes, so no finite slope fits best, and it, the intercept fitted with "
-    "it and their tests are NaN",
-    "the logistic fit did not converge, so what depends on it is NaN",
-)
+OBSTACLES = {
+    _core.Obstacle.ONE_CLASS: "one class is absent, or has only risks of exactly 0 or 1, so the "
+    "intercepts and the slope are NaN",
+    _core.Obstacle.CONSTANT: "y_prob is constant up to rounding, so the slope, the intercept "
+    "fitted with it and their tests are NaN",
+    _core.Obstacle.SEPARATED: "y_prob separates the classes, so no finite slope fits best, and it, "
+    "the intercept fitted with it and their tests are NaN",
+    _core.Obstacle.NOT_CONVERGED: "the logistic fit did not converge, so what depends on it is NaN",
+}
 REFUTED = (
     "a risk of exactly 0 or 1 failed, which refutes calibration, so the tests of the intercept and "
     "the slope reject; if that comes from rounding, pass the unrounded probabilities"
@@ -81,25 +81,31 @@ def calibration(
     if not 1 <= integer(n_bins, "n_bins") <= MOST_BINS:
         raise ValueError(f"n_bins is {n_bins}; pass from 1 up to the limit of {MOST_BINS:,}")
     sample = probability_sample(y_true, y_prob, pos_label, nan_policy, axis)
-    fields, bins = run(_core.calibration, sample, workers, progress, n_bins)
-    m, n, _, obstacle, expected, brier, brier_excess, excess_variance = fields[:8]
-    shift, shift_variance, intercept, slope, intercept_variance, slope_variance = fields[8:14]
-    joint_wald, as_given, shifted, fitted = fields[14:18]
+    fit, bins = calls.calibration(sample, n_bins, Execution(workers, progress))
+    m, n, expected, brier = fit.n_positives, fit.n_negatives, fit.expected, fit.brier
+    shift, shift_variance, slope, slope_variance = (
+        fit.shift,
+        fit.shift_variance,
+        fit.slope,
+        fit.slope_variance,
+    )
+    as_given, shifted, fitted = fit.given_deviance, fit.shifted_deviance, fit.fitted_deviance
     # The kernel leaves these NaN where it has judged no row.
     certain_positives, certain_negatives, failed = (
-        counts(where(count > 0, count, 0.0)) for count in fields[18:]
+        counts(where(count > 0, count, 0.0))
+        for count in (fit.certain_positives, fit.certain_negatives, fit.certain_failed)
     )
     refuted = failed > 0
     if nan_policy == "omit":
         _report_empty(m + n == 0, sample)
-    for code, message in enumerate(OBSTACLES, 1):
-        warn_where(obstacle == code, message)
+    for obstacle, message in OBSTACLES.items():
+        warn_where(fit.obstacle == obstacle, message)
     warn_where(refuted, REFUTED)
     warn_where(
-        (excess_variance == 0) & (failed == 0),
+        (fit.excess_variance == 0) & (failed == 0),
         "y_prob holds only 0, 0.5 or 1, so Spiegelhalter's z is NaN",
     )
-    sizes = dict(zip(SIZES, map(counts, fields[:3]), strict=True))
+    sizes = dict(zip(SIZES, map(counts, (m, n, fit.n_omitted)), strict=True))
     fitted_sizes = sizes | {
         "n_positives": sizes["n_positives"] - certain_positives,
         "n_negatives": sizes["n_negatives"] - certain_negatives,
@@ -119,19 +125,19 @@ def calibration(
         p = pvalue(sqrt(value), None, "two-sided") if df == 1 else special("chdtrc", 2.0, value)
         return _test(sample, value, df, p, hypothesis, test)
 
-    score = brier_excess / sqrt(where(excess_variance > 0, excess_variance, NAN))
-    score = where(refuted & (excess_variance == 0), INF, score)
+    score = fit.brier_excess / sqrt(where(fit.excess_variance > 0, fit.excess_variance, NAN))
+    score = where(refuted & (fit.excess_variance == 0), INF, score)
     ratio = m / where(expected == 0, NAN, expected)
     total = where(m * n > 0, m + n, NAN)
     result = {
-        "intercept": estimate("Calibration intercept", intercept, intercept_variance),
+        "intercept": estimate("Calibration intercept", fit.intercept, fit.intercept_variance),
         "slope": estimate("Calibration slope", slope, slope_variance),
         "intercept_in_the_large": estimate("Intercept at slope 1", shift, shift_variance),
         "slope_test": chi_square("Slope 1", 1, (slope - 1) ** 2 / slope_variance, shifted - fitted),
         "intercept_test": chi_square(
             "Intercept 0 at slope 1", 1, shift**2 / shift_variance, as_given - shifted
         ),
-        "joint_test": chi_square("Intercept 0 and slope 1", 2, joint_wald, as_given - fitted),
+        "joint_test": chi_square("Intercept 0 and slope 1", 2, fit.joint_wald, as_given - fitted),
         "spiegelhalter": _test(
             sample, score, INF, pvalue(score, None, "two-sided"), "Risks right", "spiegelhalter"
         ),
@@ -158,17 +164,18 @@ def _test(
     return finish(CalibrationTest(statistic, df, p, hypothesis, method), sample)
 
 
-def _curve(bins: Array, z: float, level: float, sample: Sample) -> CalibrationCurve:
+def _curve(bins: calls.RiskBins, z: float, level: float, sample: Sample) -> CalibrationCurve:
     if sample.shape:
-        size = np.where(bins[..., 0] > 0, bins[..., 0], NAN)
+        size = np.where(bins.size > 0, bins.size, NAN)
     else:
-        bins = bins[: np.count_nonzero(bins[:, 0])]  # The empty bins come last.
-        size = bins[:, 0]
-    observed, k = bins[..., 1] / size, z * z / size
+        filled = np.count_nonzero(bins.size)
+        bins = calls.RiskBins._make(field[:filled] for field in bins)
+        size = bins.size
+    observed, k = bins.positives / size, z * z / size
     low, high = wilson_low(observed, k), 1 - wilson_low(1 - observed, k)
     columns = sample.source and sample.source.columns
     names = list(columns.names) if columns else None
     with _core.KeepSubnormals():
-        predicted, largest = bins[..., 2] / size, bins[..., 3].max(axis=-1, initial=0.0)
-    points = (predicted, observed, low, high, counts(bins[..., 0]))
+        predicted, largest = bins.expected / size, bins.largest.max(axis=-1, initial=0.0)
+    points = (predicted, observed, low, high, counts(bins.size))
     return CalibrationCurve(*points, level, names, largest if sample.shape else float(largest))

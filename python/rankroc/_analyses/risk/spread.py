@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from rankroc import _core
 from rankroc._analyses.accepts_dask import lazily
 from rankroc._inputs.adapters import LazyInputError
 from rankroc._inputs.probabilities import probability_sample
-from rankroc._kernel.execution import run
+from rankroc._kernel import calls
+from rankroc._kernel.execution import Execution
 from rankroc._results.base import finish
 from rankroc._results.risks import RiskSpread
 from rankroc._scalars import counts
@@ -39,6 +39,11 @@ def risk_spread(
         sample = probability_sample(y_true, y_prob, pos_label, nan_policy, axis)
     except LazyInputError:
         return lazily(risk_spread, locals())
-    fields = run(_core.risk_spread, sample, workers, progress)
-    values = (*fields[3:], *map(counts, fields[:3]))
+    fields = calls.risk_spread(sample, Execution(workers, progress))
+    values = (
+        fields.gini,
+        fields.pietra,
+        fields.scaled_brier,
+        *map(counts, (fields.n_positives, fields.n_negatives, fields.n_omitted)),
+    )
     return finish(RiskSpread._of(dict(zip(RiskSpread.per_vector, values, strict=True))), sample)

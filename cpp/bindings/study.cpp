@@ -1,0 +1,82 @@
+#include "bindings/study.hpp"
+
+#include "kernel/infra/seeds.hpp"
+
+namespace rankroc::bindings {
+namespace {
+
+template <class T>
+bool same_values(const Buffer<T>& a, const Buffer<T>& b) {
+  return std::equal(a.data(), a.data() + a.size(), b.data(), b.data() + b.size());
+}
+
+}  // namespace
+
+Plan::Plan(std::size_t n_resamples, std::optional<bool> stratified, std::uint64_t seed,
+           const std::optional<py::array>& streams, const std::optional<std::vector<Rows>>& units,
+           std::size_t n_units, const std::optional<Rows>& strata)
+    : units_(units ? n_units : 0, strata), plan_{n_resamples, stratified, seed, units_.units} {
+  if (n_resamples < 2) throw py::value_error("too few resamples");
+  if (streams) {
+    streams_.resize(std::size_t(streams->size()));
+    const Column column = checked_column(*streams, streams_.size());
+    for (std::size_t i = 0; i < streams_.size(); ++i) read_keys(column, i, 1, false, &streams_[i]);
+  }
+  if (!units) return;
+  for (const Rows& codes : *units) unit_of_row_.push_back(checked_codes(codes, n_units));
+}
+
+Resampling Plan::for_vector(std::size_t index) const {
+  Resampling own = plan_;
+  own.seed = child_seed(own.seed, streams_.empty() ? index : streams_.at(index));
+  return own;
+}
+
+std::vector<Input> Plan::read_samples(const py::tuple& first,
+                                      const std::vector<py::tuple>& others) const {
+  std::vector<Input> inputs{read_sample(first)};
+  for (const py::tuple& other : others) inputs.push_back(read_sample(other));
+  const auto fits = [](const Input& input, const Buffer<Row>& codes) {
+    return input.batch.rows == codes.size();
+  };
+  if (plan_.units.count && !std::ranges::equal(inputs, unit_of_row_, fits))
+    throw py::value_error("expected a unit for each row of each sample");
+  return inputs;
+}
+
+void Study::add_vector(const Worker& worker, const Vector& vector, std::size_t n_markers) {
+  cohorts.push_back({&vector.subjects, plan_.unit_of_row(0)});
+  for (std::size_t k = 0; k < n_markers; ++k)
+    markers.push_back(sort_marker(worker, statistic_, vector.subjects, vector.scores[k], true));
+}
+
+Study::Added Study::add_batch(const Worker& worker, const Batch& batch, std::size_t sample) {
+  std::vector<SortedMarker> sorted(batch.vectors * batch.markers);
+  const Subjects* shared = nullptr;
+  std::mutex mutex;
+  const auto run = [&](const Worker& task, const Vector& vector) {
+    if (!vector.usable) return;
+    {
+      const std::lock_guard lock(mutex);
+      // Copying alone keeps this thread from asking for the GIL while it holds the lock.
+      if (!shared) shared = &copies_.emplace_back(copy_of(Worker(), vector.subjects));
+    }
+    if (!same_values(shared->classes, vector.subjects.classes) ||
+        !same_values(shared->weights, vector.subjects.weights)) {
+      throw std::invalid_argument("markers that are resampled together must have the same rows");
+    }
+    for (std::size_t k = 0; k < batch.markers; ++k) {
+      sorted[vector.index * batch.markers + k] =
+          sort_marker(task, statistic_, *shared, vector.scores[k], true);
+    }
+  };
+  Added added{{}, run_batch(worker, batch, {std::ref(run), 2, true})};
+  if (shared) cohorts.push_back({shared, plan_.unit_of_row(sample)});
+  for (SortedMarker& marker : sorted) {
+    added.usable.push_back(marker.subjects);
+    if (marker.subjects) markers.push_back(std::move(marker));
+  }
+  return added;
+}
+
+}  // namespace rankroc::bindings

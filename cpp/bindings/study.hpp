@@ -1,0 +1,66 @@
+// The samples of a resampling call, read and sorted.
+#pragma once
+
+#include <deque>
+
+#include "bindings/bindings.hpp"
+#include "kernel/design/draws.hpp"
+
+namespace rankroc::bindings {
+
+// _core.Resampling: the kernel's plan, with the arrays that it points to.
+class Plan {
+ public:
+  Plan(std::size_t n_resamples, std::optional<bool> stratified, std::uint64_t seed,
+       const std::optional<py::array>& streams, const std::optional<std::vector<Rows>>& units,
+       std::size_t n_units, const std::optional<Rows>& strata);
+
+  Plan(const Plan&) = delete;
+
+  std::size_t replicates() const { return plan_.replicates; }
+  // Each vector of a batch has its own seed.
+  Resampling for_vector(std::size_t index) const;
+  // Reads the first sample and the others, and checks that the units fit their rows.
+  std::vector<Input> read_samples(const py::tuple& first,
+                                  const std::vector<py::tuple>& others) const;
+  // Null without units.
+  const Row* unit_of_row(std::size_t sample) const {
+    return unit_of_row_.empty() ? nullptr : unit_of_row_[sample].data();
+  }
+
+ private:
+  CheckedUnits units_;
+  Resampling plan_;
+  std::vector<Key> streams_;  // Each vector's number in a larger batch, if this is part of one.
+  std::vector<Buffer<Row>> unit_of_row_;
+};
+
+// Markers that are resampled together.
+class Study {
+ public:
+  Study(const Plan& plan, const Statistic& statistic, std::size_t vector)
+      : resampling(plan.for_vector(vector)), plan_(plan), statistic_(statistic) {}
+
+  // Adds the markers of one usable vector of the first sample. It must outlive the study.
+  void add_vector(const Worker& worker, const Vector& vector, std::size_t n_markers);
+
+  struct Added {
+    std::vector<bool> usable;  // For each marker of each vector.
+    std::size_t one_class;
+  };
+  // Adds the usable markers of all vectors of a sample, which must share their subjects.
+  Added add_batch(const Worker& worker, const Batch& batch, std::size_t sample);
+
+  RowDraws draws(const Worker& worker) const { return {worker, cohorts, resampling}; }
+
+  const Resampling resampling;
+  std::vector<Cohort> cohorts;
+  std::vector<SortedMarker> markers;
+
+ private:
+  const Plan& plan_;
+  const Statistic statistic_;
+  std::deque<Subjects> copies_;
+};
+
+}  // namespace rankroc::bindings

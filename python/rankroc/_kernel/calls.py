@@ -1,0 +1,236 @@
+"""One typed call for each function of the kernel. Later layers reach it only through these."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from rankroc import _core
+from rankroc._inputs.features import Features
+from rankroc._inputs.keys import sortable
+from rankroc._inputs.samples import Sample
+from rankroc._kernel.execution import Execution, run
+from rankroc._kernel.fields import (
+    BandFields,
+    BestPointFields,
+    BootstrapFields,
+    CalibrationFields,
+    Choices,
+    CurvePoints,
+    DeLongFields,
+    GroupFields,
+    Influences,
+    JointReplicates,
+    PairedFields,
+    PermutationFields,
+    PointsAt,
+    RiskBins,
+    RiskSpreadFields,
+    ScreenFields,
+    Sectors,
+    SmoothFields,
+    TieSums,
+    TieTable,
+    UnitFields,
+)
+from rankroc._kernel.resampling import (
+    Draws,
+    band,
+    bootstrap,
+    choices,
+    joint_bootstrap,
+    row_weights,
+    sectors,
+    venkatraman,
+)
+from rankroc._types import Array, Codes, Floats, Numbers
+
+__all__ = [
+    "BandFields",
+    "BestPointFields",
+    "BootstrapFields",
+    "CalibrationFields",
+    "Choices",
+    "CurvePoints",
+    "DeLongFields",
+    "Draws",
+    "GroupFields",
+    "Influences",
+    "JointReplicates",
+    "PairedFields",
+    "PermutationFields",
+    "PointsAt",
+    "RiskBins",
+    "RiskSpreadFields",
+    "ScreenFields",
+    "Sectors",
+    "SmoothFields",
+    "TieSums",
+    "TieTable",
+    "UnitFields",
+    "Units",
+    "band",
+    "best_points",
+    "bootstrap",
+    "calibration",
+    "choices",
+    "components",
+    "curve_points",
+    "delong",
+    "delong_with_ties",
+    "influences",
+    "joint_bootstrap",
+    "logistic",
+    "measure",
+    "measure_by_key",
+    "measure_or_nan",
+    "paired_delong",
+    "points_at",
+    "risk_spread",
+    "row_weights",
+    "screen",
+    "sectors",
+    "smooth",
+    "tie_table",
+    "unit_codes",
+    "unit_squares",
+    "venkatraman",
+]
+
+N_DELONG = len(DeLongFields._fields)
+
+
+class Units(NamedTuple):
+    """What is independent, if the rows are not."""
+
+    of_row: Codes
+    count: int  # type: ignore[assignment]  # It hides tuple.count.
+    strata: Codes | None = None  # Each unit's survey stratum. A stratum has two units or more.
+
+
+def measure(sample: Sample, statistic: _core.Statistic, execution: Execution) -> Numbers:
+    """Evaluate a statistic on each vector."""
+    return run(_core.measure, sample, execution, statistic)[0]
+
+
+def measure_or_nan(sample: Sample, statistic: _core.Statistic, execution: Execution) -> Numbers:
+    """As `measure`, but a vector that lacks a class gives NaN with no error or warning."""
+    return run(_core.measure, sample, execution, statistic, lenient=True)[0]
+
+
+def measure_by_key(
+    sample: Sample,
+    statistic: _core.Statistic,
+    keys: Array,
+    missing: Array | None,
+    execution: Execution,
+) -> GroupFields:
+    """Evaluate a statistic on the rows of each native key, without those that are `missing`."""
+    arguments = (statistic, sortable(keys), missing)
+    return GroupFields._make(run(_core.measure_by_key, sample, execution, *arguments, lenient=True))
+
+
+def delong(sample: Sample, execution: Execution) -> DeLongFields:
+    """Estimate each AUC and its variance, for independent rows."""
+    return DeLongFields._make(run(_core.delong, sample, execution))
+
+
+def delong_with_ties(sample: Sample, execution: Execution) -> tuple[DeLongFields, TieSums]:
+    """As `delong`, with the sums that turn its variance into Hanley and McNeil's or Bamber's."""
+    fields = run(_core.delong_with_ties, sample, execution)
+    return DeLongFields._make(fields[:N_DELONG]), TieSums._make(fields[N_DELONG:])
+
+
+def paired_delong(sample: Sample, execution: Execution) -> PairedFields:
+    """Estimate the difference of two AUCs and its variance, for independent rows."""
+    return PairedFields._make(run(_core.paired_delong, sample, execution))
+
+
+def unit_codes(keys: Array) -> tuple[Codes, int]:
+    """Return codes from 0 for native keys, in ascending order, and how many there are."""
+    return _core.unit_codes(sortable(keys))
+
+
+def unit_squares(sample: Sample, units: Units, execution: Execution) -> UnitFields:
+    """Sum by unit the influences on the AUC of one marker, or on the difference of two."""
+    arguments = (units.of_row, units.count, units.strata)
+    return UnitFields._make(run(_core.unit_squares, sample, execution, *arguments))
+
+
+def influences(
+    sample: Sample, rows: Codes, execution: Execution, best_point: bool = False
+) -> Influences:
+    """Return the influence of each of `rows` on each AUC. An unusable vector has NaN."""
+    fields, values = run(_core.influences, sample, execution, rows, best_point)
+    best = BestPointFields._make(fields[N_DELONG:]) if best_point else None
+    return Influences(DeLongFields._make(fields[:N_DELONG]), values, best)
+
+
+def tie_table(sample: Sample, execution: Execution) -> TieTable:
+    """Sort one vector."""
+    return TieTable._make(run(_core.tie_table, sample, execution))
+
+
+def components(sample: Sample, execution: Execution) -> Floats:
+    """Return DeLong's component of each row of one vector, and NaN for an omitted row."""
+    return run(_core.components, sample, execution)
+
+
+def curve_points(sample: Sample, keep: _core.Keep, execution: Execution) -> CurvePoints:
+    """Walk one vector's curve, which may lack a class.
+
+    Beside the first two points and the last, BENDS keeps those whose steps before and after differ,
+    and NEAR_POSITIVES those with a positive in either step.
+    """
+    return CurvePoints._make(run(_core.curve_points, sample, execution, keep, lenient=True))
+
+
+def points_at(points: Array, along_positives: bool, rates: list[float]) -> PointsAt:
+    """Find where a tie table's curve has each true, or else false, positive rate."""
+    other_rate, attained, exact = (
+        np.array(_core.points_at(points, along_positives, rates)).reshape(-1, 3).T
+    )
+    return PointsAt(other_rate, attained.astype(np.intp), exact == 1)
+
+
+def best_points(points: Array, criterion: _core.Criterion) -> list[int]:
+    """Find the points of least loss on a tie table's curve."""
+    return _core.best_points(points, criterion)
+
+
+def smooth(sample: Sample, statistic: _core.Statistic, execution: Execution) -> SmoothFields:
+    """Fit to one vector the smooth curve whose area is `statistic`."""
+    return SmoothFields._make(run(_core.smooth, sample, execution, statistic))
+
+
+def risk_spread(sample: Sample, execution: Execution) -> RiskSpreadFields:
+    """Measure how widely each vector of risks spreads."""
+    return RiskSpreadFields._make(run(_core.risk_spread, sample, execution))
+
+
+def calibration(
+    sample: Sample, n_bins: int, execution: Execution
+) -> tuple[CalibrationFields, RiskBins]:
+    """Check each vector of risks against the outcomes."""
+    fields, bins = run(_core.calibration, sample, execution, n_bins)
+    return CalibrationFields._make(fields), RiskBins._make(
+        bins.transpose(-1, *range(bins.ndim - 1))
+    )
+
+
+def logistic(sample: Sample, covariates: list[Array], execution: Execution) -> Floats:
+    """Return the intercepts, then each covariate's coefficients; NaN where no fit exists."""
+    return np.asarray(run(_core.logistic, sample, execution, covariates, lenient=True))
+
+
+def screen(
+    features: Features,
+    statistic: _core.Statistic,
+    side: _core.Side,
+    execution: Execution,
+    top: tuple[int, int, int] | None = None,
+) -> ScreenFields:
+    """Score each feature for each class. `top` is (top_k, n_resamples, seed) for a bootstrap."""
+    n_classes, first_class = (2, 1) if features.classes is None else (len(features.classes), 0)
+    arguments = (features.codes, n_classes, features.sparse, statistic, side, first_class, top)
+    table, shares = run(_core.screen, features.sample, execution, *arguments, heavy=top is not None)
+    return ScreenFields._make([*table.transpose(2, 0, 1).copy(), shares])

@@ -1,0 +1,270 @@
+"""What the kernel returns. A test holds the fields equal to those in `_core.FIELDS`."""
+
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rankroc._types import Array, Codes, Floats, Numbers
+
+Flags: TypeAlias = bool | NDArray[np.bool_]
+
+
+class DeLongFields(NamedTuple):
+    """An AUC, what each class adds to its variance, and Kish's effective sizes."""
+
+    n_positives: Numbers
+    n_negatives: Numbers
+    n_omitted: Numbers
+    auc: Numbers
+    positive_variance: Numbers
+    negative_variance: Numbers
+    null_variance: Numbers  # Under exchangeable labels, corrected for ties.
+    effective_positives: Numbers
+    effective_negatives: Numbers
+
+
+class TieSums(NamedTuple):
+    """Sums over the tie groups, each with a positives and b negatives."""
+
+    pairs: Numbers  # a * b
+    by_positives: Numbers  # a^2 * b
+    by_negatives: Numbers  # a * b^2
+
+
+class PairedFields(NamedTuple):
+    """Two AUCs on the same subjects, and what each class adds to the variance of their gap."""
+
+    n_positives: Numbers
+    n_negatives: Numbers
+    n_omitted: Numbers
+    auc_a: Numbers
+    auc_b: Numbers
+    difference: Numbers
+    positive_variance: Numbers
+    negative_variance: Numbers
+    effective_positives: Numbers
+    effective_negatives: Numbers
+
+
+class UnitFields(NamedTuple):
+    """Sums over units of T^2, where T is the total of a unit's influences.
+
+    With two markers, the influences are those of the difference. With strata, `squares` is the sum
+    over strata of K / (K - 1) * sum (T - mean T)^2, over all K units of the stratum. The counts
+    are of the units and strata that have a row in use.
+    """
+
+    n_positives: Numbers
+    n_negatives: Numbers
+    n_omitted: Numbers
+    auc_a: Numbers
+    auc_b: Numbers  # NaN with one marker, as is the difference.
+    difference: Numbers
+    squares: Numbers
+    positive_squares: Numbers  # T takes only the rows of one class.
+    negative_squares: Numbers
+    n_units: Numbers
+    positive_units: Numbers
+    negative_units: Numbers
+    n_strata: Numbers  # 1 without strata.
+    effective_positives: Numbers
+    effective_negatives: Numbers
+
+
+class BestPointFields(NamedTuple):
+    """The most accurate point of a curve."""
+
+    accuracy: Numbers
+    fpr: Numbers
+    tpr: Numbers
+    row: Numbers  # One whose score is the threshold, or -1 for the origin.
+
+
+class Influences(NamedTuple):
+    """From one sort: an AUC, the influences of chosen rows, and perhaps the best point."""
+
+    fields: DeLongFields
+    values: Floats  # (*shape, rows): (w_i / W_class) * (component_i - auc), or 0 if omitted.
+    best: BestPointFields | None
+
+
+class GroupFields(NamedTuple):
+    """A statistic for each distinct key, in ascending order of key."""
+
+    n_positives: Floats
+    n_negatives: Floats
+    n_omitted: Floats
+    estimate: Floats
+    examples: Codes  # A row with each key.
+    n_one_class: int  # How many of the groups lack a class.
+
+
+class TieTable(NamedTuple):
+    """One vector, sorted into groups of equal scores."""
+
+    classes: Array  # Each row's label: 0, 1, or 2 if it is missing.
+    used: Array
+    groups: Codes  # Each row's tie group.
+    points: Array  # (groups + 1, 2): the negatives and positives before each group.
+    examples: Codes  # A row of each group.
+    n_omitted: int
+    auc: float
+
+
+class CurvePoints(NamedTuple):
+    """The amounts called positive, from the origin on, and a row with each later point's score."""
+
+    negatives: Floats
+    positives: Floats
+    examples: Array
+    n_omitted: int
+
+
+class PointsAt(NamedTuple):
+    """Where a curve has each of some rates."""
+
+    other_rate: Floats  # Interpolated, unless `exact`.
+    attained: NDArray[np.intp]  # The best point that is at least as good as the rate.
+    exact: NDArray[np.bool_]
+
+
+class SmoothFields(NamedTuple):
+    """A smooth curve. What the chosen fit does not give is NaN, or empty."""
+
+    a: float
+    b: float
+    variance_a: float
+    variance_b: float
+    covariance: float
+    log_likelihood: float
+    pearson: float
+    cuts: Floats
+    bandwidth: float
+    density_auc: float
+    points: Floats  # (points, 2): the negatives and positives under the densities.
+
+
+class BootstrapFields(NamedTuple):
+    """With two markers, the standard error and the limits are the difference's."""
+
+    n_positives: Numbers
+    n_negatives: Numbers
+    n_omitted: Numbers
+    estimate_a: Numbers
+    estimate_b: Numbers
+    difference: Numbers
+    standard_error: Numbers
+    low: Numbers
+    high: Numbers
+    n_undefined: Numbers  # How many replicates are NaN.
+    single_unit: Flags  # A class lies in one unit, or is one subject, and so cannot vary.
+
+
+class JointReplicates(NamedTuple):
+    """The replicates of k markers, which share their draws."""
+
+    estimates: Floats  # (k,)
+    replicates: Floats  # (k, n_resamples)
+    single_unit: bool
+
+
+class BandFields(NamedTuple):
+    """The sensitivity at each false positive rate, with its limits."""
+
+    tpr: Floats
+    low: Floats
+    high: Floats
+    single_unit: bool
+
+
+class Choices(NamedTuple):
+    """The threshold that each replicate chooses. Empty if the sample is not usable."""
+
+    point: Floats  # Of the original curve.
+    fpr: Floats  # In the replicate, as is the TPR.
+    tpr: Floats
+    negatives_left_out: Floats  # The amount that was not drawn.
+    positives_left_out: Floats
+    negatives_called: Floats  # How much of that the threshold calls positive.
+    positives_called: Floats
+    single_unit: bool
+
+
+class Sectors(NamedTuple):
+    """The areas between rays from (1, 0) to a curve."""
+
+    rays: Floats  # (2, sectors + 1): their lengths, for each marker.
+    areas: Floats  # (n_resamples, sectors): the first marker's, minus any second's.
+    single_unit: bool
+
+
+class PermutationFields(NamedTuple):
+    """Venkatraman's test of two whole curves."""
+
+    n_positives: Numbers
+    n_negatives: Numbers
+    n_omitted: Numbers
+    auc_a: Numbers
+    auc_b: Numbers
+    statistic: Numbers
+    pvalue: Numbers
+    single_unit: Flags
+
+
+class RiskSpreadFields(NamedTuple):
+    """Wu and Lee's measures."""
+
+    n_positives: Numbers
+    n_negatives: Numbers
+    n_omitted: Numbers
+    gini: Numbers
+    pietra: Numbers
+    scaled_brier: Numbers
+
+
+class CalibrationFields(NamedTuple):
+    """Cox's regressions, and sums that need no fit. NaN where no row is judged."""
+
+    n_positives: Numbers
+    n_negatives: Numbers
+    n_omitted: Numbers
+    obstacle: Numbers  # The value of an Obstacle.
+    expected: Numbers
+    brier: Numbers
+    brier_excess: Numbers  # The numerator of Spiegelhalter's z.
+    excess_variance: Numbers
+    shift: Numbers  # The intercept at slope 1.
+    shift_variance: Numbers
+    intercept: Numbers
+    slope: Numbers
+    intercept_variance: Numbers
+    slope_variance: Numbers
+    joint_wald: Numbers
+    given_deviance: Numbers
+    shifted_deviance: Numbers
+    fitted_deviance: Numbers
+    certain_positives: Numbers  # With a risk of exactly 0 or 1.
+    certain_negatives: Numbers
+    certain_failed: Numbers
+
+
+class RiskBins(NamedTuple):
+    """Bins of ascending risk along the last axis. Empty ones come last."""
+
+    size: Floats
+    positives: Floats
+    expected: Floats
+    largest: Floats
+
+
+class ScreenFields(NamedTuple):
+    """Each has the shape (classes, features)."""
+
+    n_positives: Floats
+    n_negatives: Floats
+    auc: Floats
+    variance: Floats
+    null_variance: Floats
+    score: Floats
+    top_shares: Floats | None
