@@ -117,7 +117,7 @@ def test_sorted_rows_pair_only_if_ranks_are_identical(table):
 
 
 def test_arrays_are_not_curves(table):
-    with pytest.raises(TypeError, match="delong_test"):
+    with pytest.raises(TypeError, match="auc_difference"):
         compare(table.a, table.b)
 
 

@@ -5,11 +5,8 @@ from rankroc._analyses.compare.all_pairs import compare_all
 from rankroc._analyses.compare.crossings import crossings
 from rankroc._analyses.compare.hanley_mcneil import hanley_mcneil_test
 from rankroc._analyses.compare.multireader import multireader
-from rankroc._analyses.compare.tables import MultipleComparison
-from rankroc._analyses.compare.two_curves import compare
-from rankroc._analyses.compare.two_markers import delong_test
-from rankroc._analyses.curves.make_curve import roc
-from rankroc._analyses.curves.roc import Roc
+from rankroc._analyses.compare.two_markers import auc_difference, compare, delong_test
+from rankroc._analyses.curves.roc import Roc, roc
 from rankroc._analyses.feature_ranking import rank_features
 from rankroc._analyses.marker.by_group import auc_by_group
 from rankroc._analyses.marker.interval import auc_interval
@@ -25,6 +22,7 @@ from rankroc._results.crossings import Crossings
 from rankroc._results.estimates import Estimate, HypothesisTest
 from rankroc._results.features import FeatureRanking
 from rankroc._results.groups import GroupAucs
+from rankroc._results.many import MultipleComparison
 from rankroc._results.plans import SampleSize
 from rankroc._results.points import Band, BestThreshold, Components, OperatingPoints
 from rankroc._results.readers import Multireader
@@ -77,6 +75,7 @@ __all__ = [
     "Table",
     "auc",
     "auc_by_group",
+    "auc_difference",
     "auc_interval",
     "auc_test",
     "average_precision",

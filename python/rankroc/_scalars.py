@@ -6,48 +6,64 @@ Undefined values are made NaN before a division, so that neither kind raises or 
 import math
 from collections.abc import Callable
 from functools import cache
-from typing import Any
+from typing import overload
 
 import numpy as np
+from numpy.typing import NDArray
 
-from rankroc._types import Array, Value
+from rankroc._types import Flags, Floats, Numbers
 
+# The builtin, with a type that mypy can follow through a union.
+absolute: Callable[[Numbers], Numbers] = abs  # type: ignore[assignment]
 NAN, INF = math.nan, math.inf
 BLOCK = 1 << 15
 
 
-def where(condition: Value, if_true: Value, if_false: Value) -> Value:
+def where(condition: Flags, if_true: Numbers, if_false: Numbers) -> Numbers:
     """As numpy.where."""
     if type(condition) is bool:
         return if_true if condition else if_false
     return np.where(condition, if_true, if_false)
 
 
-def sqrt(value: Value) -> Value:
+def negated(condition: Flags) -> Flags:
+    """As numpy.logical_not."""
+    return condition ^ True
+
+
+def sqrt(value: Numbers) -> Numbers:
     """As numpy.sqrt."""
     return math.sqrt(value) if type(value) is float else np.sqrt(value)
 
 
-def clip(value: Value, low: float, high: float) -> Value:
+def clip(value: Numbers, low: float, high: float) -> Numbers:
     """As numpy.clip."""
     if type(value) is float:
         return low if value < low else high if value > high else value
     return np.clip(value, low, high)
 
 
-def filled(like: Value, constant: float) -> Value:
-    """Return the constant in the shape of `like`."""
-    return constant if type(like) is float else np.full(like.shape, constant)
+def like(model: Numbers, value: Numbers) -> Numbers:
+    """Return a value in the shape of a model."""
+    if isinstance(model, np.ndarray) and np.shape(value) != model.shape:
+        return np.full(model.shape, value)
+    return value
 
 
 @cache
-def _function(name: str) -> Any:
+def _function(name: str) -> Callable[..., Floats]:
     import scipy.special
 
-    return getattr(scipy.special, name)
+    return getattr(scipy.special, name)  # type: ignore[no-any-return]
 
 
-def special(name: str, *arguments: Value) -> Value:
+@overload
+def special(name: str, *arguments: float) -> float: ...
+@overload
+def special(name: str, first: Floats, /, *arguments: Numbers) -> Floats: ...
+@overload
+def special(name: str, *arguments: Numbers) -> Numbers: ...
+def special(name: str, *arguments: Numbers) -> Numbers:
     """Call a function of scipy.special."""
     for argument in arguments:
         if type(argument) is not float:
@@ -58,7 +74,7 @@ def special(name: str, *arguments: Value) -> Value:
     return _function(name)(*arguments) if small else in_blocks(_function(name), *arguments)
 
 
-def in_blocks(function: Callable[..., Any], *arguments: Value) -> Array:
+def in_blocks(function: Callable[..., Floats], *arguments: Numbers) -> Floats:
     """Apply an elementwise function a block at a time, which stays in cache and hears Ctrl-C."""
     arrays = np.broadcast_arrays(*arguments)
     result = np.empty(arrays[0].size)
@@ -70,6 +86,10 @@ def in_blocks(function: Callable[..., Any], *arguments: Value) -> Array:
     return result.reshape(arrays[0].shape)
 
 
-def counts(values: Value) -> Value:
+@overload
+def counts(values: Floats) -> NDArray[np.int64]: ...
+@overload
+def counts(values: Numbers) -> int | NDArray[np.int64]: ...
+def counts(values: Numbers) -> int | NDArray[np.int64]:
     """Turn the kernel's floats into integers."""
-    return int(values) if type(values) is float else values.astype(np.int64)
+    return values.astype(np.int64) if isinstance(values, np.ndarray) else int(values)

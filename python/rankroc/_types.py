@@ -1,5 +1,6 @@
 """Type aliases that all layers share."""
 
+from collections.abc import Callable
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
@@ -11,6 +12,7 @@ Floats: TypeAlias = NDArray[np.float64]
 Codes: TypeAlias = NDArray[np.uint32]
 # A float for one vector, and an array for a batch.
 Numbers: TypeAlias = float | Floats
+Flags: TypeAlias = bool | NDArray[np.bool_]
 # An array, list, tensor, or a column or table of pandas, polars or Arrow.
 Data: TypeAlias = Any
 # A float for one vector, an array for a batch, and values by column name for a data frame.
@@ -22,3 +24,5 @@ Alternative: TypeAlias = Literal["two-sided", "greater", "less"]
 Direction: TypeAlias = Literal["higher", "lower"]
 WeightType: TypeAlias = Literal["frequency", "sampling"]
 NanPolicy: TypeAlias = Literal["raise", "omit", "propagate"]
+# Turns scores as the kernel has them into the numbers that they stand for.
+ScoreNumbers: TypeAlias = Callable[[Array], Floats]

@@ -1,14 +1,28 @@
 """The hand-over of a call on Dask arrays. Dask is imported only then."""
 
-import importlib
 import inspect
-from collections.abc import Callable, Mapping
-from typing import Any, TypeVar, cast
+from collections.abc import Callable
+from functools import wraps
+from typing import ParamSpec, TypeVar, cast
 
+from rankroc._inputs.adapters import LazyInputError
+
+P = ParamSpec("P")
 R = TypeVar("R")
 
 
-def lazily(function: Callable[..., R], scope: Mapping[str, Any]) -> R:
-    """Return the lazy result of a public function, given the local variables of its call."""
-    arguments = {name: scope[name] for name in inspect.signature(function).parameters}
-    return cast("R", importlib.import_module("rankroc._dask.batches").call(function, arguments))
+def accepts_dask(function: Callable[P, R]) -> Callable[P, R]:
+    """Let a function give a lazy result when an argument is a Dask array."""
+
+    @wraps(function)
+    def call(*arguments: P.args, **options: P.kwargs) -> R:
+        try:
+            return function(*arguments, **options)
+        except LazyInputError:
+            bound = inspect.signature(function).bind(*arguments, **options)
+        from rankroc._dask.batches import lazily
+
+        bound.apply_defaults()
+        return cast("R", lazily(call, bound.arguments))
+
+    return call

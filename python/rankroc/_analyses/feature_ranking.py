@@ -6,17 +6,20 @@ from typing import Any
 import numpy as np
 
 from rankroc import _core
-from rankroc._analyses.marker.test import mann_whitney
-from rankroc._inference.bootstrap import DEFAULT_RESAMPLES, plan_for, streams_from
+from rankroc._analyses.fields import cohort_fields, size_fields
+from rankroc._design.cohorts import Cohort
+from rankroc._design.design import DesignKeys, read_design
+from rankroc._inference.bootstrap import DEFAULT_RESAMPLES, read_bootstrap_options
+from rankroc._inference.intervals import warn_of_one_member
 from rankroc._inference.multiplicity import ADJUSTMENTS, adjusted
+from rankroc._inference.screening import TopPlan, screen
 from rankroc._inputs.adapters import adopted
 from rankroc._inputs.features import Features, read_features
 from rankroc._inputs.keys import count_rows
 from rankroc._inputs.options import ALTERNATIVES, choice, integer
-from rankroc._kernel import calls
-from rankroc._kernel.execution import Execution
+from rankroc._inputs.weights import for_inference
+from rankroc._kernel.execution import execution_of
 from rankroc._results.features import FeatureRanking
-from rankroc._scalars import counts
 from rankroc._statistics.definitions import (
     AUC,
     WHOLE_AUC,
@@ -26,8 +29,8 @@ from rankroc._statistics.definitions import (
     Statistic,
     as_statistic,
 )
-from rankroc._types import Alternative, Array, Data, NanPolicy, Seed, Value
-from rankroc._warnings import ONE_MEMBER, warn_where
+from rankroc._types import Alternative, Array, Data, NanPolicy, Seed, Value, WeightType
+from rankroc._warnings import warn_where
 
 DIRECTIONS = np.array(["neither", "higher", "lower"])
 MOST_RESAMPLED_ROWS = 2**31 - 1
@@ -44,6 +47,10 @@ def rank_features(
     n_resamples: int = DEFAULT_RESAMPLES,
     rng: Seed = None,
     pos_label: Any = None,
+    sample_weight: Data | None = None,
+    weight_type: WeightType | None = None,
+    cluster: Data | None = None,
+    strata: Data | None = None,
     nan_policy: NanPolicy = "raise",
     workers: int | None = None,
     progress: bool | None = None,
@@ -74,12 +81,19 @@ def rank_features(
         for the probability that each is among that many best.
     pos_label, nan_policy, workers, progress
         As for `auc`. "omit" drops a missing value from its own feature only.
+    sample_weight, weight_type, cluster, strata
+        As for `auc_interval`. Pass each cell's donor as `cluster`, say. The p-values are then those
+        of `auc_test`, and a feature is sorted once for each class and each replicate.
+
+    Returns
+    -------
+    A `FeatureRanking`.
 
     Examples
     --------
     >>> import rankroc
-    >>> found = rankroc.rank_features([0, 0, 1, 1], [[1, 9, 1], [3, 8, 2], [2, 7, 2], [4, 6, 1]])
-    >>> found.auc, found.order
+    >>> result = rankroc.rank_features([0, 0, 1, 1], [[1, 9, 1], [3, 8, 2], [2, 7, 2], [4, 6, 1]])
+    >>> result.auc, result.order
     (array([0.75, 0.  , 0.5 ]), array([1, 0, 2]))
     """
     if not isinstance(as_statistic(statistic), AUC | PartialAUC | SensitivityAt | SpecificityAt):
@@ -91,27 +105,31 @@ def rank_features(
     choice(adjust, "adjust", ADJUSTMENTS)
     y_true = adopted(y_true, "y_true")
     plan = _plan(count_rows(y_true, "y_true"), top_k, n_resamples, rng)
-    features = read_features(y_true, X, pos_label, nan_policy)
-    if plan is not None and plan[0] > (count := features.sample.shape[0]):
-        raise ValueError(f"top_k is {plan[0]:,}; pass from 1 up to the {count:,} features")
-    screened = calls.screen(
-        features, statistic._kernel_form(), side, Execution(workers, progress), plan
+    keys = DesignKeys(cluster, strata)
+    features = read_features(y_true, X, sample_weight, pos_label, nan_policy, keys._asdict())
+    features = features._replace(sample=for_inference(features.sample, weight_type))
+    cohort = Cohort(features.sample, read_design(keys, features.sample))
+    if plan is not None and plan.top_k > (count := features.sample.shape[0]):
+        raise ValueError(f"top_k is {plan.top_k:,}; pass from 1 up to the {count:,} features")
+    execution = execution_of(workers, progress)
+    method, moments, (z, _, p), score, top_shares = screen(
+        features, cohort.design, statistic, side, plan, execution
     )
-    m, n, auc, variance, null_variance, score, top_shares = screened
-    warn_where(m * n == 0, "missing values leave one class, which gives NaN")
-    warn_where(np.isnan(variance) & (auc >= 0), ONE_MEMBER)
-    z, p = mann_whitney(auc, null_variance, alternative)
+    auc, sizes = np.asarray(moments.estimate), moments.sizes
+    warn_where(
+        sizes.n_positives * sizes.n_negatives == 0,
+        "missing values leave one class, which gives NaN",
+    )
+    warn_of_one_member(moments)
     fields = {
         "auc": auc,
-        "standard_error": np.sqrt(variance),
+        "standard_error": np.sqrt(moments.variance),
         "direction": DIRECTIONS[(auc > 0.5) + 2 * (auc < 0.5)],
         "statistic": z,
         "pvalue": p,
-        "adjusted_pvalue": np.array([adjusted(row, adjust) for row in p]),
+        "adjusted_pvalue": np.array([adjusted(row, adjust) for row in np.asarray(p)]),
         "score": score,
-        "n_positives": counts(m),
-        "n_negatives": counts(n),
-        "n_omitted": counts(features.sample.rows - m - n),
+        **size_fields(sizes),
     }
     if top_shares is not None:
         fields["top_probability"] = top_shares
@@ -119,7 +137,7 @@ def rank_features(
     columns = features.sample.described().columns
     return FeatureRanking._of(
         {"top_probability": None}
-        | {key: _labelled(values, features) for key, values in fields.items()}
+        | {key: _labelled(np.asarray(values), features) for key, values in fields.items()}
         | {
             "order": order[0] if features.classes is None else order,
             "names": None if columns is None else list(columns.names),
@@ -128,13 +146,15 @@ def rank_features(
             "name": statistic.name,
             "alternative": alternative,
             "adjust": adjust,
-            "top_k": plan and plan[0],
-            "n_resamples": plan and plan[1],
+            "method": method,
+            **cohort_fields(cohort, sizes),
+            "top_k": plan and plan.top_k,
+            "n_resamples": plan and plan.options.n_resamples,
         }
     )
 
 
-def _plan(n_samples: int, top_k: Any, n_resamples: Any, rng: Seed) -> tuple[int, int, int] | None:
+def _plan(n_samples: int, top_k: Any, n_resamples: Any, rng: Seed) -> TopPlan | None:
     if top_k is None:
         if n_resamples is not DEFAULT_RESAMPLES:
             raise ValueError("n_resamples has no effect without top_k; pass top_k=10, say")
@@ -147,9 +167,7 @@ def _plan(n_samples: int, top_k: Any, n_resamples: Any, rng: Seed) -> tuple[int,
             f"top_k takes up to the limit of {MOST_RESAMPLED_ROWS:,} samples, and y_true has "
             f"{n_samples:,}; leave it out, or pass fewer"
         )
-    plan = plan_for(False, "bootstrap", n_resamples, None, rng)
-    assert plan is not None
-    return top, plan.n_resamples, streams_from(plan.rng).seed
+    return TopPlan(top, read_bootstrap_options(n_resamples, None, rng))
 
 
 def _best_first(score: Array, auc: Array | None, side: int) -> Array:

@@ -8,23 +8,28 @@ from typing import Any
 import dask.array as da
 import numpy as np
 
-from rankroc._analyses.marker.values import auc
+from rankroc._analyses.fields import design_fields
 from rankroc._dask.long_vector import auc_of_chunks
+from rankroc._design.cohorts import Cohort, linked
+from rankroc._design.design import DesignKeys, keep_design
 from rankroc._inference.bootstrap import Streams, streams_from
 from rankroc._inputs.adapters import adopted, is_instance, is_lazy, read_values
 from rankroc._inputs.arrays import Values, factorize
 from rankroc._inputs.axes import axis_for, batch_shape, subjects_last
 from rankroc._inputs.frames import column_names, common_index, refuse_transposed
 from rankroc._inputs.labels import distinct_labels, label_error
+from rankroc._inputs.samples import RAISE, Sample
 from rankroc._inputs.scores import as_scores
 from rankroc._inputs.weights import as_weights
-from rankroc._results.base import Result
+from rankroc._results.base import Result, VectorResult
 from rankroc._results.estimates import Estimate
+from rankroc._statistics.definitions import AUC
 from rankroc._types import Array, Data
 
 # The arguments that share subjects, each set led by its labels.
 FIRST = ("y_true", "y_score", "y_prob", "score_a", "score_b", "sample_weight")
 SECOND = ("y_true_b", "score_b", "sample_weight_b")
+KEYS = ("cluster", "strata", "cluster_b", "strata_b")
 
 
 # For scores whose array lacks part of their meaning, their Values with no data.
@@ -46,7 +51,7 @@ class _OnScales:
         return self._function(**arguments)
 
 
-def call(function: Callable[..., Any], arguments: Mapping[str, Any]) -> Any:
+def lazily(function: Callable[..., Any], arguments: Mapping[str, Any]) -> Any:
     """Return a Dask array, or a result object whose fields are Dask arrays."""
     second = SECOND if arguments.get("y_true_b") is not None else ()
     scales: Scales = {}
@@ -60,6 +65,8 @@ def call(function: Callable[..., Any], arguments: Mapping[str, Any]) -> Any:
         if names
     ]
     options = {k: v for k, v in arguments.items() if not any(k in sample for sample in samples)}
+    design = _read_keys(options, samples, arguments)
+    bare_auc = "method" not in options and isinstance(options.get("statistic"), AUC)
     if options["progress"]:
         raise ValueError(
             "progress has no effect on a lazy result; use Dask's progress bar to compute it"
@@ -68,22 +75,44 @@ def call(function: Callable[..., Any], arguments: Mapping[str, Any]) -> Any:
     options.update(
         axis=-1, progress=False, workers=1 if options["workers"] is None else options["workers"]
     )
-    function = _OnScales(function, scales) if scales and function is not auc else function
+    function = _OnScales(function, scales) if scales and not bare_auc else function
     template = _try_options(function, samples, options)
-    if function is auc and all(array.ndim == 1 for array in samples[0].values()):
+    if bare_auc and all(array.ndim == 1 for array in samples[0].values()):
         return auc_of_chunks(samples[0], options)
     if getattr(template, "n_resamples", None):
-        options["rng"] = streams_from(arguments["rng"])
-    if not isinstance(template, Result):
+        options["rng"] = streams_from(arguments["rng"], len(samples))
+    if not isinstance(template, VectorResult):
         return _map_vectors(function, samples, options, np.dtype(float))
     fields: list[Any] = [(key, getattr(template, key).dtype) for key in template._vector_fields()]
     if all(array.ndim == 1 for sample in samples for array in sample.values()):
-        # For one vector these two also depend on the data.
+        # For one vector these also depend on the data.
         fields += [("method", "U24")] * hasattr(template, "method")
+        fields += [("n_clusters", int)] * bool(design.get("n_clusters"))
         if isinstance(template, Estimate) and template.n_resamples:
             fields.append(("replicates", float, (template.n_resamples,)))
     blocks = _map_vectors(function, samples, options, np.dtype(fields))
-    return template._of(vars(template) | {key: blocks[key] for key, *_ in fields})
+    return template._of(vars(template) | design | {key: blocks[key] for key, *_ in fields})
+
+
+def _read_keys(
+    options: dict[str, Any], samples: list[dict[str, da.Array]], arguments: Mapping[str, Any]
+) -> dict[str, object]:
+    """Bring the keys of a design into memory, since every task needs all. Return their counts."""
+    if all(options.get(key) is None for key in KEYS):
+        return {}
+    cohorts, kept = [], []
+    for sample, names in zip(samples, (KEYS[:2], KEYS[2:]), strict=False):
+        given = {
+            key: options[key].compute() if is_lazy(options[key]) else options[key] for key in names
+        }
+        common_index({name: arguments[name] for name in sample} | given)
+        rows = next(iter(sample.values())).shape[-1]
+        stand_in = Sample((1,), rows, (np.empty(0),), (True,), RAISE, (), np.empty(0))
+        kept.append(keep_design(DesignKeys(*given.values()), stand_in)[0])
+        cohorts.append(Cohort(stand_in))
+        options.update(zip(names, kept[-1], strict=True))
+    counts = design_fields(linked(cohorts, kept))
+    return {key: counts[key] for key in ("n_clusters", "n_strata")}
 
 
 def _arranged(given: Mapping[str, Data], axis: int | None, scales: Scales) -> dict[str, da.Array]:
@@ -137,7 +166,8 @@ def _try_options(
     empty = {name: np.ones((0, 2)) for sample in samples for name in sample}
     # A caller's generator must stay as it is.
     seed = {"rng": 0} if options.get("rng") is not None else {}
-    return function(**empty, **{**options, "pos_label": None, **seed})
+    keys = {key: [0, key.startswith("cluster")] for key in KEYS if options.get(key) is not None}
+    return function(**empty, **{**options, "pos_label": None, **seed, **keys})
 
 
 def _map_vectors(
@@ -172,7 +202,9 @@ def _map_vectors(
     shared = [name for name, array in labels.items() if array.size == array.shape[-1]]
     task = partial(_run_block, function, names, list(labels), shared, options, shape, dtype)
     meta = np.empty((0,) * len(shape), dtype)
-    return da.blockwise(task, axes, *operands, concatenate=True, meta=meta, token=function.__name__)
+    return da.blockwise(
+        task, axes, *operands, concatenate=True, meta=meta, token=function.__name__.lstrip("_")
+    )
 
 
 def _two_labels(block: Array) -> Array:
@@ -204,7 +236,7 @@ def _run_block(
     streams, places = options.get("rng"), blocks[len(names) : len(names) + len(shape)]
     if isinstance(streams, Streams) and shape:
         numbers = np.ravel_multi_index(np.ix_(*places), shape).ravel()
-        options = {**options, "rng": Streams(streams.seed, numbers)}
+        options = {**options, "rng": Streams(streams.seeds, numbers)}
     arrays = dict(zip(names, blocks, strict=False))
     for name, known in zip(checked, blocks[len(names) + len(shape) :], strict=True):
         found = list(

@@ -1,73 +1,129 @@
-"""How the subjects of several curves relate: the same, partly the same, clustered or apart."""
+"""How the subjects of several markers relate: the same, partly the same, clustered or apart."""
 
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Sequence
+from typing import Any, Literal, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 
-from rankroc._design.pairing import Pairing, Rows, Subjects, decide_pairing, possible_partners
+from rankroc._design.design import INDEPENDENT, Design, DesignKeys, design_from, read_design
+from rankroc._design.pairing import (
+    Pairing,
+    Rows,
+    Subjects,
+    decide_pairing,
+    first_holders,
+    possible_partners,
+)
 from rankroc._inputs.arrays import either, take
 from rankroc._inputs.keys import joint_codes
-from rankroc._inputs.samples import FREQUENCY, OMIT, PROPAGATE, SAMPLING, UNTYPED, Sample
-from rankroc._types import Array
+from rankroc._inputs.read_sample import make_sample
+from rankroc._inputs.samples import FREQUENCY, OMIT, PROPAGATE, SAMPLING, UNTYPED, Sample, with_only
+from rankroc._inputs.weights import for_inference
+from rankroc._records import broadcast, combined, pick
+from rankroc._types import Array, Data, NanPolicy, WeightType
 
+T = TypeVar("T")
 MOST_EXPANDED_ROWS = 10**8
+PairingKind: TypeAlias = Literal["paired", "partly paired", "unpaired"]
+# A marker's position, and its row for each row of the cohort's first marker.
+Member = tuple[int, Rows]
 
 
 class Cohort(NamedTuple):
-    """Curves on the same subjects, as one sample of the rows that are complete in all."""
+    """Markers on the same subjects, as one sample of the rows that are complete in all."""
 
-    members: list[int]
     sample: Sample
-    # Each row's cluster, or its subject if other cohorts may have it too, numbered across cohorts.
-    units: Array | None = None
+    design: Design = INDEPENDENT
+    members: Sequence[int] = (0,)  # The markers' positions among those given.
+
+    @property
+    def is_exchangeable(self) -> bool:
+        """Whether there are no clusters, strata, sampling weights or partly shared subjects."""
+        return self.design.units is None and self.sample.weight_type != SAMPLING
 
 
-class Design(NamedTuple):
-    """Cohorts, and the reason in words."""
+class Study(NamedTuple):
+    """Cohorts in blocks. Those of one block share units, and the blocks are independent."""
 
-    cohorts: list[Cohort]
+    blocks: list[list[Cohort]]
+    kind: PairingKind
     reason: str
-    paired: bool
+
+    @property
+    def cohorts(self) -> list[Cohort]:
+        """All the cohorts."""
+        return [cohort for block in self.blocks for cohort in block]
+
+    @property
+    def is_exchangeable(self) -> bool:
+        """Whether all the cohorts are."""
+        return all(cohort.is_exchangeable for cohort in self.cohorts)
 
 
-def design_of(
-    subjects: Sequence[Subjects], samples: Sequence[Sample], paired: bool | None, each: bool = False
-) -> Design:
-    """Sort curves into cohorts by the pairing rules.
+def read_cohort(
+    names: tuple[str, ...],
+    data: tuple[Data, ...],
+    weights: Data | None,
+    weight_type: WeightType | None,
+    keys: DesignKeys,
+    pos_label: Any,
+    direction: Any,
+    nan_policy: NanPolicy,
+    axis: int | None,
+) -> Cohort:
+    """Check the data of a function with inference. The arguments are those of `make_sample`."""
+    suffix = "_b" * names[0].endswith("_b")
+    beside = None
+    if keys.cluster is not None or keys.strata is not None:
+        beside = {name + suffix: given for name, given in zip(keys._fields, keys, strict=True)}
+    sample = make_sample(names, data, weights, pos_label, direction, nan_policy, axis, beside)
+    if weights is not None or weight_type is not None:
+        sample = for_inference(sample, weight_type)
+    design = INDEPENDENT if beside is None else read_design(keys, sample, suffix)
+    return Cohort(sample, design, (0,) if len(data) == 2 else (0, 1))
+
+
+def study_of(
+    subjects: Sequence[Subjects],
+    samples: Sequence[Sample],
+    paired: bool | None,
+    order: Iterable[int] | None = None,
+    each: bool = False,
+) -> Study:
+    """Sort curves into cohorts by the pairing rules, taking them in a given order.
 
     With `each`, a curve that is NaN stands alone, so that the others keep their estimates.
     """
-    found: list[list[tuple[int, Rows]]] = []
-    holders: dict[int, list[int]] = {}  # The cohorts that have each token.
+    groups: list[list[Member]] = []
+    holders: dict[int, list[int]] = {}  # The groups that have each token.
     reasons: list[Pairing] = []
-    for k, tokens in enumerate(possible_partners(subjects, paired)):
-        candidates = sorted({c for token in tokens for c in holders.get(token, ())})
-        # The first cohort is always tried, which gives the reason in words.
-        for c in candidates or range(min(1, k)):
-            reasons.append(decide_pairing(subjects[found[c][0][0]], subjects[k], paired))
+    tokens = possible_partners(subjects, paired)
+    for k in range(len(subjects)) if order is None else order:
+        candidates = sorted({g for token in tokens[k] for g in holders.get(token, ())})
+        # With no candidate the first group is tried, which gives the reason in words.
+        for g in candidates or range(min(1, len(groups))):
+            reasons.append(decide_pairing(subjects[groups[g][0][0]], subjects[k], paired))
             if (rows := reasons[-1].rows) is not None:
-                found[c].append((k, rows))
+                groups[g].append((k, rows))
                 break
         else:
-            for token in tokens:
-                holders.setdefault(token, []).append(len(found))
-            found.append([(k, slice(None))])
+            for token in tokens[k]:
+                holders.setdefault(token, []).append(len(groups))
+            groups.append([(k, slice(None))])
     partial = any(reason.partial for reason in reasons)
     words = list(dict.fromkeys(reason.reason for reason in reasons))[:3]
-    if 1 < len(found) < len(subjects):
-        words.insert(0, f"{len(found)} sets of subjects")
-    is_paired = partial or len(found) == 1
+    if 1 < len(groups) < len(subjects):
+        words.insert(0, f"{len(groups)} sets of subjects")
+    kind: PairingKind = "partly paired" if partial else "paired" if len(groups) == 1 else "unpaired"
     if each:
-        found = [part for cohort in found for part in _without_undefined(cohort, samples)]
-    cohorts = [Cohort([k for k, _ in c], _joined(c, subjects, samples)) for c in found]
-    cohorts = _with_units(cohorts, [subjects[cohort.members[0]] for cohort in cohorts], partial)
-    return Design(cohorts, "; ".join(words), is_paired)
+        groups = [part for group in groups for part in _without_undefined(group, samples)]
+    cohorts = [Cohort(_joined(g, subjects, samples), members=[k for k, _ in g]) for g in groups]
+    leaders = [subjects[cohort.members[0]] for cohort in cohorts]
+    ids = _shared_ids(cohorts, leaders) if partial else None
+    return Study(linked(cohorts, [leader.keys for leader in leaders], ids), kind, "; ".join(words))
 
 
-def _without_undefined(
-    cohort: list[tuple[int, Rows]], samples: Sequence[Sample]
-) -> list[list[tuple[int, Rows]]]:
+def _without_undefined(cohort: list[Member], samples: Sequence[Sample]) -> list[list[Member]]:
     """Split off the curves that a missing value has made NaN."""
     undefined = {
         k
@@ -82,7 +138,7 @@ def _without_undefined(
 
 
 def _joined(
-    cohort: list[tuple[int, Rows]], subjects: Sequence[Subjects], samples: Sequence[Sample]
+    cohort: list[Member], subjects: Sequence[Subjects], samples: Sequence[Sample]
 ) -> Sample:
     """Put the curves' tie groups side by side, in the row order of the first."""
     leader = cohort[0][0]
@@ -113,100 +169,111 @@ def _joined(
 def _require_alike(
     a: Sample, b: Sample, rows_a: Rows, rows_b: Rows, of_a: Subjects, of_b: Subjects
 ) -> None:
-    """Refuse one subject with two weights, or in two clusters."""
+    """Refuse one subject with two weights, or in two clusters or strata."""
     differ = a.weight_type != b.weight_type
     if a.weights is not None and b.weights is not None:
         differ |= bool((abs(a.weights[rows_a] - b.weights[rows_b]) > 0).any())
-    if differ:
+    unlike = ["weights"] * differ
+    for name, one, other in zip(("clusters", "strata"), of_a.keys, of_b.keys, strict=True):
+        differ = (one is None) != (other is None)
+        if one is not None and other is not None:
+            codes = joint_codes([one[rows_a], other[rows_b]], name)
+            differ = not np.array_equal(codes[0], codes[1])
+        unlike += [name] * differ
+    if unlike:
         raise ValueError(
-            "paired curves have different weights; give both the same, or pass paired=False"
-        )
-    differ = (of_a.cluster is None) != (of_b.cluster is None)
-    if of_a.cluster is not None and of_b.cluster is not None:
-        one, other = joint_codes([of_a.cluster[rows_a], of_b.cluster[rows_b]], "clusters")
-        differ = not np.array_equal(one, other)
-    if differ:
-        raise ValueError(
-            "paired curves have different clusters; give both the same, or pass paired=False"
+            f"paired curves have different {unlike[0]}; give both the same, or pass paired=False"
         )
 
 
-def _with_units(cohorts: list[Cohort], leaders: list[Subjects], partial: bool) -> list[Cohort]:
-    if partial:
-        ids = joint_codes([s.ids for s in leaders if s.ids is not None], "ids")
-        for i, j in zip(*np.triu_indices(len(cohorts), 1), strict=True):
-            _, rows_i, rows_j = np.intersect1d(
-                ids[i], ids[j], assume_unique=True, return_indices=True
+def _shared_ids(cohorts: list[Cohort], leaders: list[Subjects]) -> list[Array]:
+    """Code the subjects across cohorts, and check each against the first cohort that has it."""
+    ids = joint_codes([s.ids for s in leaders if s.ids is not None], "ids")
+    holder, row = np.full((2, 1 + max(int(own.max()) for own in ids)), -1)
+    for j, own in enumerate(ids):
+        holders = holder[own]
+        for i in np.unique(holders[holders >= 0]):
+            rows = np.flatnonzero(holders == i)
+            samples = cohorts[i].sample, cohorts[j].sample
+            _require_alike(*samples, row[own[rows]], rows, leaders[i], leaders[j])
+        fresh = np.flatnonzero(holders < 0)
+        holder[own[fresh]], row[own[fresh]] = j, fresh
+    return ids
+
+
+def linked(
+    cohorts: list[Cohort], keys: list[DesignKeys], ids: list[Array] | None = None
+) -> list[list[Cohort]]:
+    """Gather the cohorts that share a stratum, a cluster or a subject, and give them designs."""
+    kinds: dict[tuple[bool, bool], list[int]] = {}
+    for k, (cluster, strata) in enumerate(keys):
+        kinds.setdefault((cluster is not None, strata is not None), []).append(k)
+    blocks: list[list[int]] = []
+    for (clustered, stratified), alike in kinds.items():
+        if stratified or clustered:
+            shared = joint_codes(
+                [np.asarray(keys[k][stratified]) for k in alike], ("clusters", "strata")[stratified]
             )
-            if len(rows_i):
-                _require_alike(
-                    cohorts[i].sample, cohorts[j].sample, rows_i, rows_j, leaders[i], leaders[j]
-                )
-        cohorts = [cohort._replace(units=units) for cohort, units in zip(cohorts, ids, strict=True)]
-    keys = {k: s.cluster for k, s in enumerate(leaders) if s.cluster is not None}
-    if keys:
-        first_free = (
-            1 + max(int(c.units.max()) for c in cohorts if c.units is not None) if partial else 0
+        elif ids is not None:
+            shared = [ids[k] for k in alike]
+        else:
+            blocks += [[k] for k in alike]
+            continue
+        blocks += [[alike[k] for k in component] for component in _components(shared)]
+    return [
+        _with_designs(
+            [cohorts[k] for k in block], [keys[k] for k in block], ids and [ids[k] for k in block]
         )
-        for k, units in zip(keys, joint_codes(list(keys.values()), "clusters"), strict=True):
-            cohorts[k] = cohorts[k]._replace(units=first_free + units)
-    return cohorts
-
-
-def rows_in_use(sample: Sample) -> Array:
-    """Mark the rows that count, in a curve or in vectors that share their subjects."""
-    used: Array = sample.labels == sample.labels
-    for mask in (sample.label_mask, sample.score_mask):
-        if isinstance(mask, np.ndarray) and mask.ndim == 1:
-            used &= ~mask
-    return used if sample.weights is None else used & (sample.weights > 0)
-
-
-def positive_rows(sample: Sample) -> Array:
-    """Mark the rows whose label is the positive one."""
-    return np.asarray(
-        sample.labels == (1 if sample.positive_label is None else sample.positive_label[0])
-    )
-
-
-def classes_by_unit(sample: Sample, units: Array, count: int) -> Array:
-    """For each unit, 1 if it has a negative in use, plus 2 if it has a positive."""
-    used, positive, found = rows_in_use(sample), positive_rows(sample), np.zeros(count, np.uint8)
-    found[units[used & ~positive]] = 1
-    found[units[used & positive]] |= 2
-    return found
-
-
-def share_units(cohorts: list[Cohort]) -> bool:
-    """Whether two cohorts have a subject or a cluster in common."""
-    first, second = (cohort.units for cohort in cohorts)
-    return first is not None and second is not None and bool(np.isin(first, second).any())
-
-
-def is_exchangeable(cohorts: list[Cohort]) -> bool:
-    """Whether there are no clusters, sampling weights or partly shared subjects."""
-    return all(c.units is None and c.sample.weight_type != SAMPLING for c in cohorts)
-
-
-def count_clusters(cohorts: list[Cohort]) -> float:
-    """Count the clusters that have a row in use."""
-    found = [
-        (c.sample, c.units)
-        for c in cohorts
-        if c.sample.clusters is not None and c.units is not None
+        for block in sorted(blocks)
     ]
-    if not found:
-        return 0.0
-    count = 1 + max(int(units.max()) for _, units in found)
-    return float(
-        np.count_nonzero(sum(classes_by_unit(sample, units, count) for sample, units in found))
+
+
+def _components(codes: list[Array]) -> list[list[int]]:
+    """Group the arrays that share a code, directly or through others."""
+    if len(codes) == 1:
+        return [[0]]
+    label = np.arange(len(codes))
+    for k, holders in enumerate(first_holders(codes)):
+        label[np.isin(label, label[holders])] = label[k]
+    return [np.flatnonzero(label == one).tolist() for one in np.unique(label)]
+
+
+def _with_designs(
+    cohorts: list[Cohort], keys: list[DesignKeys], ids: list[Array] | None
+) -> list[Cohort]:
+    """Give linked cohorts their units, numbered in common."""
+    clusters, strata = (
+        None if given[0] is None else np.concatenate(joint_codes(given, name))
+        for name, given in zip(("clusters", "strata"), zip(*keys, strict=True), strict=True)
     )
+    by_subject = clusters is None and ids is not None and len(cohorts) > 1
+    if by_subject:
+        clusters = np.concatenate(joint_codes(ids or (), "ids"))
+    units, clustered = design_from(clusters, strata)
+    if units is None:
+        return cohorts
+    of_row = np.split(
+        units.of_row, np.cumsum([cohort.sample.rows for cohort in cohorts[:-1]], dtype=int)
+    )
+    return [
+        cohort._replace(design=Design(units._replace(of_row=own), clustered and not by_subject))
+        for cohort, own in zip(cohorts, of_row, strict=True)
+    ]
+
+
+def share_units(first: Cohort, second: Cohort) -> bool:
+    """Whether two cohorts of one block have a subject, a cluster or a stratum in common."""
+    a, b = first.design.checked_units(), second.design.checked_units()
+    return a.strata is not None or bool(np.isin(a.of_row, b.of_row).any())
 
 
 def expanded(cohort: Cohort) -> Cohort:
-    """Repeat each row as often as its frequency weight says, as units of their own."""
-    sample: Any = cohort.sample
-    if sample.weight_type != FREQUENCY:
+    """Repeat each row of one vector as often as its frequency says, as units of their own.
+
+    The units' codes are then left with gaps.
+    """
+    sample, (units, _) = cohort.sample, cohort.design
+    if sample.weights is None or sample.weight_type != FREQUENCY:
         return cohort
     times = np.nan_to_num(sample.weights).astype(np.int64)
     if times.sum() > MOST_EXPANDED_ROWS:
@@ -218,11 +285,35 @@ def expanded(cohort: Cohort) -> Cohort:
     masks = {key: getattr(sample, key) for key in ("labels", "label_mask", "score_mask")}
     sample = sample._replace(
         rows=len(rows),
-        scores=tuple(scores[rows] for scores in sample.scores),
+        scores=tuple(np.asarray(scores)[rows] for scores in sample.scores),
         weights=None,
         weight_type=UNTYPED,
         **{key: array[rows] for key, array in masks.items() if array is not None},
     )
-    copy = np.arange(len(rows)) - (times.cumsum() - times)[rows]
-    units = None if cohort.units is None else cohort.units[rows].astype(np.int64) << 32 | copy
-    return Cohort(cohort.members, sample, units)
+    if units is not None:
+        copy = np.arange(len(rows)) - (times.cumsum() - times)[rows]
+        units = units._replace(of_row=units.of_row[rows].astype(np.int64) << 32 | copy)
+    return cohort._replace(sample=sample, design=Design(units))
+
+
+def pair_of(study: Study, first: int, second: int) -> Study:
+    """Keep two markers of a study of curves, on the rows that the whole study uses."""
+    blocks = []
+    for block in study.blocks:
+        cohorts = []
+        for sample, design, members in block:
+            kept = [k for k, member in enumerate(members) if member in (first, second)]
+            if kept:
+                cohorts.append(Cohort(with_only(sample, kept), design, [members[k] for k in kept]))
+        blocks += [cohorts] * bool(cohorts)
+    return study._replace(blocks=blocks)
+
+
+def in_given_order(study: Study, records: Iterable[T]) -> T:
+    """Join the cohorts' records, with the markers in the order in which they were given."""
+    cohorts = study.cohorts
+    full = [
+        broadcast(record, (len(c.members),)) for record, c in zip(records, cohorts, strict=True)
+    ]
+    order = np.concatenate([cohort.members for cohort in cohorts]).argsort()
+    return pick(combined(full, np.concatenate), order)

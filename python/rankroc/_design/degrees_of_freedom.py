@@ -1,13 +1,36 @@
-"""The rules for degrees of freedom."""
+"""Every rule for degrees of freedom, except Hillis's for reader studies."""
+
+from collections.abc import Sequence
 
 from rankroc._scalars import INF, NAN, where
-from rankroc._types import Value
+from rankroc._types import Numbers
+
+# For paired markers on independent rows, and for bootstraps of such rows.
+NORMAL = INF
 
 
-def welch_df(variance_a: Value, size_a: Value, variance_b: Value, size_b: Value) -> Value:
-    """Return Satterthwaite's degrees of freedom for a sum of two variances; infinite if it is 0."""
-    total = variance_a + variance_b
-    share = variance_a / where(total > 0, total, NAN)
-    spread = share * share / where(size_a > 2, size_a - 1, 1.0)
-    spread += (1 - share) * (1 - share) / where(size_b > 2, size_b - 1, 1.0)
-    return where(total == 0, INF, 1 / spread)
+def satterthwaite(variances: Sequence[Numbers], dfs: Sequence[Numbers]) -> Numbers:
+    """Return (sum of v)^2 / sum of (v^2 / df), which is infinite if all variances are 0."""
+    total = sum(variances[1:], variances[0])
+    divisor, inverse = where(total > 0, total, NAN), total * 0.0
+    for variance, df in zip(variances, dfs, strict=True):
+        share = variance / divisor
+        inverse = inverse + share * share / where(df > 1, df, 1.0)
+    return where((total == 0) | (inverse == 0), INF, 1 / where(inverse > 0, inverse, NAN))
+
+
+def welch_by_class(variances: Sequence[Numbers], sizes: Sequence[Numbers]) -> Numbers:
+    """Combine the classes' parts of one variance."""
+    return satterthwaite(variances, [size - 1 for size in sizes])
+
+
+def welch_by_sample(
+    variance_a: Numbers, df_a: Numbers, variance_b: Numbers, df_b: Numbers
+) -> Numbers:
+    """Combine the variances of two independent samples, as pROC does."""
+    return satterthwaite((variance_a, variance_b), (df_a, df_b))
+
+
+def units_less_strata(n_units: Numbers, n_strata: Numbers) -> Numbers:
+    """Count as surveys do. Clusters with no strata lie in one."""
+    return where(n_units > n_strata, n_units - n_strata, NAN)

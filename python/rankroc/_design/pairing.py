@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from rankroc._design.design import DesignKeys
 from rankroc._inputs.arrays import take
 from rankroc._inputs.frames import is_default_index
 from rankroc._inputs.keys import joint_codes, match_keys
@@ -24,7 +25,7 @@ class Subjects(NamedTuple):
     pos_label: Any
     ids: Array | None
     row_index: Any
-    cluster: Array | None
+    keys: DesignKeys  # Private copies, as arrays.
 
 
 class Pairing(NamedTuple):
@@ -192,19 +193,19 @@ def possible_partners(subjects: Sequence[Subjects], paired: bool | None) -> list
         return [[0]] * len(subjects)
     ids = [s.ids for s in subjects if s.ids is not None]
     if len(ids) == len(subjects):
-        return _holders(joint_codes(ids, "ids"))
+        return first_holders(joint_codes(ids, "ids"))
     indexes = [s.row_index for s in subjects if s.row_index is not None]
     keyed = [index for index in indexes if not is_default_index(index)]
     if not ids and len(keyed) == len(subjects) and len(set(map(kind_of_keys, keyed))) == 1:
         codes, _ = keyed[0].append(keyed[1:]).factorize(use_na_sentinel=False)
-        return _holders(np.split(codes, np.cumsum([len(index) for index in keyed[:-1]])))
+        return first_holders(np.split(codes, np.cumsum([len(index) for index in keyed[:-1]])))
     if ids or keyed or any((s.classes == UNLABELLED).any() for s in subjects):
         return [[0]] * len(subjects)
     # Opposite labels get one token too, as they are an error.
     return [[hash((s.classes ^ s.classes[0]).tobytes())] for s in subjects]
 
 
-def _holders(codes: Sequence[Array]) -> list[list[int]]:
+def first_holders(codes: Sequence[Array]) -> list[list[int]]:
     """Name, for each array of keys, the first arrays that hold any of them."""
     first = np.empty(1 + max(int(keys.max()) for keys in codes), np.intp)
     for k in reversed(range(len(codes))):

@@ -1,23 +1,32 @@
-"""The options of a bootstrap, and the calls that run one."""
+"""The bootstrap: its options, its draws under each design, and the moments of its replicates."""
 
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from rankroc._design.cohorts import Cohort, count_clusters, expanded
+from rankroc._design.cohorts import Cohort, Study, expanded
+from rankroc._design.covariance import Block, VariancePart, covariances, joint_from, shared_df
+from rankroc._design.degrees_of_freedom import NORMAL
+from rankroc._design.moments import Difference, JointMoments, Moments, apart
 from rankroc._inference.distributions import quantile
+from rankroc._inference.scales import Limits
 from rankroc._inputs.keys import joint_codes
 from rankroc._inputs.options import integer, optional_flag
-from rankroc._inputs.samples import Sample
+from rankroc._inputs.samples import Operand, Sample, as_batch
 from rankroc._kernel import calls
 from rankroc._kernel.execution import Execution
-from rankroc._scalars import NAN, special, where
-from rankroc._statistics.definitions import Statistic
-from rankroc._types import Array, Seed, Value
-from rankroc._warnings import warn_where
+from rankroc._kernel.fields import BootstrapFields
+from rankroc._kernel.resampling import Draws
+from rankroc._scalars import INF, NAN, special, where
+from rankroc._statistics.definitions import AUC, Statistic
+from rankroc._statistics.delong import fused, fused_moments
+from rankroc._statistics.estimation import as_given, by_vector
+from rankroc._types import Array, Flags, Floats, Numbers, Seed
+from rankroc._warnings import ONE_MEMBER, warn_where
 
 MOST_RESAMPLES = 10**8
-RESAMPLING_METHODS = ("bootstrap", "bca", "venkatraman")
+# The caller's `n_resamples`, `stratified` and `rng`.
+DrawArguments: TypeAlias = tuple[Any, Any, Seed]
 
 
 class _Default(int):
@@ -31,71 +40,32 @@ DEFAULT_RESAMPLES: int = _Default(2000)
 
 
 class Streams(NamedTuple):
-    """In place of `rng` for a part of a batch: the whole's seed, and each vector's number in it."""
+    """In place of `rng` for part of a batch: the whole's seeds, and each vector's number."""
 
-    seed: int
+    seeds: tuple[int, ...]  # One for each independent sample.
     numbers: Array | None = None
 
 
-def streams_from(rng: Seed) -> Streams:
-    """Draw a seed."""
+def streams_from(rng: Seed, samples: int = 1) -> Streams:
+    """Draw the seeds."""
     if isinstance(rng, Streams):
         return rng
-    return Streams(int(np.random.default_rng(rng).integers(2**64, dtype=np.uint64)))
+    generator = np.random.default_rng(rng)
+    return Streams(tuple(int(generator.integers(2**64, dtype=np.uint64)) for _ in range(samples)))
 
 
-class Plan(NamedTuple):
-    """Checked options of a bootstrap. If `stratified` is None, the clusters decide."""
+class BootstrapOptions(NamedTuple):
+    """Checked options. If `stratified` is None, the clusters decide."""
 
     n_resamples: int
     stratified: bool | None
-    rng: Seed
+    rng: np.random.Generator | Streams
 
 
-class Resampled(NamedTuple):
-    """What a bootstrap gives for each vector. With two markers, the spread is the difference's."""
-
-    n_positives: Value
-    n_negatives: Value
-    n_omitted: Value
-    estimate_a: Value
-    estimate_b: Value
-    difference: Value
-    standard_error: Value
-    low: Value
-    high: Value
-    lone: Value
-
-
-def plan_for(
-    prevalence_matters: bool,
-    method: str,
-    n_resamples: Any,
-    stratified: Any,
-    rng: Seed,
-    by_default: bool = False,
-) -> Plan | None:
-    """Return the plan if the method resamples. Refuse the options that a named one would ignore."""
-    given = {
-        "stratified": stratified is not None,
-        "n_resamples": n_resamples is not DEFAULT_RESAMPLES,
-        "rng": rng is not None,
-    }
-    ignored = (
-        ()
-        if by_default or method in ("bootstrap", "bca")
-        else ("stratified",)
-        if method in RESAMPLING_METHODS
-        else given
-    )
-    for name in ignored:
-        if given[name]:
-            raise ValueError(
-                f"{name} has no effect with method={method!r}; "
-                "leave it out, or pass method='bootstrap'"
-            )
-    if method not in RESAMPLING_METHODS:
-        return None
+def read_bootstrap_options(
+    n_resamples: Any, stratified: Any, rng: Seed, prevalence_matters: bool = False
+) -> BootstrapOptions:
+    """Check the three options."""
     count = int(integer(n_resamples, "n_resamples"))
     if not 2 <= count <= MOST_RESAMPLES:
         raise ValueError(
@@ -107,64 +77,221 @@ def plan_for(
             "the statistic depends on prevalence, which stratified=True would hold fixed; "
             "leave stratified out"
         )
-    by_class = False if prevalence_matters else by_class
-    return Plan(count, by_class, rng if isinstance(rng, Streams) else np.random.default_rng(rng))
+    generator = rng if isinstance(rng, Streams) else np.random.default_rng(rng)
+    return BootstrapOptions(count, False if prevalence_matters else by_class, generator)
 
 
-def alone(sample: Sample) -> list[Cohort]:
-    """Describe one sample as a design."""
-    return [Cohort([0], sample, sample.clusters)]
+def options_for(
+    resamples: bool, method: str | None, statistic: Statistic, draws: DrawArguments
+) -> BootstrapOptions | None:
+    """Return the options if a method resamples. A default one may leave them unused."""
+    if resamples:
+        return read_bootstrap_options(*draws, statistic.depends_on_prevalence)
+    if method is not None:
+        refuse_ignored(method, *draws)
+    return None
 
 
-def widened(tail: float, sample: Sample) -> float:
-    """Shrink a percentile interval's tails so that, with clusters, it is as wide as Student's."""
-    count = count_clusters(alone(sample))
-    return special("ndtr", -quantile(tail, count - 1)) if count > 1 else tail
-
-
-def draws_for(cohorts: list[Cohort], plan: Plan) -> tuple[list[Sample], calls.Draws]:
-    """Return the samples of one cohort or two, and how to draw from them."""
-    draws = calls.Draws(plan.n_resamples, plan.stratified, *streams_from(plan.rng))
-    if any(cohort.units is not None for cohort in cohorts):
-        cohorts = [c if c.sample.clusters is not None else expanded(c) for c in cohorts]
-        codes = joint_codes([np.asarray(cohort.units) for cohort in cohorts], "units")
-        count = 1 + max(int(units.max()) for units in codes)
-        draws = draws._replace(units=[units.astype(np.uint32) for units in codes], n_units=count)
-    return [cohort.sample for cohort in cohorts], draws
-
-
-def resample(
-    cohorts: list[Cohort],
-    statistic: Statistic,
-    plan: Plan,
-    workers: int | None,
-    progress: bool | None,
-    tail: float = 0.0,
-    bca: bool = False,
-    replicates: Array | None = None,
-) -> Resampled:
-    """Bootstrap every vector. A class of one cannot vary, so it gives no spread."""
-    markers = sum(len(cohort.sample.scores) for cohort in cohorts)
-    samples, draws = draws_for(cohorts, plan)
-    fields = calls.bootstrap(
-        samples,
-        statistic._kernel_form(),
-        draws,
-        Execution(workers, progress),
-        tail,
-        bca,
-        replicates,
+def refuse_ignored(method: str, n_resamples: Any, stratified: Any, rng: Seed) -> None:
+    """Refuse options of a bootstrap beside a named method that has none."""
+    if n_resamples is DEFAULT_RESAMPLES and stratified is None and rng is None:
+        return
+    given = {
+        "stratified": stratified is not None,
+        "n_resamples": n_resamples is not DEFAULT_RESAMPLES,
+        "rng": rng is not None,
+    }
+    raise ValueError(
+        f"{max(given, key=given.__getitem__)} has no effect with method={method!r}; "
+        "leave it out, or pass method='bootstrap'"
     )
-    m, n, omitted, a, b, difference, standard_error, low, high, undefined, single_unit = fields
-    lone = single_unit & (a == a)
-    standard_error, low, high = (where(lone, NAN, value) for value in (standard_error, low, high))
-    warn_where(
-        ((a != a) | ((difference != difference) & (markers == 2))) & (undefined >= 0),
-        f"{statistic.name} is undefined for these data, and so NaN",
+
+
+def draws_for(
+    cohorts: list[Cohort], options: BootstrapOptions, block: int = 0
+) -> tuple[list[Sample], Draws]:
+    """Say how to draw one cohort, or several that share units, as the block with some number."""
+    seeds, numbers = streams_from(options.rng)
+    plain = Draws(
+        options.n_resamples, options.stratified, seeds[block % len(seeds)], numbers, None, 0, None
     )
+    design = cohorts[0].design
+    if design.units is None:
+        return [cohort.sample for cohort in cohorts], plain
+    _, count, strata = design.checked_units()
+    if strata is not None and options.stratified:
+        raise ValueError(
+            "a survey is drawn within its strata, so stratified=True cannot be met; leave it out"
+        )
+    if not design.is_complex:
+        cohorts = list(map(expanded, cohorts))
+    units = [cohort.design.checked_units().of_row for cohort in cohorts]
+    if not design.is_complex:
+        units = [codes.astype(np.uint32) for codes in joint_codes(units, "units")]
+        count = 1 + max(int(codes.max()) for codes in units)
+    return [c.sample for c in cohorts], plain._replace(units=units, n_units=count, strata=strata)
+
+
+def widened(tail: float, df: Numbers) -> Numbers:
+    """Shrink a percentile interval's tails, so that with few units it is as wide as Student's."""
+    return where(df < INF, special("ndtr", -quantile(tail, df)), tail)
+
+
+def _checked(
+    fields: BootstrapFields, statistic: Statistic, n_resamples: int, markers: int
+) -> BootstrapFields:
+    """Warn of undefined values, and give a class that cannot vary no standard error."""
+    defined = fields.estimate_a == fields.estimate_a
+    single = fields.single_unit & defined
+    estimate = fields.difference if markers == 2 else fields.estimate_a
+    _warn(
+        statistic,
+        (estimate != estimate) & (fields.n_undefined >= 0),
+        defined & (fields.n_undefined > n_resamples / 100),
+        single,
+    )
+    standard_error, low, high = (
+        where(single, NAN, x) for x in (fields.standard_error, fields.low, fields.high)
+    )
+    return fields._replace(standard_error=standard_error, low=low, high=high, single_unit=single)
+
+
+def _warn(statistic: Statistic, undefined: Flags, often_undefined: Flags, single: Flags) -> None:
+    warn_where(undefined, f"{statistic.name} is undefined for these data, and so NaN")
     warn_where(
-        (a == a) & (undefined > plan.n_resamples / 100),
+        often_undefined,
         f"{statistic.name} is undefined in over 1% of the replicates, "
         "and leaving those out may bias the result",
     )
-    return Resampled(m, n, omitted, a, b, difference, standard_error, low, high, lone)
+    warn_where(single, ONE_MEMBER)
+
+
+def bootstrap_moments(
+    statistic: Statistic,
+    cohort: Cohort,
+    options: BootstrapOptions,
+    execution: Execution,
+    tail: float = 0.0,
+    bca: bool = False,
+    replicates: Floats | None = None,
+    block: int = 0,
+) -> tuple[Moments, Limits]:
+    """Bootstrap each vector. The limits are percentiles, or BCa's."""
+    plain = fused(cohort, execution.again())
+    samples, draws = draws_for([cohort], options, block)
+    tails = widened(tail, plain.df) if tail else tail
+    fields = calls.bootstrap(
+        samples, statistic._kernel_form(), draws, execution, tails, bca, replicates
+    )
+    fields = _checked(fields, statistic, options.n_resamples, 1)
+    moments = Moments(fields.estimate_a, fields.standard_error**2, plain.df, plain.sizes)
+    return moments, Limits(fields.low, fields.high)
+
+
+def bootstrap_difference(
+    statistic: Statistic, study: Study, options: BootstrapOptions, execution: Execution
+) -> Difference:
+    """Compare two markers, drawing together whatever they share."""
+    shape = np.broadcast_shapes(*(cohort.sample.shape for cohort in study.cohorts))
+    cohorts = [c._replace(sample=c.sample._replace(shape=shape)) for c in study.cohorts]
+    if len(study.blocks) == 2:
+        a, b = (
+            bootstrap_moments(statistic, c, options, execution, block=k)[0]
+            for k, c in enumerate(cohorts)
+        )
+        difference = apart(a, b)
+        difference = difference._replace(
+            df=where((a.df < INF) | (b.df < INF), difference.df, NORMAL)
+        )
+    else:
+        plain = [fused(cohort, execution.again()) for cohort in cohorts]
+        samples, draws = draws_for(cohorts, options)
+        fields = calls.bootstrap(samples, statistic._kernel_form(), draws, execution)
+        fields = _checked(fields, statistic, options.n_resamples, 2)
+        difference = Difference(
+            fields.difference,
+            fields.standard_error**2,
+            plain[0].df if len(cohorts) == 1 else _linked_df(cohorts),
+            plain[0].sizes,
+            (),
+            fields.estimate_a,
+            fields.estimate_b,
+            plain[-1].sizes,
+            len(cohorts) == 1 and _are_alike(statistic, *cohorts[0].sample.scores),
+        )
+    _warn_of_infinities(statistic, difference)
+    return as_given(study, difference)
+
+
+def _linked_df(cohorts: list[Cohort]) -> Numbers:
+    def of_vector(study: Study, _: int) -> Numbers:
+        return shared_df(*study.cohorts)
+
+    return by_vector(Study([cohorts], "unpaired", ""), of_vector, Execution(quiet=True))
+
+
+def for_vector(options: BootstrapOptions, number: int) -> BootstrapOptions:
+    """Give one vector of a batch its own stream. The seeds must have been drawn."""
+    assert isinstance(options.rng, Streams)
+    seeds, numbers = options.rng
+    return options._replace(
+        rng=Streams(seeds, np.array([number if numbers is None else numbers[number]]))
+    )
+
+
+def _are_alike(statistic: Statistic, first: Operand, second: Operand) -> bool:
+    """Whether equal replicates show that two markers do not differ, and not only this sample."""
+    return isinstance(statistic, AUC) or np.array_equal(first, second)
+
+
+def _warn_of_infinities(statistic: Statistic, difference: Difference) -> None:
+    if statistic.bounds[1] == INF:
+        sizes = (*difference.sizes.effective, *difference.sizes_b.effective)
+        varies = np.min(np.broadcast_arrays(*sizes), axis=0) > 1
+        warn_where(
+            np.isnan(difference.variance) & varies,
+            f"{statistic.name} is infinite in some replicates, so it has no standard error; "
+            "compare sensitivity and specificity instead",
+        )
+
+
+def bootstrap_joint(
+    statistic: Statistic, study: Study, options: BootstrapOptions, execution: Execution
+) -> JointMoments:
+    """Bootstrap all markers of a study, with one set of draws for each block."""
+    blocks = []
+    for number, cohorts in enumerate(study.blocks):
+        samples, draws = draws_for(cohorts, options, number)
+        estimates, replicates, single = calls.joint_bootstrap(
+            list(map(as_batch, samples)), statistic._kernel_form(), draws, execution
+        )
+        plain = [
+            fused_moments(c._replace(sample=as_batch(c.sample)), execution.again()) for c in cohorts
+        ]
+        usable = ~np.isnan(np.concatenate([moments.estimate for moments in plain]))
+        defined = ~np.isnan(estimates)
+        complete = ~np.isnan(replicates[defined]).any(axis=0)
+        _warn(statistic, bool((usable & ~defined).any()), bool(complete.mean() < 0.99), single)
+        with np.errstate(invalid="ignore"):
+            replicates = replicates[:, complete] - replicates[:, complete][:, :1]
+            centred = replicates - replicates.sum(axis=1, keepdims=True) / max(1, complete.sum())
+            factor = 1 / (complete.sum() - 1) if complete.sum() > 1 and not single else NAN
+            covariance, differences = covariances([VariancePart(factor, centred)])
+        ends = np.cumsum([len(cohort.members) for cohort in cohorts[:-1]], dtype=int)
+        pieces = zip(
+            np.split(estimates, ends), np.split(covariance.diagonal(), ends), plain, strict=True
+        )
+        blocks.append(
+            Block([Moments(e, v, m.df, m.sizes) for e, v, m in pieces], covariance, differences)
+        )
+    joint = joint_from(study, blocks)
+    has_units = np.isfinite(joint.each.df)
+    same = joint.same_subjects.copy()
+    scores = {
+        k: own for c in study.cohorts for k, own in zip(c.members, c.sample.scores, strict=True)
+    }
+    for i, j in zip(*np.nonzero(same & (joint.difference_variances == 0)), strict=True):
+        same[i, j] = _are_alike(statistic, scores[i], scores[j])
+    return joint._replace(
+        df=np.where(has_units | has_units[:, None], joint.df, NORMAL), same_subjects=same
+    )

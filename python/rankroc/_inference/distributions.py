@@ -1,12 +1,12 @@
-"""Quantiles and p-values of the normal distribution and Student's t."""
+"""Quantiles and p-values of Student's t, which with infinite degrees of freedom is normal."""
 
 import math
 from functools import lru_cache
 
 import numpy as np
 
-from rankroc._scalars import in_blocks, special
-from rankroc._types import Value
+from rankroc._scalars import INF, absolute, in_blocks, special
+from rankroc._types import Numbers
 
 
 @lru_cache(maxsize=64)
@@ -15,11 +15,11 @@ def normal_quantile(tail: float) -> float:
     return -float(special("ndtri", tail))
 
 
-def quantile(tail: float, df: Value | None) -> Value:
-    """As normal_quantile, for Student's t if there are degrees of freedom."""
-    if df is None:
-        return normal_quantile(tail)
-    if type(df) is float or df.size < 1000 or not 1e-10 <= tail <= 0.25:
+def quantile(tail: float, df: Numbers) -> Numbers:
+    """As `normal_quantile`, for Student's t."""
+    if not isinstance(df, np.ndarray):
+        return normal_quantile(tail) if df == INF else -special("stdtrit", df, tail)
+    if df.size < 1000 or not 1e-10 <= tail <= 0.25:
         return -special("stdtrit", df, tail)
     # One quantile costs scipy more than a small AUC and its variance. From 4 degrees of freedom up
     # its logarithm is so smooth in 1/df that this interpolation is within 1e-13.
@@ -31,12 +31,16 @@ def quantile(tail: float, df: Value | None) -> Value:
     return result
 
 
-def pvalue(statistic: Value, df: Value | None, alternative: str) -> Value:
-    """Refer a statistic to the normal distribution, or to Student's t."""
+def pvalue(statistic: Numbers, df: Numbers, alternative: str) -> Numbers:
+    """Refer a statistic to Student's t."""
     two_sided = alternative == "two-sided"
-    point = -abs(statistic) if two_sided else -statistic if alternative == "greater" else statistic
-    if df is None and type(point) is float:
-        tail: Value = math.erfc(point * -math.sqrt(0.5)) / 2  # A ufunc call takes far longer.
+    point = (
+        -absolute(statistic) if two_sided else -statistic if alternative == "greater" else statistic
+    )
+    if not (np.isinf(df).all() if isinstance(df, np.ndarray) else df == INF):
+        tail = special("stdtr", df, point)
+    elif type(point) is float:
+        tail = math.erfc(point * -math.sqrt(0.5)) / 2  # A ufunc call takes far longer.
     else:
-        tail = special("ndtr", point) if df is None else special("stdtr", df, point)
+        tail = special("ndtr", point)
     return 2 * tail if two_sided else tail

@@ -1,5 +1,6 @@
 """A samples-by-features matrix with the class of each sample."""
 
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -30,10 +31,17 @@ class Features(NamedTuple):
     sparse: Compressed | None
 
 
-def read_features(y_true: Data, matrix: Data, pos_label: Any, nan_policy: Any) -> Features:
+def read_features(
+    y_true: Data,
+    matrix: Data,
+    weights: Data | None,
+    pos_label: Any,
+    nan_policy: Any,
+    beside: Mapping[str, Data],
+) -> Features:
     """Check the arguments of a screen."""
     n_samples = count_rows(y_true, "y_true")
-    common_index({"y_true": y_true, "X": matrix})
+    common_index({"y_true": y_true, "X": matrix, "sample_weight": weights, **beside})
     keys = read_group_keys(y_true, n_samples, "y_true")
     absent = None if keys.mask is None else keys.mask.copy()
     # The kernel's two-class labels only mark the samples that have a class.
@@ -44,10 +52,16 @@ def read_features(y_true: Data, matrix: Data, pos_label: Any, nan_policy: Any) -
     if _is_sparse_frame(matrix):
         columns, matrix = column_names(matrix, "X"), matrix.sparse.to_coo()
     given = np.broadcast_to(False, matrix.shape) if is_sparse(matrix) else matrix
-    sample = make_sample(ARGUMENTS, (labels, given), None, None, "higher", nan_policy, 0)
+    sample = make_sample(ARGUMENTS, (labels, given), weights, None, "higher", nan_policy, 0)
     if len(sample.shape) != 1 or sample.shape == (0,):
         raise ValueError("X needs a row for each sample and a column for each feature")
-    if absent is not None and nan_policy == "raise":
+    if sample.weights is not None and sample.weights.ndim > 1:
+        raise ValueError("sample_weight needs one value for each sample")
+    if (
+        absent is not None
+        and nan_policy == "raise"
+        and (sample.weights is None or sample.weights[absent].any())
+    ):
         raise ValueError("y_true has missing values; pass nan_policy='omit' to drop those samples")
     rows = slice(None) if absent is None else ~absent
     labelled, classes = class_codes(keys, rows)
@@ -61,7 +75,9 @@ def read_features(y_true: Data, matrix: Data, pos_label: Any, nan_policy: Any) -
         codes[rows], pos_label = labelled == positive, classes[positive]
     sparse = _compressed(matrix) if is_sparse(matrix) else None
     if sparse is not None:
-        source = sample.described()._replace(arguments={"X": Values(sparse[2])}, columns=columns)
+        source = sample.described()._replace(
+            arguments={**sample.described().arguments, "X": Values(sparse[2])}, columns=columns
+        )
         sample = sample._replace(source=source)
     return Features(sample, codes, classes if each_class else None, pos_label, sparse)
 

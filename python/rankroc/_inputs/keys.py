@@ -14,18 +14,26 @@ from rankroc._inputs.arrays import Values, either, factorize, put, take
 from rankroc._inputs.axes import only_column
 from rankroc._inputs.frames import column_names, read_columns
 from rankroc._inputs.options import within_limit
-from rankroc._types import Array, Data
+from rankroc._types import Array, Codes, Data
 
 
 def read_keys(given: Data, rows: int, name: str) -> tuple[Array, Array]:
     """Return a private copy of one key per row, and the keys numbered from 0."""
+    data, _, levels, *_ = _complete_keys(given, rows, name)
+    return data.copy() if levels is None else np.fromiter(levels, object)[data], _dense_codes(data)
+
+
+def read_codes(given: Data, rows: int, name: str) -> tuple[Codes, int]:
+    """Return one key per row, numbered from 0, and how many keys there are."""
+    plain = type(given) is np.ndarray and given.shape == (rows,) and given.dtype.kind in "iu"
+    return _core.unit_codes(given if plain else sortable(_complete_keys(given, rows, name).data))
+
+
+def _complete_keys(given: Data, rows: int, name: str) -> Values:
     values = read_group_keys(given, rows, name, sort=False)
     if values.mask is not None:
         raise ValueError(f"{name} has missing values; pass a key for every row")
-    data = values.data
-    return data.copy() if values.levels is None else np.fromiter(values.levels, object)[
-        data
-    ], _dense_codes(data)
+    return values
 
 
 def count_rows(labels: Data, name: str) -> int:

@@ -13,33 +13,39 @@ from rankroc._inputs.keys import class_codes, count_rows, read_group_keys
 from rankroc._inputs.names import numbers_in, positions_in
 from rankroc._inputs.options import choice
 from rankroc._inputs.read_sample import NAMES, make_sample
-from rankroc._inputs.samples import NAN_POLICIES, columns_of, missing_in_any
-from rankroc._types import Array, Data
+from rankroc._inputs.samples import NAN_POLICIES, Sample, columns_of, missing_in_any
+from rankroc._types import Array, Data, Direction
 
 SAY_WHICH = "pass labels= with the class of each column, in column order"
 
 
 class ManyClasses(NamedTuple):
-    """The complete rows. `codes` are positions in `classes`: those that occur, in column order."""
+    """The classes that occur, in column order, each with its complete rows and its column."""
 
     classes: list[Any]
-    codes: Array
+    members: list[Array]
     columns: list[Array]
-    weights: Array | None
+    sample: Sample  # Holds the weights and the direction. Its labels are a stand-in.
     n_omitted: int
 
 
 def read_classes(
-    y_true: Data, y_score: Data, labels: Data | None, weights: Data | None, nan_policy: str
+    y_true: Data,
+    y_score: Data,
+    labels: Data | None,
+    weights: Data | None,
+    direction: Direction,
+    nan_policy: str,
+    beside: Mapping[str, Data],
 ) -> ManyClasses:
     """Check the arguments of a multiclass analysis."""
     choice(nan_policy, "nan_policy", NAN_POLICIES)
     y_true, y_score = adopted(y_true, "y_true"), adopted(y_score, "y_score")
     n_rows = count_rows(y_true, "y_true")
-    common_index(dict(zip(NAMES, (y_true, y_score, weights), strict=True)))
+    common_index(dict(zip(NAMES, (y_true, y_score, weights), strict=True)) | dict(beside))
     keys = read_group_keys(y_true, n_rows, "y_true")
     sample = make_sample(
-        NAMES, (np.zeros(n_rows, bool), y_score), weights, None, "higher", "raise", 0
+        NAMES, (np.zeros(n_rows, bool), y_score), weights, None, direction, "raise", 0
     )
     if len(sample.shape) != 1 or sample.shape[0] < 2 or getattr(sample.weights, "ndim", 1) > 1:
         raise ValueError(
@@ -66,12 +72,10 @@ def read_classes(
     column_of = {label: k for k, label in enumerate(by_column)}
     used, places = np.unique([column_of[label] for label in present], return_inverse=True)
     columns = columns_of(sample)
+    order = np.arange(n_rows)[rows][places[codes].argsort(kind="stable")]
+    members = np.split(order, np.bincount(places[codes]).cumsum()[:-1])
     return ManyClasses(
-        [by_column[k] for k in used],
-        places[codes],
-        [columns[k].data[rows] for k in used],
-        None if sample.weights is None else sample.weights[rows],
-        omitted,
+        [by_column[k] for k in used], members, [columns[k].data for k in used], sample, omitted
     )
 
 

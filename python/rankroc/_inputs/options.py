@@ -3,12 +3,12 @@
 import operator
 from collections.abc import Collection
 from numbers import Real
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from rankroc._core import MAX_ROWS
-from rankroc._types import Array
+from rankroc._types import Alternative, Array
 
 ALTERNATIVES = ("two-sided", "greater", "less")
 
@@ -70,18 +70,6 @@ def rate_range(value: Any, name: str) -> tuple[float, float]:
     return low, high
 
 
-def tail_probability(confidence_level: Any, alternative: Any) -> float:
-    """Return the probability beyond each finite limit of an interval."""
-    if type(confidence_level) is float and 0 < confidence_level < 1 and alternative == "two-sided":
-        return (1 - confidence_level) / 2
-    level = proportion(confidence_level, "confidence_level")
-    if choice(alternative, "alternative", ALTERNATIVES) == "two-sided":
-        return (1 - level) / 2
-    if level <= 0.5:
-        raise ValueError(f"confidence_level is {level}; a one-sided interval needs more than 0.5")
-    return 1 - level
-
-
 def rates(value: Any, name: str) -> Array:
     """Require a number in [0, 1], or an array of them."""
     array = np.asarray(value)
@@ -97,3 +85,33 @@ def checked_margin(value: Any, widest: float) -> float | None:
     if value is not None and not 0 < number(value, "margin") < widest:
         raise ValueError(f"margin is {value!r}; pass a positive number below {widest:g}")
     return None if value is None else float(value)
+
+
+class Confidence(NamedTuple):
+    """A checked `confidence_level` and `alternative`."""
+
+    level: float
+    alternative: Alternative
+    tail: float  # The probability beyond each finite limit.
+
+
+USUAL_CONFIDENCE = Confidence(0.95, "two-sided", (1 - 0.95) / 2)
+
+
+def read_confidence(confidence_level: Any, alternative: Any = "two-sided") -> Confidence:
+    """Check the two options."""
+    if type(confidence_level) is float and (confidence_level, alternative) == (0.95, "two-sided"):
+        return USUAL_CONFIDENCE
+    level = proportion(confidence_level, "confidence_level")
+    if choice(alternative, "alternative", ALTERNATIVES) == "two-sided":
+        return Confidence(level, alternative, (1 - level) / 2)
+    if level <= 0.5:
+        raise ValueError(f"confidence_level is {level}; a one-sided interval needs more than 0.5")
+    return Confidence(level, alternative, 1 - level)
+
+
+def checked_correlation(value: Any) -> float:
+    """Require a number from -1 to 1."""
+    if not -1 <= number(value, "correlation") <= 1:
+        raise ValueError(f"correlation is {value!r}; pass a number from -1 to 1")
+    return float(value)

@@ -1,12 +1,12 @@
 """Labels and scores, checked and laid out for the kernel."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from rankroc import _core
-from rankroc._inputs.arrays import Values, either
+from rankroc._inputs.arrays import Values, either, if_any
 from rankroc._inputs.frames import ColumnNames
 from rankroc._types import Array
 
@@ -102,3 +102,61 @@ def complete_in_all(sample: Sample) -> Sample:
     return (
         sample._replace(score_mask=missing_in_any(sample)) if sample.nan_policy == OMIT else sample
     )
+
+
+def with_only(sample: Sample, markers: Sequence[int]) -> Sample:
+    """Keep some markers, and the rows that are complete in all that there were."""
+    scores, higher = (tuple(field[k] for k in markers) for field in (sample.scores, sample.higher))
+    groups = sample.groups and tuple(sample.groups[k] for k in markers)
+    return sample._replace(scores=scores, higher=higher, groups=groups)  # type: ignore[arg-type]
+
+
+def as_batch(sample: Sample) -> Sample:
+    """Make the markers of one vector a batch, in which a row that one lacks is missing in all."""
+    if sample.shape:
+        return sample
+    columns = [np.asarray(scores) for scores in sample.scores]
+    batch = in_one_direction(with_nan_masked(sample), columns, sample.higher)
+    return batch._replace(groups=sample.groups and (max(sample.groups),))
+
+
+def with_nan_masked(sample: Sample) -> Sample:
+    """Mask the rows of one vector in which any marker is NaN."""
+    mask = sample.score_mask
+    assert not isinstance(mask, tuple)
+    for scores in () if sample.groups else sample.scores:
+        mask = either(mask, if_any(scores != scores))
+    return sample._replace(score_mask=mask)
+
+
+def in_one_direction(sample: Sample, columns: list[Array], higher: Sequence[bool]) -> Sample:
+    """Make a batch of columns. Negated floats and complemented integers lose nothing."""
+    turned = tuple(
+        data if up == higher[0] else -data if data.dtype.kind == "f" else ~data
+        for data, up in zip(columns, higher, strict=True)
+    )
+    return sample._replace(shape=(len(columns),), scores=(turned,), higher=(higher[0],))
+
+
+def vector_of(sample: Sample, index: tuple[int, ...], shape: tuple[int, ...]) -> Sample:
+    """Take one vector of a batch, which is broadcast to a shape."""
+
+    def one(operand: Operand) -> Array:
+        if isinstance(operand, tuple):
+            return operand[index[-1] % len(operand)]
+        return np.broadcast_to(operand, (*shape, sample.rows))[index]  # type: ignore[no-any-return]
+
+    optional = {key: getattr(sample, key) for key in ("weights", "label_mask", "score_mask")}
+    return sample._replace(
+        shape=(),
+        scores=tuple(map(one, sample.scores)),
+        labels=one(sample.labels),
+        source=sample.described()._replace(columns=None),
+        **{key: one(operand) for key, operand in optional.items() if operand is not None},  # type: ignore[arg-type]
+    )
+
+
+def scores_as_read(sample: Sample) -> list[list[Values]]:
+    """Return each marker's array, or the columns of its data frame."""
+    markers = (sample.described().arguments[name] for name in sample.names[1:-1])
+    return [marker if isinstance(marker, list) else [marker] for marker in markers]

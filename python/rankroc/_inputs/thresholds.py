@@ -6,6 +6,7 @@ A threshold is rounded to the scores' floating type first, as numpy rounds a Pyt
 
 import math
 from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
 from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context, Decimal
 from numbers import Real
 from typing import Any
@@ -13,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from rankroc._inputs.adapters import read_values
-from rankroc._inputs.arrays import Values, as_builtin, either, is_missing, keeps_subnormals
+from rankroc._inputs.arrays import Values, as_builtin, either, if_any, is_missing, keeps_subnormals
 from rankroc._inputs.read_sample import with_markers
 from rankroc._inputs.samples import Sample
 from rankroc._types import Array, Data
@@ -170,15 +171,22 @@ def shortest_text(threshold: Any, borders: Array | None, higher: bool, digits: i
     return repr(float(threshold)).removesuffix(".0")
 
 
-def dichotomised(sample: Sample, threshold: Any) -> Sample:
-    """Replace one marker's scores by two tie groups: called positive, and not."""
+def dichotomised(sample: Sample, thresholds: Sequence[Any]) -> Sample:
+    """Replace each marker's scores by two tie groups: called positive, and not."""
 
-    def split(scores: Values) -> Values:
-        absent = np.isnan(scores.data) if scores.data.dtype.kind == "f" else None
-        mask = either(scores.mask, absent if absent is not None and absent.any() else None)
-        return Values(~reaches(scores, threshold, sample.higher[0]), mask)
+    def split(scores: Values, k: int) -> Values:
+        absent = if_any(np.isnan(scores.data)) if scores.data.dtype.kind == "f" else None
+        return Values(
+            ~reaches(scores, thresholds[k], sample.higher[k]), either(scores.mask, absent)
+        )
 
-    source = sample.described()
-    given = source.arguments[sample.names[1]]
-    marker = split(given) if isinstance(given, Values) else list(map(split, given))
-    return with_markers(sample, [marker])._replace(higher=(False,), groups=(2,), source=source)
+    source, count = sample.described(), len(thresholds)
+    markers: list[Values | list[Values]] = []
+    for k in range(count):
+        given = source.arguments[sample.names[1 + k]]
+        markers.append(
+            split(given, k) if isinstance(given, Values) else [split(c, k) for c in given]
+        )
+    return with_markers(sample, markers)._replace(
+        higher=(False,) * count, groups=(2,) * count, source=source
+    )

@@ -26,6 +26,19 @@ class Execution(NamedTuple):
 
     workers: int | None = None
     progress: bool | None = None
+    quiet: bool = False  # A vector that lacks a class gives NaN with no error or warning.
+
+    def again(self) -> "Execution":
+        """Return the options for another pass over the same data, which reports nothing twice."""
+        return Execution(self.workers, None if self.progress is None else False, True)
+
+
+BY_DEFAULT = Execution()
+
+
+def execution_of(workers: int | None, progress: bool | None) -> Execution:
+    """Gather the two options, at no cost if neither is given."""
+    return BY_DEFAULT if workers is None and progress is None else Execution(workers, progress)
 
 
 def run(
@@ -41,7 +54,7 @@ def run(
     If `lenient`, vectors that lack a class give NaN with no error or warning.
     A `heavy` function takes many passes, so even one short vector is worth threads.
     """
-    workers, progress = execution
+    workers, progress, quiet = execution
     short = not heavy and sample.rows * (math.prod(sample.shape) if sample.shape else 1) <= SHORT
     try:
         if short and workers is None and progress is None:
@@ -52,7 +65,7 @@ def run(
                 fields, one_class = function(sample, (threads, bar), *arguments)
     except _core.BadInputError as error:
         raise explain(sample, error.args[0]) from None
-    if one_class and not lenient:
+    if one_class and not (lenient or quiet):
         refusal = one_class_error(sample)
         if refusal is not None:
             raise refusal

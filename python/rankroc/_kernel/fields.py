@@ -1,13 +1,11 @@
 """What the kernel returns. A test holds the fields equal to those in `_core.FIELDS`."""
 
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from rankroc._types import Array, Codes, Floats, Numbers
-
-Flags: TypeAlias = bool | NDArray[np.bool_]
+from rankroc._types import Array, Codes, Flags, Floats, Numbers
 
 
 class DeLongFields(NamedTuple):

@@ -9,16 +9,14 @@ import numpy as np
 from rankroc._inputs.adapters import is_lazy
 from rankroc._inputs.samples import Sample
 from rankroc._results.layout import Part, Printable
+from rankroc._stored import Stored
 from rankroc._types import Value
 
 
-class Result(Printable):
-    """A frozen record that prints as a sentence for one vector, and as a table for a batch."""
+class Result(Stored, Printable):
+    """A frozen record. Two are equal if all their public fields are, NaN included."""
 
     __dataclass_fields__: ClassVar[dict[str, Any]]
-    # The fields that a batch has one of per vector, and those of them that its table shows.
-    per_vector: ClassVar[tuple[str, ...]]
-    shown: ClassVar[tuple[str, ...]]
 
     @classmethod
     def _of(cls, values: dict[str, Any]) -> Self:
@@ -27,13 +25,28 @@ class Result(Printable):
         object.__setattr__(result, "__dict__", values)
         return result
 
-    def __eq__(self, other: object) -> bool:
-        if type(other) is not type(self):
-            return NotImplemented
-        names = (field.name for field in fields(self) if not field.name.startswith("_"))
-        return all(_same(getattr(self, name), getattr(other, name)) for name in names)
+    def _fields(self) -> dict[str, Any]:
+        return {f.name: getattr(self, f.name) for f in fields(self) if not f.name.startswith("_")}
 
-    __hash__ = None  # type: ignore[assignment]
+    def _compared(self) -> dict[str, Any]:
+        return self._fields()
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, type(self)):
+            return NotImplemented
+        return _same(self._compared(), other._compared())
+
+    def __hash__(self) -> int:
+        numbers = (x for x in self._fields().values() if isinstance(x, int | float) and x == x)
+        return hash((type(self), *numbers))
+
+
+class VectorResult(Result):
+    """A result that prints as a sentence for one vector, and as a table for a batch."""
+
+    # The fields that a batch has one of per vector, and those of them that its table shows.
+    per_vector: ClassVar[tuple[str, ...]]
+    shown: ClassVar[tuple[str, ...]]
 
     def _parts(self) -> list[Part]:
         first = getattr(self, self.shown[0])
@@ -85,17 +98,23 @@ def flat(value: Any) -> Any:
 
 
 def _same(first: Any, second: Any) -> bool:
-    if isinstance(first, Result):
-        return bool(first == second)
-    if hasattr(first, "keys") != hasattr(second, "keys"):
-        return False
-    if hasattr(first, "keys") and list(first.keys()) != list(second.keys()):
-        return False
-    first, second = flat(first), flat(second)
-    return np.array_equal(first, second, equal_nan=first.dtype.kind == second.dtype.kind == "f")
+    if first is second or isinstance(first, Result | str):
+        return first is second or (type(first) is type(second) and bool(first == second))
+    if hasattr(first, "keys") or hasattr(second, "keys"):
+        if not (hasattr(first, "keys") and hasattr(second, "keys")) or list(first.keys()) != list(
+            second.keys()
+        ):
+            return False
+        return _same([value for _, value in first.items()], [value for _, value in second.items()])
+    if isinstance(first, list | tuple) and isinstance(second, list | tuple):
+        return len(first) == len(second) and all(map(_same, first, second))
+    first, second = np.asarray(first), np.asarray(second)
+    return first.shape == second.shape and bool(
+        ((first == second) | ((first != first) & (second != second))).all()
+    )
 
 
-R = TypeVar("R", bound=Result)
+R = TypeVar("R", bound=VectorResult)
 
 
 def labelled(values: Value, sample: Sample) -> Value:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from rankroc._results import text
-from rankroc._results.base import Result
+from rankroc._results.base import VectorResult
 from rankroc._results.estimates import SIZES
 from rankroc._types import Value
 
@@ -12,7 +12,7 @@ MARGIN_PVALUES = ("noninferiority_pvalue", "equivalence_pvalue")
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Comparison(Result):
+class Comparison(VectorResult):
     """The difference between two markers, first minus second.
 
     Attributes
@@ -21,8 +21,9 @@ class Comparison(Result):
         The difference and its confidence interval.
     statistic, df, pvalue
         `df` is infinite where the statistic is referred to the normal distribution.
-    paired, pairing
-        Whether any subjects were taken to be the same, and why.
+    paired, pairing, pairing_kind
+        Whether any subjects were taken to be the same; why; and "paired", "partly paired" or
+        "unpaired".
     estimate_a, estimate_b
         The two values, on the rows that the comparison used.
     name, method, confidence_level, alternative, n_resamples
@@ -31,9 +32,9 @@ class Comparison(Result):
         The rows behind the first marker. With the suffix `_b`, those behind the second.
     margin, noninferiority_pvalue, equivalence_pvalue
         None without a margin.
-    direction, weight_type, n_clusters
+    direction, weight_type, n_clusters, n_strata
         A pair that says which scores point to the positives, what any weights stand for, and the
-        clusters in use.
+        design's sizes.
     """
 
     difference: Value
@@ -45,6 +46,7 @@ class Comparison(Result):
     pvalue: Value
     paired: bool
     pairing: str
+    pairing_kind: str
     estimate_a: Value
     estimate_b: Value
     name: str
@@ -64,6 +66,7 @@ class Comparison(Result):
     direction: tuple[str, str] | None = None
     weight_type: str | None = None
     n_clusters: int | None = None
+    n_strata: int | None = None
 
     shown: ClassVar = ("estimate_a", "estimate_b", "difference", "low", "high", "pvalue")
     per_vector: ClassVar = (
@@ -75,26 +78,26 @@ class Comparison(Result):
     def _sentence(self) -> str:
         decimals = text.decimals_for(self.standard_error)
         sizes = text.sizes(self.n_positives, self.n_negatives, self.n_omitted)
-        if not self.paired or self.pairing.startswith("partly"):
+        if self.pairing_kind != "paired":
             sizes += f" vs {text.sizes(self.n_positives_b, self.n_negatives_b, self.n_omitted_b)}"
         setting = text.setting(
             self, self._method(), sizes * bool(self.n_positives or self.n_negatives)
         )
-        found = (
+        outcome = (
             f"difference {self.difference:.{decimals}f}, {text.interval(self)}, "
             f"{text.outcome(self.statistic, self.df, self.pvalue, self.alternative)}"
         )
         if self.method == "venkatraman":
-            found = f"whole curves E = {self.statistic:.4g}, {text.pvalue(self.pvalue)}"
+            outcome = f"whole curves E = {self.statistic:.4g}, {text.pvalue(self.pvalue)}"
         if self.margin is not None:
-            found += (
+            outcome += (
                 f"; at margin {self.margin:g}, "
                 f"non-inferiority {text.pvalue(self.noninferiority_pvalue)}"
                 f" and equivalence {text.pvalue(self.equivalence_pvalue)}"
             )
         return (
             f"{self.name} {self.estimate_a:.{decimals}f} vs {self.estimate_b:.{decimals}f}: "
-            f"{found} {setting}"
+            f"{outcome} {setting}"
         )
 
     def _title(self) -> str:
@@ -106,20 +109,17 @@ class Comparison(Result):
 
     def _shown_columns(self) -> dict[str, Any]:
         columns, shown = self.to_dict(), super()._shown_columns()
-        if self.paired and not self.pairing.startswith("partly"):
+        if self.pairing_kind == "paired":
             shown.pop("n_omitted_b", None)
         return shown | {key: columns[key] for key in MARGIN_PVALUES if key in columns}
 
     def _method(self) -> str:
-        design = "partly " * self.pairing.startswith("partly") + (
-            "paired" if self.paired else "unpaired"
-        )
-        return f"{design} {text.method(self.method, self.n_resamples)}"
+        return f"{self.pairing_kind} {text.method(self.method, self.n_resamples)}"
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Contrast(Result):
-    """Weighted sums of AUCs, and the test that all of them are 0.
+class Contrast(VectorResult):
+    """Weighted sums of statistics, and the test that all of them are 0.
 
     Attributes
     ----------
@@ -130,6 +130,8 @@ class Contrast(Result):
     reference
         What the p-value refers it to: "chi-square", or "Hotelling" with clusters, and with so many
         contrasts for the subjects that the former would reject too often.
+    method
+        That of `compare_all`.
     """
 
     estimate: Value
@@ -141,18 +143,22 @@ class Contrast(Result):
     df: int
     pvalue: float
     reference: str
+    method: str = "delong"
 
     shown: ClassVar = ("estimate", "standard_error", "low", "high")
     per_vector: ClassVar = shown
     alternative: ClassVar = "two-sided"
 
     def _outcome(self) -> str:
+        if self.reference == "Bonferroni":
+            return f"Bonferroni's {text.pvalue(self.pvalue)}"
         source = "Hotelling's " * (self.reference == "Hotelling")
         return f"chi-square({self.df}) = {self.statistic:.2f}, {source}{text.pvalue(self.pvalue)}"
 
     def _sentence(self) -> str:
         value = text.fixed(self.estimate, self.standard_error)
-        return f"Contrast {value}, {text.interval(self)}, {self._outcome()} (DeLong)"
+        method = text.method(self.method)
+        return f"Contrast {value}, {text.interval(self)}, {self._outcome()} ({method})"
 
     def _title(self) -> str:
-        return f"Contrasts: {self._outcome()} (DeLong)"
+        return f"Contrasts: {self._outcome()} ({text.method(self.method)})"

@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 from rankroc._extras import draw
 from rankroc._results import text
+from rankroc._results.base import Result
 from rankroc._results.comparisons import Comparison
-from rankroc._results.layout import Part, Printable
+from rankroc._results.layout import Part
 from rankroc._results.table import Table
 
 if TYPE_CHECKING:
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Crossings(Printable):
+class Crossings(Result):
     """Two curves compared sector by sector, first minus second.
 
     Attributes

@@ -5,14 +5,14 @@ from typing import Any, ClassVar
 
 from rankroc._inputs.thresholds import shortest_text
 from rankroc._results import text
-from rankroc._results.base import Result
+from rankroc._results.base import VectorResult
 from rankroc._types import Array, Value
 
 SIZES = ("n_positives", "n_negatives", "n_omitted")
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Estimate(Result):
+class Estimate(VectorResult):
     """A statistic with its confidence interval.
 
     Attributes
@@ -29,8 +29,8 @@ class Estimate(Result):
         None unless bootstrapped. The replicates are kept for one vector only.
     class_sizes
         Only for a multiclass AUC, in which every subject counts as a positive and as a negative.
-    direction, weight_type, n_clusters
-        Which scores point to the positives, what any weights stand for, and the clusters in use.
+    direction, weight_type, n_clusters, n_strata
+        Which scores point to the positives, what any weights stand for, and the design's sizes.
     """
 
     estimate: Value
@@ -50,6 +50,7 @@ class Estimate(Result):
     direction: str | None = None
     weight_type: str | None = None
     n_clusters: int | None = None
+    n_strata: int | None = None
     _borders: Array | None = None  # For a threshold and its limits, the scores beside each.
 
     shown: ClassVar = ("estimate", "standard_error", "low", "high")
@@ -82,7 +83,7 @@ class Estimate(Result):
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class HypothesisTest(Result):
+class HypothesisTest(VectorResult):
     """A test of one AUC against a fixed value.
 
     Attributes
@@ -93,8 +94,8 @@ class HypothesisTest(Result):
         The AUC, the value that it was tested against, and how.
     n_positives, n_negatives, n_omitted
         The rows used, and those dropped as missing.
-    direction, weight_type, n_clusters
-        Which scores point to the positives, what any weights stand for, and the clusters in use.
+    direction, weight_type, n_clusters, n_strata
+        Which scores point to the positives, what any weights stand for, and the design's sizes.
     """
 
     statistic: Value
@@ -110,6 +111,7 @@ class HypothesisTest(Result):
     direction: str | None = None
     weight_type: str | None = None
     n_clusters: int | None = None
+    n_strata: int | None = None
 
     shown: ClassVar = ("estimate", "statistic", "pvalue")
     per_vector: ClassVar = ("estimate", "statistic", "df", "pvalue", *SIZES)

@@ -7,14 +7,14 @@ import numpy as np
 
 from rankroc._inputs.options import integer
 from rankroc._results import text
-from rankroc._results.base import Result
+from rankroc._results.base import VectorResult
 from rankroc._results.layout import Part
 from rankroc._results.table import Table
 from rankroc._types import Array, Value
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class FeatureRanking(Result):
+class FeatureRanking(VectorResult):
     """How well each feature separates the classes, in the order of the columns.
 
     With more than two classes and no `pos_label`, each field has a row for each class, set against
@@ -28,7 +28,8 @@ class FeatureRanking(Result):
     direction
         Whether the positives are "higher" or "lower", or "neither" if the AUC is 0.5 or NaN.
     statistic, pvalue, adjusted_pvalue
-        Mann and Whitney's z, corrected for ties. The adjustment is over one class's features.
+        Mann and Whitney's z, corrected for ties, or with clusters, strata or sampling weights the
+        statistic of `auc_test`. The adjustment is over one class's features.
     score
         What the features are ranked by: the chosen statistic of each, turned round where low values
         are taken to point to the positives.
@@ -45,6 +46,8 @@ class FeatureRanking(Result):
         stored by release 0.1.0.
     name, alternative, adjust, top_k, n_resamples
         The statistic in words, and the options used.
+    method, weight_type, n_clusters, n_strata
+        The test, and the design.
     """
 
     auc: Value
@@ -67,6 +70,10 @@ class FeatureRanking(Result):
     n_resamples: int | None
     n_omitted: Value = None
     pos_label: Any = None
+    method: str = "mann-whitney"
+    weight_type: str | None = None
+    n_clusters: int | None = None
+    n_strata: int | None = None
 
     shown: ClassVar = ("auc", "direction", "score", "pvalue", "adjusted_pvalue", "top_probability")
     per_vector: ClassVar = (
@@ -100,10 +107,12 @@ class FeatureRanking(Result):
         best = self.top(10 if self.classes is None else max(1, 12 // len(self.classes))).to_dict()
         omitted = _by_class(0 if self.n_omitted is None else self.n_omitted)[0]
         keys = ("class", "feature", *self.shown, *(["n_omitted"] if omitted.any() else []))
-        title = (
-            f"The best of {self.order.shape[-1]:,} features by {self.name} "
-            f"({self.alternative} Mann-Whitney; adjustment: {self.adjust})"
+        setting = text.brackets(
+            f"{self.alternative} {text.method(self.method)}",
+            f"adjustment: {self.adjust}",
+            text.design(self.weight_type, self.n_clusters, self.n_strata),
         )
+        title = f"The best of {self.order.shape[-1]:,} features by {self.name} {setting}"
         lines = [title, self._class_sizes()]
         if omitted.any():
             lines.append(

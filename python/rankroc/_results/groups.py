@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from rankroc._results import text
-from rankroc._results.base import Result
+from rankroc._results.base import VectorResult
 from rankroc._types import Array
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class GroupAucs(Result):
+class GroupAucs(VectorResult):
     """One AUC for each group.
 
     Attributes

@@ -14,7 +14,7 @@ class Printable:
     """A result that prints as text, and shows as tables in a notebook."""
 
     def _parts(self) -> list[Part]:
-        raise NotImplementedError
+        return [repr(self)]  # For a dataclass that keeps its own repr.
 
     def _notebook_parts(self) -> list[Part]:
         return self._parts()

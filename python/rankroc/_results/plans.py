@@ -2,9 +2,12 @@
 
 from dataclasses import dataclass
 
+from rankroc._results.base import Result
+from rankroc._results.layout import Part
 
-@dataclass(frozen=True, repr=False)
-class SampleSize:
+
+@dataclass(frozen=True, repr=False, eq=False)
+class SampleSize(Result):
     """The subjects that a study needs. In an unpaired comparison, each of its two samples does.
 
     Attributes
@@ -24,8 +27,9 @@ class SampleSize:
     power: float
     alpha: float
 
-    def __repr__(self) -> str:
-        return (
+    def _parts(self) -> list[Part]:
+        sentence = (
             f"{self.n_positives:,} positives and {self.n_negatives:,} negatives per curve, "
             f"for power {self.power:g} at level {self.alpha:g}"
         )
+        return [sentence]

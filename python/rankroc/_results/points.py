@@ -7,14 +7,14 @@ import numpy as np
 
 from rankroc._inputs.thresholds import shortest_text
 from rankroc._results import text
-from rankroc._results.base import Result
+from rankroc._results.base import Result, VectorResult
 from rankroc._results.estimates import Estimate
-from rankroc._results.layout import Part, Printable
+from rankroc._results.layout import Part
 from rankroc._types import Array, Value
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class OperatingPoints(Result):
+class OperatingPoints(VectorResult):
     """How a marker performs at one threshold, or at each of several.
 
     Attributes
@@ -87,8 +87,8 @@ class OperatingPoints(Result):
         return columns | {"threshold": text.Cells(len(columns["threshold"]), self._threshold_text)}
 
 
-@dataclass(frozen=True, repr=False)
-class BestThreshold(Printable):
+@dataclass(frozen=True, repr=False, eq=False)
+class BestThreshold(Result):
     """The best threshold, chosen anew in each bootstrap replicate.
 
     Attributes
@@ -127,7 +127,7 @@ class BestThreshold(Printable):
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Band(Result):
+class Band(VectorResult):
     """Confidence limits for the sensitivity along a curve.
 
     Attributes
@@ -159,7 +159,7 @@ class Band(Result):
 
 
 @dataclass(frozen=True, eq=False)
-class Components:
+class Components(Result):
     """DeLong's structural components, in row order. Each class's mean is the AUC.
 
     Attributes

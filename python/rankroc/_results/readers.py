@@ -4,19 +4,21 @@ from dataclasses import dataclass
 from typing import Any
 
 from rankroc._results import text
-from rankroc._results.layout import Part, Printable
+from rankroc._results.base import Result
+from rankroc._results.layout import Part
 from rankroc._results.table import Table
 from rankroc._types import Array
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Multireader(Printable):
+class Multireader(Result):
     """The test that all treatments have one mean AUC, with their differences.
 
     Attributes
     ----------
     statistic, df, pvalue
-        F with a pair of degrees of freedom; for fixed readers, chi-square with one number.
+        F with a pair of degrees of freedom; for fixed readers and independent cases, chi-square
+        with one number.
     auc, reader_names
         Treatments by readers, both sorted.
     treatments
@@ -29,6 +31,8 @@ class Multireader(Printable):
         "cov1" (same reader), "cov2" (same treatment) and "cov3" (neither).
     covariance, readers, cases, confidence_level, direction, n_positives, n_negatives
         The options used, and the numbers of cases.
+    weight_type, n_clusters, n_strata
+        The design of the cases.
     """
 
     statistic: float
@@ -46,6 +50,9 @@ class Multireader(Printable):
     n_positives: int
     n_negatives: int
     direction: str | None = None
+    weight_type: str | None = None
+    n_clusters: int | None = None
+    n_strata: int | None = None
 
     def to_dict(self) -> dict[str, Any]:
         """Return the columns of `differences`."""
@@ -54,7 +61,7 @@ class Multireader(Printable):
     def _parts(self) -> list[Part]:
         name = (
             f"chi-square({self.df})"
-            if self.readers == "fixed"
+            if isinstance(self.df, int)
             else "F({}, {:.2f})".format(*self.df)
         )
         shown = ("first", "second", "difference", "low", "high", "pvalue")
@@ -64,6 +71,7 @@ class Multireader(Printable):
             text.direction(self.direction),
             f"{count} {self.readers} reader{'s' * (count != 1)}",
             f"{self.cases} cases, {text.sizes(self.n_positives, self.n_negatives, 0)}",
+            text.design(self.weight_type, self.n_clusters, self.n_strata),
         )
         title = f"Treatments: {name} = {self.statistic:.2f}, {text.pvalue(self.pvalue)} {setting}"
         return [title, {key: self.differences[key] for key in shown}]

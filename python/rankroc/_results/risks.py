@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 
 from rankroc._extras import draw
 from rankroc._results import text
-from rankroc._results.base import Result, flat
+from rankroc._results.base import VectorResult, flat
 from rankroc._results.estimates import SIZES, Estimate
 from rankroc._types import Array, Value
 
@@ -21,7 +21,7 @@ FIT_HEADINGS = {
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class CalibrationTest(Result):
+class CalibrationTest(VectorResult):
     """A test that predicted probabilities are right.
 
     Attributes
@@ -51,7 +51,7 @@ class CalibrationTest(Result):
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class CalibrationCurve(Result):
+class CalibrationCurve(VectorResult):
     """Observed against predicted risk, in bins of about equal size.
 
     Tied predictions share a bin. There are fewer bins than asked for only if there are fewer
@@ -98,7 +98,7 @@ class CalibrationCurve(Result):
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Calibration(Result):
+class Calibration(VectorResult):
     """How well predicted probabilities match outcomes.
 
     Attributes
@@ -206,7 +206,7 @@ def _fit_line(name: str, fit: Estimate, ideal: int, test: CalibrationTest) -> st
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class RiskSpread(Result):
+class RiskSpread(VectorResult):
     """Wu and Lee's measures of how widely predicted risks spread.
 
     They use the outcomes only through the prevalence, so they reward an overconfident model and can

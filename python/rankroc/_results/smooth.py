@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 from typing import Any
 
-from rankroc._results.layout import Part, Printable
+from rankroc._results.base import Result
+from rankroc._results.layout import Part
 from rankroc._types import Array
 
 
-@dataclass(frozen=True)
-class GoodnessOfFit:
+@dataclass(frozen=True, eq=False)
+class GoodnessOfFit(Result):
     """Pearson's chi-square `statistic`, with `df` and `pvalue`.
 
     It suits ratings. The runs of continuous scores hold too few subjects each for it to mean much.
@@ -20,7 +21,7 @@ class GoodnessOfFit:
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class SmoothRoc(Printable):
+class SmoothRoc(Result):
     """A smooth ROC curve. A field that its method lacks is None.
 
     Attributes

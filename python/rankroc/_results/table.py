@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 from typing import Any
 
-from rankroc._results.layout import Part, Printable
+from rankroc._results.base import Result
+from rankroc._results.layout import Part
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Table(Printable):
+class Table(Result):
     """Named columns, which can be read as attributes or items."""
 
     _columns: dict[str, Any]
@@ -15,6 +16,8 @@ class Table(Printable):
     def to_dict(self) -> dict[str, Any]:
         """Return the columns, for `pandas.DataFrame` or `polars.DataFrame`."""
         return dict(self._columns)
+
+    _compared = to_dict
 
     def __getitem__(self, name: str) -> Any:
         return self._columns[name]

@@ -91,9 +91,10 @@ def direction(words: str | Sequence[str] | None) -> str:
     return f"{distinct[0]} scores are positive" if distinct else ""
 
 
-def design(weight_type: str | None, n_clusters: int | None) -> str:
+def design(weight_type: str | None, n_clusters: int | None, n_strata: int | None) -> str:
     """Such as "12 clusters, sampling weights"."""
     words = [_count(n_clusters, "cluster")] if n_clusters else []
+    words += [f"{n_strata:,} {'stratum' if n_strata == 1 else 'strata'}"] if n_strata else []
     return ", ".join(words + [f"{weight_type} weights"] * bool(weight_type))
 
 
@@ -108,7 +109,7 @@ def setting(result: Any, method_words: str, size_words: str = "") -> str:
         method_words,
         direction(result.direction),
         size_words,
-        design(result.weight_type, result.n_clusters),
+        design(result.weight_type, result.n_clusters, result.n_strata),
     )
 
 

@@ -1,6 +1,5 @@
 """The statistics that intervals and comparisons can be about."""
 
-from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 from functools import lru_cache
 from typing import Any
@@ -8,9 +7,15 @@ from typing import Any
 import numpy as np
 
 from rankroc import _core
+from rankroc._design.covariance import Influence
+from rankroc._design.rows import RowsByClass
 from rankroc._inputs.arrays import is_missing
 from rankroc._inputs.options import choice, flag, number, proportion, rate_range, rates
+from rankroc._inputs.samples import Sample
+from rankroc._kernel.execution import Execution
 from rankroc._statistics.confusion import MEASURES, Ratio
+from rankroc._statistics.delong import auc_influence
+from rankroc._stored import Stored
 
 # Making one of the kernel's statistics takes as long as a small AUC, so they are kept.
 _AUC = _core.Statistic.auc()
@@ -23,7 +28,7 @@ SMOOTHERS = {
 }
 
 
-class Statistic:
+class Statistic(Stored):
     """A number that describes a ROC curve. Each is computed in the kernel."""
 
     @property
@@ -46,6 +51,15 @@ class Statistic:
         """Whether it depends on the scores themselves, beyond their order."""
         return False
 
+    @property
+    def has_influence(self) -> bool:
+        """Whether its variance has a closed form. Otherwise it is bootstrapped."""
+        return type(self)._influence is not Statistic._influence
+
+    def _influence(self, sample: Sample, rows: RowsByClass, execution: Execution) -> Influence:
+        """Estimate each vector of a batch with one axis, with the influences of some rows."""
+        raise NotImplementedError
+
     def _kernel_form(self) -> _core.Statistic:
         raise NotImplementedError
 
@@ -58,6 +72,9 @@ class AUC(Statistic):
     def name(self) -> str:
         """The statistic in words."""
         return "AUC"
+
+    def _influence(self, sample: Sample, rows: RowsByClass, execution: Execution) -> Influence:
+        return auc_influence(sample, rows, execution)[0]
 
     def _kernel_form(self) -> _core.Statistic:
         return _AUC
@@ -221,7 +238,9 @@ class AtThreshold(Statistic):
     def _thresholds(self, markers: int) -> tuple[Any, ...]:
         given = self.threshold if isinstance(self.threshold, tuple) else (self.threshold,)
         if len(given) != markers:
-            wanted = "a pair, with one for each marker" if markers == 2 else "one threshold"
+            wanted = {1: "one threshold", 2: "a pair, with one for each marker"}.get(
+                markers, "one for each marker"
+            )
             raise ValueError(f"threshold is {self.threshold!r}; pass {wanted}")
         return given
 
@@ -230,6 +249,13 @@ class AtThreshold(Statistic):
         return _core.Statistic.call_ratio(
             numerator=ratio.numerator, denominator=ratio.denominator, of_rates=ratio.of_rates
         )
+
+    def _kernel_totals(self) -> list[_core.Statistic]:
+        """Return the numerator and the denominator, each as a statistic."""
+        return [
+            _core.Statistic.call_ratio(numerator=terms, denominator=(0, 0, 0, 0), of_rates=False)
+            for terms in (self.ratio.numerator, self.ratio.denominator)
+        ]
 
 
 @dataclass(frozen=True)
@@ -267,17 +293,3 @@ def as_statistic(statistic: Any) -> Statistic:
     if not isinstance(statistic, Statistic):
         raise TypeError(f"statistic is {statistic!r}; pass an instance such as rankroc.AUC()")
     return statistic
-
-
-def choose_method(
-    method: Any, known: Sequence[str], fitting: Sequence[str], statistic: Statistic
-) -> str:
-    """Resolve `method`. The first of those that fit the statistic and the design is the default."""
-    if method is None:
-        return fitting[0]
-    if choice(method, "method", known) not in fitting:
-        raise ValueError(
-            f"method={method!r} does not apply to {statistic.name} with this design; "
-            f"pass method={fitting[0]!r}"
-        )
-    return str(method)

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from rankroc._analyses.marker.values import measure_or_nan, small_auc
+from rankroc._analyses.marker.values import measure, small_auc
 from rankroc._statistics.definitions import AVERAGE_PRECISION, WHOLE_AUC, PartialAUC, Statistic
 from rankroc._types import Array, Data, Value
 from rankroc._warnings import warn
@@ -136,14 +136,14 @@ def average_precision_score(
 
 
 def _auc(statistic: Statistic, positive: Array, scores: Array, weights: Array | None) -> Value:
-    values = measure_or_nan(read.sample_of(positive, scores, weights), statistic)
-    if math.isnan(values if scores.ndim == 1 else values.sum()):
+    values = measure(read.sample_of(positive, scores, weights), statistic)
+    if math.isnan(values if scores.ndim == 1 else np.sum(values)):
         warn_undefined(ONE_CLASS)
     return values
 
 
 def _precision(positive: Array, scores: Array, weights: Array | None) -> Value:
-    values = measure_or_nan(read.sample_of(positive, scores, weights), AVERAGE_PRECISION)
+    values = measure(read.sample_of(positive, scores, weights), AVERAGE_PRECISION)
     if scores.ndim == 1 and values >= 0:
         return values
     # Of the vectors that lack a class, those with positives are perfect.

@@ -7,11 +7,11 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap
 
-from rankroc._analyses.compare.tables import MultipleComparison
 from rankroc._inputs.options import flag, proportion
 from rankroc._results import text
 from rankroc._results.comparisons import Comparison
 from rankroc._results.estimates import Estimate
+from rankroc._results.many import MultipleComparison
 from rankroc.plot import _style as style
 
 MOST_ROWS = 500
@@ -82,11 +82,13 @@ def _rows_of_many(
         if differences
         else result.names
     )
-    keys = ("difference" if differences else "auc", "standard_error", "low", "high")
-    title = f"{'Difference in ' * differences}AUC"
+    is_auc = result.name == "AUC"
+    values = "difference" if differences else "auc" if is_auc else "estimate"
+    keys = (values, "standard_error", "low", "high")
+    title = f"{'Difference in ' * differences}{style.plain(result.name, 70)}"
     rows = list(zip(names, *(table[key] for key in keys), strict=True))
     level = text.level(result.confidence_level, "two-sided")
-    return rows, f"{title} ({level})", 0 if differences else 0.5
+    return rows, f"{title} ({level})", 0 if differences else 0.5 if is_auc else None
 
 
 def _rows_of_each(results: Any, differences: bool) -> tuple[list[Any], str, float | None]:
@@ -130,7 +132,7 @@ def pairs(
     alpha = 1 - result.confidence_level if alpha is None else proportion(alpha, "alpha")
     count = len(result.names)
     _refuse_too_many(count)
-    significant, gaps = result.adjusted_pvalues < alpha, result.auc[:, None] - result.auc
+    significant, gaps = result.adjusted_pvalues < alpha, result.estimate[:, None] - result.estimate
     written = count <= MOST_WRITTEN
     side = min(40, max(3.2, (0.52 if written else 0.17) * count))
     axes = style.axes_for(ax, side + 3.2, side + 1)

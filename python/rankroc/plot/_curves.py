@@ -81,14 +81,14 @@ def roc(
         if empirical and (isinstance(band, Band) or isinstance(thresholds, OperatingPoints)):
             raise ValueError("a given band or point belongs to one curve; plot the curves in turn")
         empirical += 1
-        fpr, tpr = _visible(curve)
+        (fpr, tpr), sample = _visible(curve), curve._marker.cohort.sample
         # Weights of no stated type have no interval.
-        if interval and (curve._sample.weights is None or curve._sample.weight_type != UNTYPED):
+        if interval and (sample.weights is None or sample.weight_type != UNTYPED):
             found = curve.interval(confidence_level=confidence_level)
             facts = f"AUC {text.fixed(curve.auc, found.standard_error)} ({text.interval(found)})"
         if partial is not None:
             _shade(axes, fpr, tpr, partial, look["color"])
-            area = measure(curve._sample, partial, None, None)
+            area = measure(sample, partial)
             facts += f"\n{partial.name} {area:.3g}"
         if isinstance(band, Band) or band:
             options: dict[str, Any] = {"confidence_level": confidence_level, "rng": generator}
@@ -120,9 +120,9 @@ def precision_recall(curves: Any, *, ax: Axes | None = None) -> Axes:
     axes = style.axes_for(ax)
     style.unit_square(axes, "Recall (sensitivity)", "Precision (PPV)", diagonal=False)
     for name, curve in style.named(curves, Roc, CURVES):
-        false, true = curve._points[min(1, len(curve._points) - 1) :].T
+        false, true = curve._marker.points[min(1, len(curve._marker.points) - 1) :].T
         recall, precision = envelope(true / true[-1], true / (true + false))
-        value = measure(curve._sample, AVERAGE_PRECISION, None, None)
+        value = measure(curve._marker.cohort.sample, AVERAGE_PRECISION)
         axes.axhline(precision[-1], color="0.75", linewidth=0.8, zorder=1)
         axes.plot(
             np.append(0, recall),
@@ -189,7 +189,7 @@ def _between_rays(fpr: Array, tpr: Array, angles: Array, low: float, high: float
 
 
 def _visible(curve: Roc) -> tuple[Array, Array]:
-    fpr, tpr = (curve._points[corners(curve._points)] / curve._points[-1]).T
+    fpr, tpr = (curve._marker.points[corners(curve._marker.points)] / curve._marker.points[-1]).T
     return fpr, tpr
 
 

@@ -9,6 +9,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from rankroc._inputs.adapters import is_sparse
+from rankroc._stored import Stored
 from rankroc._types import Array, Data
 from rankroc.sklearn._training import SPARSE, positive_integer, rank_quietly, training_data
 
@@ -16,7 +17,7 @@ FLOATS = (np.float64, np.float32)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Rule:
+class Rule(Stored):
     """A few features that between them vote on many samples. It prints a line for each.
 
     Attributes
@@ -55,7 +56,7 @@ class Rule:
         return "\n".join(lines)
 
 
-class RulePanelClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+class RulePanelClassifier(Stored, ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """Classify two classes by votes of cut-off rules, after Parodi, Izzotti and Muselli (2005).
 
     Each feature gets two cut-offs that make no error in training, one for each class, and abstains

@@ -9,11 +9,12 @@ from sklearn.utils.validation import check_is_fitted
 
 from rankroc._inputs.options import proportion
 from rankroc._statistics.definitions import WHOLE_AUC, Statistic
+from rankroc._stored import Stored
 from rankroc._types import Alternative, Array, Data
 from rankroc.sklearn._training import positive_integer, rank_quietly, training_data
 
 
-class AUCSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
+class AUCSelector(Stored, SelectorMixin, BaseEstimator):  # type: ignore[misc]
     """Keep the features that best separate the classes, each taken alone.
 
     With more than two classes, the classes take turns to pick their best feature against the rest.

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from rankroc._extras import draw
-from rankroc._results.layout import Part, Printable
+from rankroc._results.base import Result
+from rankroc._results.layout import Part
 from rankroc._types import Array
 
 MODELS = ("baseline", "ordinary marker", "gray-zone marker", "gray-zone marker x kernel")
@@ -23,7 +24,7 @@ QUANTITIES = {
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class WuLeeStudy(Printable):
+class WuLeeStudy(Result):
     """Means over the replicates. Each table has a row for each model and a column for each measure.
 
     Attributes

@@ -3,59 +3,74 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-import numpy as np
-
-from rankroc._analyses.compare.tables import MultipleComparison, tabulate
+from rankroc._analyses.compare.methods import Question, read_question, study_of_markers
+from rankroc._analyses.compare.tables import Classifiers, tabulate
 from rankroc._analyses.curves.roc import Roc
-from rankroc._analyses.setting import setting_of
-from rankroc._design.cohorts import Cohort, Design, design_of
-from rankroc._inference.covariance import Joint, estimate_jointly
+from rankroc._analyses.curves.sorted_marker import SortedMarker, sort_marker
+from rankroc._design.cohorts import Cohort, Study, read_cohort
+from rankroc._design.design import DesignKeys, keep_design
+from rankroc._inference.bootstrap import DEFAULT_RESAMPLES
 from rankroc._inference.multiplicity import ADJUSTMENTS
 from rankroc._inputs.adapters import adopted
 from rankroc._inputs.frames import column_names
-from rankroc._inputs.keys import read_keys
-from rankroc._inputs.options import choice, optional_flag, proportion
-from rankroc._inputs.read_sample import DIRECTIONS, make_sample
-from rankroc._inputs.samples import Sample, columns_of, complete_in_all
+from rankroc._inputs.options import choice, optional_flag, read_confidence
+from rankroc._inputs.read_sample import DIRECTIONS
+from rankroc._inputs.samples import columns_of, complete_in_all, in_one_direction, vector_of
 from rankroc._inputs.scores import thresholds_from
-from rankroc._inputs.weights import for_inference
-from rankroc._types import Data, Direction, NanPolicy, WeightType
+from rankroc._kernel.execution import execution_of
+from rankroc._results.many import MultipleComparison
+from rankroc._statistics.definitions import AUC, WHOLE_AUC, Statistic
+from rankroc._types import Data, Direction, NanPolicy, Seed, WeightType
 
 MOST_CURVES = 5000
 ARGUMENTS = ("y_true", "curves", "sample_weight")
+SHARED_LABELS = "paired: all classifiers share y_true"
 
 
 def compare_all(
     curves: Sequence[Roc] | Mapping[Any, Roc] | Data,
     *,
+    statistic: Statistic = WHOLE_AUC,
+    method: str | None = None,
+    margin: float | None = None,
     paired: bool | None = None,
     adjust: str = "holm",
     confidence_level: float = 0.95,
+    n_resamples: int = DEFAULT_RESAMPLES,
+    stratified: bool | None = None,
+    rng: Seed = None,
     y_true: Data | None = None,
     pos_label: Any = None,
     direction: Direction | Mapping[Any, Direction] = "higher",
     sample_weight: Data | None = None,
     weight_type: WeightType | None = None,
     cluster: Data | None = None,
+    strata: Data | None = None,
     nan_policy: NanPolicy = "raise",
     workers: int | None = None,
     progress: bool | None = None,
 ) -> MultipleComparison:
-    """Compare the AUCs of many classifiers by DeLong's covariance, sorting each once.
+    """Compare many classifiers, pair by pair and all together.
 
     Parameters
     ----------
     curves
         A list or dict of curves from `roc`. With `y_true`, a data frame or a dict of scores.
+    statistic, method, margin
+        As for `compare`. `AtThreshold` takes a threshold for each classifier.
     paired
         As for `compare`. Paired classifiers are compared on the rows that are complete in all.
     adjust
         The correction of the pairs' p-values: "holm", "bonferroni", "bh" (Benjamini and Hochberg),
         "by" (Benjamini and Yekutieli) or "none".
-    confidence_level, workers, progress
+    confidence_level, n_resamples, stratified, rng, workers, progress
         As for `auc_interval`.
-    y_true, pos_label, direction, sample_weight, weight_type, cluster, nan_policy
+    y_true, pos_label, direction, sample_weight, weight_type, cluster, strata, nan_policy
         For scores only, as for `roc`. `direction` may be a dict by name; the rest are "higher".
+
+    Returns
+    -------
+    A `MultipleComparison`.
 
     Examples
     --------
@@ -66,41 +81,95 @@ def compare_all(
     (array([0.875, 0.625]), 0.386)
     """
     choice(adjust, "adjust", ADJUSTMENTS)
-    proportion(confidence_level, "confidence_level")
-    paired = optional_flag(paired, "paired")
-    curves = adopted(curves, "curves")
-    names = _names_of(curves)
-    options: dict[str, Any] = {
-        "pos_label": pos_label,
-        "sample_weight": sample_weight,
-        "weight_type": weight_type,
-        "cluster": cluster,
-    }
+    confidence, draws = read_confidence(confidence_level), (n_resamples, stratified, rng)
+    question = read_question(
+        statistic, method, confidence, margin, draws, execution_of(workers, progress)
+    )
+    paired, curves, keys = (
+        optional_flag(paired, "paired"),
+        adopted(curves, "curves"),
+        DesignKeys(cluster, strata),
+    )
+    names, items = _names_of(curves), _items_of(curves)
     if y_true is None:
-        unset = all(value is None for value in options.values())
+        unset = all(value is None for value in (pos_label, sample_weight, weight_type, *keys))
         if not unset or (direction, nan_policy) != ("higher", "raise"):
             raise ValueError("options for scores have no effect on curves; pass them to roc")
-        joint, thresholds, design = _estimate_curves(curves, paired, workers, progress)
-        setting = setting_of([curve.direction for curve in _items_of(curves)], design.cohorts)
-        setting.update(paired=design.paired, pairing=design.reason)
-        return tabulate(joint, names, thresholds, setting, adjust, float(confidence_level))
+        if not items or not all(isinstance(curve, Roc) for curve in items):
+            raise TypeError("pass curves from rankroc.roc, or scores together with y_true=")
+        return tabulate(
+            question,
+            _of_markers([curve._marker for curve in items], question, paired),
+            names,
+            adjust,
+        )
     if paired is False:
         raise ValueError("scores that share y_true are paired; for separate samples pass curves")
-    if any(isinstance(column, Roc) for column in _items_of(curves)):
+    if any(isinstance(column, Roc) for column in items):
         raise ValueError("curves have their own labels; leave y_true out")
-    scores = dict(enumerate(curves)) if isinstance(curves, list | tuple) else curves
-    words = _directions(direction, names)
-    data, beside = (y_true, scores), {"cluster": cluster}
-    sample = make_sample(
-        ARGUMENTS, data, sample_weight, pos_label, "higher", nan_policy, None, beside
+    data = y_true, dict(enumerate(curves)) if isinstance(curves, list | tuple) else curves
+    cohort = read_cohort(
+        ARGUMENTS, data, sample_weight, weight_type, keys, pos_label, "higher", nan_policy, None
     )
-    sample = complete_in_all(for_inference(sample, weight_type))
-    if cluster is not None:
-        sample = sample._replace(clusters=read_keys(cluster, sample.rows, "cluster")[1])
-    joint, thresholds = _estimate_columns(sample, words, workers, progress)
-    setting = setting_of(words, sample)
-    setting.update(paired=True, pairing="paired: all classifiers share y_true")
-    return tabulate(joint, names, thresholds, setting, adjust, float(confidence_level))
+    cohort = cohort._replace(sample=complete_in_all(cohort.sample))
+    return tabulate(
+        question, _of_columns(cohort, keys, _directions(direction, names), question), names, adjust
+    )
+
+
+def _of_markers(
+    markers: list[SortedMarker], question: Question, paired: bool | None
+) -> Classifiers:
+    study = plain = study_of_markers(markers, question, paired, each=True)
+    if not isinstance(question.statistic, AUC):
+        plain = study_of_markers(markers, question._replace(statistic=WHOLE_AUC), paired, each=True)
+    groups = {
+        k: own for c in plain.cohorts for k, own in zip(c.members, c.sample.scores, strict=True)
+    }
+
+    def threshold_of(k: int, row: int) -> Any:
+        return markers[k].thresholds.item(0 if row < 0 else int(groups[k][row]) + 1)
+
+    numbers = [marker.numbers() for marker in markers] if question.method == "hanley-mcneil" else []
+    return Classifiers(
+        study, plain, [marker.direction for marker in markers], threshold_of, numbers
+    )
+
+
+def _of_columns(
+    cohort: Cohort, keys: DesignKeys, directions: list[str], question: Question
+) -> Classifiers:
+    sample, higher = cohort.sample, [word == "higher" for word in directions]
+    columns = columns_of(sample)
+    if (
+        question.options is not None
+        or question.method == "hanley-mcneil"
+        or not isinstance(question.statistic, AUC)
+    ):
+        kept = keep_design(keys, sample)
+        markers = [
+            sort_marker(
+                vector_of(sample, (k,), sample.shape)._replace(higher=(up,)),
+                column,
+                None,
+                *kept,
+                question.execution,
+            )
+            for k, (column, up) in enumerate(zip(columns, higher, strict=True))
+        ]
+        many = _of_markers(markers, question, True)
+        return many._replace(study=many.study._replace(reason=SHARED_LABELS))
+
+    def threshold_of(k: int, row: int) -> Any:
+        score = columns[k]._replace(data=columns[k].data[[max(0, row)]])
+        return thresholds_from(score, higher[k]).item(int(row >= 0))
+
+    # Influences need no tie table to be kept, so the columns go to the kernel as they are.
+    batch = sample._replace(higher=(higher[0],))
+    if len(set(higher)) > 1:
+        batch = in_one_direction(sample, [column.data for column in columns], higher)
+    study = Study([[Cohort(batch, cohort.design, range(len(columns)))]], "paired", SHARED_LABELS)
+    return Classifiers(study, study, directions, threshold_of, [])
 
 
 def _names_of(curves: Any) -> list[Any]:
@@ -136,44 +205,3 @@ def _directions(direction: Any, names: list[Any]) -> list[Any]:
             f"direction names {unknown.pop()!r}, which is not a classifier; pass one of {names}"
         )
     return [choice(given.get(name, "higher"), "direction", DIRECTIONS) for name in names]
-
-
-def _estimate_curves(
-    given: Any, paired: bool | None, workers: int | None, progress: bool | None
-) -> tuple[Joint, list[Any], Design]:
-    curves = _items_of(given)
-    if not curves or not all(isinstance(curve, Roc) for curve in curves):
-        raise TypeError("pass curves from rankroc.roc, or scores together with y_true=")
-    samples = [for_inference(curve._sample) for curve in curves]
-    design = design_of([curve._subjects for curve in curves], samples, paired, each=True)
-    joint = estimate_jointly(design.cohorts, workers, progress)
-    thresholds: list[Any] = [np.nan] * len(curves)
-    for cohort in design.cohorts:
-        for k, groups in zip(cohort.members, cohort.sample.scores, strict=True):
-            if not np.isnan(row := joint.most_accurate[3, k]):
-                point = 0 if row < 0 else int(groups[int(row)]) + 1
-                (thresholds[k],) = curves[k].thresholds[point : point + 1].tolist()
-    return joint, thresholds, design
-
-
-def _estimate_columns(
-    sample: Sample, directions: list[Any], workers: int | None, progress: bool | None
-) -> tuple[Joint, list[Any]]:
-    columns, higher = columns_of(sample), [word == "higher" for word in directions]
-    if any(higher) and not all(higher):
-        # A batch has one direction. Negated floats and complemented integers lose nothing.
-        turned = tuple(
-            data if up else -data if data.dtype.kind == "f" else ~data
-            for (data, *_), up in zip(columns, higher, strict=True)
-        )
-        sample = sample._replace(scores=(turned,))
-    cohort = Cohort(
-        list(range(len(columns))), sample._replace(higher=(any(higher),)), sample.clusters
-    )
-    joint = estimate_jointly([cohort], workers, progress)
-    thresholds: list[Any] = [np.nan] * len(columns)
-    for k, (scores, row) in enumerate(zip(columns, joint.most_accurate[3], strict=True)):
-        if not np.isnan(row):
-            score = scores._replace(data=scores.data[[max(0, int(row))]])
-            thresholds[k] = thresholds_from(score, higher[k]).tolist()[int(row >= 0)]
-    return joint, thresholds

@@ -1,19 +1,17 @@
 """Where each of two curves leads."""
 
-from typing import Any
-
 import numpy as np
 
-from rankroc._analyses.compare.two_curves import compare, require_curves
+from rankroc._analyses.compare.two_markers import compare, markers_of
 from rankroc._analyses.curves.roc import Roc
-from rankroc._design.cohorts import design_of, is_exchangeable, share_units
-from rankroc._inference.bootstrap import DEFAULT_RESAMPLES, draws_for, plan_for
+from rankroc._design.cohorts import study_of
+from rankroc._inference.bootstrap import DEFAULT_RESAMPLES, draws_for, read_bootstrap_options
 from rankroc._inputs.options import optional_flag, proportion
-from rankroc._inputs.weights import for_inference
 from rankroc._kernel import calls
-from rankroc._kernel.execution import Execution
+from rankroc._kernel.execution import execution_of
 from rankroc._results.crossings import Crossings
 from rankroc._results.table import Table
+from rankroc._statistics.definitions import WHOLE_AUC
 from rankroc._types import Array, Seed
 from rankroc._warnings import ONE_MEMBER, warn_where
 
@@ -39,6 +37,10 @@ def crossings(
     Oliveira, J Stat Comput Simul 2013; 83: 307-325). The bands come from a bootstrap that draws
     together whatever the curves share. The options are those of `compare`.
 
+    Returns
+    -------
+    A `Crossings`.
+
     Examples
     --------
     >>> import rankroc
@@ -47,27 +49,20 @@ def crossings(
     >>> rankroc.crossings(a, b).regions.leader
     ['a', 'b']
     """
-    require_curves(a, b)
-    level = proportion(confidence_level, "confidence_level")
-    plan = plan_for(False, "bootstrap", n_resamples, stratified, rng)
-    assert plan is not None
-    samples = [for_inference(curve._sample) for curve in (a, b)]
-    cohorts, reason, is_paired = design_of(
-        [a._subjects, b._subjects], samples, optional_flag(paired, "paired")
+    markers, level = markers_of(a, b), proportion(confidence_level, "confidence_level")
+    options, execution = (
+        read_bootstrap_options(n_resamples, stratified, rng),
+        execution_of(workers, progress),
     )
-    parts = (
-        [cohorts] if len(cohorts) == 1 or share_units(cohorts) else [[cohort] for cohort in cohorts]
-    )
-    found = [calls.sectors(*draws_for(part, plan), Execution(workers, progress)) for part in parts]
-    rays, replicates = found[0].rays, found[0].areas
-    if len(found) == 2:
-        rays[1] = found[1].rays[0]
-        replicates -= found[1].areas
-    lone = (
-        any(part.single_unit for part in found)
-        or min(a.n_positives, a.n_negatives, b.n_positives, b.n_negatives) == 1
-    )
-    warn_where(lone, ONE_MEMBER)
+    samples = [marker.cohort_for(WHOLE_AUC).sample for marker in markers]
+    study = study_of([m.subjects for m in markers], samples, optional_flag(paired, "paired"))
+    blocks = [calls.sectors(*draws_for(block, options), execution) for block in study.blocks]
+    rays, replicates = blocks[0].rays, blocks[0].areas
+    if len(blocks) == 2:
+        rays[1] = blocks[1].rays[0]
+        replicates -= blocks[1].areas
+    single = any(block.single_unit for block in blocks)
+    warn_where(single, ONE_MEMBER)
 
     angles = np.linspace(np.pi / 2, 0, rays.shape[1])
     rays = rays[:, ::-1]
@@ -75,21 +70,25 @@ def crossings(
     difference = np.where(abs(areas[0] - areas[1]) < LEVEL, 0, areas[0] - areas[1])
     fpr = np.clip(1 - rays.mean(axis=0) * np.sin(angles), 0, 1)
     sectors = {"fpr_low": fpr[:-1], "fpr_high": fpr[1:], "difference": difference}
-    sectors |= _bands(difference, replicates[:, ::-1] * (np.nan if lone else 1), level)
+    sectors |= _bands(difference, replicates[:, ::-1] * (np.nan if single else 1), level)
     regions = _regions(sectors)
     test = None
-    if is_exchangeable(cohorts):
-        options: dict[str, Any] = {
-            "n_resamples": n_resamples,
-            "rng": plan.rng,
-            "workers": workers,
-            "progress": progress,
-        }
-        test = compare(a, b, method="venkatraman", paired=paired, **options)
+    if study.is_exchangeable:
+        test = compare(
+            a,
+            b,
+            method="venkatraman",
+            paired=paired,
+            n_resamples=n_resamples,
+            rng=options.rng,
+            workers=workers,
+            progress=progress,
+        )
     area_a, area_b = areas.sum(axis=1).tolist()
     return Crossings(
         float(difference.sum()), area_a, area_b, max(0, len(regions) - 1), regions, Table(sectors),
-        test, np.nan if test is None else test.pvalue, is_paired, reason, level, (a, b),
+        test, np.nan if test is None else test.pvalue, study.kind != "unpaired", study.reason,
+        level, (a, b),
     )  # fmt: skip
 
 
@@ -98,12 +97,12 @@ def _bands(difference: Array, replicates: Array, level: float) -> dict[str, Arra
     errors = replicates - replicates.mean(axis=0)
     errors[abs(errors) < LEVEL] = 0
     low, high = difference + np.quantile(errors, [(1 - level) / 2, (1 + level) / 2], axis=0)
-    reach = np.quantile(abs(errors).max(axis=1), level)
+    half_width = np.quantile(abs(errors).max(axis=1), level)
     return {
         "low": low,
         "high": high,
-        "simultaneous_low": np.minimum(low, difference - reach),
-        "simultaneous_high": np.maximum(high, difference + reach),
+        "simultaneous_low": np.minimum(low, difference - half_width),
+        "simultaneous_high": np.maximum(high, difference + half_width),
     }
 
 

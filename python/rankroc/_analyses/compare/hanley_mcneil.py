@@ -1,23 +1,28 @@
-"""Hanley and McNeil's comparison of two AUCs (Radiology 1983; 148: 839-843)."""
+"""Hanley and McNeil's test of two AUCs, from summary figures."""
 
 import math
 from typing import Any
 
 import numpy as np
 
-from rankroc._analyses.compare.conclusion import Difference, conclude, gap_between
-from rankroc._design.cohorts import Cohort, expanded, is_exchangeable, rows_in_use
-from rankroc._inference.binormal import correlation_of_aucs
-from rankroc._inference.other_variances import classical_estimate, exponential_variance
-from rankroc._inputs.arrays import take
-from rankroc._inputs.options import checked_margin, integer, number, rates, tail_probability
+from rankroc._analyses.compare.methods import Question, comparison_fields, conclude
+from rankroc._design.cohorts import PairingKind
+from rankroc._design.degrees_of_freedom import NORMAL
+from rankroc._design.moments import Moments, Sizes
+from rankroc._inference.hanley_mcneil import correlated_difference
+from rankroc._inference.other_variances import exponential_variance
+from rankroc._inputs.options import (
+    checked_correlation,
+    checked_margin,
+    integer,
+    number,
+    rates,
+    read_confidence,
+)
+from rankroc._kernel.execution import BY_DEFAULT
 from rankroc._results.comparisons import Comparison
-from rankroc._scalars import special
 from rankroc._statistics.definitions import WHOLE_AUC
-from rankroc._types import Alternative, Array
-
-CORRELATIONS = ("pearson", "kendall", "normal-scores")
-TABLE_SUBJECTS = 100
+from rankroc._types import Alternative
 
 
 def hanley_mcneil_test(
@@ -50,6 +55,10 @@ def hanley_mcneil_test(
     margin, confidence_level, alternative
         As for `compare`.
 
+    Returns
+    -------
+    A `Comparison`.
+
     Examples
     --------
     >>> import rankroc
@@ -58,7 +67,7 @@ def hanley_mcneil_test(
     >>> round(result.statistic, 2)
     1.03
     """
-    tail, margin = tail_probability(confidence_level, alternative), checked_margin(margin, 1.0)
+    confidence, margin = read_confidence(confidence_level, alternative), checked_margin(margin, 1.0)
     aucs = [
         float(rates(number(value, name), name))
         for value, name in ((auc_a, "auc_a"), (auc_b, "auc_b"))
@@ -88,30 +97,21 @@ def hanley_mcneil_test(
         raise ValueError(
             "paired AUCs have the same class sizes; pass one of each, or no correlation"
         )
-    found = _difference(aucs, errors, rho, [(*size, 0.0) for size in sizes])
-    pairing = (
+    a, b = (
+        Moments(auc, error**2, NORMAL, Sizes(*size, 0.0, size))
+        for auc, error, size in zip(aucs, errors, sizes, strict=True)
+    )
+    difference = correlated_difference(a, b, rho)
+    question = Question(WHOLE_AUC, "hanley-mcneil", confidence, margin, None, BY_DEFAULT)
+    kind: PairingKind = "unpaired" if rho is None else "paired"
+    reason = (
         "unpaired: no correlation was given"
         if rho is None
         else "paired, as a correlation was given"
     )
-    return conclude(
-        found,
-        WHOLE_AUC,
-        rho is not None,
-        pairing,
-        "hanley-mcneil",
-        confidence_level,
-        alternative,
-        tail,
-        margin,
+    return Comparison._of(
+        comparison_fields(question, difference, conclude(question, difference), kind, reason)
     )
-
-
-def checked_correlation(value: Any) -> float:
-    """Require a number from -1 to 1."""
-    if not -1 <= number(value, "correlation") <= 1:
-        raise ValueError(f"correlation is {value!r}; pass a number from -1 to 1")
-    return float(value)
 
 
 def _class_sizes(value: Any, name: str) -> list[float]:
@@ -121,94 +121,3 @@ def _class_sizes(value: Any, name: str) -> list[float]:
     if len(pair) != 2 or min(pair) < 2:
         raise ValueError(f"{name} is {value!r}; pass a size of at least 2, or a pair of them")
     return [float(size) for size in pair]
-
-
-def _difference(
-    aucs: list[float], errors: list[float], rho: float | None, sizes: list[Any]
-) -> Difference:
-    subjects = sizes[0][0] + sizes[0][1] or TABLE_SUBJECTS
-    r = 0.0 if rho is None else correlation_of_aucs((aucs[0] + aucs[1]) / 2, rho, subjects)
-    standard_error = math.sqrt(
-        (errors[0] - errors[1]) ** 2 + 2 * max(0.0, 1 - r) * errors[0] * errors[1]
-    )
-    return Difference(
-        aucs[0],
-        aucs[1],
-        gap_between(*aucs),
-        standard_error,
-        None,
-        rho is not None,
-        sizes[0],
-        sizes[1],
-    )
-
-
-def by_hanley_mcneil(
-    cohorts: list[Cohort],
-    values: list[Array | None],
-    correlation: str | None,
-    workers: int | None,
-    progress: bool | None,
-) -> Difference:
-    """Compare two curves. `values` are the scores of their tie groups, where those are numbers."""
-    if not is_exchangeable(cohorts):
-        raise ValueError(
-            "method='hanley-mcneil' takes no clusters, sampling weights or partly paired samples; "
-            "pass method='delong'"
-        )
-    if len(cohorts) == 2 and correlation is not None:
-        raise ValueError("correlation has no effect on unpaired curves; leave it out")
-    samples = [
-        c.sample._replace(scores=(scores,), groups=(groups,))
-        for c in cohorts
-        for scores, groups in zip(c.sample.scores, c.sample.groups or (), strict=True)
-    ]
-    found = [classical_estimate(sample, "hanley-mcneil", workers, progress) for sample in samples]
-    errors = [math.sqrt(one.variance) for one in found]
-    rho = None
-    if len(cohorts) == 1:
-        numeric = all(v is not None for v in values)
-        rho = (
-            0.0
-            if math.isnan(sum(errors))
-            else _within_classes(
-                cohorts[0], values, correlation or ("pearson" if numeric else "kendall")
-            )
-        )
-    return _difference([one.auc for one in found], errors, rho, [one[:3] for one in found])
-
-
-def _centred(scores: Array) -> Array:
-    """Scale in place so that no square overflows, and subtract the mean."""
-    scores /= max(scores.max(), -scores.min())
-    scores -= scores.mean()
-    return scores
-
-
-def _within_classes(cohort: Cohort, values: list[Array | None], kind: str) -> float:
-    """Return the mean of the two classes' correlations; 0 for a class with constant scores."""
-    from scipy import stats
-
-    sample = expanded(cohort).sample
-    used, correlations = rows_in_use(sample), []
-    for label in (0, 1):
-        rows = np.flatnonzero(used & (sample.labels == label))
-        columns: list[Any] = [take(np.asarray(groups), rows) for groups in sample.scores]
-        if any(np.ptp(column) == 0 for column in columns):
-            correlations.append(0.0)
-        elif kind == "kendall":
-            correlations.append(stats.kendalltau(*columns).statistic)
-        elif kind == "normal-scores":
-            correlations.append(
-                np.corrcoef([special("ndtri", stats.rankdata(c) / (len(c) + 1)) for c in columns])[
-                    0, 1
-                ]
-            )
-        elif values[0] is None or values[1] is None:
-            raise ValueError(
-                "Pearson's correlation needs finite numbers; pass correlation='kendall'"
-            )
-        else:
-            a, b = _centred(take(values[0], columns[0])), _centred(take(values[1], columns[1]))
-            correlations.append(a @ b / np.sqrt((a @ a) * (b @ b)))
-    return float(np.clip(np.mean(correlations), -1, 1))

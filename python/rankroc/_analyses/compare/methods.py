@@ -1,143 +1,218 @@
-"""The difference between two markers and its standard error, by each design and method."""
+"""The named methods of comparing markers."""
 
-import math
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
-import numpy as np
-
-from rankroc._analyses.compare.conclusion import Difference, Sizes, gap_between
-from rankroc._design.cohorts import Cohort, count_clusters, expanded, is_exchangeable, share_units
-from rankroc._design.degrees_of_freedom import welch_df
-from rankroc._inference.bootstrap import Plan, draws_for, resample
-from rankroc._inference.covariance import estimate_jointly
-from rankroc._inference.intervals import DeLong
-from rankroc._inputs.samples import Sample
+from rankroc._analyses.curves.sorted_marker import SortedMarker
+from rankroc._design.cohorts import PairingKind, Study, expanded, study_of
+from rankroc._design.moments import Difference, JointMoments
+from rankroc._inference.bootstrap import (
+    DEFAULT_RESAMPLES,
+    BootstrapOptions,
+    DrawArguments,
+    bootstrap_difference,
+    bootstrap_joint,
+    draws_for,
+    for_vector,
+    options_for,
+    refuse_ignored,
+    streams_from,
+)
+from rankroc._inference.choice import always, choose_method, has_influence
+from rankroc._inference.hanley_mcneil import CORRELATIONS, hanley_mcneil_difference
+from rankroc._inference.intervals import warn_of_one_member
+from rankroc._inference.scales import Limits
+from rankroc._inference.tests import Conclusion, Outcome, wald_conclusion
+from rankroc._inputs.options import Confidence, checked_margin, choice
+from rankroc._inputs.weights import for_inference
 from rankroc._kernel import calls
 from rankroc._kernel.execution import Execution
-from rankroc._scalars import INF, NAN, sqrt
-from rankroc._statistics.definitions import AUC, Statistic
-from rankroc._warnings import ONE_MEMBER, warn_where
+from rankroc._scalars import NAN, counts, like, sqrt
+from rankroc._statistics.definitions import AUC, WHOLE_AUC, Statistic, as_statistic
+from rankroc._statistics.estimation import by_vector, difference_of, joint_of
+from rankroc._types import ScoreNumbers
 
 
-def paired_delong(sample: Sample, workers: int | None, progress: bool | None) -> Difference:
-    """Use DeLong's covariance of two markers on the same subjects."""
-    fields = calls.paired_delong(sample, Execution(workers, progress))
-    m, n, omitted, a, b, difference = fields[:6]
-    variance = fields.positive_variance + fields.negative_variance
-    sizes = m, n, omitted
-    return tuple.__new__(
-        Difference, (a, b, difference, sqrt(variance), None, True, sizes, sizes, None)
+class Question(NamedTuple):
+    """What a comparison asks, whatever the data."""
+
+    statistic: Statistic
+    method: str
+    confidence: Confidence
+    margin: float | None
+    options: BootstrapOptions | None
+    execution: Execution
+    correlation: str | None = None
+    # For each marker, the numbers that its kernel scores stand for. None if it has only an order.
+    numbers: Sequence[ScoreNumbers | None] = ()
+
+
+class ComparisonMethod(NamedTuple):
+    """Where a method applies, and what it makes of two markers and of many."""
+
+    applies: Callable[[Statistic, None], bool]
+    compare: Callable[[Question, Study], tuple[Difference, Conclusion]]
+    joint: Callable[[Question, Study], JointMoments] | None  # None if it goes pair by pair.
+    resamples: bool = False
+
+
+def conclude(question: Question, difference: Difference) -> Conclusion:
+    """Test a difference, and give its interval."""
+    return wald_conclusion(
+        difference, question.statistic.bounds, question.confidence, question.margin
     )
 
 
-def unpaired_delong(
-    first: Sample, second: Sample, workers: int | None, progress: bool | None
-) -> Difference:
-    """Add the two variances, with Welch's degrees of freedom on the sample sizes, as pROC does."""
-    fields = [
-        *calls.delong(first, Execution(workers, progress)),
-        *calls.delong(second, Execution(workers, progress)),
-    ]
-    if first.shape != second.shape:
-        fields = [array.copy() for array in np.broadcast_arrays(*fields)]
-    a, b = DeLong(*fields[: len(fields) // 2]), DeLong(*fields[len(fields) // 2 :])
-    size_a, size_b = (x.effective_positives + x.effective_negatives for x in (a, b))
-    df = welch_df(a.variance, size_a, b.variance, size_b)
-    return Difference(
-        a.auc,
-        b.auc,
-        gap_between(a.auc, b.auc),
-        sqrt(a.variance + b.variance),
-        df,
-        False,
-        a[:3],
-        b[:3],
+def _delong(question: Question, study: Study) -> tuple[Difference, Conclusion]:
+    difference = difference_of(question.statistic, study, question.execution)
+    warn_of_one_member(difference)
+    return difference, conclude(question, difference)
+
+
+def _delong_jointly(question: Question, study: Study) -> JointMoments:
+    return joint_of(question.statistic._influence, study, question.execution)
+
+
+def _bootstrap(question: Question, study: Study) -> tuple[Difference, Conclusion]:
+    assert question.options is not None
+    difference = bootstrap_difference(
+        question.statistic, study, question.options, question.execution
     )
+    return difference, conclude(question, difference)
 
 
-def by_delong(cohorts: list[Cohort], workers: int | None, progress: bool | None) -> Difference:
-    """Compare two curves' AUCs analytically, under any design."""
-    if all(cohort.units is None for cohort in cohorts):
-        if len(cohorts) == 1:
-            return paired_delong(cohorts[0].sample, workers, progress)
-        return unpaired_delong(cohorts[0].sample, cohorts[1].sample, workers, progress)
-    joint = estimate_jointly(cohorts, workers, progress)
-    (a, b), df = joint.each.auc.tolist(), float(joint.df[0, 1])
-    sizes, sizes_b = map(tuple, np.transpose(joint.each[:3]).tolist())
-    standard_error = math.sqrt(joint.difference_variances()[0, 1])
-    return Difference(
-        a,
-        b,
-        gap_between(a, b),
-        standard_error,
-        None if df == INF else df,
-        len(cohorts) == 1,
-        sizes,
-        sizes_b,
-    )
+def _bootstrap_jointly(question: Question, study: Study) -> JointMoments:
+    assert question.options is not None
+    return bootstrap_joint(question.statistic, study, question.options, question.execution)
 
 
-def by_bootstrap(
-    cohorts: list[Cohort],
-    statistic: Statistic,
-    plan: Plan,
-    workers: int | None,
-    progress: bool | None,
-) -> Difference:
-    """Compare two curves by resampling together whatever they share."""
-    if len(cohorts) == 2 and not share_units(cohorts):
-        a, b = (resample([cohort], statistic, plan, workers, progress) for cohort in cohorts)
-        variances = a.standard_error**2, b.standard_error**2
-        clusters = [count_clusters([cohort]) for cohort in cohorts]
-        sizes = [
-            count or x.n_positives + x.n_negatives
-            for count, x in zip(clusters, (a, b), strict=True)
-        ]
-        df = welch_df(variances[0], sizes[0], variances[1], sizes[1]) if any(clusters) else None
-        gap = gap_between(a.estimate_a, b.estimate_a)
-        found = Difference(
-            a.estimate_a, b.estimate_a, gap, math.sqrt(sum(variances)), df, False, a[:3], b[:3]
-        )
-        lone = a.lone or b.lone
-    else:
-        both = resample(cohorts, statistic, plan, workers, progress)
-        sizes_b = both[:3] if len(cohorts) == 1 else _sizes_of(cohorts[1].sample)
-        count = count_clusters(cohorts)
-        # Equal replicates show that there is no difference only if the markers rank alike.
-        scores = cohorts[0].sample.scores
-        alike = len(cohorts) == 1 and (
-            isinstance(statistic, AUC) or np.array_equal(scores[0], scores[1])
-        )
-        found = Difference(*both[3:7], count - 1 if count else None, alike, both[:3], sizes_b)
-        lone = both.lone
-    warn_where(lone, ONE_MEMBER)
-    warn_where(
-        not lone
-        and math.isnan(found.standard_error)
-        and math.inf in (found.a, found.b, statistic.bounds[1]),
-        f"{statistic.name} is infinite in some replicates, so it has no standard error; "
-        "compare sensitivity and specificity instead",
-    )
-    return found
-
-
-def by_permutation(
-    cohorts: list[Cohort], plan: Plan, workers: int | None, progress: bool | None
-) -> Difference:
-    """Compare two whole curves by Venkatraman's tests."""
-    if not is_exchangeable(cohorts):
+def _require_exchangeable(method: str, study: Study) -> None:
+    if not study.is_exchangeable:
         raise ValueError(
-            "method='venkatraman' needs exchangeable subjects, which clusters, sampling weights "
-            "and partly paired samples are not; pass method='delong' or 'bootstrap'"
+            f"method={method!r} needs exchangeable subjects, which clusters, strata, sampling "
+            "weights and partly paired samples are not; pass method='delong' or 'bootstrap'"
         )
-    fields = calls.venkatraman(
-        *draws_for(list(map(expanded, cohorts)), plan), Execution(workers, progress)
-    )
-    a, b, statistic, p = fields.auc_a, fields.auc_b, float(fields.statistic), float(fields.pvalue)
-    sizes = [_sizes_of(cohort.sample) for cohort in cohorts]
-    return Difference(
-        a, b, gap_between(a, b), NAN, None, len(cohorts) == 1, sizes[0], sizes[-1], (statistic, p)
-    )
 
 
-def _sizes_of(sample: Sample) -> Sizes:
-    return tuple(calls.delong(sample, Execution(None, False))[:3])
+def _hanley_mcneil(question: Question, study: Study) -> tuple[Difference, Conclusion]:
+    _require_exchangeable(question.method, study)
+    difference = hanley_mcneil_difference(
+        study, question.numbers, question.correlation, question.execution
+    )
+    warn_of_one_member(difference)
+    return difference, conclude(question, difference)
+
+
+def _venkatraman(question: Question, study: Study) -> tuple[Difference, Conclusion]:
+    _require_exchangeable(question.method, study)
+    assert question.options is not None
+    options = question.options._replace(rng=streams_from(question.options.rng))
+    aucs = difference_of(WHOLE_AUC, study, question.execution)
+
+    def permute(one: Study, number: int) -> Outcome:
+        samples, draws = draws_for(list(map(expanded, one.cohorts)), for_vector(options, number))
+        fields = calls.venkatraman(samples, draws, question.execution._replace(quiet=True))
+        return Outcome(fields.statistic, NAN, fields.pvalue)
+
+    outcome, undefined = (
+        by_vector(study, permute, question.execution.again()),
+        like(aucs.estimate, NAN),
+    )
+    return aucs._replace(variance=undefined), Conclusion(Limits(undefined, undefined), outcome)
+
+
+def _is_auc(statistic: Statistic, data: None) -> bool:
+    return isinstance(statistic, AUC)
+
+
+# The first that applies is the default.
+COMPARISON_METHODS: dict[str, ComparisonMethod] = {
+    "delong": ComparisonMethod(has_influence, _delong, _delong_jointly),
+    "bootstrap": ComparisonMethod(always, _bootstrap, _bootstrap_jointly, resamples=True),
+    "venkatraman": ComparisonMethod(_is_auc, _venkatraman, None, resamples=True),
+    "hanley-mcneil": ComparisonMethod(_is_auc, _hanley_mcneil, None),
+}
+
+
+def read_question(
+    statistic: Any,
+    method: Any,
+    confidence: Confidence,
+    margin: Any,
+    draws: DrawArguments,
+    execution: Execution,
+    correlation: Any = None,
+) -> Question:
+    """Check the options of a comparison."""
+    name = choose_method(method, COMPARISON_METHODS, as_statistic(statistic), None)
+    margin = checked_margin(margin, statistic.bounds[1] - statistic.bounds[0])
+    if name == "venkatraman":
+        if margin is not None or confidence.alternative != "two-sided":
+            raise ValueError(
+                "method='venkatraman' tests only whether the curves differ anywhere; "
+                "for a margin or a one-sided test pass method='delong'"
+            )
+        refuse_ignored(name, DEFAULT_RESAMPLES, draws[1], None)
+    if correlation is not None:
+        if name != "hanley-mcneil":
+            raise ValueError(f"correlation has no effect with method={name!r}; leave it out")
+        choice(correlation, "correlation", CORRELATIONS)
+    options = options_for(COMPARISON_METHODS[name].resamples, method, statistic, draws)
+    return Question(statistic, name, confidence, margin, options, execution, correlation)
+
+
+def study_of_markers(
+    markers: Sequence[SortedMarker], question: Question, paired: bool | None, each: bool = False
+) -> Study:
+    """Pair some curves, and give them the scores that the question's statistic needs."""
+    samples = [
+        for_inference(m.sample_for(question.statistic, k, len(markers)))
+        for k, m in enumerate(markers)
+    ]
+    order = list(range(len(markers)))
+    if question.options is not None:  # So that swapping two curves changes only the sign.
+        order.sort(key=lambda k: markers[k].sort_key())
+    return study_of([marker.subjects for marker in markers], samples, paired, order, each)
+
+
+def comparison_fields(
+    question: Question,
+    difference: Difference,
+    conclusion: Conclusion,
+    kind: PairingKind,
+    reason: str,
+) -> dict[str, object]:
+    """Return the fields of a `Comparison`, but for those of its design."""
+    estimate, variance, _, sizes, _, a, b, sizes_b, _ = difference
+    (low, high), (statistic, df, pvalue), not_worse, equivalent = conclusion
+    m, n, omitted = m_b, n_b, omitted_b = counts(sizes[0]), counts(sizes[1]), counts(sizes[2])
+    if sizes_b is not sizes:
+        m_b, n_b, omitted_b = counts(sizes_b[0]), counts(sizes_b[1]), counts(sizes_b[2])
+    return {
+        "difference": estimate,
+        "standard_error": sqrt(variance),
+        "low": low,
+        "high": high,
+        "statistic": statistic,
+        "df": like(estimate, df),
+        "pvalue": pvalue,
+        "paired": kind != "unpaired",
+        "pairing": reason,
+        "pairing_kind": kind,
+        "estimate_a": a,
+        "estimate_b": b,
+        "name": question.statistic.name,
+        "method": question.method,
+        "confidence_level": question.confidence.level,
+        "alternative": question.confidence.alternative,
+        "n_positives": m,
+        "n_negatives": n,
+        "n_omitted": omitted,
+        "n_positives_b": m_b,
+        "n_negatives_b": n_b,
+        "n_omitted_b": omitted_b,
+        "n_resamples": question.options and question.options.n_resamples,
+        "margin": question.margin,
+        "noninferiority_pvalue": not_worse,
+        "equivalence_pvalue": equivalent,
+    }

@@ -1,23 +1,42 @@
 """Studies in which several readers rate the same cases under several treatments."""
 
 import math
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
-from rankroc._analyses.compare.conclusion import Difference, gap_between, limits_and_test
-from rankroc._core import Cause
-from rankroc._inference.covariance import NEGLIGIBLE, profile
-from rankroc._inference.distributions import quantile
+from rankroc import _core
+from rankroc._analyses.fields import cohort_fields
+from rankroc._design.cohorts import Cohort
+from rankroc._design.covariance import VariancePart, moments_from, parts_of, scaled, unbiased
+from rankroc._design.degrees_of_freedom import satterthwaite
+from rankroc._design.design import DesignKeys, read_design
+from rankroc._design.moments import (
+    NEGLIGIBLE,
+    Difference,
+    Moments,
+    Sizes,
+    gap_between,
+    rounded_to_zero,
+)
+from rankroc._design.rows import rows_by_class
+from rankroc._inference.intervals import bounded
+from rankroc._inference.scales import wald_limits
+from rankroc._inference.tests import wald_conclusion
 from rankroc._inputs.errors import explain
-from rankroc._inputs.options import choice, tail_probability
+from rankroc._inputs.keys import read_codes
+from rankroc._inputs.options import Confidence, choice, read_confidence
 from rankroc._inputs.read_sample import make_sample
 from rankroc._inputs.reader_study import Readings, arrange_readings
 from rankroc._inputs.samples import Sample, one_vector
+from rankroc._inputs.weights import for_inference
+from rankroc._kernel.execution import execution_of
+from rankroc._records import pick
 from rankroc._results.readers import Multireader
 from rankroc._results.table import Table
-from rankroc._scalars import INF, special
-from rankroc._types import Array, Data, Direction
+from rankroc._scalars import INF, NAN, like, special, sqrt
+from rankroc._statistics.delong import auc_influence
+from rankroc._types import Array, Data, Direction, Numbers, WeightType
 
 EFFECTS = ("random", "fixed")
 
@@ -29,12 +48,16 @@ def multireader(
     reader: Data,
     treatment: Data,
     case: Data,
-    covariance: str = "jackknife",
+    covariance: str | None = None,
     readers: str = "random",
     cases: str = "random",
     confidence_level: float = 0.95,
     pos_label: Any = None,
     direction: Direction = "higher",
+    sample_weight: Data | None = None,
+    weight_type: WeightType | None = None,
+    cluster: Data | None = None,
+    strata: Data | None = None,
     workers: int | None = None,
     progress: bool | None = None,
 ) -> Multireader:
@@ -49,43 +72,61 @@ def multireader(
         One row for each reading, in any order. Every reader must rate every case once under every
         treatment.
     covariance
-        How the AUCs' covariance over cases is estimated: "jackknife" or "delong".
+        How the AUCs' covariance over cases is estimated: "jackknife" or "delong". None means the
+        first, unless there are weights, clusters or strata.
     readers, cases
         "random" to generalise to other readers or cases, or "fixed". One must be random.
     confidence_level, pos_label, direction, workers, progress
         As for `auc_interval`.
+    sample_weight, weight_type, cluster, strata
+        As for `auc_interval`. They describe the cases, so all readings of a case must agree.
+
+    Returns
+    -------
+    A `Multireader`.
     """
-    choice(covariance, "covariance", ("jackknife", "delong"))
     if choice(readers, "readers", EFFECTS) == choice(cases, "cases", EFFECTS) == "fixed":
         raise ValueError("with readers and cases both fixed nothing is uncertain; leave one random")
-    tail = tail_probability(confidence_level, "two-sided")
-    factors = {"reader": reader, "treatment": treatment, "case": case}
+    confidence, keys = read_confidence(confidence_level), DesignKeys(cluster, strata)
+    factors = {"reader": reader, "treatment": treatment, "case": case, **keys._asdict()}
     given = make_sample(
         ("y_true", "rating", "sample_weight"),
         (y_true, rating),
-        None,
+        sample_weight,
         pos_label,
         direction,
         "raise",
         None,
         factors,
     )
-    given, _ = one_vector(given)
+    given, _ = one_vector(for_inference(given, weight_type))
     readings = arrange_readings(given, treatment, reader, case)
-    n_treatments, n_readers, n_cases = readings.rows.shape
+    n_treatments, n_readers, _ = readings.rows.shape
     if n_treatments < 2 or (n_readers < 2 and readers == "random"):
         raise ValueError(
             "a reader study needs two treatments, and two readers unless readers='fixed'"
         )
-    sample, positive = _as_batch(given, readings)
-    fields, loadings = profile(sample, workers, progress)
-    m, n = fields[:2, 0, 0].tolist()
-    if min(m, n) < 2:
-        raise ValueError("a class has one case, so no variance can be estimated; pass more cases")
+    cohort = _of_cases(given, keys, readings)
+    covariance = _covariance_method(covariance, cohort)
+    influence, _ = auc_influence(
+        cohort.sample, rows_by_class(cohort.sample), execution_of(workers, progress)
+    )
+    moments = pick(moments_from(influence, cohort.design), 0)
+    if math.isnan(moments.variance):
+        raise ValueError(
+            "a class has one case or one cluster, so no variance can be estimated; pass more cases"
+        )
+    parts = parts_of(influence, cohort.design)
     if covariance == "jackknife":
         # Leaving out a case moves an AUC by its centred component over the rest of its class.
-        loadings *= np.sqrt((n_cases - 1) / n_cases * np.where(positive, m / (m - 1), n / (n - 1)))
-    aucs, (variance, cov1, cov2, cov3) = fields[3], _mean_covariances(loadings)
+        parts = [
+            VariancePart(factor**2 / unbiased(float(cohort.sample.rows)), own)
+            for factor, own in parts
+        ]
+    aucs = influence.estimates.reshape(n_treatments, n_readers)
+    totals = scaled(parts).reshape(*aucs.shape, -1)
+    variance, cov1, cov2, cov3 = _mean_covariances(totals)
+    case_df = float(moments.df) if cases == "random" else INF
 
     means, df1 = aucs.mean(axis=1), n_treatments - 1
     between = n_readers * float(means.var(ddof=1))
@@ -94,24 +135,27 @@ def multireader(
     interaction = float((residuals**2).sum()) / max(1, residual_df)
     shared = max(cov2 - cov3, 0) if cases == "random" else 0.0
     if readers == "fixed":
-        error, df2 = variance - cov1 + (n_readers - 1) * shared, INF
+        error, df2 = variance - cov1 + (n_readers - 1) * shared, df1 * case_df
     else:
         error = interaction + n_readers * shared
-        df2 = residual_df * (error / interaction) ** 2 if interaction > NEGLIGIBLE else INF
+        df2 = float(hillis(interaction, residual_df, n_readers * shared, df1 * case_df))
     error = 0.0 if error < max(NEGLIGIBLE, 1e-12 * variance) else error
     ratio = between / error if error else 0.0 if between < NEGLIGIBLE else math.nan
-    pvalue = (
+    pvalue = float(
         special("chdtrc", float(df1), df1 * ratio)
         if df2 == INF
         else special("fdtrc", float(df1), df2, ratio)
     )
+    chi_square = readers == "fixed" and df2 == INF
     return Multireader(
-        statistic=df1 * ratio if readers == "fixed" else ratio,
-        df=df1 if readers == "fixed" else (df1, df2),
+        statistic=df1 * ratio if chi_square else ratio,
+        df=df1 if chi_square else (df1, df2),
         pvalue=pvalue,
         auc=aucs,
-        treatments=_treatment_table(readings, aucs, loadings, readers, cases, tail),
-        differences=_difference_table(readings, means, math.sqrt(2 * error / n_readers), df2, tail),
+        treatments=_treatment_table(readings, aucs, totals, readers, cases, case_df, confidence),
+        differences=_difference_table(
+            readings, means, Moments(NAN, 2 * error / n_readers, df2, moments.sizes), confidence
+        ),
         reader_names=readings.readers,
         variance_components={
             "ms_treatment": between,
@@ -124,43 +168,71 @@ def multireader(
         covariance=covariance,
         readers=readers,
         cases=cases,
-        confidence_level=float(confidence_level),
-        n_positives=int(m),
-        n_negatives=int(n),
+        confidence_level=confidence.level,
+        n_positives=int(moments.sizes.n_positives),
+        n_negatives=int(moments.sizes.n_negatives),
+        **cast("Any", cohort_fields(cohort, moments.sizes)),
         direction=direction,
     )
 
 
-def _as_batch(sample: Sample, readings: Readings) -> tuple[Sample, Array]:
-    """Return a vector for each treatment and reader, and which cases are positive."""
-    labels = sample.labels[readings.rows]
-    if sample.label_mask is not None or (labels != labels).any():
-        raise explain(sample, Cause.MISSING)
-    conflicts = (labels != labels[0, 0]).any(axis=(0, 1))
-    if conflicts.any():
+def hillis(by_readers: Numbers, reader_df: float, by_cases: Numbers, case_df: float) -> Numbers:
+    """Return Hillis's degrees of freedom, in which clusters or strata also count."""
+    return satterthwaite((rounded_to_zero(by_readers), by_cases), (float(reader_df), case_df))
+
+
+def _covariance_method(given: Any, cohort: Cohort) -> str:
+    plain = cohort.design.units is None and cohort.sample.weights is None
+    if given is None:
+        return "jackknife" if plain else "delong"
+    if choice(given, "covariance", ("jackknife", "delong")) == "jackknife" and not plain:
         raise ValueError(
-            f"case {readings.cases[conflicts.argmax()]!r} has two labels; give each case one truth"
+            "the jackknife leaves out single cases of equal weight, which weights, clusters and "
+            "strata rule out; leave covariance out"
         )
-    scores = np.asarray(sample.scores[0])[readings.rows]
+    return str(given)
+
+
+def _of_cases(sample: Sample, keys: DesignKeys, readings: Readings) -> Cohort:
+    """Return a vector of ratings for each treatment and reader, with the design of the cases."""
+
+    def per_case(values: Array, plural: str, remedy: str = "one") -> Array:
+        values = values[readings.rows]
+        if (values != values).any():
+            raise explain(sample, _core.Cause.MISSING)
+        conflicts = (values != values[0, 0]).any(axis=(0, 1))
+        if conflicts.any():
+            key = readings.cases[conflicts.argmax()]
+            raise ValueError(f"case {key!r} has two {plural}; give each case {remedy}")
+        return values[0, 0]  # type: ignore[no-any-return]
+
+    if sample.label_mask is not None:
+        raise explain(sample, _core.Cause.MISSING)
+    scores = np.asarray(sample.scores[0])[readings.rows.reshape(-1, len(readings.cases))]
     batch = sample._replace(
-        shape=scores.shape[:2],
-        rows=scores.shape[2],
+        shape=scores.shape[:1],
+        rows=scores.shape[1],
         scores=(scores,),
-        labels=labels[0, 0],
+        labels=per_case(sample.labels, "labels", "one truth"),
+        weights=None if sample.weights is None else per_case(sample.weights, "weights"),
         score_mask=None,
         source=sample.described(),
     )
-    return batch, labels[0, 0] == (1 if sample.positive_label is None else sample.positive_label[0])
+    codes = (
+        None if given is None else per_case(read_codes(given, sample.rows, name)[0], plural)
+        for given, name, plural in zip(keys, keys._fields, ("clusters", "strata"), strict=True)
+    )
+    return Cohort(batch, read_design(DesignKeys(*codes), batch))
 
 
-def _mean_covariances(loadings: Array) -> tuple[float, float, float, float]:
+def _mean_covariances(totals: Array) -> tuple[float, float, float, float]:
     """Average the AUCs' covariances: own, same reader, same treatment, and neither.
 
     Squares of sums give these without the matrix itself.
     """
-    i, j = loadings.shape[:2]
+    i, j = totals.shape[:2]
     own, by_reader, by_treatment, whole = (
-        float((loadings.sum(axis=axes) ** 2).sum()) for axes in ((), 0, 1, (0, 1))
+        float((totals.sum(axis=axes) ** 2).sum()) for axes in ((), 0, 1, (0, 1))
     )
     others = max(1, j - 1)
     cov3 = (whole - by_reader - by_treatment + own) / (i * j * (i - 1) * others)
@@ -173,24 +245,27 @@ def _mean_covariances(loadings: Array) -> tuple[float, float, float, float]:
 
 
 def _treatment_table(
-    readings: Readings, aucs: Array, loadings: Array, readers: str, cases: str, tail: float
+    readings: Readings,
+    aucs: Array,
+    totals: Array,
+    readers: str,
+    cases: str,
+    case_df: float,
+    confidence: Confidence,
 ) -> Table:
     """Estimate each treatment's mean AUC from its own readings alone."""
     count, means = aucs.shape[1], aucs.mean(axis=1)
-    own = (loadings**2).sum(axis=(1, 2))
-    cov2 = np.maximum((loadings.sum(axis=1) ** 2).sum(axis=1) - own, 0) / (
-        count * max(1, count - 1)
-    )
+    own = (totals**2).sum(axis=(1, 2))
+    cov2 = np.maximum((totals.sum(axis=1) ** 2).sum(axis=1) - own, 0) / (count * max(1, count - 1))
     if readers == "fixed":
-        variance, df = (own / count + (count - 1) * cov2) / count, np.full(len(means), INF)
+        variance, df = (own / count + (count - 1) * cov2) / count, like(means, case_df)
     else:
-        spread = aucs.var(axis=1, ddof=1) / count
-        variance = spread + cov2 * (cases == "random")
-        df = np.where(
-            spread > 0, (count - 1) * (variance / np.where(spread > 0, spread, 1)) ** 2, INF
-        )
-    reach = quantile(tail, df) * np.sqrt(np.where(variance > NEGLIGIBLE, variance, np.nan))
-    low, high = np.clip([means - reach, means + reach], 0, 1)
+        by_readers, by_cases = aucs.var(axis=1, ddof=1) / count, cov2 * (cases == "random")
+        variance, df = by_readers + by_cases, hillis(by_readers, count - 1, by_cases, case_df)
+    moments = Moments(
+        means, np.where(variance > NEGLIGIBLE, variance, NAN), df, Sizes(NAN, NAN, NAN, ())
+    )
+    low, high = bounded(wald_limits(moments, confidence.tail), (0.0, 1.0), confidence)
     return Table(
         {
             "treatment": readings.treatments,
@@ -204,22 +279,28 @@ def _treatment_table(
 
 
 def _difference_table(
-    readings: Readings, means: Array, error: float, df: float, tail: float
+    readings: Readings, means: Array, shared: Moments, confidence: Confidence
 ) -> Table:
+    """Compare each pair of treatments. All differences have one variance."""
     first, second = np.triu_indices(len(means), 1)
-    a, b, ones = means[first], means[second], np.ones(len(first))
-    found = Difference(a, b, gap_between(a, b), error * ones, df * ones, True)
-    low, high, statistic, pvalue = limits_and_test(found, (0.0, 1.0), "two-sided", tail)
+    a, b = means[first], means[second]
+    variance, df = like(a, shared.variance), like(a, shared.df)
+    difference = Difference(
+        gap_between(a, b), variance, df, shared.sizes, (), a, b, shared.sizes, True
+    )
+    (low, high), (statistic, _, pvalue), *_ = wald_conclusion(
+        difference, (0.0, 1.0), confidence, None
+    )
     return Table(
         {
             "first": [readings.treatments[k] for k in first],
             "second": [readings.treatments[k] for k in second],
-            "difference": found.difference,
-            "standard_error": found.standard_error,
+            "difference": difference.estimate,
+            "standard_error": sqrt(variance),
             "low": low,
             "high": high,
             "statistic": statistic,
-            "df": found.df,
+            "df": df,
             "pvalue": pvalue,
         }
     )

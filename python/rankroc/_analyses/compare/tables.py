@@ -1,232 +1,201 @@
-"""From the covariance of many AUCs to their tables and contrasts."""
+"""From many classifiers to the tables of a `MultipleComparison`."""
 
-from dataclasses import dataclass
-from typing import Any
+import math
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from rankroc._analyses.compare.conclusion import Difference, gap_between, limits_and_test
-from rankroc._extras import draw
-from rankroc._inference.contrasts import wald_test
-from rankroc._inference.covariance import NEGLIGIBLE, Joint
-from rankroc._inference.distributions import quantile
-from rankroc._inference.intervals import logit_limits
+from rankroc._analyses.compare.methods import COMPARISON_METHODS, Question, conclude
+from rankroc._analyses.fields import design_fields, size_fields
+from rankroc._design.cohorts import Cohort, Study, in_given_order, pair_of
+from rankroc._design.covariance import Influence
+from rankroc._design.degrees_of_freedom import NORMAL
+from rankroc._design.design import INDEPENDENT
+from rankroc._design.moments import Difference, JointMoments, Moments
+from rankroc._design.rows import RowsByClass
+from rankroc._inference.interval_methods import Interval, Request, interval_method, on_scale
 from rankroc._inference.multiplicity import adjusted
-from rankroc._inputs.frames import in_order_of
-from rankroc._results import text
-from rankroc._results.comparisons import Contrast
-from rankroc._results.estimates import SIZES
-from rankroc._results.layout import Part, Printable
+from rankroc._inference.other_variances import classical_moments
+from rankroc._inference.tests import Conclusion
+from rankroc._inputs.samples import Sample, as_batch
+from rankroc._kernel.execution import Execution
+from rankroc._kernel.fields import BestPointFields
+from rankroc._results.comparisons import MARGIN_PVALUES
+from rankroc._results.many import MultipleComparison
 from rankroc._results.table import Table
-from rankroc._scalars import counts
-from rankroc._statistics.definitions import WHOLE_AUC
-from rankroc._types import Array, Data
-from rankroc._warnings import ONE_MEMBER, warn_where
+from rankroc._scalars import NAN, sqrt
+from rankroc._statistics.definitions import AUC
+from rankroc._statistics.delong import auc_influence
+from rankroc._statistics.estimation import joint_of
+from rankroc._types import Array, Floats, Numbers, ScoreNumbers
+
+PAIRS_AT_ONCE = 1 << 18
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class MultipleComparison(Printable):
-    """The AUCs of several classifiers, with all their differences.
+class Classifiers(NamedTuple):
+    """Checked data of many markers."""
 
-    Attributes
-    ----------
-    names, auc, covariance
-        In the order given.
-    pvalues, adjusted_pvalues
-        Symmetric matrices of two-sided tests, with 1 on the diagonal.
-    pairs
-        A row for each pair: `first`, `second`, `difference`, `standard_error`, `low`, `high`,
-        `statistic`, `df`, `pvalue` and `adjusted_pvalue`. The limits are not adjusted.
-    joint
-        The test that all AUCs are equal.
-    summary
-        A row for each classifier: `name`, `auc`, `standard_error`, the default interval's `low` and
-        `high`, `somers_d`, the best `accuracy` with its `threshold`, `fpr` and `tpr`, and
-        `n_positives`, `n_negatives` and `n_omitted`. Of equally accurate thresholds it takes the
-        strictest.
-    paired, pairing, adjust, confidence_level
-        Whether subjects are shared and why, and the options used.
-    direction, weight_type, n_clusters
-        Which scores of each classifier point to the positives, what any weights stand for, and the
-        clusters in use.
-    """
-
-    names: list[Any]
-    auc: Array
-    covariance: Array
-    pvalues: Array
-    adjusted_pvalues: Array
-    pairs: Table
-    joint: Contrast
-    summary: Table
-    paired: bool
-    pairing: str
-    adjust: str
-    confidence_level: float
-    _joint: Joint
-    direction: list[str] | None = None
-    weight_type: str | None = None
-    n_clusters: int | None = None
-
-    def contrast(self, weights: Data) -> Contrast:
-        """Estimate weighted sums of the AUCs, and test that all of them are 0.
-
-        `weights` has one entry per classifier, such as [1, -0.5, -0.5], or several such rows. The
-        rows need not be independent. A dict, a Series or a data frame's columns go by name, and a
-        classifier that they leave out has weight 0.
-        """
-        rows = np.asarray(in_order_of(weights, self.names), float)
-        if (
-            rows.ndim not in (1, 2)
-            or rows.shape[-1] != len(self.names)
-            or not rows.size
-            or not np.isfinite(rows).all()
-        ):
-            raise ValueError(
-                f"the contrast has shape {rows.shape}; pass rows of {len(self.names)} numbers"
-            )
-        return _contrast(rows, self._joint, self.confidence_level)
-
-    def plot(self, ax: Any = None, **options: Any) -> Any:
-        """Draw it with `rankroc.plot.forest`, and return the axes."""
-        return draw("forest", self, ax=ax, **options)
-
-    def to_dict(self) -> dict[str, Any]:
-        """Return the summary's columns."""
-        return self.summary.to_dict()
-
-    def _parts(self) -> list[Part]:
-        summary = {
-            key: self.summary[key] for key in ("name", "auc", "standard_error", "low", "high")
-        }
-        pairs = {
-            key: self.pairs[key]
-            for key in ("first", "second", "difference", "low", "high", "pvalue", "adjusted_pvalue")
-        }
-        level = text.level(self.confidence_level, "two-sided")
-        sizes = {
-            text.sizes(*row)
-            for row in zip(*(self.summary[key].tolist() for key in SIZES), strict=True)
-        }
-        if len(sizes) > 1:
-            summary |= {key: self.summary[key] for key in SIZES if self.summary[key].any()}
-        if mixed := len(set(self.direction or ())) > 1:
-            summary["direction"] = self.direction
-        setting = text.brackets(
-            self.pairing,
-            "" if mixed else text.direction(self.direction),
-            sizes.pop() if len(sizes) == 1 else "",
-            text.design(self.weight_type, self.n_clusters),
-        )
-        return [
-            f"AUC with {level} {setting}",
-            summary,
-            f"All equal: {self.joint._outcome()}",
-            f"Pairs (DeLong; adjustment: {self.adjust})",
-            pairs,
-        ]
+    study: Study  # With the scores that the statistic needs.
+    plain: Study  # With those that the AUC needs.
+    directions: list[str]
+    # From a classifier and a row of its cohort, that row's score. Row -1 is beyond all scores.
+    threshold_of: Callable[[int, int], Any]
+    numbers: list[ScoreNumbers | None]
 
 
 def tabulate(
-    joint: Joint,
-    names: list[Any],
-    thresholds: list[Any],
-    setting: dict[str, Any],
-    adjust: str,
-    level: float,
+    question: Question, many: Classifiers, names: list[Any], adjust: str
 ) -> MultipleComparison:
     """Make the result of `compare_all`."""
-    warn_where(np.isnan(joint.each.variance) & ~np.isnan(joint.each.auc), ONE_MEMBER)
-    tail = (1 - level) / 2
-    pairs, pvalues, adjusted_pvalues = _all_pairs(joint, names, tail, adjust)
-    small = joint._replace(loadings=[])
-    together = _contrast(np.eye(len(names))[1:] - np.eye(1, len(names)), small, level)
-    summary = _summary(joint, names, thresholds, tail)
-    return MultipleComparison(
-        names,
-        joint.each.auc,
-        joint.covariance,
-        pvalues,
-        adjusted_pvalues,
-        pairs,
-        together,
-        summary,
-        adjust=adjust,
-        confidence_level=level,
-        _joint=small,
-        **setting,
-    )
-
-
-def _summary(joint: Joint, names: list[Any], thresholds: list[Any], tail: float) -> Table:
-    each = joint.each
-    low, high = logit_limits(each, tail)
-    accuracy, fpr, tpr, _ = joint.most_accurate
-    return Table(
+    question, study = question._replace(numbers=many.numbers), many.study
+    aucs, best = _aucs_and_best_points(many.plain, question.execution)
+    method, is_auc = COMPARISON_METHODS[question.method], isinstance(question.statistic, AUC)
+    first, second = (places.astype(np.int16) for places in np.triu_indices(len(names), 1))
+    joint: JointMoments | None
+    if method.joint is None:
+        pairs = _pair_by_pair(question, study, first, second)
+        joint = None if question.method == "venkatraman" else _implied(aucs, question, study, pairs)
+    else:
+        joint = aucs if is_auc and not method.resamples else method.joint(question, study)
+        pairs = _from_joint(question, joint, first, second)
+    pairs["adjusted_pvalue"] = adjusted(pairs["pvalue"], adjust)
+    matrices = [np.ones((len(names), len(names))) for _ in range(2)]
+    for matrix, key in zip(matrices, ("pvalue", "adjusted_pvalue"), strict=True):
+        matrix[first, second] = matrix[second, first] = pairs[key]
+    labels = np.fromiter(names, object)
+    table = Table({"first": labels[first].tolist(), "second": labels[second].tolist()} | pairs)
+    summary = _summary(question, many, names, aucs.each, best)
+    result = MultipleComparison._of(
         {
-            "name": names,
-            "auc": each.auc,
-            "standard_error": np.sqrt(each.variance),
-            "low": low,
-            "high": high,
-            "somers_d": 2 * each.auc - 1,
-            "accuracy": accuracy,
-            "threshold": np.array(thresholds)
-            if all(isinstance(t, float) for t in thresholds)
-            else thresholds,
-            "fpr": fpr,
-            "tpr": tpr,
-            "n_positives": counts(each.n_positives),
-            "n_negatives": counts(each.n_negatives),
-            "n_omitted": counts(each.n_omitted),
+            "names": names,
+            "auc": aucs.each.estimate,
+            "estimate": summary["auc" if is_auc else "estimate"],
+            "covariance": None if joint is None else joint.covariance,
+            "pvalues": matrices[0],
+            "adjusted_pvalues": matrices[1],
+            "pairs": table,
+            "summary": summary,
+            "paired": study.kind != "unpaired",
+            "pairing": study.reason,
+            "adjust": adjust,
+            "confidence_level": question.confidence.level,
+            "name": question.statistic.name,
+            "method": question.method,
+            "margin": question.margin,
+            "n_resamples": question.options and question.options.n_resamples,
+            "direction": many.directions,
+            **design_fields(study.blocks),
+            "_joint": joint and joint._replace(difference_variances=np.empty((0, 0))),
         }
     )
+    vars(result)["joint"] = result._all_equal()
+    return result
 
 
-def _all_pairs(
-    joint: Joint, names: list[Any], tail: float, adjust: str
-) -> tuple[Table, Array, Array]:
-    pair = first, second = np.triu_indices(len(names), 1)
-    a, b, df = joint.each.auc[first], joint.each.auc[second], joint.df[pair]
-    difference = gap_between(a, b)
-    standard_error = np.sqrt(joint.difference_variances()[pair])
-    found = Difference(
-        a, b, difference, standard_error, None if np.isinf(df).all() else df, joint.together[pair]
-    )
-    low, high, statistic, pvalue = limits_and_test(
-        found, WHOLE_AUC.bounds, "two-sided", tail, warn_of_lone=False
-    )
-    corrected = adjusted(pvalue, adjust)
-    matrices = np.ones((2, len(names), len(names)))
-    matrices[:, first, second] = matrices[:, second, first] = pvalue, corrected
-    labels = np.fromiter(names, object)
-    columns = {
-        "first": labels[first].tolist(),
-        "second": labels[second].tolist(),
-        "difference": difference,
-        "standard_error": standard_error,
-        "low": low,
-        "high": high,
-        "statistic": statistic,
-        "df": df,
-        "pvalue": pvalue,
-        "adjusted_pvalue": corrected,
+def _aucs_and_best_points(
+    study: Study, execution: Execution
+) -> tuple[JointMoments, BestPointFields]:
+    """Estimate the AUCs together, and find the most accurate points in the same sort."""
+    points: list[BestPointFields] = []
+
+    def influence_of(sample: Sample, rows: RowsByClass, execution: Execution) -> Influence:
+        influence, best = auc_influence(sample, rows, execution, best_point=True)
+        assert best is not None
+        points.append(best)
+        return influence
+
+    joint = joint_of(influence_of, study, execution)
+    return joint, in_given_order(study, points)
+
+
+def _columns(difference: Difference, conclusion: Conclusion) -> dict[str, Numbers]:
+    limits, outcome, *by_margin = conclusion
+    columns = {"difference": difference.estimate, "standard_error": sqrt(difference.variance)}
+    columns |= limits._asdict() | outcome._asdict()
+    return columns | {
+        key: p for key, p in zip(MARGIN_PVALUES, by_margin, strict=True) if p is not None
     }
-    return Table(columns), matrices[0], matrices[1]
 
 
-def _contrast(weights: Array, joint: Joint, level: float) -> Contrast:
-    rows = np.atleast_2d(weights)
-    estimates, spread = rows @ joint.each.auc, rows @ joint.covariance @ rows.T
-    scale = rows**2 @ joint.covariance.diagonal()
-    df, clustered = joint.df_of(np.flatnonzero(rows.any(axis=0)))
-    statistic, rank, pvalue, reference = wald_test(estimates, spread, scale, df, clustered)
-    variances = spread.diagonal()
-    errors = np.sqrt(np.where(variances < np.maximum(NEGLIGIBLE, 1e-13 * scale), 0, variances))
-    unfounded = (errors == 0) & ((abs(estimates) > 1e-14) | (scale < NEGLIGIBLE))
-    reach = quantile((1 - level) / 2, df if clustered else None) * np.where(
-        unfounded, np.nan, errors
+def _from_joint(
+    question: Question, joint: JointMoments, first: Array, second: Array
+) -> dict[str, Floats]:
+    table: dict[str, Floats] = {}
+    for start in range(0, len(first), PAIRS_AT_ONCE):
+        some = slice(start, start + PAIRS_AT_ONCE)
+        difference = joint.difference(first[some], second[some])
+        for key, values in _columns(difference, conclude(question, difference)).items():
+            if key not in table:
+                table[key] = np.empty(len(first))
+            table[key][some] = values
+    return table
+
+
+def _pair_by_pair(
+    question: Question, study: Study, first: Array, second: Array
+) -> dict[str, Floats]:
+    compare = COMPARISON_METHODS[question.method].compare
+    rows = [
+        _columns(*compare(question, pair_of(study, i, j)))
+        for i, j in zip(first.tolist(), second.tolist(), strict=True)
+    ]
+    return {key: np.array([row[key] for row in rows]) for key in rows[0]}
+
+
+def _implied(
+    aucs: JointMoments, question: Question, study: Study, pairs: dict[str, Floats]
+) -> JointMoments:
+    """Return the covariance that Hanley and McNeil's variances and their differences' imply."""
+    own = [
+        classical_moments(as_batch(c.sample), question.method, question.execution.again())
+        for c in study.cohorts
+    ]
+    each = in_given_order(study, own)
+    differences = np.zeros_like(aucs.covariance)
+    differences[np.triu_indices(len(differences), 1)] = pairs["standard_error"] ** 2
+    differences += differences.T
+    covariance = (np.add.outer(each.variance, each.variance) - differences) / 2
+    return JointMoments(
+        each, covariance, np.full_like(covariance, NORMAL), aucs.same_subjects, differences
     )
-    fields = (estimates, errors, estimates - reach, estimates + reach)
-    estimate, standard_error, low, high = (v if weights.ndim == 2 else float(v[0]) for v in fields)
-    return Contrast(estimate, standard_error, low, high, level, statistic, rank, pvalue, reference)
+
+
+def _summary(
+    question: Question, many: Classifiers, names: list[Any], aucs: Moments, best: BestPointFields
+) -> Table:
+    statistic, confidence = question.statistic, question.confidence
+    columns: dict[str, object] = {"name": names, "auc": aucs.estimate}
+    if isinstance(statistic, AUC):
+        moments, limits = aucs, on_scale(aucs, "logit", statistic.bounds, confidence)
+    else:
+        moments, limits, _ = in_given_order(
+            many.study, [_default_interval(question, cohort) for cohort in many.study.cohorts]
+        )
+        columns["estimate"] = moments.estimate
+    thresholds = [
+        NAN if math.isnan(row) else many.threshold_of(k, int(row))
+        for k, row in enumerate(np.asarray(best.row))
+    ]
+    columns |= {"standard_error": sqrt(moments.variance), **limits._asdict()}
+    columns |= {
+        "somers_d": 2 * aucs.estimate - 1,
+        "accuracy": best.accuracy,
+        "threshold": np.array(thresholds)
+        if all(isinstance(t, float) for t in thresholds)
+        else thresholds,
+        "fpr": best.fpr,
+        "tpr": best.tpr,
+    }
+    return Table(columns | size_fields(aucs.sizes))
+
+
+def _default_interval(question: Question, cohort: Cohort) -> Interval:
+    design = cohort.design if cohort.design.is_complex else INDEPENDENT
+    alone = Cohort(as_batch(cohort.sample), design)
+    _, method = interval_method(None, question.statistic, alone)
+    request = Request(
+        question.statistic, alone, question.confidence, question.options, question.execution.again()
+    )
+    moments, limits, _ = method.compute(request)
+    return Interval(moments._replace(class_variances=()), limits)

@@ -1,29 +1,215 @@
-"""DeLong's test on arrays."""
+"""The comparison of two markers, as arrays or as curves."""
 
-from typing import Any
+from functools import partial
+from typing import Any, TypeAlias
 
 import numpy as np
 
-from rankroc._analyses.accepts_dask import lazily
-from rankroc._analyses.compare.conclusion import conclude
-from rankroc._analyses.compare.methods import paired_delong, unpaired_delong
-from rankroc._analyses.setting import setting_of
-from rankroc._inputs.adapters import LazyInputError
+from rankroc._analyses.accepts_dask import accepts_dask
+from rankroc._analyses.compare.methods import (
+    COMPARISON_METHODS,
+    Question,
+    comparison_fields,
+    read_question,
+    study_of_markers,
+)
+from rankroc._analyses.curves.roc import Roc
+from rankroc._analyses.curves.sorted_marker import SortedMarker
+from rankroc._analyses.fields import cohort_fields, design_fields
+from rankroc._design.cohorts import Cohort, Study, linked, read_cohort
+from rankroc._design.design import DesignKeys, keep_design
+from rankroc._inference.bootstrap import DEFAULT_RESAMPLES
 from rankroc._inputs.axes import axis_for
-from rankroc._inputs.options import checked_margin, tail_probability
-from rankroc._inputs.read_sample import DIRECTIONS, directions, make_sample, result_names
-from rankroc._inputs.samples import Sample
-from rankroc._inputs.weights import for_inference
+from rankroc._inputs.options import checked_margin, optional_flag, read_confidence
+from rankroc._inputs.read_sample import DIRECTIONS, directions, result_names
+from rankroc._inputs.samples import scores_as_read
+from rankroc._inputs.scores import is_numeric
+from rankroc._kernel.execution import execution_of
 from rankroc._results.base import finish
 from rankroc._results.comparisons import Comparison
-from rankroc._statistics.definitions import WHOLE_AUC
-from rankroc._types import Alternative, Data, Direction, NanPolicy, WeightType
+from rankroc._statistics.definitions import WHOLE_AUC, Statistic
+from rankroc._statistics.estimation import sample_for
+from rankroc._types import Alternative, Data, Direction, NanPolicy, ScoreNumbers, Seed, WeightType
 
 PAIRED = ("y_true", "score_a", "score_b", "sample_weight")
 FIRST = ("y_true", "score_a", "sample_weight")
 SECOND = ("y_true_b", "score_b", "sample_weight_b")
+# A marker's labels, scores, weights and keys.
+Side: TypeAlias = tuple[Data | None, Data, Data | None, DesignKeys]
 
 
+def compare(
+    a: Roc,
+    b: Roc,
+    *,
+    statistic: Statistic = WHOLE_AUC,
+    method: str | None = None,
+    paired: bool | None = None,
+    margin: float | None = None,
+    correlation: str | None = None,
+    confidence_level: float = 0.95,
+    alternative: Alternative = "two-sided",
+    n_resamples: int = DEFAULT_RESAMPLES,
+    stratified: bool | None = None,
+    rng: Seed = None,
+    workers: int | None = None,
+    progress: bool | None = None,
+) -> Comparison:
+    """Compare two curves, paired if they are on the same subjects.
+
+    Parameters
+    ----------
+    a, b
+        Curves from `roc`. The difference is the first's statistic minus the second's.
+    statistic
+        As for `auc_interval`. `AtThreshold` takes a threshold for each curve.
+    method
+        "delong" is the default for the AUC. "bootstrap", the default for the rest, divides the
+        difference by its bootstrap standard error. "venkatraman" is a permutation test of whether
+        the curves differ anywhere, even if their areas are equal; it gives no interval.
+        "hanley-mcneil" is their test of 1983.
+    paired
+        None decides from `ids`, pandas indexes and labels, and raises where they leave doubt. The
+        result's `pairing` gives the reason.
+    margin
+        Also test that the first is not worse than the second by this much (non-inferiority), and
+        that they differ by less than this either way (equivalence).
+    correlation
+        For a paired "hanley-mcneil" test, how the scores' correlation is measured: "pearson", the
+        default for finite numbers, "kendall", which suits ratings, or "normal-scores".
+    confidence_level, alternative
+        As in scipy.stats. "greater" means that the first statistic is the larger.
+    n_resamples, stratified, rng, workers, progress
+        As for `auc_interval`.
+
+    Returns
+    -------
+    A `Comparison`.
+
+    Examples
+    --------
+    >>> import rankroc
+    >>> y = [0, 0, 0, 0, 1, 1, 1, 1]
+    >>> a = rankroc.roc(y, [1, 2, 3, 6, 4, 5, 7, 8])
+    >>> b = rankroc.roc(y, [5, 1, 7, 3, 2, 8, 4, 6])
+    >>> rankroc.compare(a, b).pairing
+    'paired by position, inferred from identical label sequences'
+    """
+    markers = markers_of(a, b)
+    confidence, draws = (
+        read_confidence(confidence_level, alternative),
+        (n_resamples, stratified, rng),
+    )
+    question = read_question(
+        statistic, method, confidence, margin, draws, execution_of(workers, progress), correlation
+    )
+    study = study_of_markers(markers, question, optional_flag(paired, "paired"))
+    if question.method == "hanley-mcneil":
+        question = question._replace(numbers=[marker.numbers() for marker in markers])
+    return _answer(question, study, (a.direction, b.direction))
+
+
+def markers_of(a: object, b: object) -> list[SortedMarker]:
+    """Refuse anything but two curves."""
+    markers = []
+    for name, curve in (("a", a), ("b", b)):
+        if not isinstance(curve, Roc):
+            raise TypeError(
+                f"{name} is of type {type(curve).__name__}; pass a curve from rankroc.roc, "
+                "or call auc_difference on arrays"
+            )
+        markers.append(curve._marker)
+    return markers
+
+
+@accepts_dask
+def auc_difference(
+    y_true: Data,
+    score_a: Data,
+    score_b: Data,
+    *,
+    y_true_b: Data | None = None,
+    statistic: Statistic = WHOLE_AUC,
+    method: str | None = None,
+    margin: float | None = None,
+    correlation: str | None = None,
+    confidence_level: float = 0.95,
+    alternative: Alternative = "two-sided",
+    n_resamples: int = DEFAULT_RESAMPLES,
+    stratified: bool | None = None,
+    rng: Seed = None,
+    pos_label: Any = None,
+    direction: Direction | tuple[Direction, Direction] = "higher",
+    sample_weight: Data | None = None,
+    weight_type: WeightType | None = None,
+    cluster: Data | None = None,
+    strata: Data | None = None,
+    sample_weight_b: Data | None = None,
+    cluster_b: Data | None = None,
+    strata_b: Data | None = None,
+    nan_policy: NanPolicy = "raise",
+    axis: int | None = None,
+    workers: int | None = None,
+    progress: bool | None = None,
+) -> Comparison:
+    """Compare two markers, for one pair of vectors or for each pair in a batch.
+
+    This is `compare` for arrays.
+
+    Parameters
+    ----------
+    y_true, pos_label, axis, workers, progress
+        As for `auc`.
+    score_a, score_b
+        Two markers. The difference is the first's statistic minus the second's.
+    y_true_b
+        The labels of `score_b` if it was measured on other subjects. The test is then unpaired.
+    statistic, method, margin, correlation, n_resamples, stratified, rng
+        As for `compare`.
+    confidence_level, alternative
+        As in scipy.stats. "greater" means that the first statistic is the larger.
+    direction
+        As for `auc`, or a pair with one word for each marker.
+    sample_weight, weight_type, cluster, strata
+        As for `auc_interval`.
+    sample_weight_b, cluster_b, strata_b
+        Those of the second sample, in an unpaired test. Keys that both samples have are the same
+        cluster or stratum.
+    nan_policy
+        As for `auc`. In a paired test, "omit" keeps the rows that are complete in both markers.
+
+    Returns
+    -------
+    A `Comparison`. For a batch, its numbers are arrays.
+
+    Examples
+    --------
+    >>> import rankroc
+    >>> y = [0, 0, 0, 0, 1, 1, 1, 1]
+    >>> scores = [[1, 2, 3, 6, 4, 5, 7, 8], [2, 1, 3, 4, 8, 7, 6, 5]]
+    >>> rankroc.auc_difference(y, scores, [5, 1, 7, 3, 2, 8, 4, 6]).difference
+    array([0.25 , 0.375])
+    """
+    study, directions = _read_study(
+        (y_true, score_a, sample_weight, DesignKeys(cluster, strata)),
+        (y_true_b, score_b, sample_weight_b, DesignKeys(cluster_b, strata_b)),
+        weight_type, pos_label, direction, nan_policy, axis,
+    )  # fmt: skip
+    confidence, draws = (
+        read_confidence(confidence_level, alternative),
+        (n_resamples, stratified, rng),
+    )
+    question = read_question(
+        statistic, method, confidence, margin, draws, execution_of(workers, progress), correlation
+    )
+    if question.method == "hanley-mcneil":
+        question = question._replace(numbers=_numbers_of(study))
+    if statistic is not WHOLE_AUC:
+        study = _with_scores_for(statistic, study)
+    return _answer(question, study, directions)
+
+
+@accepts_dask
 def delong_test(
     y_true: Data,
     score_a: Data,
@@ -37,7 +223,11 @@ def delong_test(
     direction: Direction | tuple[Direction, Direction] = "higher",
     sample_weight: Data | None = None,
     weight_type: WeightType | None = None,
+    cluster: Data | None = None,
+    strata: Data | None = None,
     sample_weight_b: Data | None = None,
+    cluster_b: Data | None = None,
+    strata_b: Data | None = None,
     nan_policy: NanPolicy = "raise",
     axis: int | None = None,
     workers: int | None = None,
@@ -47,25 +237,11 @@ def delong_test(
 
     The test is that of DeLong, DeLong and Clarke-Pearson (Biometrics 1988; 44: 837-845), with ties
     counting half. It does not apply to nested models scored on the data they were fitted to.
+    This is `auc_difference` with `method="delong"`, and takes its options.
 
-    Parameters
-    ----------
-    y_true, pos_label, axis, workers, progress
-        As for `auc`.
-    score_a, score_b
-        Two markers. The difference is the first's AUC minus the second's.
-    y_true_b
-        The labels of `score_b` if it was measured on other subjects. The test is then unpaired.
-    margin
-        As for `compare`.
-    confidence_level, alternative
-        As in scipy.stats. "greater" means that the first AUC is the larger.
-    direction
-        As for `auc`, or a pair with one word for each marker.
-    sample_weight, weight_type, sample_weight_b
-        As for `auc_interval`. In an unpaired test, `sample_weight_b` weighs the second sample.
-    nan_policy
-        As for `auc`. In a paired test, "omit" keeps the rows that are complete in both markers.
+    Returns
+    -------
+    A `Comparison`. For a batch, its numbers are arrays.
 
     Examples
     --------
@@ -75,64 +251,74 @@ def delong_test(
     >>> result.difference, round(result.pvalue, 3)
     (0.25, 0.386)
     """
-    tail = tail_probability(confidence_level, alternative)
-    if margin is not None:
-        margin = checked_margin(margin, 1.0)
-    if (sample_weight_b is not None) != (y_true_b is not None and sample_weight is not None):
+    study, directions = _read_study(
+        (y_true, score_a, sample_weight, DesignKeys(cluster, strata)),
+        (y_true_b, score_b, sample_weight_b, DesignKeys(cluster_b, strata_b)),
+        weight_type, pos_label, direction, nan_policy, axis,
+    )  # fmt: skip
+    confidence, execution = (
+        read_confidence(confidence_level, alternative),
+        execution_of(workers, progress),
+    )
+    margin = None if margin is None else checked_margin(margin, 1.0)
+    return _answer(
+        Question(WHOLE_AUC, "delong", confidence, margin, None, execution), study, directions
+    )
+
+
+def _read_study(
+    first: Side,
+    second: Side,
+    weight_type: WeightType | None,
+    pos_label: Any,
+    direction: Any,
+    nan_policy: NanPolicy,
+    axis: int | None,
+) -> tuple[Study, tuple[str, str]]:
+    """Check two markers' data. Also return their directions."""
+    (y_true, score_a, weights, keys), (y_true_b, score_b, weights_b, keys_b) = first, second
+    if (weights_b is not None) != (y_true_b is not None and weights is not None):
         raise ValueError(
             "pass sample_weight_b if, and only if, both y_true_b and sample_weight are given"
         )
-    try:
-        if y_true_b is None:
-            data = (y_true, score_a, score_b)
-            sample = make_sample(
-                PAIRED, data, sample_weight, pos_label, direction, nan_policy, axis
-            )
-        else:
-            sides = (
-                (FIRST, y_true, score_a, sample_weight),
-                (SECOND, y_true_b, score_b, sample_weight_b),
-            )
-            sample, second = (
-                make_sample(
-                    names,
-                    (y, x),
-                    w,
-                    pos_label,
-                    DIRECTIONS[not higher],
-                    nan_policy,
-                    axis_for(axis, y, x, w),
-                )
-                for (names, y, x, w), higher in zip(sides, directions(direction, 2), strict=True)
-            )
-    except LazyInputError:
-        return lazily(delong_test, locals())
-    sample = for_inference(sample, weight_type)
+    words = (direction, direction) if type(direction) is str else _direction_words(direction)
     if y_true_b is None:
-        found = paired_delong(sample, workers, progress)
-        pairing = "paired: both markers share y_true"
-    else:
-        first, sample = sample, _naming_sample(sample, second)
-        found = unpaired_delong(first, for_inference(second, weight_type), workers, progress)
-        pairing = "unpaired: score_b has its own labels"
-    result = conclude(
-        found,
-        WHOLE_AUC,
-        y_true_b is None,
-        pairing,
-        "delong",
-        confidence_level,
-        alternative,
-        tail,
-        margin,
-        None,
-        setting_of((direction,) * 2 if isinstance(direction, str) else tuple(direction), sample),
-    )
-    return finish(result, sample)
+        if keys_b.cluster is not None or keys_b.strata is not None:
+            raise ValueError("paired markers share cluster= and strata=; leave out those with _b")
+        data = y_true, score_a, score_b
+        cohort = read_cohort(
+            PAIRED, data, weights, weight_type, keys, pos_label, direction, nan_policy, axis
+        )
+        return Study([[cohort]], "paired", "paired: both markers share y_true"), words
+    cohorts, kept = [], []
+    for k, (names, (y, x, w, own)) in enumerate(((FIRST, first), (SECOND, second))):
+        cohort = read_cohort(
+            names,
+            (y, x),
+            w,
+            weight_type,
+            own,
+            pos_label,
+            words[k],
+            nan_policy,
+            axis_for(axis, y, x, w),
+        )
+        cohorts.append(cohort._replace(members=(k,)))
+        kept.append(keep_design(own, cohort.sample)[0])
+    _name_by_both(cohorts)
+    return Study(linked(cohorts, kept), "unpaired", "unpaired: score_b has its own labels"), words
 
 
-def _naming_sample(first: Sample, second: Sample) -> Sample:
-    """Check that two batches broadcast, and return the one whose columns name the results."""
+def _direction_words(direction: Any) -> tuple[str, str]:
+    first, second = directions(direction, 2)
+    return DIRECTIONS[not first], DIRECTIONS[not second]
+
+
+def _name_by_both(cohorts: list[Cohort]) -> None:
+    """Check that two batches broadcast, and give the first the columns that name the results."""
+    first, second = (cohort.sample for cohort in cohorts)
+    if not (first.shape or second.shape):
+        return
     try:
         shape = np.broadcast_shapes(first.shape, second.shape)
     except ValueError:
@@ -142,4 +328,35 @@ def _naming_sample(first: Sample, second: Sample) -> Sample:
         ) from None
     sources = {"score_a": first.described(), "score_b": second.described()}
     named = {name: source.columns for name, source in sources.items() if source.columns}
-    return first._replace(source=sources["score_a"]._replace(columns=result_names(named, shape)))
+    source = sources["score_a"]._replace(columns=result_names(named, shape))
+    cohorts[0] = cohorts[0]._replace(sample=first._replace(source=source))
+
+
+def _with_scores_for(statistic: Statistic, study: Study) -> Study:
+    blocks = [
+        [c._replace(sample=sample_for(statistic, c.sample, c.members, 2)) for c in block]
+        for block in study.blocks
+    ]
+    return study._replace(blocks=blocks)
+
+
+def _numbers_of(study: Study) -> list[ScoreNumbers | None]:
+    return [
+        partial(np.multiply, -1.0 if higher else 1.0, dtype=np.float64)
+        if all(map(is_numeric, columns))
+        else None
+        for sample, _, _ in study.cohorts
+        for columns, higher in zip(scores_as_read(sample), sample.higher, strict=True)
+    ]
+
+
+def _answer(question: Question, study: Study, directions: tuple[str, str]) -> Comparison:
+    difference, conclusion = COMPARISON_METHODS[question.method].compare(question, study)
+    fields = comparison_fields(question, difference, conclusion, study.kind, study.reason)
+    first = study.blocks[0][0]
+    one_cohort = len(first.members) == 2
+    fields.update(
+        cohort_fields(first, difference.sizes) if one_cohort else design_fields(study.blocks)
+    )
+    fields["direction"] = directions
+    return finish(Comparison._of(fields), first.sample)

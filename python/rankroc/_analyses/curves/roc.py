@@ -2,38 +2,47 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, Self, TypeVar
 
 import numpy as np
 
 from rankroc._analyses.curves import operating_points
+from rankroc._analyses.curves.bands import band_of
+from rankroc._analyses.curves.best_threshold import resample_best
+from rankroc._analyses.curves.operating_points import read_criterion
 from rankroc._analyses.curves.smoothing import smooth_curve
+from rankroc._analyses.curves.sorted_marker import (
+    SortedMarker,
+    marker_from,
+    marker_state,
+    sort_marker,
+)
+from rankroc._analyses.fields import design_fields
 from rankroc._analyses.marker.interval import interval_of
 from rankroc._analyses.marker.test import significance_of
-from rankroc._analyses.setting import setting_of
-from rankroc._design.pairing import Subjects
+from rankroc._design.design import DesignKeys, keep_design
 from rankroc._extras import draw
-from rankroc._inference.bootstrap import DEFAULT_RESAMPLES, plan_for
-from rankroc._inputs.arrays import Values, take
-from rankroc._inputs.samples import Sample
-from rankroc._inputs.scores import is_numeric, require_numbers
-from rankroc._inputs.thresholds import count_reaching, read_thresholds
-from rankroc._inputs.weights import for_inference
+from rankroc._inference.bootstrap import DEFAULT_RESAMPLES, read_bootstrap_options
+from rankroc._inputs.keys import read_ids
+from rankroc._inputs.options import read_confidence
+from rankroc._inputs.read_sample import NAMES, make_sample
+from rankroc._inputs.samples import one_vector
+from rankroc._inputs.weights import with_weight_type
 from rankroc._kernel import calls
-from rankroc._kernel.execution import Execution
+from rankroc._kernel.execution import BY_DEFAULT, Execution, execution_of
 from rankroc._results import text
+from rankroc._results.base import Result
 from rankroc._results.estimates import Estimate, HypothesisTest
-from rankroc._results.layout import Part, Printable
+from rankroc._results.layout import Part
 from rankroc._results.points import Band, BestThreshold, Components, OperatingPoints
 from rankroc._results.smooth import SmoothRoc
 from rankroc._statistics.definitions import (
     WHOLE_AUC,
-    AtThreshold,
     SmoothAUC,
     Statistic,
     as_statistic,
 )
-from rankroc._types import Alternative, Array, Data, Seed
+from rankroc._types import Alternative, Array, Data, Direction, NanPolicy, Seed, WeightType
 
 T = TypeVar("T")
 
@@ -57,7 +66,7 @@ def frozen(array: Array) -> Array:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Roc(Printable):
+class Roc(Result):
     """An empirical ROC curve, made by `roc`.
 
     Attributes
@@ -81,28 +90,25 @@ class Roc(Printable):
     n_omitted: int
     direction: str
     name: str | None
-    _points: Array  # Each threshold's false and true positives.
-    _distinct: Values  # The scores of the tie groups.
-    _subjects: Subjects
-    _sample: Sample  # With tie groups for scores, so that nothing is sorted again.
+    _marker: SortedMarker
 
     @cached
     def fpr(self) -> Array:
         """The false positive rate at each threshold."""
-        return frozen(self._points[:, 0] / self._points[-1, 0])
+        return frozen(self._marker.points[:, 0] / self._marker.points[-1, 0])
 
     @cached
     def tpr(self) -> Array:
         """The true positive rate at each threshold."""
-        return frozen(self._points[:, 1] / self._points[-1, 1])
+        return frozen(self._marker.points[:, 1] / self._marker.points[-1, 1])
 
     @cached
     def components(self) -> Components:
         """DeLong's structural components of the rows used."""
-        values = calls.components(self._sample, Execution())
+        values = calls.components(self._marker.cohort.sample, BY_DEFAULT)
         if np.isnan(self.auc):
             values.fill(np.nan)
-        classes, used = self._subjects.classes, self._subjects.used
+        classes, used = self._marker.subjects.classes, self._marker.subjects.used
         return Components(*(frozen(values.compress(used & (classes == c))) for c in (1, 0)))
 
     def interval(
@@ -119,17 +125,19 @@ class Roc(Printable):
         progress: bool | None = None,
     ) -> Estimate:
         """Return a statistic with its confidence interval. The options are `auc_interval`'s."""
-        resampling = (n_resamples, stratified, rng)
+        cohort = self._marker.cohort_for(as_statistic(statistic))
+        confidence, draws = (
+            read_confidence(confidence_level, alternative),
+            (n_resamples, stratified, rng),
+        )
         return interval_of(
-            self._sample_for(as_statistic(statistic), 0, 1),
+            cohort,
             self.direction,
             statistic,
             method,
-            confidence_level,
-            alternative,
-            resampling,
-            workers,
-            progress,
+            confidence,
+            draws,
+            execution_of(workers, progress),
         )
 
     def test(
@@ -141,8 +149,9 @@ class Roc(Printable):
         progress: bool | None = None,
     ) -> HypothesisTest:
         """Test whether the AUC is `null`, as `auc_test` does."""
+        cohort = self._marker.cohort_for(WHOLE_AUC)
         return significance_of(
-            for_inference(self._sample), self.direction, null, alternative, workers, progress
+            cohort, self.direction, null, alternative, execution_of(workers, progress)
         )
 
     def at(
@@ -161,7 +170,7 @@ class Roc(Printable):
         meets the rate instead. Predictive values and accuracy use `prevalence`, else the sample's.
         """
         return operating_points.points_at(
-            self, threshold, sensitivity, specificity, prevalence, interpolate
+            self._marker, threshold, sensitivity, specificity, prevalence, interpolate
         )
 
     def best(
@@ -180,8 +189,9 @@ class Roc(Printable):
         prevalence
             Without it, "youden" and "topleft" weigh both classes equally.
         """
-        form = operating_points.criterion_form(criterion, cost, prevalence)
-        return operating_points.best_points(self, form, prevalence)
+        return operating_points.best_points(
+            self._marker, read_criterion(criterion, cost, prevalence)
+        )
 
     def best_interval(
         self,
@@ -200,12 +210,11 @@ class Roc(Printable):
 
         The options are those of `best` and `interval`.
         """
-        for_inference(self._sample)
-        form = operating_points.criterion_form(criterion, cost, prevalence)
-        plan = plan_for(not form.of_rates, "bootstrap", n_resamples, stratified, rng)
-        assert plan is not None
-        return operating_points.resample_best(
-            self, criterion, form, prevalence, confidence_level, plan, workers, progress
+        best = read_criterion(criterion, cost, prevalence)
+        options = read_bootstrap_options(n_resamples, stratified, rng, not best.kernel.of_rates)
+        confidence = read_confidence(confidence_level)
+        return resample_best(
+            self._marker, best, confidence, options, execution_of(workers, progress)
         )
 
     def band(
@@ -225,12 +234,9 @@ class Roc(Printable):
         Pointwise limits are percentiles. A `simultaneous` band holds the whole true curve with the
         stated confidence. The other options are those of `interval`.
         """
-        for_inference(self._sample)
-        plan = plan_for(False, "bootstrap", n_resamples, stratified, rng)
-        assert plan is not None
-        return operating_points.band_of(
-            self, specificity, simultaneous, confidence_level, plan, workers, progress
-        )
+        options = read_bootstrap_options(n_resamples, stratified, rng)
+        confidence, execution = read_confidence(confidence_level), execution_of(workers, progress)
+        return band_of(self._marker, specificity, simultaneous, confidence, options, execution)
 
     def smooth(self, method: str = "binormal", *, workers: int | None = None) -> SmoothRoc:
         """Fit a smooth curve. Data that admit no fit raise a ValueError that says why.
@@ -246,33 +252,8 @@ class Roc(Printable):
         statistic = SmoothAUC(method)
         if np.isnan(self.auc):
             return SmoothRoc(method, np.nan, self.fpr, self.tpr, np.nan, np.nan)
-        sample = self._with_values(self._sample) if statistic.needs_values else self._sample
-        return smooth_curve(sample, statistic, workers)
-
-    def _values(self) -> Array | None:
-        """Return the tie groups' scores, signed so that they ascend, if they are finite numbers."""
-        sign = -1.0 if self.direction == "higher" else 1.0
-        return (
-            np.multiply(self._distinct.data, sign, dtype=float)
-            if is_numeric(self._distinct)
-            else None
-        )
-
-    def _with_values(self, sample: Sample) -> Sample:
-        require_numbers(self._distinct)
-        values = np.asarray(self._values()) if len(self._distinct.data) else np.zeros(1)
-        return sample._replace(scores=(take(values, self._subjects.groups),), groups=None)
-
-    def _sample_for(self, statistic: Statistic, marker: int, markers: int) -> Sample:
-        """Return the sample that the kernel evaluates a statistic on."""
-        sample = for_inference(self._sample)
-        if statistic.needs_values:
-            return self._with_values(sample)
-        if not isinstance(statistic, AtThreshold):
-            return sample
-        threshold = read_thresholds(statistic._thresholds(markers)[marker]).reshape(1)
-        (called,) = count_reaching(self._distinct, threshold, self.direction == "higher")
-        return sample._replace(scores=(self._subjects.groups >= called,), groups=(2,))
+        cohort = self._marker.cohort._replace(sample=self._marker.sample_for(statistic))
+        return smooth_curve(cohort, statistic, Execution(workers, False))
 
     def plot(self, ax: Any = None, **options: Any) -> Any:
         """Draw it with `rankroc.plot.roc`, and return the axes."""
@@ -288,11 +269,83 @@ class Roc(Printable):
     def _parts(self) -> list[Part]:
         title = "ROC curve" if self.name is None else f"ROC curve of {self.name}"
         sizes = text.sizes(self.n_positives, self.n_negatives, self.n_omitted)
-        setting = setting_of(self.direction, self._sample)
-        design = text.design(setting["weight_type"], setting.get("n_clusters"))
-        weighted = "weighted" * (self._sample.weights is not None and not setting["weight_type"])
-        notes = text.brackets(text.direction(self.direction), sizes, design, weighted)
+        cohort = self._marker.cohort
+        fields: dict[str, Any] = design_fields([[cohort]])
+        weighted = "weighted" * (cohort.sample.weights is not None and not fields["weight_type"])
+        notes = text.brackets(
+            text.direction(self.direction), sizes, text.design(**fields), weighted
+        )
         return [f"{title}: AUC {self.auc:.3f} {notes}"]
 
     def _notebook_parts(self) -> list[Part]:
         return [*self._parts(), {"threshold": self.thresholds, "fpr": self.fpr, "tpr": self.tpr}]
+
+    def _state(self) -> dict[str, Any]:
+        return self._fields() | marker_state(self._marker)
+
+    _compared = _state
+
+    @classmethod
+    def _from_state(cls, state: dict[str, Any]) -> Self:
+        return cls._of_marker(marker_from(state), state["name"])
+
+    @classmethod
+    def _of_marker(cls, marker: SortedMarker, name: str | None) -> Self:
+        sizes = marker.n_positives, marker.n_negatives, marker.n_omitted
+        return cls(marker.auc, marker.thresholds, *sizes, marker.direction, name, marker)
+
+
+def roc(
+    y_true: Data,
+    y_score: Data,
+    *,
+    ids: Data | None = None,
+    cluster: Data | None = None,
+    strata: Data | None = None,
+    name: str | None = None,
+    pos_label: Any = None,
+    direction: Direction = "higher",
+    sample_weight: Data | None = None,
+    weight_type: WeightType | None = None,
+    nan_policy: NanPolicy = "raise",
+    workers: int | None = None,
+    progress: bool | None = None,
+) -> Roc:
+    """Return the ROC curve of one marker.
+
+    Tied scores make one point. The scores are sorted once, here; intervals, tests and comparisons
+    reuse that order. The curve keeps no reference to its inputs.
+
+    Parameters
+    ----------
+    y_true, y_score, pos_label, direction, nan_policy, workers, progress
+        As for `auc`, for one vector.
+    sample_weight, weight_type, cluster, strata
+        As for `auc_interval`. Only intervals, tests and comparisons need `weight_type`.
+    ids
+        A distinct key for each subject, by which `compare` pairs the rows of two curves.
+    name
+        Shown when the curve is printed.
+
+    Returns
+    -------
+    A `Roc`.
+
+    Examples
+    --------
+    >>> import rankroc
+    >>> curve = rankroc.roc([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8])
+    >>> curve
+    ROC curve: AUC 0.750 (higher scores are positive; 2 positives, 2 negatives)
+    >>> curve.tpr
+    array([0. , 0.5, 0.5, 1. , 1. ])
+    """
+    keys = DesignKeys(cluster, strata)
+    data, beside = (y_true, y_score), {"ids": ids, "cluster": cluster, "strata": strata}
+    given = make_sample(NAMES, data, sample_weight, pos_label, direction, nan_policy, None, beside)
+    given, scores = one_vector(with_weight_type(given, weight_type))
+    own_ids = None if ids is None else read_ids(ids, given.rows)
+    marker = sort_marker(
+        given, scores, own_ids, *keep_design(keys, given), execution_of(workers, progress)
+    )
+    return Roc._of_marker(marker, name)

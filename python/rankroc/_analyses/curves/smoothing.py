@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from rankroc._inputs.samples import SAMPLING, Sample
+from rankroc._design.cohorts import Cohort
 from rankroc._inputs.weights import for_inference
 from rankroc._kernel import calls
 from rankroc._kernel.execution import Execution
@@ -20,12 +20,12 @@ NO_FIT = {
 }
 
 
-def smooth_curve(sample: Sample, statistic: SmoothAUC, workers: int | None) -> SmoothRoc:
+def smooth_curve(cohort: Cohort, statistic: SmoothAUC, execution: Execution) -> SmoothRoc:
     """Fit one curve."""
-    method = statistic.method
+    method, sample = statistic.method, cohort.sample
     if method != "binormal":  # The bandwidth and the standard errors depend on the weights' type.
         for_inference(sample)
-    fit = calls.smooth(sample, statistic._kernel_form(), Execution(workers, False))
+    fit = calls.smooth(sample, statistic._kernel_form(), execution)
     if math.isnan(fit.bandwidth if method == "density" else fit.a):
         raise ValueError(f"{NO_FIT[method]}; use the empirical curve")
     if method == "density":
@@ -39,7 +39,7 @@ def smooth_curve(sample: Sample, statistic: SmoothAUC, workers: int | None) -> S
     if method == "binormal":
         return SmoothRoc(method, auc, fpr, tpr, a, b)
     # The likelihood's own errors and test hold for independent subjects only.
-    independent = sample.clusters is None and sample.weight_type != SAMPLING
+    independent = cohort.is_exchangeable
     variance_a, variance_b, covariance, log_likelihood, pearson = (
         (fit.variance_a, fit.variance_b, fit.covariance, fit.log_likelihood, fit.pearson)
         if independent

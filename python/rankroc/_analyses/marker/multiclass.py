@@ -1,22 +1,24 @@
 """The AUC of more than two classes."""
 
-from collections.abc import Iterator
-from itertools import permutations
-from typing import Any
-
 import numpy as np
 
-from rankroc._analyses.marker.interval import LIMITS
-from rankroc._analyses.setting import setting_of
-from rankroc._inference.covariance import NEGLIGIBLE, profile
-from rankroc._inference.intervals import DeLong
-from rankroc._inputs.multiclass import ManyClasses, read_classes
-from rankroc._inputs.options import choice, tail_probability
-from rankroc._inputs.read_sample import NAMES, make_sample
+from rankroc._analyses.fields import cohort_fields, estimate_fields
+from rankroc._design.cohorts import Cohort
+from rankroc._design.covariance import moments_from
+from rankroc._design.design import DesignKeys, read_design
+from rankroc._design.rows import in_classes
+from rankroc._inference.interval_methods import Interval, on_scale
+from rankroc._inputs.multiclass import read_classes
+from rankroc._inputs.options import choice, read_confidence
+from rankroc._inputs.samples import FREQUENCY
 from rankroc._inputs.weights import for_inference
+from rankroc._kernel.execution import Execution
+from rankroc._records import pick
 from rankroc._results.estimates import Estimate
-from rankroc._types import Array, Data, Direction, NanPolicy, WeightType
-from rankroc._warnings import ONE_MEMBER, warn_where
+from rankroc._scalars import NAN
+from rankroc._statistics.definitions import WHOLE_AUC
+from rankroc._statistics.multiclass import multiclass_influence
+from rankroc._types import Data, Direction, NanPolicy, WeightType
 
 SCHEMES = {"ovo": "Hand and Till's multiclass AUC", "ovr": "One-vs-rest AUC"}
 
@@ -32,6 +34,8 @@ def multiclass_auc(
     direction: Direction = "higher",
     sample_weight: Data | None = None,
     weight_type: WeightType | None = None,
+    cluster: Data | None = None,
+    strata: Data | None = None,
     nan_policy: NanPolicy = "raise",
     workers: int | None = None,
 ) -> Estimate:
@@ -56,8 +60,12 @@ def multiclass_auc(
         names or the order of the categories leave doubt.
     method
         "logit", the default, or "delong", as for `auc_interval`.
-    confidence_level, direction, sample_weight, weight_type, nan_policy, workers
+    confidence_level, direction, sample_weight, weight_type, cluster, strata, nan_policy, workers
         As for `auc_interval`. "omit" keeps the rows that are complete.
+
+    Returns
+    -------
+    An `Estimate`, with the `class_sizes`.
 
     Examples
     --------
@@ -68,58 +76,29 @@ def multiclass_auc(
     """
     choice(scheme, "scheme", SCHEMES)
     method = "logit" if method is None else choice(method, "method", ("logit", "delong"))
-    tail = tail_probability(confidence_level, "two-sided")
-    data = read_classes(y_true, y_score, labels, sample_weight, nan_policy)
-    loadings, sizes, aucs = np.zeros(len(data.codes)), np.zeros((2, len(data.classes))), []
-    for positive, rows in _two_class_problems(data, scheme):
-        arrays = (data.codes[rows] == positive, data.columns[positive][rows])
-        weights = None if data.weights is None else data.weights[rows]
-        sample = for_inference(
-            make_sample(NAMES, arrays, weights, None, direction, "raise", None), weight_type
-        )
-        fields, influences = profile(sample, workers, False)
-        part = DeLong(*fields[:9])
-        sizes[:, positive] = part.n_positives, part.effective_positives
-        loadings[rows] += influences
-        aucs.append(part.auc)
-    variances = np.bincount(data.codes, (loadings / len(aucs)) ** 2)
-    variance = 0.0 if variances.sum() < NEGLIGIBLE else float(variances.sum())
-    auc = float(np.mean(aucs))
+    confidence, keys = read_confidence(confidence_level), DesignKeys(cluster, strata)
+    data = read_classes(
+        y_true, y_score, labels, sample_weight, direction, nan_policy, keys._asdict()
+    )
+    sample = for_inference(data.sample, weight_type)
+    cohort = Cohort(sample, read_design(keys, sample))
+    frequencies = sample.weights if sample.weight_type == FREQUENCY else None
+    rows = in_classes(data.members, frequencies)
+    influence = multiclass_influence(
+        cohort, data.columns, rows, scheme == "ovo", Execution(workers, False)
+    )
     if data.n_omitted and nan_policy == "propagate":
-        auc = variance = np.nan
-    warn_where(bool(np.isnan(variance) and auc >= 0), ONE_MEMBER)
-    df = (
-        variance**2 / float((variances**2 / np.maximum(sizes[1] - 1, 1)).sum())
-        if variance > 0
-        else 0.0
-    )
-    # Where the score interval stands in, it is that of the two smallest classes.
-    m, n = np.sort(sizes[1])[:2].tolist()
-    found = DeLong(m, n, 0, auc, variance, 0.0, np.nan, m, n, df if method == "logit" else 0.0)
-    low, high = LIMITS[method](found, tail)
-    warn_where(low == high, "the interval has no width, and is not to be trusted")
-    total = int(sizes[0].sum())
-    return Estimate(
-        estimate=auc,
-        standard_error=variance**0.5,
-        low=low,
-        high=high,
-        confidence_level=float(confidence_level),
-        alternative="two-sided",
-        method="score" if method == "logit" and variance == 0 else method,
-        name=SCHEMES[scheme],
-        n_positives=total,
-        n_negatives=total,
+        influence = influence._replace(estimates=np.full(1, NAN), values=influence.values * NAN)
+    moments = pick(moments_from(influence, cohort.design), 0)
+    interval = Interval(moments, on_scale(moments, method, WHOLE_AUC.bounds, confidence))
+    fields = estimate_fields(interval, SCHEMES[scheme], method, confidence)
+    sizes = [
+        len(own) if frequencies is None else int(frequencies[own].sum()) for own in data.members
+    ]
+    fields.update(
+        cohort_fields(cohort, moments.sizes),
+        direction=direction,
         n_omitted=data.n_omitted,
-        class_sizes=dict(zip(data.classes, map(int, sizes[0]), strict=True)),
-        **setting_of(direction, sample),
+        class_sizes=dict(zip(data.classes, sizes, strict=True)),
     )
-
-
-def _two_class_problems(data: ManyClasses, scheme: str) -> Iterator[tuple[int, Any]]:
-    """Yield each positive class with the rows that take part."""
-    count = len(data.classes)
-    if scheme == "ovr":
-        return ((k, slice(None)) for k in range(count))
-    members: list[Array] = [np.flatnonzero(data.codes == k) for k in range(count)]
-    return ((a, np.concatenate([members[a], members[b]])) for a, b in permutations(range(count), 2))
+    return Estimate._of(fields)

@@ -1,25 +1,23 @@
 """The test of one AUC against a fixed value."""
 
-import math
 from typing import Any
 
-from rankroc._analyses.accepts_dask import lazily
-from rankroc._analyses.setting import setting_of
-from rankroc._inference.covariance import delong_of
-from rankroc._inference.distributions import pvalue
-from rankroc._inference.intervals import score_variance_factor
-from rankroc._inputs.adapters import LazyInputError
+from rankroc._analyses.accepts_dask import accepts_dask
+from rankroc._analyses.fields import cohort_fields, size_fields
+from rankroc._design.cohorts import Cohort, read_cohort
+from rankroc._design.design import DesignKeys
+from rankroc._inference.intervals import warn_of_one_member
+from rankroc._inference.tests import test_auc
 from rankroc._inputs.options import ALTERNATIVES, choice, proportion
-from rankroc._inputs.read_sample import NAMES, make_sample
-from rankroc._inputs.samples import SAMPLING, Sample
-from rankroc._inputs.weights import for_inference
+from rankroc._inputs.read_sample import NAMES
+from rankroc._kernel.execution import Execution, execution_of
 from rankroc._results.base import finish
 from rankroc._results.estimates import HypothesisTest
-from rankroc._scalars import INF, counts, filled, sqrt, where
-from rankroc._types import Alternative, Data, Direction, NanPolicy, Value, WeightType
-from rankroc._warnings import ONE_MEMBER, warn_where
+from rankroc._scalars import like
+from rankroc._types import Alternative, Data, Direction, NanPolicy, WeightType
 
 
+@accepts_dask
 def auc_test(
     y_true: Data,
     y_score: Data,
@@ -30,6 +28,8 @@ def auc_test(
     direction: Direction = "higher",
     sample_weight: Data | None = None,
     weight_type: WeightType | None = None,
+    cluster: Data | None = None,
+    strata: Data | None = None,
     nan_policy: NanPolicy = "raise",
     axis: int | None = None,
     workers: int | None = None,
@@ -38,21 +38,24 @@ def auc_test(
     """Test whether the AUC is `null`, for one vector or for each in a batch.
 
     At 0.5 this is the test of Mann and Whitney (Ann Math Stat 1947; 18: 50-60) in its normal
-    approximation, corrected for ties and not for continuity. At any other value, and under
-    sampling weights, it rejects exactly when the default interval of `auc_interval`
-    omits that value.
+    approximation, corrected for ties and not for continuity. At any other value, and with
+    clusters, strata or sampling weights, it rejects exactly when the default interval of
+    `auc_interval` omits that value.
 
     Parameters
     ----------
     y_true, y_score, pos_label, direction, nan_policy, axis, workers, progress
         As for `auc`.
-    sample_weight, weight_type
-        Non-negative weights, and what they are: "frequency" if each counts that many identical
-        subjects, "sampling" if they reflect unequal chances of selection.
+    sample_weight, weight_type, cluster, strata
+        As for `auc_interval`.
     null
         The AUC under the null hypothesis.
     alternative
         "two-sided", or whether the AUC is "greater" or "less" than `null`.
+
+    Returns
+    -------
+    A `HypothesisTest`. For a batch, its numbers are arrays.
 
     Examples
     --------
@@ -61,63 +64,40 @@ def auc_test(
     AUC 0.875 against 0.5, z = 1.73, p = 0.0833 (Mann-Whitney; higher scores are positive;
     4 positives, 4 negatives)
     """
-    try:
-        sample = make_sample(
-            NAMES, (y_true, y_score), sample_weight, pos_label, direction, nan_policy, axis
-        )
-    except LazyInputError:
-        return lazily(auc_test, locals())
-    sample = for_inference(sample, weight_type)
-    return significance_of(sample, direction, null, alternative, workers, progress)
-
-
-def mann_whitney(auc: Value, null_variance: Value, alternative: str) -> tuple[Value, Value]:
-    """Return z and the p-value. Constant scores give 0 and 1: every permutation is as extreme."""
-    constant = null_variance == 0
-    z = (auc - 0.5) / sqrt(where(constant, 1.0, null_variance))
-    return z, where(constant, 1.0, pvalue(z, None, alternative))
+    keys = DesignKeys(cluster, strata)
+    cohort = read_cohort(
+        NAMES,
+        (y_true, y_score),
+        sample_weight,
+        weight_type,
+        keys,
+        pos_label,
+        direction,
+        nan_policy,
+        axis,
+    )
+    return significance_of(cohort, direction, null, alternative, execution_of(workers, progress))
 
 
 def significance_of(
-    sample: Sample,
-    direction: str,
-    null: float,
-    alternative: str,
-    workers: int | None,
-    progress: bool | None,
+    cohort: Cohort, direction: str, null: float, alternative: str, execution: Execution
 ) -> HypothesisTest:
-    """Test the AUC of a checked sample."""
+    """Test the AUC of checked data."""
     null = proportion(null, "null")
     choice(alternative, "alternative", ALTERNATIVES)
-    found = delong_of(sample, workers, progress)
-    m, n, omitted, auc = found[:4]
-    if null == 0.5 and sample.weight_type != SAMPLING and sample.clusters is None:
-        statistic, p = mann_whitney(auc, found.null_variance, alternative)
-        method, df = "mann-whitney", None
-    else:
-        warn_where((found.variance != found.variance) & (auc >= 0), ONE_MEMBER)
-        centre, standard_error = found.on_logit_scale()
-        flat = found.variance == 0
-        statistic = where(
-            flat,
-            (auc - null) / sqrt(null * (1 - null) * score_variance_factor(found, null)),
-            (centre - math.log(null / (1 - null))) / standard_error,
-        )
-        method, df = "score" if flat is True else "logit", found.df
-        p = pvalue(statistic, df, alternative)
-    result = HypothesisTest._of(
-        {
-            "statistic": statistic,
-            "df": filled(auc, INF) if df is None else df,
-            "pvalue": p,
-            "estimate": auc,
-            "null": null,
-            "alternative": alternative,
-            "method": method,
-            "n_positives": counts(m),
-            "n_negatives": counts(n),
-            "n_omitted": counts(omitted),
-            **setting_of(direction, sample),
-        }
-    )
-    return finish(result, sample)
+    method, moments, outcome = test_auc(cohort, null, alternative, execution)
+    if method != "mann-whitney":
+        warn_of_one_member(moments)
+    result = {
+        "statistic": outcome.statistic,
+        "df": like(moments.estimate, outcome.df),
+        "pvalue": outcome.pvalue,
+        "estimate": moments.estimate,
+        "null": null,
+        "alternative": alternative,
+        "method": method,
+        "direction": direction,
+        **size_fields(moments.sizes),
+        **cohort_fields(cohort, moments.sizes),
+    }
+    return finish(HypothesisTest._of(result), cohort.sample)

@@ -4,16 +4,15 @@ from typing import Any
 
 import numpy as np
 
-from rankroc._analyses.accepts_dask import lazily
+from rankroc._analyses.accepts_dask import accepts_dask
 from rankroc._core import small_auc as small_auc
-from rankroc._inputs.adapters import LazyInputError
 from rankroc._inputs.read_sample import NAMES, make_sample
 from rankroc._inputs.samples import Sample
 from rankroc._kernel import calls
-from rankroc._kernel.execution import Execution
+from rankroc._kernel.execution import BY_DEFAULT, execution_of
 from rankroc._results.base import labelled
 from rankroc._statistics.definitions import AVERAGE_PRECISION, WHOLE_AUC, PartialAUC, Statistic
-from rankroc._types import Data, Direction, NanPolicy, Value
+from rankroc._types import Data, Direction, NanPolicy, Numbers, Value
 
 
 def auc(
@@ -71,13 +70,18 @@ def auc(
     )
     if value is not None:
         return value
-    try:
-        sample = make_sample(
-            NAMES, (y_true, y_score), sample_weight, pos_label, direction, nan_policy, axis
-        )
-    except LazyInputError:
-        return lazily(auc, locals())
-    return _as_returned(measure(sample, WHOLE_AUC, workers, progress), sample, axis)
+    return _measure(
+        y_true,
+        y_score,
+        WHOLE_AUC,
+        pos_label,
+        direction,
+        sample_weight,
+        nan_policy,
+        axis,
+        workers,
+        progress,
+    )
 
 
 def partial_auc(
@@ -110,6 +114,10 @@ def partial_auc(
         Rescale so that chance is 0.5 and a perfect marker 1 (McClish, Med Decis Making 1989; 9:
         190-195). A curve below the diagonal gives less than 0.5.
 
+    Returns
+    -------
+    As `auc`: a float, an array, or values by column name.
+
     Examples
     --------
     >>> import rankroc
@@ -117,13 +125,18 @@ def partial_auc(
     0.25
     """
     statistic = PartialAUC(fpr=fpr, tpr=tpr, standardize=standardize)
-    try:
-        sample = make_sample(
-            NAMES, (y_true, y_score), sample_weight, pos_label, direction, nan_policy, axis
-        )
-    except LazyInputError:
-        return lazily(partial_auc, locals())
-    return _as_returned(measure(sample, statistic, workers, progress), sample, axis)
+    return _measure(
+        y_true,
+        y_score,
+        statistic,
+        pos_label,
+        direction,
+        sample_weight,
+        nan_policy,
+        axis,
+        workers,
+        progress,
+    )
 
 
 def average_precision(
@@ -143,33 +156,51 @@ def average_precision(
     It is the mean, over the positives, of the precision at each one's score. Tied scores enter
     together, and nothing is interpolated, as in scikit-learn. The options are `auc`'s.
 
+    Returns
+    -------
+    As `auc`: a float, an array, or values by column name.
+
     Examples
     --------
     >>> import rankroc
     >>> round(rankroc.average_precision([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8]), 4)
     0.8333
     """
-    try:
-        sample = make_sample(
-            NAMES, (y_true, y_score), sample_weight, pos_label, direction, nan_policy, axis
-        )
-    except LazyInputError:
-        return lazily(average_precision, locals())
-    return _as_returned(measure(sample, AVERAGE_PRECISION, workers, progress), sample, axis)
+    return _measure(
+        y_true,
+        y_score,
+        AVERAGE_PRECISION,
+        pos_label,
+        direction,
+        sample_weight,
+        nan_policy,
+        axis,
+        workers,
+        progress,
+    )
 
 
-def _as_returned(values: Value, sample: Sample, axis: int | None) -> Value:
+@accepts_dask
+def _measure(
+    y_true: Data,
+    y_score: Data,
+    statistic: Statistic,
+    pos_label: Any,
+    direction: Direction,
+    sample_weight: Data | None,
+    nan_policy: NanPolicy,
+    axis: int | None,
+    workers: int | None,
+    progress: bool | None,
+) -> Value:
+    sample = make_sample(
+        NAMES, (y_true, y_score), sample_weight, pos_label, direction, nan_policy, axis
+    )
+    values = calls.measure(sample, statistic._kernel_form(), execution_of(workers, progress))
     # scipy's resampling functions pass `axis`, and need numpy's float, as its reductions give.
     return labelled(values, sample) if axis is None or sample.shape else np.float64(values)
 
 
-def measure(
-    sample: Sample, statistic: Statistic, workers: int | None, progress: bool | None
-) -> Value:
-    """Evaluate a statistic on each vector."""
-    return calls.measure(sample, statistic._kernel_form(), Execution(workers, progress))
-
-
-def measure_or_nan(sample: Sample, statistic: Statistic) -> Value:
-    """As `measure`, but a vector that lacks a class gives NaN with no error or warning."""
-    return calls.measure_or_nan(sample, statistic._kernel_form(), Execution())
+def measure(sample: Sample, statistic: Statistic) -> Numbers:
+    """Evaluate a statistic on each vector. One that lacks a class gives NaN, with no warning."""
+    return calls.measure_or_nan(sample, statistic._kernel_form(), BY_DEFAULT)

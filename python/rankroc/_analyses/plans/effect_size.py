@@ -5,15 +5,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rankroc._analyses.compare.hanley_mcneil import checked_correlation
 from rankroc._analyses.curves.roc import Roc
 from rankroc._analyses.plans.simulation import Population, binormal_draw, pilot_draw
-from rankroc._design.cohorts import design_of, is_exchangeable
+from rankroc._design.cohorts import Study, study_of
+from rankroc._design.moments import Difference, Moments
 from rankroc._inference.binormal import win_covariance
-from rankroc._inference.covariance import delong_of, profile
-from rankroc._inputs.options import choice, optional_flag, proportion
-from rankroc._inputs.weights import for_inference
+from rankroc._inputs.options import checked_correlation, choice, optional_flag, proportion
+from rankroc._kernel.execution import BY_DEFAULT
 from rankroc._scalars import special
+from rankroc._statistics.definitions import WHOLE_AUC
+from rankroc._statistics.delong import fused
+from rankroc._statistics.estimation import difference_of, moments_of
 from rankroc._types import Array
 
 # What one positive and one negative add to a variance: divide by the class sizes, and sum.
@@ -78,13 +80,12 @@ def _one_curve(given: Any, null: float, method: Any) -> Effect:
         effect = _against(auc, null, (win_covariance(auc, auc, 0.5),) * 2, method)
         draw = binormal_draw([auc])
     else:
-        draw = pilot_draw(_require_plain([given], None)[0].sample)
-        found = delong_of(given._sample, None, False)
-        m, n = found.n_positives, found.n_negatives
-        variance = found.positive_variance * m, found.negative_variance * n
+        (cohort,) = _plain_study([given], None).cohorts
+        draw, moments = pilot_draw(cohort.sample), moments_of(WHOLE_AUC, cohort, BY_DEFAULT)
+        variance, sizes = _per_subject(moments)
         pooled = null == 0.5 and method is None
-        effect = _against(found.auc, null, variance, method)._replace(
-            pilot_sizes=((m, n),), ties=(np.diff(given.tpr), np.diff(given.fpr)) if pooled else None
+        effect = _against(float(moments.estimate), null, variance, method)._replace(
+            pilot_sizes=(sizes,), ties=(np.diff(given.tpr), np.diff(given.fpr)) if pooled else None
         )
     return effect._replace(population=None if method else Population([draw], null))
 
@@ -136,28 +137,32 @@ def _two_aucs(a: Any, b: Any, correlation: Any, paired: bool | None) -> Effect:
     return Effect(a - b, (part, part), (part, part), Population(draws))
 
 
-def _require_plain(curves: list[Roc], paired: bool | None) -> list[Any]:
-    design = design_of(
-        [c._subjects for c in curves], [for_inference(c._sample) for c in curves], paired
-    )
-    if not is_exchangeable(design.cohorts):
+def _plain_study(curves: list[Roc], paired: bool | None) -> Study:
+    markers = [curve._marker for curve in curves]
+    samples = [marker.cohort_for(WHOLE_AUC).sample for marker in markers]
+    study = study_of([marker.subjects for marker in markers], samples, paired)
+    if not study.is_exchangeable:
         raise ValueError(
-            "a pilot must have no clusters, sampling weights or partial pairing; pass its AUCs"
+            "a pilot must have no clusters, strata, sampling weights or partial pairing; "
+            "pass its AUCs"
         )
-    return design.cohorts
+    return study
+
+
+def _per_subject(moments: Moments | Difference) -> tuple[Parts, tuple[float, float]]:
+    """Return what one subject of each class adds to the variance, and the class sizes."""
+    (positives, negatives), (m, n) = (
+        map(float, moments.class_variances),
+        map(float, moments.sizes.effective),
+    )
+    return (positives * m, negatives * n), (m, n)
 
 
 def _two_pilots(a: Roc, b: Roc, paired: bool | None) -> Effect:
     """Keep each class's variance apart, so that any ratio of class sizes can be planned."""
-    aucs: list[float] = []
-    parts, draws, sizes = [0.0, 0.0], [], []
-    for cohort in _require_plain([a, b], paired):
-        fields, loadings = profile(cohort.sample, None, False)
-        gaps = loadings[0] - loadings[1] if len(loadings) == 2 else loadings[0]
-        for k, label in enumerate((1, 0)):
-            parts[k] += fields[k, 0] * (gaps[cohort.sample.labels == label] ** 2).sum()
-        aucs += fields[3].tolist()
-        draws.append(pilot_draw(cohort.sample))
-        sizes.append((float(fields[0, 0]), float(fields[1, 0])))
-    variance = float(parts[0]), float(parts[1])
-    return Effect(aucs[0] - aucs[1], variance, variance, Population(draws), tuple(sizes))
+    study = _plain_study([a, b], paired)
+    parts, sizes = zip(*(_per_subject(fused(c, BY_DEFAULT)) for c in study.cohorts), strict=True)
+    variance = sum(own[0] for own in parts), sum(own[1] for own in parts)
+    size = float(difference_of(WHOLE_AUC, study, BY_DEFAULT).estimate)
+    draws = [pilot_draw(cohort.sample) for cohort in study.cohorts]
+    return Effect(size, variance, variance, Population(draws), sizes)

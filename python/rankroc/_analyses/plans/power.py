@@ -50,6 +50,10 @@ def power(
     alpha, alternative
         The test's level, and as in scipy.stats.
 
+    Returns
+    -------
+    The power, from 0 to 1.
+
     Examples
     --------
     >>> import rankroc
@@ -83,6 +87,10 @@ def sample_size(
 
     `negatives_per_positive` is by default 1, or a pilot curve's. The other options are those of
     `rankroc.power`.
+
+    Returns
+    -------
+    A `SampleSize`.
 
     Examples
     --------

@@ -9,7 +9,7 @@ import numpy as np
 
 from rankroc._analyses.compare.two_markers import delong_test
 from rankroc._analyses.marker.test import auc_test
-from rankroc._design.cohorts import rows_in_use
+from rankroc._design.rows import rows_in_use
 from rankroc._inputs.samples import Sample
 from rankroc._scalars import special
 from rankroc._types import Alternative, Array

@@ -5,18 +5,22 @@ from typing import Any
 import numpy as np
 
 from rankroc import _core
+from rankroc._analyses.fields import estimate_fields, size_fields
+from rankroc._design.degrees_of_freedom import NORMAL
+from rankroc._design.moments import Moments, Sizes
 from rankroc._inference.distributions import normal_quantile, pvalue
-from rankroc._inference.intervals import wilson_low
-from rankroc._inputs.options import choice, integer, tail_probability
+from rankroc._inference.interval_methods import Interval
+from rankroc._inference.scales import wald_limits, wilson_limits
+from rankroc._inputs.options import Confidence, choice, integer, read_confidence
 from rankroc._inputs.probabilities import probability_sample
 from rankroc._inputs.samples import Sample
 from rankroc._kernel import calls
 from rankroc._kernel.execution import Execution
 from rankroc._results.base import finish
-from rankroc._results.estimates import SIZES, Estimate
+from rankroc._results.estimates import Estimate
 from rankroc._results.risks import Calibration, CalibrationCurve, CalibrationTest
 from rankroc._scalars import INF, NAN, clip, counts, special, sqrt, where
-from rankroc._types import Data, NanPolicy, Value
+from rankroc._types import Data, Flags, NanPolicy, Numbers
 from rankroc._warnings import warn_where
 
 TESTS = ("likelihood-ratio", "wald")
@@ -69,6 +73,10 @@ def calibration(
     n_bins
         How many points the calibration curve has at most.
 
+    Returns
+    -------
+    A `Calibration`. For a batch, its numbers are arrays.
+
     Examples
     --------
     >>> import rankroc
@@ -77,7 +85,7 @@ def calibration(
     Calibration slope 1.465, 95% CI -0.775 to 3.706 (Wald; 3 positives, 3 negatives)
     """
     wald = choice(test, "test", TESTS) == "wald"
-    z = normal_quantile(tail_probability(confidence_level, "two-sided"))
+    confidence = read_confidence(confidence_level)
     if not 1 <= integer(n_bins, "n_bins") <= MOST_BINS:
         raise ValueError(f"n_bins is {n_bins}; pass from 1 up to the limit of {MOST_BINS:,}")
     sample = probability_sample(y_true, y_prob, pos_label, nan_policy, axis)
@@ -92,7 +100,7 @@ def calibration(
     as_given, shifted, fitted = fit.given_deviance, fit.shifted_deviance, fit.fitted_deviance
     # The kernel leaves these NaN where it has judged no row.
     certain_positives, certain_negatives, failed = (
-        counts(where(count > 0, count, 0.0))
+        where(count > 0, count, 0.0)
         for count in (fit.certain_positives, fit.certain_negatives, fit.certain_failed)
     )
     refuted = failed > 0
@@ -105,24 +113,17 @@ def calibration(
         (fit.excess_variance == 0) & (failed == 0),
         "y_prob holds only 0, 0.5 or 1, so Spiegelhalter's z is NaN",
     )
-    sizes = dict(zip(SIZES, map(counts, (m, n, fit.n_omitted)), strict=True))
-    fitted_sizes = sizes | {
-        "n_positives": sizes["n_positives"] - certain_positives,
-        "n_negatives": sizes["n_negatives"] - certain_negatives,
-    }
-    level = float(confidence_level)
+    fitted_sizes = Sizes(m - certain_positives, n - certain_negatives, fit.n_omitted, ())
 
-    def estimate(name: str, value: Value, variance: Value) -> Estimate:
-        error = sqrt(variance)
-        limits = {"low": value - z * error, "high": value + z * error, "confidence_level": level}
-        words = {"alternative": "two-sided", "method": "wald", "name": name}
-        numbers = {"estimate": value, "standard_error": error} | limits
-        return finish(Estimate._of(numbers | words | fitted_sizes), sample)
+    def estimate(name: str, value: Numbers, variance: Numbers) -> Estimate:
+        moments = Moments(value, variance, NORMAL, fitted_sizes)
+        interval = Interval(moments, wald_limits(moments, confidence.tail))
+        return finish(Estimate._of(estimate_fields(interval, name, "wald", confidence)), sample)
 
-    def chi_square(hypothesis: str, df: int, by_wald: Value, drop: Value) -> CalibrationTest:
+    def chi_square(hypothesis: str, df: int, by_wald: Numbers, drop: Numbers) -> CalibrationTest:
         # Each hypothesis gives a failed certain prediction no chance at all.
         value = where(refuted, INF, by_wald if wald else clip(drop, 0.0, INF))
-        p = pvalue(sqrt(value), None, "two-sided") if df == 1 else special("chdtrc", 2.0, value)
+        p = pvalue(sqrt(value), NORMAL, "two-sided") if df == 1 else special("chdtrc", 2.0, value)
         return _test(sample, value, df, p, hypothesis, test)
 
     score = fit.brier_excess / sqrt(where(fit.excess_variance > 0, fit.excess_variance, NAN))
@@ -139,19 +140,19 @@ def calibration(
         ),
         "joint_test": chi_square("Intercept 0 and slope 1", 2, fit.joint_wald, as_given - fitted),
         "spiegelhalter": _test(
-            sample, score, INF, pvalue(score, None, "two-sided"), "Risks right", "spiegelhalter"
+            sample, score, INF, pvalue(score, NORMAL, "two-sided"), "Risks right", "spiegelhalter"
         ),
         "brier": brier,
         "scaled_brier": 1 - brier / (m / total * (n / total)),
         "observed_over_expected": where((expected == 0) & (m > 0), INF, ratio),
-        "curve": _curve(bins, z, level, sample),
-        "n_certain": certain_positives + certain_negatives,
-        "n_certain_failed": failed,
+        "curve": _curve(bins, confidence, sample),
+        "n_certain": counts(certain_positives + certain_negatives),
+        "n_certain_failed": counts(failed),
     }
-    return finish(Calibration._of(result | sizes), sample)
+    return finish(Calibration._of(result | size_fields(Sizes(m, n, fit.n_omitted, ()))), sample)
 
 
-def _report_empty(empty: Value, sample: Sample) -> None:
+def _report_empty(empty: Flags, sample: Sample) -> None:
     message = "every row lacks y_true or y_prob"
     if not sample.shape and empty:
         raise ValueError(f"{message}; pass at least one row that has both")
@@ -159,23 +160,27 @@ def _report_empty(empty: Value, sample: Sample) -> None:
 
 
 def _test(
-    sample: Sample, statistic: Value, df: float, p: Value, hypothesis: str, method: str
+    sample: Sample, statistic: Numbers, df: float, p: Numbers, hypothesis: str, method: str
 ) -> CalibrationTest:
     return finish(CalibrationTest(statistic, df, p, hypothesis, method), sample)
 
 
-def _curve(bins: calls.RiskBins, z: float, level: float, sample: Sample) -> CalibrationCurve:
+def _curve(bins: calls.RiskBins, confidence: Confidence, sample: Sample) -> CalibrationCurve:
     if sample.shape:
         size = np.where(bins.size > 0, bins.size, NAN)
     else:
         filled = np.count_nonzero(bins.size)
         bins = calls.RiskBins._make(field[:filled] for field in bins)
         size = bins.size
-    observed, k = bins.positives / size, z * z / size
-    low, high = wilson_low(observed, k), 1 - wilson_low(1 - observed, k)
+    observed = bins.positives / size
+    low, high = map(
+        np.asarray, wilson_limits(observed, normal_quantile(confidence.tail) ** 2 / size)
+    )
     columns = sample.source and sample.source.columns
     names = list(columns.names) if columns else None
     with _core.KeepSubnormals():
         predicted, largest = bins.expected / size, bins.largest.max(axis=-1, initial=0.0)
-    points = (predicted, observed, low, high, counts(bins.size))
-    return CalibrationCurve(*points, level, names, largest if sample.shape else float(largest))
+    points = (predicted, observed, low, high, bins.size.astype(np.int64))
+    return CalibrationCurve(
+        *points, confidence.level, names, largest if sample.shape else float(largest)
+    )

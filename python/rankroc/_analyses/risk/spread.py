@@ -2,8 +2,7 @@
 
 from typing import Any
 
-from rankroc._analyses.accepts_dask import lazily
-from rankroc._inputs.adapters import LazyInputError
+from rankroc._analyses.accepts_dask import accepts_dask
 from rankroc._inputs.probabilities import probability_sample
 from rankroc._kernel import calls
 from rankroc._kernel.execution import Execution
@@ -13,6 +12,7 @@ from rankroc._scalars import counts
 from rankroc._types import Data, NanPolicy
 
 
+@accepts_dask
 def risk_spread(
     y_true: Data,
     y_prob: Data,
@@ -29,16 +29,17 @@ def risk_spread(
     and not whether the right subjects have the high ones: shuffling the outcomes changes nothing.
     Use them on a calibrated model. The options are `calibration`'s.
 
+    Returns
+    -------
+    A `RiskSpread`. For a batch, its numbers are arrays.
+
     Examples
     --------
     >>> import rankroc
     >>> rankroc.risk_spread([0, 0, 1, 1], [0.1, 0.3, 0.7, 0.9]).gini
     0.7
     """
-    try:
-        sample = probability_sample(y_true, y_prob, pos_label, nan_policy, axis)
-    except LazyInputError:
-        return lazily(risk_spread, locals())
+    sample = probability_sample(y_true, y_prob, pos_label, nan_policy, axis)
     fields = calls.risk_spread(sample, Execution(workers, progress))
     values = (
         fields.gini,

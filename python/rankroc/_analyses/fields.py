@@ -1,0 +1,87 @@
+"""The fields that results share: their sizes, and how their data were taken."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from rankroc._design.cohorts import Cohort
+from rankroc._design.moments import Sizes
+from rankroc._design.rows import rows_in_use
+from rankroc._inference.interval_methods import Interval
+from rankroc._inference.scales import method_used
+from rankroc._inputs.options import Confidence
+from rankroc._inputs.samples import WEIGHT_TYPES
+from rankroc._scalars import counts, sqrt
+
+WEIGHT_WORDS = {code: word for word, code in WEIGHT_TYPES.items()}
+
+
+def size_fields(sizes: Sizes) -> dict[str, object]:
+    """Return `n_positives`, `n_negatives` and `n_omitted`."""
+    return {
+        "n_positives": counts(sizes.n_positives),
+        "n_negatives": counts(sizes.n_negatives),
+        "n_omitted": counts(sizes.n_omitted),
+    }
+
+
+def design_fields(blocks: Sequence[Sequence[Cohort]]) -> dict[str, object]:
+    """Return those of `weight_type`, `n_clusters` and `n_strata` that apply."""
+    weights: dict[str | None, None] = {}
+    n_clusters = n_strata = 0
+    for block in blocks:
+        weights.update(dict.fromkeys(WEIGHT_WORDS.get(c.sample.weight_type) for c in block))
+        units, clustered = block[0].design
+        if units is not None and clustered:
+            n_clusters += _count_clusters(block, units.count)
+        if units is not None and units.strata is not None:
+            n_strata += int(units.strata.max()) + 1
+    weight_type = " and ".join(filter(None, weights)) or None
+    return {
+        "weight_type": weight_type,
+        "n_clusters": n_clusters or None,
+        "n_strata": n_strata or None,
+    }
+
+
+def cohort_fields(cohort: Cohort, sizes: Sizes) -> dict[str, object]:
+    """As `design_fields` for one cohort. One vector's sizes spare counting its clusters."""
+    units, clustered = cohort.design
+    if units is None:
+        return {"weight_type": WEIGHT_WORDS.get(cohort.sample.weight_type)}
+    in_use = not isinstance(sizes.n_units, np.ndarray) and sizes.n_units > 0
+    return {
+        "weight_type": WEIGHT_WORDS.get(cohort.sample.weight_type),
+        "n_clusters": (int(sizes.n_units) if in_use else units.count) if clustered else None,
+        "n_strata": None if units.strata is None else int(units.strata.max()) + 1,
+    }
+
+
+def _count_clusters(block: Sequence[Cohort], count: int) -> int:
+    """Count the clusters that have a row in use. A batch's vectors may differ, so all count."""
+    held = np.zeros(count, bool)
+    for sample, design, members in block:
+        if sample.shape and len(members) == len(sample.scores):
+            return count
+        assert design.units is not None
+        held[design.units.of_row[rows_in_use(sample)]] = True
+    return int(np.count_nonzero(held))
+
+
+def estimate_fields(
+    interval: Interval, name: str, method: str, confidence: Confidence
+) -> dict[str, object]:
+    """Return the fields of an `Estimate` that an interval gives."""
+    moments, (low, high), replicates = interval
+    return {
+        "estimate": moments.estimate,
+        "standard_error": sqrt(moments.variance),
+        "low": low,
+        "high": high,
+        "confidence_level": confidence.level,
+        "alternative": confidence.alternative,
+        "method": method_used(method, moments),
+        "name": name,
+        "replicates": replicates,
+        **size_fields(moments.sizes),
+    }

@@ -1,0 +1,206 @@
+"""From influences to variances and covariances, under every design.
+
+A variance is a sum of parts, each a factor times a sum of squared totals of influences.
+
+| Design | Totals of | Factor |
+| --- | --- | --- |
+| Independent rows | Each row, class by class | n / (n - 1), for a class of n |
+| Clusters (Obuchowski 1997) | Each cluster | f = K / (K - 1), for K clusters |
+| | Each class within each cluster | K_c / (K_c - 1) - f, where K_c hold the class |
+| Strata | Each unit, less its stratum's mean | K / (K - 1), for a stratum of K |
+"""
+
+from collections.abc import Sequence
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from rankroc._design.cohorts import Cohort, Study, in_given_order, share_units
+from rankroc._design.degrees_of_freedom import NORMAL, units_less_strata, welch_by_sample
+from rankroc._design.design import Design
+from rankroc._design.moments import JointMoments, Moments, Sizes, rounded_to_zero, sample_df
+from rankroc._design.rows import RowsByClass, rows_in_use
+from rankroc._inputs.arrays import put, take
+from rankroc._scalars import NAN, where
+from rankroc._types import Array, Floats, Numbers
+
+
+class Influence(NamedTuple):
+    """Several estimates on the same rows, and what each row adds to the error of each.
+
+    The values sum to 0 within each class. They include the rows' weights, and no other scaling.
+    """
+
+    estimates: Floats  # (k,)
+    values: Floats  # (k, rows in use)
+    rows: RowsByClass
+    sizes: Sizes
+
+
+class VariancePart(NamedTuple):
+    """Adds factor * totals @ totals.T to a covariance matrix."""
+
+    factor: Numbers
+    totals: Floats
+
+
+def unbiased(count: Numbers) -> Numbers:
+    """Return count / (count - 1), which is NaN if there are too few to vary."""
+    return count / where(count > 1, count - 1, NAN)
+
+
+def cluster_factors(n_clusters: Numbers, holding: Sequence[Numbers]) -> list[Numbers]:
+    """Return the factor of the clusters' totals, then that of each class's."""
+    whole = unbiased(n_clusters)
+    return [whole, *(unbiased(count) - whole for count in holding)]
+
+
+def parts_of(influence: Influence, design: Design) -> list[VariancePart]:
+    """Split the covariance of some estimates into its parts."""
+    values, (places, classes, frequencies) = influence.values, influence.rows
+    if not design.is_complex:
+        if frequencies is None:
+            return [VariancePart(unbiased(float(c.stop - c.start)), values[:, c]) for c in classes]
+        counts = [frequencies[c] for c in classes]
+        return [
+            VariancePart(unbiased(float(count.sum())), values[:, c] / np.sqrt(count))
+            for c, count in zip(classes, counts, strict=True)
+        ]
+    of_row, n_units, strata = design.checked_units()
+    units = take(of_row, places)
+    totals = _totals(values, units, n_units)
+    held = [_held(units[c], n_units) for c in classes]
+    if strata is not None:
+        sizes = np.bincount(strata).astype(np.float64)
+        totals -= (_totals(totals, strata, len(sizes)) / sizes)[:, strata]
+        varies = min(map(_count, held)) > 1
+        return [VariancePart(1.0 if varies else NAN, totals * np.sqrt(unbiased(sizes[strata])))]
+    factors = cluster_factors(_count(_held(units, n_units)), list(map(_count, held)))
+    # Two classes keep a column for every unit, which lines them up with other cohorts'.
+    by_class = [
+        _totals(values[:, c], units[c], n_units)[:, own if len(classes) > 2 else slice(None)]
+        for c, own in zip(classes, held, strict=True)
+    ]
+    return list(map(VariancePart, factors, [totals, *by_class]))
+
+
+def _totals(values: Floats, units: Array, n_units: int) -> Floats:
+    return np.array([np.bincount(units, row, n_units) for row in values], np.float64)
+
+
+def _held(units: Array, n_units: int) -> Array:
+    held = np.zeros(n_units, bool)
+    put(held, units, True)
+    return held
+
+
+def _count(held: Array) -> float:
+    return float(np.count_nonzero(held))
+
+
+def moments_from(influence: Influence, design: Design) -> Moments:
+    """Return each estimate's own moments."""
+    return _moments(influence, design, parts_of(influence, design))
+
+
+def _moments(influence: Influence, design: Design, parts: list[VariancePart]) -> Moments:
+    variances = [rounded_to_zero(f * np.einsum("ij,ij->i", totals, totals)) for f, totals in parts]
+    estimates, variance, sizes = influence.estimates, sum(variances), influence.sizes
+    if not design.is_complex:
+        return Moments(estimates, variance, NORMAL, sizes, tuple(variances))
+    of_row, n_units, _ = design.checked_units()
+    units = take(of_row, influence.rows.places)
+    if design.clustered:
+        holding = (_count(_held(units[c], n_units)) for c in influence.rows.classes)
+        sizes = sizes._replace(effective=tuple(holding))
+    held = _held(units, n_units)
+    return Moments(
+        estimates, variance, _unit_df(held, design), sizes._replace(n_units=_count(held))
+    )
+
+
+def _unit_df(held: Array, design: Design) -> Numbers:
+    strata = design.checked_units().strata
+    return units_less_strata(
+        _count(held), 1.0 if strata is None else float(len(np.unique(strata[held])))
+    )
+
+
+class Block(NamedTuple):
+    """The joint moments of cohorts that share units, and are independent of all others."""
+
+    each: list[Moments]  # For each cohort.
+    covariance: Floats
+    difference_variances: Floats
+
+
+def block_from(influences: Sequence[Influence], designs: Sequence[Design]) -> Block:
+    """Combine the influences of linked cohorts."""
+    own = list(map(parts_of, influences, designs))
+    each = list(map(_moments, influences, designs, own))
+    parts = own[0]
+    if len(own) > 1:
+        parts = [VariancePart(1.0, np.vstack(list(map(_by_unit, own, influences, designs))))]
+    return Block(each, *covariances(parts))
+
+
+def covariances(parts: list[VariancePart]) -> tuple[Floats, Floats]:
+    """Return the covariance matrix, and the variance of each difference."""
+    covariance = np.asarray(sum(factor * (totals @ totals.T) for factor, totals in parts))
+    sums = covariance.diagonal() + covariance.diagonal()[:, None]
+    variances = sums - 2 * covariance
+    for i, j in zip(*np.nonzero(np.triu(variances < 1e-7 * sums, 1)), strict=True):
+        gaps = ((factor, totals[i] - totals[j]) for factor, totals in parts)
+        variances[i, j] = variances[j, i] = sum(factor * (gap @ gap) for factor, gap in gaps)
+    return covariance, np.asarray(rounded_to_zero(variances))
+
+
+def scaled(parts: list[VariancePart]) -> Floats:
+    """Put parts side by side, so that products of rows are covariances."""
+    return np.hstack([np.sqrt(factor) * totals for factor, totals in parts])
+
+
+def _by_unit(parts: list[VariancePart], influence: Influence, design: Design) -> Floats:
+    """Return scaled totals in columns that are the same for all linked cohorts."""
+    if design.is_complex:
+        return scaled(parts)
+    of_row, n_units, _ = design.checked_units()
+    totals = np.zeros((len(influence.values), n_units))
+    totals[:, of_row[influence.rows.places]] = scaled(parts)
+    return totals
+
+
+def shared_df(first: Cohort, second: Cohort) -> Numbers:
+    """Return the degrees of freedom of a difference between linked cohorts."""
+    if not first.design.is_complex:
+        return NORMAL
+    units = [c.design.checked_units().of_row[rows_in_use(c.sample)] for c in (first, second)]
+    return _unit_df(_held(np.concatenate(units), first.design.checked_units().count), first.design)
+
+
+def joint_from(study: Study, blocks: Sequence[Block]) -> JointMoments:
+    """Put independent blocks together, in the order in which the markers were given."""
+    each = in_given_order(
+        study,
+        [
+            m._replace(class_variances=m.class_variances or (NAN, NAN))
+            for block in blocks
+            for m in block.each
+        ],
+    )
+    variance, own_df = np.asarray(each.variance), np.asarray(sample_df(each))
+    covariance, differences = np.zeros((len(variance),) * 2), variance + variance[:, None]
+    df = np.empty_like(covariance)
+    if len(study.cohorts) > 1:
+        df[:] = welch_by_sample(variance[:, None], own_df[:, None], variance, own_df)
+    for linked, block in zip(study.blocks, blocks, strict=True):
+        among = np.ix_(*[np.concatenate([cohort.members for cohort in linked])] * 2)
+        covariance[among], differences[among] = block.covariance, block.difference_variances
+        for first, second in product(linked, linked):
+            if first is second or share_units(first, second):
+                df[np.ix_(first.members, second.members)] = shared_df(first, second)
+    undefined = np.isnan(each.estimate)
+    covariance[undefined] = covariance[:, undefined] = NAN
+    cohort_of = np.asarray(in_given_order(study, range(len(study.cohorts))))
+    return JointMoments(each, covariance, df, cohort_of == cohort_of[:, None], differences)

@@ -1,0 +1,108 @@
+"""How the rows of one sample were drawn: one by one, in clusters, or within strata."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from rankroc._inputs.arrays import put
+from rankroc._inputs.keys import read_codes, read_keys
+from rankroc._inputs.samples import FREQUENCY, Sample
+from rankroc._kernel import calls
+from rankroc._kernel.calls import Units
+from rankroc._types import Array, Data
+
+
+class Design(NamedTuple):
+    """The independent units that the rows belong to. Weights travel with the sample.
+
+    Without `units`, each row is a unit. Cohorts that share units number them in common.
+    """
+
+    units: Units | None = None
+    clustered: bool = False
+
+    @property
+    def stratified(self) -> bool:
+        """Whether the units were drawn within a survey's strata."""
+        return self.units is not None and self.units.strata is not None
+
+    @property
+    def is_complex(self) -> bool:
+        """Whether the variance rests on clusters or strata, and not on each class's rows."""
+        return self.clustered or self.stratified
+
+    def checked_units(self) -> Units:
+        """Return the units, refusing a stratum that can show no variance."""
+        assert self.units is not None
+        if self.units.strata is not None:
+            alone = np.bincount(self.units.strata)[self.units.strata] == 1
+            if alone.any():
+                raise ValueError(
+                    f"the stratum of row {alone[self.units.of_row].argmax()} has one "
+                    f"{'cluster' if self.clustered else 'row'}, so its variance is unknown; "
+                    "merge it with a similar stratum"
+                )
+        return self.units
+
+
+INDEPENDENT = Design()
+
+
+class DesignKeys(NamedTuple):
+    """The caller's `cluster` and `strata`."""
+
+    cluster: Data | None = None
+    strata: Data | None = None
+
+
+def design_from(clusters: Array | None, strata: Array | None) -> Design:
+    """Make a design from each row's codes, which are numbered from 0 with no gaps."""
+    if clusters is not None and strata is None:
+        return Design(Units(clusters.astype(np.uint32), int(clusters.max()) + 1, None), True)
+    if strata is None:
+        return INDEPENDENT
+    if clusters is None:
+        return Design(
+            Units(np.arange(len(strata), dtype=np.uint32), len(strata), strata.astype(np.uint32))
+        )
+    of_row, count = calls.unit_codes(
+        strata.astype(np.uint64) << np.uint64(32) | clusters.astype(np.uint64)
+    )
+    stratum_of_unit = np.empty(count, np.uint32)
+    put(stratum_of_unit, of_row, strata)
+    return Design(Units(of_row, count, stratum_of_unit), True)
+
+
+def read_design(keys: DesignKeys, sample: Sample, suffix: str = "") -> Design:
+    """Check the keys, which all vectors of a batch share."""
+    if keys.cluster is None and keys.strata is None:
+        return INDEPENDENT
+    if keys.strata is None:
+        return Design(Units(*read_codes(keys.cluster, sample.rows, "cluster" + suffix)), True)
+    refuse_stratified_frequencies(keys, sample)
+    clusters, strata = (
+        None if given is None else read_codes(given, sample.rows, name + suffix)[0]
+        for name, given in zip(keys._fields, keys, strict=True)
+    )
+    return design_from(clusters, strata)
+
+
+def refuse_stratified_frequencies(keys: DesignKeys, sample: Sample) -> None:
+    """Refuse rows that stand for several units of a stratum."""
+    if keys.strata is not None and keys.cluster is None and sample.weight_type == FREQUENCY:
+        raise ValueError(
+            "strata describe a survey, whose rows are its units; repeat each row as often as its "
+            "frequency, or pass weight_type='sampling' if the weights are a survey's"
+        )
+
+
+def keep_design(keys: DesignKeys, sample: Sample, suffix: str = "") -> tuple[DesignKeys, Design]:
+    """As `read_design`, with private copies of the keys, by which designs can later be linked."""
+    if keys.cluster is None and keys.strata is None:
+        return keys, INDEPENDENT
+    refuse_stratified_frequencies(keys, sample)
+    (cluster, clusters), (stratum, strata) = (
+        (None, None) if given is None else read_keys(given, sample.rows, name + suffix)
+        for name, given in zip(keys._fields, keys, strict=True)
+    )
+    return DesignKeys(cluster, stratum), design_from(clusters, strata)

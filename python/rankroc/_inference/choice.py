@@ -1,0 +1,44 @@
+"""Resolves the option `method`, for intervals, tests and comparisons alike."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, Protocol, TypeVar
+
+from rankroc._inputs.options import choice
+from rankroc._statistics.definitions import Statistic
+
+D = TypeVar("D", contravariant=True)
+
+
+class Method(Protocol[D]):
+    """What the entries of a table of methods have in common."""
+
+    @property
+    def applies(self) -> Callable[[Statistic, D], bool]:
+        """Whether it suits a statistic and some data."""
+
+
+def choose_method(
+    method: Any, table: Mapping[str, Method[D]], statistic: Statistic, data: D
+) -> str:
+    """Check a named method, or take the first in the table that applies."""
+    if method is not None and table[choice(method, "method", table)].applies(statistic, data):
+        return str(method)
+    for name, candidate in table.items():
+        if candidate.applies(statistic, data):
+            if method is None:
+                return name
+            break
+    raise ValueError(
+        f"method={method!r} does not apply to {statistic.name} with this design; "
+        f"pass method={name!r}"
+    )
+
+
+def always(statistic: Statistic, data: object) -> bool:
+    """Say that a method applies to everything."""
+    return True
+
+
+def has_influence(statistic: Statistic, data: object) -> bool:
+    """Say that a method needs the statistic's influences."""
+    return statistic.has_influence

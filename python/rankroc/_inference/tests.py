@@ -1,0 +1,116 @@
+"""Tests of one estimate, and of one difference with its interval and its margin."""
+
+from typing import NamedTuple
+
+from rankroc._design.cohorts import Cohort
+from rankroc._design.moments import Difference, Moments
+from rankroc._inference.distributions import pvalue
+from rankroc._inference.intervals import Bounds, bounded
+from rankroc._inference.scales import LOGIT, Limits, Scale, method_used, wald_limits
+from rankroc._inputs.options import Confidence
+from rankroc._kernel import calls
+from rankroc._kernel.execution import Execution
+from rankroc._scalars import INF, NAN, negated, sqrt, where
+from rankroc._statistics.definitions import WHOLE_AUC
+from rankroc._statistics.delong import delong_moments
+from rankroc._statistics.estimation import moments_of
+from rankroc._types import Numbers
+from rankroc._warnings import warn_where
+
+
+class Outcome(NamedTuple):
+    """A test statistic, its degrees of freedom and its p-value."""
+
+    statistic: Numbers
+    df: Numbers
+    pvalue: Numbers
+
+
+class Conclusion(NamedTuple):
+    """All that is inferred about a difference."""
+
+    limits: Limits
+    outcome: Outcome
+    noninferiority_pvalue: Numbers | None = None
+    equivalence_pvalue: Numbers | None = None
+
+
+def test(moments: Moments, null: float, scale: Scale, alternative: str) -> Outcome:
+    """Test an estimate against a value."""
+    statistic, df = scale.pivot(moments, null)
+    return Outcome(statistic, df, pvalue(statistic, df, alternative))
+
+
+def mann_whitney(auc: Numbers, null_variance: Numbers, alternative: str) -> Outcome:
+    """Test that both classes have one distribution. Constant scores give z = 0 and p = 1."""
+    constant = null_variance == 0
+    z = (auc - 0.5) / sqrt(where(constant, 1.0, null_variance))
+    return Outcome(z, INF, where(constant, 1.0, pvalue(z, INF, alternative)))
+
+
+def wald_conclusion(
+    difference: Difference, bounds: Bounds, confidence: Confidence, margin: float | None
+) -> Conclusion:
+    """Refer a difference over its standard error to the normal distribution or Student's t."""
+    estimate, df, widest = difference.estimate, difference.df, bounds[1] - bounds[0]
+    standard_error = sqrt(difference.variance)
+    if (standard_error > 0) is True:
+        statistic, for_limits = estimate / standard_error, difference
+    else:
+        statistic, for_limits = _allow_for_zero_variance(difference, bounds)
+    limits = bounded(wald_limits(for_limits, confidence.tail), (-widest, widest), confidence)
+    outcome = Outcome(statistic, df, pvalue(statistic, df, confidence.alternative))
+    if margin is None:
+        return Conclusion(limits, outcome)
+    flat = standard_error == 0
+    warn_where(
+        flat & (estimate == 0), "the estimated variance is 0, so the margin's p-values are NaN"
+    )
+    usable = where(flat, NAN, standard_error)
+    return with_margin(limits, outcome, (estimate + margin) / usable, (estimate - margin) / usable)
+
+
+def with_margin(limits: Limits, outcome: Outcome, above: Numbers, below: Numbers) -> Conclusion:
+    """Add two one-sided tests, from their statistics at minus and at plus the margin."""
+    not_worse, not_better = pvalue(above, outcome.df, "greater"), pvalue(below, outcome.df, "less")
+    return Conclusion(
+        limits, outcome, not_worse, where(not_better > not_worse, not_better, not_worse)
+    )
+
+
+def _allow_for_zero_variance(difference: Difference, bounds: Bounds) -> tuple[Numbers, Difference]:
+    """Return the test statistic, and the difference with NaN for a variance that means nothing."""
+    estimate, flat = difference.estimate, difference.variance == 0
+    warn_where(
+        flat & (estimate != 0),
+        "the markers differ but the estimated variance is 0, so the p-value and limits are NaN",
+    )
+    same = flat & (estimate == 0)
+    extreme = same & ((difference.a == bounds[0]) | (difference.a == bounds[1]))
+    warn_where(
+        extreme, "both markers are at the statistic's bound, so the data cannot tell them apart"
+    )
+    # Two markers that rank the same subjects alike do not differ; other zeros are the sample's.
+    exact = same & difference.same_subjects & negated(extreme)
+    warn_where(
+        same & negated(exact | extreme), "the estimated variance is 0, so the limits are NaN"
+    )
+    usable = where(flat, NAN, difference.variance)
+    return where(same, 0.0, estimate / sqrt(usable)), difference._replace(
+        variance=where(exact, 0.0, usable)
+    )
+
+
+def test_auc(
+    cohort: Cohort, null: float, alternative: str, execution: Execution
+) -> tuple[str, Moments, Outcome]:
+    """Test each vector's AUC against a value. Also return the method's name, and the moments."""
+    if null == 0.5 and cohort.is_exchangeable:
+        fields = calls.delong(cohort.sample, execution)
+        return (
+            "mann-whitney",
+            delong_moments(fields),
+            mann_whitney(fields.auc, fields.null_variance, alternative),
+        )
+    moments = moments_of(WHOLE_AUC, cohort, execution)
+    return method_used("logit", moments), moments, test(moments, null, LOGIT, alternative)

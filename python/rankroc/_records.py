@@ -1,0 +1,40 @@
+"""Steps on named tuples whose numbers have one entry for each vector of a batch."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar, cast
+
+import numpy as np
+
+from rankroc._types import Array
+
+T = TypeVar("T")
+
+
+def combined(records: Sequence[T], combine: Callable[[list[Any]], object]) -> T:
+    """Apply a function to each field's values in several records, and to nested fields too."""
+    first = records[0]
+    if first is None or not isinstance(first, tuple):
+        return cast("T", first if first is None else combine(list(records)))
+    fields = [combined(same, combine) for same in zip(*cast("Any", records), strict=True)]
+    return cast("T", first._make(fields) if hasattr(first, "_make") else tuple(fields))
+
+
+def pick(record: T, index: Array | int) -> T:
+    """Take some vectors, or one as floats. A float stands for all vectors."""
+
+    def take(values: list[Any]) -> object:
+        if not isinstance(values[0], np.ndarray):
+            return values[0]
+        return values[0].item(index) if isinstance(index, int) else values[0][index]
+
+    return combined([record], take)
+
+
+def broadcast(record: T, shape: tuple[int, ...]) -> T:
+    """Give every field the shape of a batch."""
+    return combined([record], lambda values: np.broadcast_to(values[0], shape).copy())
+
+
+def stacked(records: Sequence[T], shape: tuple[int, ...]) -> T:
+    """Join the records of single vectors into that of a batch."""
+    return combined(records, lambda values: np.reshape(values, shape))

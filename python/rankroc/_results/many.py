@@ -1,0 +1,175 @@
+"""The comparison of many classifiers."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from rankroc._design.moments import JointMoments, joint_from_state, joint_state
+from rankroc._extras import draw
+from rankroc._inference.contrasts import JointTest, contrast_of
+from rankroc._inputs.frames import in_order_of
+from rankroc._results import text
+from rankroc._results.base import Result
+from rankroc._results.comparisons import MARGIN_PVALUES, Contrast
+from rankroc._results.estimates import SIZES
+from rankroc._results.layout import Part
+from rankroc._results.table import Table
+from rankroc._types import Array, Data
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class MultipleComparison(Result):
+    """A statistic of several classifiers, with all their differences.
+
+    Attributes
+    ----------
+    names, auc, estimate, covariance
+        In the order given. `estimate` is the chosen statistic, by default the AUC. Its `covariance`
+        is None under Venkatraman's test.
+    pvalues, adjusted_pvalues
+        Symmetric matrices of two-sided tests, with 1 on the diagonal.
+    pairs
+        A row for each pair: `first`, `second`, `difference`, `standard_error`, `low`, `high`,
+        `statistic`, `df`, `pvalue` and `adjusted_pvalue`. The limits are not adjusted. With a
+        margin, also `noninferiority_pvalue` and `equivalence_pvalue`, which are not either.
+    joint
+        The test that all are equal. For Venkatraman's test it is Bonferroni's over the pairs.
+    summary
+        A row for each classifier: `name`, `auc`, `standard_error`, the default interval's `low` and
+        `high`, `somers_d`, the best `accuracy` with its `threshold`, `fpr` and `tpr`, and
+        `n_positives`, `n_negatives` and `n_omitted`. Of equally accurate observed scores it takes
+        the strictest. Another statistic adds `estimate`, which the error and the limits are of.
+    paired, pairing, adjust, confidence_level, name, method, margin, n_resamples
+        Whether subjects are shared and why, the statistic in words, and the options used.
+    direction, weight_type, n_clusters, n_strata
+        Which scores of each classifier point to the positives, what any weights stand for, and the
+        design's sizes.
+    """
+
+    names: list[Any]
+    auc: Array
+    estimate: Array
+    covariance: Array
+    pvalues: Array
+    adjusted_pvalues: Array
+    pairs: Table
+    joint: Contrast
+    summary: Table
+    paired: bool
+    pairing: str
+    adjust: str
+    confidence_level: float
+    _joint: JointMoments | None
+    name: str = "AUC"
+    method: str = "delong"
+    margin: float | None = None
+    n_resamples: int | None = None
+    direction: list[str] | None = None
+    weight_type: str | None = None
+    n_clusters: int | None = None
+    n_strata: int | None = None
+
+    def contrast(self, weights: Data) -> Contrast:
+        """Estimate weighted sums of the statistics, and test that all of them are 0.
+
+        `weights` has one entry per classifier, such as [1, -0.5, -0.5], or several such rows. The
+        rows need not be independent. A dict, a Series or a data frame's columns go by name, and a
+        classifier that they leave out has weight 0.
+        """
+        rows = np.asarray(in_order_of(weights, self.names), float)
+        if (
+            rows.ndim not in (1, 2)
+            or rows.shape[-1] != len(self.names)
+            or not rows.size
+            or not np.isfinite(rows).all()
+        ):
+            raise ValueError(
+                f"the contrast has shape {rows.shape}; pass rows of {len(self.names)} numbers"
+            )
+        if self._joint is None:
+            raise ValueError("Venkatraman's test has no contrasts; pass another method")
+        tail = (1 - self.confidence_level) / 2
+        estimates, errors, limits, test = contrast_of(np.atleast_2d(rows), self._joint, tail)
+        estimate, error, low, high = (
+            x if rows.ndim == 2 else np.asarray(x).item() for x in (estimates, errors, *limits)
+        )
+        return Contrast(
+            estimate, error, low, high, self.confidence_level, *test, method=self.method
+        )
+
+    def _all_equal(self) -> Contrast:
+        count = len(self.names)
+        weights = np.eye(count)[1:] - np.eye(1, count)
+        if self._joint is not None:
+            return self.contrast(weights)
+        unknown, pvalue = (
+            np.full(count - 1, np.nan),
+            np.minimum(1, self.pairs.pvalue.min() * len(self.pairs)),
+        )
+        test = JointTest(
+            float(self.pairs.statistic.max()), len(self.pairs), float(pvalue), "Bonferroni"
+        )
+        return Contrast(
+            weights @ self.estimate,
+            unknown,
+            unknown,
+            unknown,
+            self.confidence_level,
+            *test,
+            method=self.method,
+        )
+
+    def _state(self) -> dict[str, Any]:
+        return self._fields() | {"joint_moments": self._joint and joint_state(self._joint)}
+
+    @classmethod
+    def _from_state(cls, state: dict[str, Any]) -> Self:
+        moments = state.pop("joint_moments")
+        return cls._of(state | {"_joint": moments and joint_from_state(moments)})
+
+    def plot(self, ax: Any = None, **options: Any) -> Any:
+        """Draw it with `rankroc.plot.forest`, and return the axes."""
+        return draw("forest", self, ax=ax, **options)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the summary's columns."""
+        return self.summary.to_dict()
+
+    def _parts(self) -> list[Part]:
+        shown = (
+            "name",
+            "auc" if self.name == "AUC" else "estimate",
+            "standard_error",
+            "low",
+            "high",
+        )
+        summary = {key: self.summary[key] for key in shown}
+        pairs = {
+            key: self.pairs[key]
+            for key in ("first", "second", "difference", "low", "high", "pvalue", "adjusted_pvalue")
+        } | {key: self.pairs[key] for key in MARGIN_PVALUES if self.margin is not None}
+        level = text.level(self.confidence_level, "two-sided")
+        sizes = {
+            text.sizes(*row)
+            for row in zip(*(self.summary[key].tolist() for key in SIZES), strict=True)
+        }
+        if len(sizes) > 1:
+            summary |= {key: self.summary[key] for key in SIZES if self.summary[key].any()}
+        if mixed := len(set(self.direction or ())) > 1:
+            summary["direction"] = self.direction
+        setting = text.brackets(
+            self.pairing,
+            "" if mixed else text.direction(self.direction),
+            sizes.pop() if len(sizes) == 1 else "",
+            text.design(self.weight_type, self.n_clusters, self.n_strata),
+        )
+        method = text.method(self.method, self.n_resamples)
+        margin = "" if self.margin is None else f"margin {self.margin:g}"
+        return [
+            f"{self.name} with {level} {setting}",
+            summary,
+            f"All equal: {self.joint._outcome()}",
+            f"Pairs {text.brackets(method, margin, f'adjustment: {self.adjust}')}",
+            pairs,
+        ]

@@ -1,0 +1,103 @@
+"""The AUC's influences, and the fused kernels that give its moments without storing them."""
+
+import numpy as np
+
+from rankroc._design.cohorts import Cohort
+from rankroc._design.covariance import Influence, cluster_factors
+from rankroc._design.degrees_of_freedom import NORMAL, units_less_strata
+from rankroc._design.design import Design
+from rankroc._design.moments import Difference, Moments, Sizes, rounded_to_zero
+from rankroc._design.rows import RowsByClass
+from rankroc._inputs.samples import Sample
+from rankroc._kernel import calls
+from rankroc._kernel.execution import Execution
+from rankroc._kernel.fields import BestPointFields, DeLongFields, PairedFields, UnitFields
+from rankroc._scalars import NAN, where
+from rankroc._types import Numbers
+
+
+def auc_influence(
+    sample: Sample, rows: RowsByClass, execution: Execution, best_point: bool = False
+) -> tuple[Influence, BestPointFields | None]:
+    """Return (w_i / W) * (component_i - auc) for each vector of a batch with one axis.
+
+    The same sort can also give each vector's most accurate point.
+    """
+    fields, values, best = calls.influences(sample, rows.places, execution, best_point)
+    return Influence(np.asarray(fields.auc), values, rows, sizes_from(fields)), best
+
+
+def sizes_from(fields: DeLongFields | PairedFields | UnitFields) -> Sizes:
+    """Take the sizes of independent rows from the kernel's fields."""
+    effective = fields.effective_positives, fields.effective_negatives
+    return Sizes(fields.n_positives, fields.n_negatives, fields.n_omitted, effective)
+
+
+def delong_moments(fields: DeLongFields) -> Moments:
+    """Return the moments of an AUC on independent rows."""
+    parts = fields.positive_variance, fields.negative_variance
+    return Moments(fields.auc, parts[0] + parts[1], NORMAL, sizes_from(fields), parts)
+
+
+def fused_moments(cohort: Cohort, execution: Execution) -> Moments:
+    """Return the moments of each vector's AUC."""
+    if not cohort.design.is_complex:
+        return delong_moments(calls.delong(cohort.sample, execution))
+    fields = calls.unit_squares(cohort.sample, cohort.design.checked_units(), execution)
+    return Moments(fields.auc_a, *_from_units(fields, cohort.design))
+
+
+def fused_difference(cohort: Cohort, execution: Execution) -> Difference:
+    """Return the moments of the difference between two AUCs on the same rows."""
+    if cohort.design.units is not None and cohort.design.is_complex:
+        totals = calls.unit_squares(cohort.sample, cohort.design.checked_units(), execution)
+        variance, df, sizes = _from_units(totals, cohort.design)
+        return Difference(
+            totals.difference, variance, df, sizes, (), totals.auc_a, totals.auc_b, sizes, True
+        )
+    fields = calls.paired_delong(cohort.sample, execution)
+    parts, sizes = (fields.positive_variance, fields.negative_variance), sizes_from(fields)
+    return Difference(
+        fields.difference,
+        parts[0] + parts[1],
+        NORMAL,
+        sizes,
+        parts,
+        fields.auc_a,
+        fields.auc_b,
+        sizes,
+        True,
+    )
+
+
+def _from_units(fields: UnitFields, design: Design) -> tuple[Numbers, Numbers, Sizes]:
+    """Return the variance, its degrees of freedom and the sizes."""
+    holding = fields.positive_units, fields.negative_units
+    effective = (
+        holding if design.clustered else (fields.effective_positives, fields.effective_negatives)
+    )
+    sizes = Sizes(
+        fields.n_positives, fields.n_negatives, fields.n_omitted, effective, fields.n_units
+    )
+    if design.stratified:
+        variance = where((holding[0] > 1) & (holding[1] > 1), fields.squares, NAN)
+        df = units_less_strata(fields.n_units, fields.n_strata)
+    else:
+        whole, positive, negative = cluster_factors(fields.n_units, holding)
+        variance = (
+            whole * fields.squares
+            + positive * fields.positive_squares
+            + negative * fields.negative_squares
+        )
+        df = units_less_strata(fields.n_units, 1.0)
+    return rounded_to_zero(variance), df, sizes
+
+
+def fused(cohort: Cohort, execution: Execution) -> Moments | Difference:
+    """Return the moments of a cohort's AUC, or of the difference of its two.
+
+    Their sizes and degrees of freedom hold for any statistic.
+    """
+    return (fused_difference if len(cohort.sample.scores) == 2 else fused_moments)(
+        cohort, execution
+    )

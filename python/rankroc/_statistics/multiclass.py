@@ -1,0 +1,58 @@
+"""The mean AUC over several classes, and its influences."""
+
+import numpy as np
+
+from rankroc._design.cohorts import Cohort
+from rankroc._design.covariance import Influence, unbiased
+from rankroc._design.moments import Sizes
+from rankroc._design.rows import RowsByClass
+from rankroc._inputs.arrays import take
+from rankroc._inputs.read_sample import NAMES, make_sample
+from rankroc._kernel import calls
+from rankroc._kernel.execution import Execution
+from rankroc._scalars import sqrt
+from rankroc._types import Array
+
+
+def multiclass_influence(
+    cohort: Cohort, columns: list[Array], rows: RowsByClass, by_pairs: bool, execution: Execution
+) -> Influence:
+    """Average the AUC of each class's column against the rest.
+
+    The mean over pairs of classes is the same with weights that make all classes equally large.
+    """
+    sample = cohort.sample
+    weights = (
+        None if sample.weights is None else take(sample.weights, rows.places).astype(np.float64)
+    )
+    own = np.ones(len(rows.places)) if weights is None else weights
+    shares = np.concatenate([own[c] / own[c].sum() for c in rows.classes])
+    subjects = [
+        float(c.stop - c.start if rows.frequencies is None else own[c].sum()) for c in rows.classes
+    ]
+    everyone = np.arange(len(shares), dtype=np.uint32)
+    aucs, values = np.zeros(len(columns)), np.zeros(len(shares))
+    for k, (column, positives) in enumerate(zip(columns, rows.classes, strict=True)):
+        labels = np.zeros(len(shares), bool)
+        labels[positives] = True
+        data = labels, take(column, rows.places)
+        one = make_sample(
+            NAMES, data, shares if by_pairs else weights, None, "higher", "raise", None
+        )
+        fields, influences, _ = calls.influences(
+            one._replace(higher=sample.higher), everyone, execution
+        )
+        aucs[k] = fields.auc
+        if not (by_pairs or cohort.design.is_complex):
+            # The rest are one sample, so DeLong's factor takes their size, not each class's.
+            for c, size in zip(rows.classes, subjects, strict=True):
+                if c is not positives:
+                    influences[c] *= sqrt(unbiased(sum(subjects) - subjects[k]) / unbiased(size))
+        values += influences / len(columns)
+    for c in rows.classes if by_pairs else ():  # Each pair's AUC is the centre of its own rows.
+        values[c] -= shares[c] * values[c].sum()
+    effective = subjects
+    if weights is not None and rows.frequencies is None:
+        effective = [1 / float(shares[c] @ shares[c]) for c in rows.classes]
+    sizes = Sizes(sum(subjects), sum(subjects), 0.0, tuple(effective))
+    return Influence(aucs.mean(keepdims=True), values[None], rows, sizes)
