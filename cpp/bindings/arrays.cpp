@@ -19,7 +19,7 @@ enum SampleField {
   kNames,
   kSubjects,
   kPositiveLabel = kSubjects + 4,
-  kGroups,
+  kTieGroups,
   kWeightType
 };
 
@@ -42,30 +42,30 @@ py::array as_array(py::handle object) {
 
 }  // namespace
 
-Operand read_operand(py::handle object, const Input& input) {
-  Operand operand;
-  if (object.is_none()) return operand;
+BatchArgument read_argument(py::handle object, const Input& input) {
+  BatchArgument argument;
+  if (object.is_none()) return argument;
   if (py::isinstance<py::tuple>(object)) {
     if (py::len(object) != input.batch.vectors) throw py::value_error("shapes do not broadcast");
     for (py::handle column : object) {
-      operand.table.push_back(checked_column(as_array(column), input.batch.rows));
+      argument.table.push_back(checked_column(as_array(column), input.batch.rows));
     }
-    return operand;
+    return argument;
   }
   const py::array array = as_array(object);
-  operand.first = checked_column(array, input.batch.rows);
+  argument.first = checked_column(array, input.batch.rows);
   bool varies = false;
   py::ssize_t own = array.ndim() - 2;
   for (auto length = input.shape.rbegin(); length != input.shape.rend(); ++length, --own) {
     const bool repeated = own < 0 || array.shape(own) == 1;
     if (!repeated && array.shape(own) != *length) throw py::value_error("shapes do not broadcast");
     if (*length == 1) continue;
-    operand.axes.push_back({std::size_t(*length), repeated ? 0 : array.strides(own)});
-    varies |= operand.axes.back().stride != 0;
+    argument.axes.push_back({std::size_t(*length), repeated ? 0 : array.strides(own)});
+    varies |= argument.axes.back().stride != 0;
   }
   if (own >= 0) throw py::value_error("shapes do not broadcast");
-  if (!varies) operand.axes.clear();
-  return operand;
+  if (!varies) argument.axes.clear();
+  return argument;
 }
 
 std::optional<Column> last_axis(const py::array& array) {
@@ -103,7 +103,7 @@ Input read_sample(const py::tuple& sample) {
   batch.rows = item(sample, kRows).cast<std::size_t>();
   if (batch.rows == 0 || batch.rows > kMaxRows)
     throw py::value_error("the row count is out of range");
-  for (int k = 0; k < 4; ++k) batch.subjects[k] = read_operand(item(sample, kSubjects + k), input);
+  for (int k = 0; k < 4; ++k) batch.subjects[k] = read_argument(item(sample, kSubjects + k), input);
   if (!batch.subjects[kLabels].table.empty()) throw py::type_error("labels are one array");
   if (const py::handle positive = item(sample, kPositiveLabel); !positive.is_none()) {
     batch.positive_label = checked_column(as_array(positive), 1);
@@ -112,10 +112,10 @@ Input read_sample(const py::tuple& sample) {
   batch.frequencies = read_enum<WeightType>(item(sample, kWeightType)) == WeightType::kFrequency;
   batch.markers = py::len(item(sample, kScores)) > 1 ? 2 : 1;
   for (std::size_t k = 0; k < batch.markers; ++k) {
-    batch.scores[k] = read_operand(item(item(sample, kScores), k), input);
+    batch.scores[k] = read_argument(item(item(sample, kScores), k), input);
     batch.higher[k] = item(item(sample, kHigher), k).cast<bool>();
-    if (const py::handle groups = item(sample, kGroups); !groups.is_none()) {
-      batch.groups[k] = item(groups, k).cast<Row>();
+    if (const py::handle groups = item(sample, kTieGroups); !groups.is_none()) {
+      batch.tie_groups[k] = item(groups, k).cast<Row>();
     }
   }
   return input;

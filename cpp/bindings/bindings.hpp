@@ -32,7 +32,7 @@ Input read_sample(const py::tuple& sample);
 Input read_one_vector(const py::tuple& sample);
 
 // None, a tuple of columns, or an array whose leading axes broadcast to the batch's shape.
-Operand read_operand(py::handle object, const Input& input);
+BatchArgument read_argument(py::handle object, const Input& input);
 
 using Doubles = py::array_t<double, py::array::c_style>;
 using Rows = py::array_t<Row, py::array::c_style>;
@@ -50,7 +50,7 @@ struct CheckedUnits {
 
 constexpr bool is_rate(double value) { return 0 <= value && value <= 1; }
 
-// The tuple (threads, progress) of rankroc._kernel.execution. `progress` is None, or is called with
+// Team in rankroc._kernel.execution: (threads, progress). `progress` is None, or is called with
 // the share of the work that is done.
 using Execution = py::tuple;
 

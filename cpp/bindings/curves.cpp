@@ -37,11 +37,11 @@ py::tuple tie_table(const py::tuple& sample, const Execution& execution) {
     worker.in_order(subjects.size(), [&](std::size_t row) {
       classes_out[row] = labelled.classes[row];
       const bool used = in_use_out[row] = subjects.classes[row] != kOmitted;
-      groups_out[row] = used ? table.group_of_row[row] : 0;
+      groups_out[row] = used ? table.tie_group_of_row[row] : 0;
     });
   };
   const std::size_t one_class = execute(execution, input.batch, {std::ref(run), 2});
-  const auto size = py::ssize_t(table.groups);
+  const auto size = py::ssize_t(table.tie_groups);
   const py::array points = table.weighted_points.data()
                                ? adopt<double>(std::move(table.weighted_points), {size + 1, 2})
                                : adopt<std::uint32_t>(std::move(table.points), {size + 1, 2});

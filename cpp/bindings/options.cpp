@@ -54,7 +54,7 @@ void bind_options(py::module_& module) {
   py::class_<Criterion>(module, "Criterion", plain_metaclass())
       .def(py::init(&make_criterion), py::kw_only(), arg("false_positive_cost"), arg("miss_cost"),
            arg("of_rates"), arg("squared"))
-      .def_readonly("of_rates", &Criterion::as_rates);
+      .def_readonly("of_rates", &Criterion::of_rates);
 }
 
 }  // namespace rankroc::bindings

@@ -1,12 +1,14 @@
 // Calibration, the spread of risks, and logistic fits.
-#include "kernel/risk/risks.hpp"
-
 #include "bindings/bindings.hpp"
+#include "kernel/risk/calibration.hpp"
+#include "kernel/risk/logistic.hpp"
+#include "kernel/risk/risk_bins.hpp"
+#include "kernel/risk/risk_spread.hpp"
 
 namespace rankroc::bindings {
 namespace {
 
-const FieldNames kSpread = sizes_and({"gini", "pietra", "scaled_brier"});
+const FieldNames kRiskSpread = sizes_and({"gini", "pietra", "scaled_brier"});
 const FieldNames kCalibration =
     sizes_and({"obstacle", "expected", "brier", "brier_excess", "excess_variance", "shift",
                "shift_variance", "intercept", "slope", "intercept_variance", "slope_variance",
@@ -14,9 +16,9 @@ const FieldNames kCalibration =
                "certain_positives", "certain_negatives", "certain_failed"});
 const FieldNames kRiskBin{"size", "positives", "expected", "largest"};
 
-py::tuple spread(const py::tuple& sample, const Execution& execution) {
+py::tuple measure_risk_spread(const py::tuple& sample, const Execution& execution) {
   const Input input = read_sample(sample);
-  const Fields fields(input, kSpread.size());
+  const Fields fields(input, kRiskSpread.size());
   const auto run = [&](const Worker& worker, const Vector& vector) {
     if (!vector.usable) return fields.set(vector, {});
     const RiskSpread measures =
@@ -61,8 +63,8 @@ py::tuple logistic(const py::tuple& sample, const Execution& execution,
                    const std::vector<py::array>& covariates) {
   const Input input = read_sample(sample);
   const std::size_t rows = input.batch.rows, terms = covariates.size() + 1;
-  std::vector<Operand> operands;
-  for (const py::array& array : covariates) operands.push_back(read_operand(array, input));
+  std::vector<BatchArgument> arguments;
+  for (const py::array& array : covariates) arguments.push_back(read_argument(array, input));
   if (terms > kMaxTerms) throw py::value_error("too many covariates");
   const Fields fields(input, terms);
   const auto run = [&](const Worker& worker, const Vector& vector) {
@@ -70,7 +72,7 @@ py::tuple logistic(const py::tuple& sample, const Execution& execution,
     Buffer<double> values[kMaxTerms - 1];
     const Buffer<Key> keys(rows);
     for (std::size_t k = 0; k + 1 < terms; ++k) {
-      const Column column = operands[k].column(vector.index);
+      const Column column = arguments[k].column(vector.index);
       values[k] = Buffer<double>(rows);
       read_keys(column, 0, rows, false, keys.data());
       keys_to_numbers(column.type, keys.data(), rows, values[k].data());
@@ -94,10 +96,10 @@ void bind_risks(py::module_& module) {
       .value("SEPARATED", Calibration::kSeparated)
       .value("NOT_CONVERGED", Calibration::kNotConverged)
       .finalize();
-  export_fields(module, "RiskSpreadFields", kSpread);
+  export_fields(module, "RiskSpreadFields", kRiskSpread);
   export_fields(module, "CalibrationFields", kCalibration);
   export_fields(module, "RiskBins", kRiskBin);
-  module.def("risk_spread", &spread);
+  module.def("risk_spread", &measure_risk_spread);
   module.def("calibration", &calibration);
   module.def("logistic", &logistic);
 }

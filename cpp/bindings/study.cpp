@@ -58,7 +58,7 @@ Study::Added Study::add_batch(const Worker& worker, const Batch& batch, std::siz
     if (!vector.usable) return;
     {
       const std::lock_guard lock(mutex);
-      // Copying alone keeps this thread from asking for the GIL while it holds the lock.
+      // A worker with no team never polls, so this thread cannot wait for the GIL under the lock.
       if (!shared) shared = &copies_.emplace_back(copy_of(Worker(), vector.subjects));
     }
     if (!same_values(shared->classes, vector.subjects.classes) ||

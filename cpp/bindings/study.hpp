@@ -1,7 +1,7 @@
 // The samples of a resampling call, read and sorted.
 #pragma once
 
-#include <deque>
+#include <list>
 
 #include "bindings/bindings.hpp"
 #include "kernel/design/draws.hpp"
@@ -60,7 +60,7 @@ class Study {
  private:
   const Plan& plan_;
   const Statistic statistic_;
-  std::deque<Subjects> copies_;
+  std::list<Subjects> copies_;
 };
 
 }  // namespace rankroc::bindings

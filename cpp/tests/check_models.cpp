@@ -2,7 +2,9 @@
 #include <set>
 
 #include "kernel/features/screening.hpp"
-#include "kernel/risk/risks.hpp"
+#include "kernel/risk/calibration.hpp"
+#include "kernel/risk/risk_bins.hpp"
+#include "kernel/risk/risk_spread.hpp"
 #include "tests/checks.hpp"
 
 namespace rankroc::tests {
@@ -36,12 +38,13 @@ void check_features(std::size_t rows, std::size_t count, int kind) {
   dense.batch.scores[0] = {column_of(x, Dtype::kFloat64, count), {{count, 8}}, {}};
   Team team(3);
   const Features sparse{dense.classes, dense.batch, transposed(team.leader(), by_row, count)};
-  const Screen screen{{Statistic::Kind(kind % 2), 0, 0.3}, Screen::kEither, 0};
+  const Screen screen{kind % 2 ? Statistic{PartialAuc{kNegative, 0, 0.3, false}} : Statistic{},
+                      Screen::kEither, 0};
   std::vector<double> shares[2];
   for (const bool is_sparse : {false, true}) {
     const Features& features = is_sparse ? sparse : dense;
-    std::vector<Screened> found(kinds * count);
-    screen_features(team.leader(), features, screen, found.data());
+    std::vector<Screened> screened(kinds * count);
+    screen_features(team.leader(), features, screen, screened.data());
     const std::size_t k = generator() % kinds, j = generator() % count;
     std::vector<double> column(rows), own(rows);
     for (std::size_t i = 0; i < rows; ++i) {
@@ -53,9 +56,10 @@ void check_features(std::size_t rows, std::size_t count, int kind) {
         read_subjects({}, rows, {Dtype::kFloat64, {}}, {column_of(own, Dtype::kFloat64)});
     const Expected expected = by_search(subjects, column);
     const double auc = share_of_pairs(expected.twice, subjects.counts);
-    expect(found[k * count + j].auc == auc &&
-               near(found[k * count + j].variance, variance_of(subjects, expected.components, auc)),
-           "features", rows, kind);
+    expect(
+        screened[k * count + j].auc == auc &&
+            near(screened[k * count + j].variance, variance_of(subjects, expected.components, auc)),
+        "features", rows, kind);
     shares[is_sparse].resize(kinds * count);
     top_shares(team.leader(), features, screen, 1 + count / 4, 20, 3, shares[is_sparse].data());
   }
@@ -86,16 +90,16 @@ void check_risks(std::size_t n, int kind) {
     const auto filled =
         std::ranges::count_if(bins, [](const RiskBin& bin) { return bin.size > 0; });
     expect(std::size_t(filled) == std::min<std::size_t>(7, distinct), "risk bins", n, kind);
-    const Calibration found = calibrate(worker, risks);
-    for (std::size_t i = 0; found.obstacle == Calibration::kNone && i < n; ++i) {
+    const Calibration fit = calibrate(worker, risks);
+    for (std::size_t i = 0; fit.obstacle == Calibration::kNone && i < n; ++i) {
       if (p[i] == 0 || p[i] == 1) continue;
       const double odds = std::log(p[i] / (1 - p[i]));
-      const double residual = labels[i] - 1 / (1 + std::exp(-found.intercept - found.slope * odds));
+      const double residual = labels[i] - 1 / (1 + std::exp(-fit.intercept - fit.slope * odds));
       sums[0] += residual, sums[1] += residual * odds;
     }
-    const double slack = 1e-8 * double(n) * (1 + std::abs(found.slope));
-    expect(found.obstacle != Calibration::kNotConverged && binned == double(n) &&
-               total(found.certain) == certain && risk_spread(worker, risks).gini >= 0 &&
+    const double slack = 1e-8 * double(n) * (1 + std::abs(fit.slope));
+    expect(fit.obstacle != Calibration::kNotConverged && binned == double(n) &&
+               total(fit.certain) == certain && risk_spread(worker, risks).gini >= 0 &&
                !(std::abs(sums[0]) + std::abs(sums[1]) > slack),
            "risks", n, kind);
   }

@@ -3,8 +3,12 @@
 
 #include "kernel/batch/batch.hpp"
 #include "kernel/curve/delong.hpp"
-#include "kernel/order/ranking.hpp"
-#include "kernel/resampling/resampler.hpp"
+#include "kernel/curve/influence.hpp"
+#include "kernel/design/unit_totals.hpp"
+#include "kernel/infra/seeds.hpp"
+#include "kernel/order/dense_codes.hpp"
+#include "kernel/order/group_rows.hpp"
+#include "kernel/resampling/bootstrap.hpp"
 #include "tests/checks.hpp"
 
 namespace rankroc::tests {
@@ -48,6 +52,8 @@ void check_scores(const std::vector<double>& labels, const std::vector<double>& 
   const double auc = share_of_pairs(expected.twice, subjects.counts);
   std::vector<double> gaps(n), first_replicates;
   std::ranges::transform(expected.components, other.components, gaps.begin(), std::minus{});
+  std::vector<Row> own_units(n);
+  std::iota(own_units.begin(), own_units.end(), 0);
 
   for (const Routines* supported : supported_routines()) {
     cap_instruction_set(supported->name);
@@ -65,24 +71,34 @@ void check_scores(const std::vector<double>& labels, const std::vector<double>& 
     expect(pair.auc[0] == auc && near(pair.variance.of[0] + pair.variance.of[1],
                                       variance_of(subjects, gaps, pair.difference)),
            "paired", n, kind);
+    // With a unit for each row, the influences give the same variance.
+    const UnitSquares sums = unit_squares(worker, {&subjects, own_units.data()}, {n},
+                                          auc_influences(worker, subjects, scores).of_row.data());
+    const auto agrees = [&](Class c) {
+      const double size = subjects.counts.of[c];
+      return sums.class_units.of[c] == size &&
+             near(sums.class_squares.of[c] * size / (size - 1), pair.variance.of[c]);
+    };
+    expect(agrees(kNegative) && agrees(kPositive), "influences", n, kind);
 
-    const TieTable table = make_tie_table(worker, subjects, scores[0], true);
+    const SortedMarker marker = sort_marker(worker, {}, subjects, scores[0], true);
     std::vector<double> components(n), replicates(5);
-    structural_components(worker, subjects, table, components.data());
+    structural_components(worker, subjects, marker.table, components.data());
     expect(std::ranges::equal(components, expected.components,
                               [](double x, double y) { return std::isnan(x) || near(x, y); }),
            "components", n, kind);
-    const Arm arm{&subjects, &table};
-    bootstrap(worker, {&arm, 1}, {}, {replicates.size(), n % 2 == 0, 7}, replicates.data());
+    const Cohort cohort{&subjects};
+    const RowDraws draws(worker, {&cohort, 1}, {replicates.size(), n % 2 == 0, 7});
+    bootstrap(worker, {&marker, 1}, {}, draws, 0.1, false, replicates);
     if (first_replicates.empty()) first_replicates = replicates;
     expect(replicates == first_replicates, "bootstrap", n, kind);
 
     const Subjects weighted =
         read_subjects(worker, n, rule, {label_column, column_of(ones, Dtype::kFloat64)});
-    const TieTable weighted_table = make_tie_table(worker, weighted, scores[0], false);
-    for (auto measure :
-         {Statistic::kAuc, Statistic::kPartialAucOverFpr, Statistic::kPartialAucOverTpr}) {
-      expect(near(evaluate(worker, {measure}, weighted_table), auc), "area", n, kind);
+    const SortedMarker weighted_marker = sort_marker(worker, {}, weighted, scores[0], false);
+    for (const Statistic& statistic : {Statistic{}, Statistic{PartialAuc{kNegative, 0, 1, false}},
+                                       Statistic{PartialAuc{kPositive, 0, 1, false}}}) {
+      expect(near(evaluate(worker, statistic, weighted_marker), auc), "area", n, kind);
     }
   }
 }
@@ -139,10 +155,10 @@ void check_batch(std::size_t rows, std::size_t vectors) {
   batch.vectors = vectors;
   batch.subjects[kLabels] = {column_of(y, Dtype::kBool, vectors), {{vectors, 1}}, {}};
   batch.scores[0] = {column_of(x, Dtype::kInt16, vectors), {{vectors, 2}}, {}};
-  std::vector<std::uint64_t> found(vectors), expected(vectors);
+  std::vector<std::uint64_t> counted(vectors), expected(vectors);
   Team team(3);
   run_batch(team.leader(), batch, {[&](const Worker& worker, const Vector& vector) {
-              found[vector.index] =
+              counted[vector.index] =
                   twice_concordant(worker, marker_of(vector.subjects, vector.scores[0]));
             }});
   for (std::size_t i = 0; i < x.size(); ++i) {
@@ -150,22 +166,23 @@ void check_batch(std::size_t rows, std::size_t vectors) {
       expected[i % vectors] += y[j] ? 0 : (x[i] > x[j]) + (x[i] >= x[j]);
     }
   }
-  expect(found == expected, "batch", rows, 0);
+  expect(counted == expected, "batch", rows, 0);
 
-  // With the first column's labels for all, and also read as rows, short vectors go abreast.
+  // With the first column's labels for all, and also read as rows, short vectors go one to a lane.
   batch.subjects[kLabels].axes.clear();
-  for (const Operand& scores :
+  for (const BatchArgument& scores :
        {batch.scores[0],
-        Operand{column_of(x, Dtype::kInt16), {{vectors, std::ptrdiff_t(2 * rows)}}, {}}}) {
+        BatchArgument{column_of(x, Dtype::kInt16), {{vectors, std::ptrdiff_t(2 * rows)}}, {}}}) {
     batch.scores[0] = scores;
-    std::vector<double> abreast(vectors), alone(vectors);
-    for (std::vector<double>* aucs : {&abreast, &alone}) {
+    std::vector<double> in_lanes(vectors), alone(vectors);
+    for (std::vector<double>* aucs : {&in_lanes, &alone}) {
       const auto run = [&](const Worker& worker, const Vector& vector) {
         (*aucs)[vector.index] = evaluate(worker, {}, vector.subjects, vector.scores[0]);
       };
-      run_batch(team.leader(), batch, {run, 1, false, aucs == &abreast ? abreast.data() : nullptr});
+      run_batch(team.leader(), batch,
+                {run, 1, false, aucs == &in_lanes ? in_lanes.data() : nullptr});
     }
-    expect(abreast == alone, "abreast", rows, 0);
+    expect(in_lanes == alone, "in_lanes", rows, 0);
   }
 }
 
@@ -181,6 +198,16 @@ void check_segments(std::size_t n) {
   expect(std::ranges::equal(expected, std::span(segments.order.data(), n)) &&
              segments.starts[segments.count] == n,
          "segments", n, 0);
+  // Keys in a small range, and then too far apart for one.
+  for (const int factor : {1, 50}) {
+    for (auto& key : keys) key *= factor;
+    const DenseCodes codes = dense_codes(team.leader(), column_of(keys, Dtype::kInt32), n);
+    const auto has_its_segment = [&](Row row) {
+      return keys[segments.order[segments.starts[codes.of_row[row]]]] == keys[row];
+    };
+    expect(codes.count == segments.count && std::ranges::all_of(expected, has_its_segment),
+           "dense codes", n, factor);
+  }
 }
 
 }  // namespace rankroc::tests

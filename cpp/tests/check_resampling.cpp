@@ -1,7 +1,9 @@
 // Bootstraps and permutations.
 #include "kernel/curve/sectors.hpp"
 #include "kernel/resampling/bands.hpp"
-#include "kernel/resampling/replicate_summary.hpp"
+#include "kernel/resampling/bca.hpp"
+#include "kernel/resampling/best_threshold.hpp"
+#include "kernel/resampling/bootstrap.hpp"
 #include "kernel/resampling/venkatraman.hpp"
 #include "tests/checks.hpp"
 
@@ -18,49 +20,60 @@ void check_resampling(std::size_t n, int kind) {
     weights[i] = double(1 + generator() % (kind % 2 ? 3 : 500));
     units[i] = Row(i / 2);
   }
-  const Row strata[] = {0, Row(n / 4), Row((n + 1) / 2)};
+  std::vector<Row> strata((n + 1) / 2);
+  for (std::size_t unit = 0; unit < strata.size(); ++unit) strata[unit] = unit < n / 4;
+  const Statistic statistics[] = {{Auc{}},
+                                  {PartialAuc{kNegative, 0.25, 0.75, false}},
+                                  {PartialAuc{kPositive, 0.25, 0.75, false}},
+                                  {AveragePrecision{}},
+                                  {SensitivityAt{0.25}},
+                                  {SpecificityAt{0.25}}};
   const double fprs[] = {0, 0.3, 1};
   const auto run = [&](unsigned threads) {
     Team team(threads);
     const Worker worker = team.leader();
-    std::vector<double> found;
-    for (int design = 0; design < 4; ++design) {  // Plain, sampling weights, frequencies, clusters.
+    std::vector<double> results;
+    // Plain, sampling weights, frequencies, clusters, and clusters in survey strata.
+    for (int design = 0; design < 5; ++design) {
       const Column weight_column = design ? column_of(weights, Dtype::kFloat64) : Column{};
       const Subjects subjects =
           read_subjects(worker, n, {Dtype::kFloat64, {}},
                         {column_of(labels, Dtype::kFloat64), weight_column}, design == 2);
-      const TieTable tables[] = {
-          make_tie_table(worker, subjects, {column_of(a, Dtype::kFloat64)}, true),
-          make_tie_table(worker, subjects, {column_of(b, Dtype::kFloat64)}, true)};
-      const Arm arms[] = {{&subjects, &tables[0], units.data()},
-                          {&subjects, &tables[1], units.data()}};
-      const Resampling plan{40, kind % 3 == 0, 5, {strata, design == 3 ? 3u : 0u}};
-      double values[40];
-      for (int measure = Statistic::kAuc; measure <= Statistic::kSpecificityAt; ++measure) {
-        const Statistic statistic{Statistic::Kind(measure), 0.25, 0.75};
-        bootstrap(worker, arms, statistic, plan, values);
-        found.push_back(spread_of(worker, values, {0.1, 0.9}).quantiles[1]);
-        found.push_back(acceleration(worker, arms[0], statistic, plan));
+      const SortedMarker markers[] = {
+          sort_marker(worker, {}, subjects, {column_of(a, Dtype::kFloat64)}, true),
+          sort_marker(worker, {}, subjects, {column_of(b, Dtype::kFloat64)}, true)};
+      Resampling plan{40, {}, 5};
+      if (kind % 3) plan.stratified = false;
+      if (design >= 3) plan.units = {strata.size()};
+      if (design == 4) plan.units = {strata.size(), strata, 2};
+      const Cohort cohort{&subjects, units.data()};
+      const RowDraws draws(worker, {&cohort, 1}, plan);
+      double values[40], each[2][40];
+      for (const Statistic& statistic : statistics) {
+        results.push_back(
+            bootstrap(worker, markers, statistic, draws, 0.1, false, values).summary.quantiles[1]);
+        bootstrap_jointly(worker, markers, statistic, draws, std::array{+each[0], +each[1]});
+        expect(values[39] == each[0][39] - each[1][39], "joint bootstrap", n, kind);
+        results.push_back(acceleration(worker, markers[0], statistic, draws));
       }
-      for (auto smooth :
-           {Statistic::kBinormalAuc, Statistic::kLikelihoodAuc, Statistic::kDensityAuc}) {
-        const TieTable table =
-            table_for(worker, {smooth}, subjects, {column_of(a, Dtype::kFloat64)}, true);
-        const Arm arm{&subjects, &table, units.data()};
-        bootstrap(worker, {&arm, 1}, {smooth}, plan, values);
-        found.push_back(std::isnan(values[39]) ? -1 : values[39]);
+      for (const Statistic& smooth :
+           {Statistic{BinormalAuc{}}, Statistic{LikelihoodAuc{}}, Statistic{DensityAuc{}}}) {
+        const SortedMarker marker =
+            sort_marker(worker, smooth, subjects, {column_of(a, Dtype::kFloat64)}, true);
+        bootstrap(worker, {&marker, 1}, smooth, draws, 0.1, false, values);
+        results.push_back(std::isnan(values[39]) ? -1 : values[39]);
       }
-      tables[0].visit([&](auto curve) { found.push_back(ray_lengths(curve)[50]); });
-      confidence_band(worker, arms[0], plan, fprs, 0.05, true, values, values + 3, values + 6);
-      found.insert(found.end(), values, values + 9);
+      markers[0].table.visit([&](auto curve) { results.push_back(ray_lengths(curve)[50]); });
+      confidence_band(worker, markers[0], draws, fprs, 0.05, true, values, values + 3, values + 6);
+      results.insert(results.end(), values, values + 9);
       Choice choices[40];
-      bootstrap_best(worker, arms[0], plan, {}, choices);
-      found.push_back(choices[39].called.of[kPositive]);
+      bootstrap_best(worker, markers[0], draws, {}, choices);
+      results.push_back(choices[39].called.of[kPositive]);
       if (design != 0) continue;
-      found.push_back(venkatraman_paired(worker, arms, 40, 5).pvalue);
-      found.push_back(venkatraman_unpaired(worker, arms, 40, 5).pvalue);
+      results.push_back(venkatraman_paired(worker, markers, 40, 5).pvalue);
+      results.push_back(venkatraman_unpaired(worker, markers, 40, 5).pvalue);
     }
-    return found;
+    return results;
   };
   const auto alone = run(1);
   expect(alone == run(3) && std::ranges::all_of(alone, [](double x) { return std::abs(x) < 1e9; }),

@@ -2,7 +2,7 @@
 #include <bit>
 
 #include "kernel/infra/subnormals.hpp"
-#include "kernel/order/ranking.hpp"
+#include "kernel/order/pair_count.hpp"
 #include "tests/checks.hpp"
 
 namespace rankroc::tests {

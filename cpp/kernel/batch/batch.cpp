@@ -21,18 +21,18 @@ class Runner {
         rule_(batch.subjects[kLabels].first.type, batch.positive_label) {}
 
   std::size_t run(const Worker& worker) {
-    if (!batch_.segments && std::ranges::all_of(batch_.subjects, &Operand::shared)) {
+    if (!batch_.segments && std::ranges::all_of(batch_.subjects, &BatchArgument::shared)) {
       shared_ = read(worker, batch_.rows, [&](std::size_t k) { return batch_.subjects[k].first; });
     }
-    abreast_ = analysis_.aucs && shared_ && batch_.vectors >= 8 * kAbreast &&
-               is_faster_abreast(*shared_, batch_.scores[0]);
+    in_lanes_ = analysis_.aucs && shared_ && batch_.vectors >= 8 * kVectorsInLanes &&
+                is_faster_in_lanes(*shared_, batch_.scores[0]);
     const double cost = cost_per_vector(batch_, analysis_.passes);
     if (batch_.vectors == 1 || (batch_.vectors < 4 * worker.width() && cost > 4 * kCostPerThread)) {
       run_vectors(worker, 0, batch_.vectors);
       return one_class_;
     }
-    const std::size_t abreast = ColumnReader::abreast(batch_.scores[0], batch_.rows);
-    const std::size_t per_task = (std::size_t(kCostPerTask / cost) / abreast + 1) * abreast;
+    const std::size_t staged = ColumnReader::vectors_per_stage(batch_.scores[0], batch_.rows);
+    const std::size_t per_task = (std::size_t(kCostPerTask / cost) / staged + 1) * staged;
     const std::size_t grain = std::min(per_task, 1 + batch_.vectors / (8 * worker.width()));
     worker.each_range(batch_.vectors, grain,
                       [this](std::size_t first, std::size_t n, const Worker& task) {
@@ -56,20 +56,21 @@ class Runner {
   }
 
   void run_vectors(const Worker& worker, std::size_t first, std::size_t stop) {
-    if (abreast_) {
+    if (in_lanes_) {
       const std::size_t start = std::exchange(
           first,
-          aucs_abreast(*shared_, batch_.scores[0], batch_.higher[0], first, stop, analysis_.aucs));
+          aucs_in_lanes(*shared_, batch_.scores[0], batch_.higher[0], first, stop, analysis_.aucs));
       worker.report_done(first - start);
       if (first == stop) return;
     }
     if (batch_.segments) {
-      run_vectors(worker, first, stop, [&](const Operand& operand) {
-        return SegmentReader(operand, *batch_.segments, stop);
+      run_vectors(worker, first, stop, [&](const BatchArgument& argument) {
+        return SegmentReader(argument, *batch_.segments, stop);
       });
     } else {
-      run_vectors(worker, first, stop,
-                  [&](const Operand& operand) { return ColumnReader(operand, batch_.rows, stop); });
+      run_vectors(worker, first, stop, [&](const BatchArgument& argument) {
+        return ColumnReader(argument, batch_.rows, stop);
+      });
     }
   }
 
@@ -84,7 +85,7 @@ class Runner {
       if (slow) worker.check();
       Scores scores[2];
       for (std::size_t k = 0; k < batch_.markers; ++k) {
-        scores[k] = {markers[k].column(worker, index), batch_.higher[k], batch_.groups[k]};
+        scores[k] = {markers[k].column(worker, index), batch_.higher[k], batch_.tie_groups[k]};
       }
       if (shared_) {
         run_vector(worker, index, *shared_, scores);
@@ -121,7 +122,7 @@ class Runner {
   const Analysis& analysis_;
   const LabelRule rule_;
   std::optional<Subjects> shared_;
-  bool abreast_ = false;
+  bool in_lanes_ = false;
   std::atomic<std::size_t> one_class_ = 0;
 };
 
@@ -130,8 +131,8 @@ class Runner {
 Batch single_vector(const Batch& batch, std::size_t index) {
   Batch single = batch;
   single.vectors = 1;
-  for (Operand& operand : single.subjects) operand = {operand.column(index), {}, {}};
-  for (Operand& operand : single.scores) operand = {operand.column(index), {}, {}};
+  for (BatchArgument& argument : single.subjects) argument = {argument.column(index), {}, {}};
+  for (BatchArgument& argument : single.scores) argument = {argument.column(index), {}, {}};
   return single;
 }
 
@@ -140,7 +141,7 @@ double estimated_cost(const Batch& batch, std::size_t passes) {
 }
 
 std::size_t run_batch(const Worker& worker, const Batch& batch, const Analysis& analysis) {
-  if (batch.vectors == 0) return 0;  // Its operands point at nothing.
+  if (batch.vectors == 0) return 0;  // Its arguments point at nothing.
   // Threads that sort one vector together also pass it between their caches.
   const double per_thread = kCostPerThread * (batch.vectors == 1 && analysis.passes <= 2 ? 3 : 1);
   const double threads = std::min(estimated_cost(batch, analysis.passes) / per_thread, 1e6);

@@ -9,15 +9,15 @@ namespace rankroc {
 struct Batch {
   std::size_t vectors = 1;
   std::size_t rows = 0;
-  Operand subjects[4];  // Indexed by SubjectColumn.
+  BatchArgument subjects[4];  // Indexed by SubjectColumn.
   Column positive_label;
   std::size_t markers = 1;  // Two markers are paired: a row missing in one is left out of both.
-  Operand scores[2];
+  BatchArgument scores[2];
   bool higher[2] = {true, true};
-  std::size_t groups[2] = {0, 0};  // See Scores.
+  std::size_t tie_groups[2] = {0, 0};  // See Scores.
   NanPolicy nan_policy = NanPolicy::kRaise;
   bool frequencies = false;
-  // If set, the operands are single columns and these are the vectors. `rows` is then their mean.
+  // If set, the arguments are single columns and these are the vectors. `rows` is then their mean.
   const Segments* segments = nullptr;
 };
 
@@ -33,7 +33,8 @@ struct Analysis {
   // The work per vector, in passes over its rows, and whether `run` reports its own progress.
   std::size_t passes = 1;
   bool reports_progress = false;
-  // If `run` only writes a bare AUC at each vector's index here, short vectors may go abreast.
+  // If `run` only writes a bare AUC at each vector's index here, short vectors may go one to a
+  // lane.
   double* aucs = nullptr;
 };
 

@@ -86,7 +86,7 @@ double log_likelihood(const Worker& worker, const std::vector<Weights>& categori
   return sum;
 }
 
-// Cuts at the pooled quantiles, and a line through each class's mean and spread on that scale.
+// Cuts at the pooled quantiles, and a line through each class's mean and deviation on that scale.
 Parameters first_guess(const Worker& worker, const std::vector<Weights>& categories,
                        Weights totals) {
   Parameters p{};
@@ -103,11 +103,11 @@ Parameters first_guess(const Worker& worker, const std::vector<Weights>& categor
     }
     if (j + 1 < categories.size()) p.cuts.push_back(quantile(below += share));
   });
-  const double spread[2] = {std::sqrt(square[0] - mean[0] * mean[0] + 0.1),
-                            std::sqrt(square[1] - mean[1] * mean[1] + 0.1)};
-  for (double& cut : p.cuts) cut = (cut - mean[0]) / spread[0];
-  p.a = (mean[1] - mean[0]) / spread[1];
-  p.b = spread[0] / spread[1];
+  const double deviation[2] = {std::sqrt(square[0] - mean[0] * mean[0] + 0.1),
+                               std::sqrt(square[1] - mean[1] * mean[1] + 0.1)};
+  for (double& cut : p.cuts) cut = (cut - mean[0]) / deviation[0];
+  p.a = (mean[1] - mean[0]) / deviation[1];
+  p.b = deviation[0] / deviation[1];
   return p;
 }
 

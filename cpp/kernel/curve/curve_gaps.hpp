@@ -6,7 +6,7 @@
 namespace rankroc {
 
 // Turns two curves so that they are functions of x = slope[0] * FPR + slope[1] * TPR, and calls
-// visit(x, the first's TPR minus the second's) at each corner of either, by rising x.
+// visit(x, first TPR - second TPR) at each corner of either, by rising x.
 template <class A, class B, class Visit>
 void each_gap(const Worker& worker, Curve<A> first, Curve<B> second, Weights slope, Visit visit) {
   const auto turned = [&](auto curve) {

@@ -18,6 +18,66 @@ Variance variance_from(Weights squares, Counts counts) {
   return variance;
 }
 
+// For each class of n subjects and total weight W, n / (n - 1) * sum of s_i * (value(i) - mean)^2.
+// s_i is w_i / W^2 for frequencies, and (w_i / W)^2 for sampling weights.
+template <class Value>
+Variance weighted_variance(const Worker& worker, const Subjects& subjects, Value value,
+                           double mean) {
+  const Weights totals = subjects.total_weights, sizes = subjects.sizes();
+  Weights squares{}, low{{HUGE_VAL, HUGE_VAL}}, high{{-HUGE_VAL, -HUGE_VAL}};
+  worker.in_order(subjects.size(), [&](std::size_t row) {
+    const Class c = subjects.classes[row];
+    if (c == kOmitted) return;
+    const double share = subjects.weights[row] / totals.of[c], gap = value(row) - mean;
+    squares.of[c] += share * (subjects.frequencies ? 1 / totals.of[c] : share) * (gap * gap);
+    low.of[c] = std::min(low.of[c], gap);
+    high.of[c] = std::max(high.of[c], gap);
+  });
+  Variance variance;
+  for (Class c : {kNegative, kPositive}) {
+    const bool constant = high.of[c] - low.of[c] < kRoundingError;
+    variance.of[c] = sizes.of[c] < 2 ? NAN
+                     : constant      ? 0
+                                     : squares.of[c] * sizes.of[c] / (sizes.of[c] - 1);
+  }
+  return variance;
+}
+
+double mann_whitney_variance(const Worker& worker, Curve<double> curve) {
+  const auto rows = [&](std::size_t g) { return curve[g].of[kNegative] + curve[g].of[kPositive]; };
+  double rank_spread = 0;
+  worker.in_order(curve.size() - 1, [&](std::size_t g) {
+    rank_spread += (rows(g + 1) - rows(g)) * rows(g) * rows(g + 1);
+  });
+  return null_variance(rank_spread, curve.back());
+}
+
+AucVariance weighted_delong(const Worker& worker, const Subjects& subjects, const TieTable& table) {
+  const Buffer<double> components(subjects.size());
+  structural_components(worker, subjects, table, components.data());
+  const double auc = area_under(worker, table.weights());
+  return {auc,
+          weighted_variance(
+              worker, subjects, [&](std::size_t row) { return components[row]; }, auc),
+          subjects.frequencies ? mann_whitney_variance(worker, table.weights()) : NAN};
+}
+
+PairedAucs weighted_paired_delong(const Worker& worker, const Subjects& subjects,
+                                  const Scores (&scores)[2]) {
+  PairedAucs pair;
+  const Buffer<double> components[2] = {Buffer<double>(subjects.size()),
+                                        Buffer<double>(subjects.size())};
+  for (int k : {0, 1}) {
+    const TieTable table = make_tie_table(worker, subjects, scores[k], true);
+    structural_components(worker, subjects, table, components[k].data());
+    pair.auc[k] = area_under(worker, table.weights());
+  }
+  pair.difference = difference_of(pair.auc[0], pair.auc[1]);
+  const auto gap = [&](std::size_t row) { return components[0][row] - components[1][row]; };
+  pair.variance = weighted_variance(worker, subjects, gap, pair.difference);
+  return pair;
+}
+
 }  // namespace
 
 AucVariance delong(const Worker& worker, const Subjects& subjects, const TieTable& table) {
@@ -57,7 +117,7 @@ PairedAucs paired_delong(const Worker& worker, const Subjects& subjects,
 std::array<double, 3> tie_sums(const Worker& worker, const TieTable& table) {
   double pairs = 0, by_positives = 0, by_negatives = 0;
   table.visit([&](auto curve) {
-    worker.in_order(table.groups, [&](std::size_t g) {
+    worker.in_order(table.tie_groups, [&](std::size_t g) {
       const double a = curve[g + 1].of[kPositive] - curve[g].of[kPositive],
                    b = curve[g + 1].of[kNegative] - curve[g].of[kNegative];
       pairs += a * b, by_positives += a * a * b, by_negatives += a * b * b;
@@ -75,7 +135,7 @@ void structural_components(const Worker& worker, const Subjects& subjects, const
     const double twice_other[2] = {2.0 * curve.back().of[kPositive],
                                    2.0 * curve.back().of[kNegative]};
     const double start[2] = {0, twice_other[kPositive]};
-    each_placement(worker, subjects, table.group_of_row.data(), curve,
+    each_placement(worker, subjects, table.tie_group_of_row.data(), curve,
                    [&](std::size_t row, std::size_t own, double placement) {
                      components[row] = std::abs(start[own] - placement) / twice_other[own];
                    });

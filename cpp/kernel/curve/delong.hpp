@@ -13,7 +13,7 @@ using Variance = Weights;
 struct AucVariance {
   double auc;
   Variance variance;
-  double null_variance;  // Under exchangeable labels, corrected for ties.
+  double null_variance;  // Under exchangeable labels, corrected for ties. NaN for sampling weights.
 };
 
 struct PairedAucs {
@@ -28,11 +28,6 @@ AucVariance delong(const Worker& worker, const Subjects& subjects, const TieTabl
 // `concordant` is the curve's twice_concordant().
 AucVariance delong(const Worker& worker, Curve<std::uint32_t> curve, std::uint64_t concordant);
 PairedAucs paired_delong(const Worker& worker, const Subjects& subjects, const Scores (&scores)[2]);
-
-// What the two above call if the subjects have weights. Sampling weights have no null variance.
-AucVariance weighted_delong(const Worker& worker, const Subjects& subjects, const TieTable& table);
-PairedAucs weighted_paired_delong(const Worker& worker, const Subjects& subjects,
-                                  const Scores (&scores)[2]);
 
 // Over the tie groups with a positives and b negatives, the sums of ab, a^2 b and a b^2. They turn
 // DeLong's variance into Hanley and McNeil's, or Bamber's.

@@ -39,7 +39,7 @@ void from_table(const Worker& worker, const Subjects& subjects, const TieTable& 
                 std::size_t count, RowAt row_at, double* values) {
   table.visit([&](auto curve) {
     const double negatives = curve.back().of[kNegative], positives = curve.back().of[kPositive];
-    const auto placement_of = [points = curve.data(), groups = table.group_of_row.data()](
+    const auto placement_of = [points = curve.data(), groups = table.tie_group_of_row.data()](
                                   std::size_t row, std::size_t own) {
       return placement_at(points + groups[row], own);
     };

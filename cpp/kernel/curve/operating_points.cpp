@@ -26,7 +26,7 @@ AccuratePoint most_accurate(const Worker& worker, const Subjects& subjects, cons
     if (point == 0) return result;
     Row row = 0;
     while (row + 1 < subjects.size() &&
-           (subjects.classes[row] == kOmitted || table.group_of_row[row] != point - 1))
+           (subjects.classes[row] == kOmitted || table.tie_group_of_row[row] != point - 1))
       ++row;
     result.row = row;
     return result;
@@ -37,9 +37,9 @@ KeptPoints kept_points(const Worker& worker, const Subjects& subjects, const Tie
                        Keep keep) {
   KeptPoints kept;
   kept.examples = example_rows(worker, subjects, table);
-  for (auto& amount : kept.amounts) (amount = Buffer<double>(table.groups + 1))[0] = 0;
+  for (auto& amount : kept.amounts) (amount = Buffer<double>(table.tie_groups + 1))[0] = 0;
   table.visit([&](auto curve) {
-    worker.in_order(table.groups, [&](std::size_t g) {
+    worker.in_order(table.tie_groups, [&](std::size_t g) {
       for (Class c : {kNegative, kPositive}) kept.amounts[c][kept.count + 1] = curve[g + 1].of[c];
       kept.examples[kept.count] = kept.examples[g];
       kept.count += is_kept(curve, g + 1, keep);

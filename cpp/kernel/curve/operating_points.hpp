@@ -43,10 +43,10 @@ PointAtRate point_at(Curve<Amount> curve, Class along, double rate) {
           attained, false};
 }
 
-// A loss to minimise: for each class, `cost` times its errors or their square.
+// A loss to minimise: the sum over the classes of cost * errors, or of cost * errors^2.
 struct Criterion {
   Weights cost{{1, 1}};
-  bool as_rates = false;  // Errors are shares of their class, not amounts.
+  bool of_rates = false;  // Errors are shares of their class, not amounts.
   bool squared = false;
 };
 
@@ -58,8 +58,8 @@ std::vector<std::size_t> best_points(const Worker& worker, Curve<Amount> curve,
   // two keeps them exact, and keeps weights from overflowing.
   const double negatives = curve.back().of[kNegative], positives = curve.back().of[kPositive];
   const double unit[2] = {binary_unit(negatives), binary_unit(positives)};
-  const double per_false_positive = criterion.as_rates ? positives * unit[1] * unit[0] : unit[0];
-  const double per_miss = criterion.as_rates ? negatives * unit[0] * unit[1] : unit[0];
+  const double per_false_positive = criterion.of_rates ? positives * unit[1] * unit[0] : unit[0];
+  const double per_miss = criterion.of_rates ? negatives * unit[0] * unit[1] : unit[0];
   const auto loss = [=](const ByClass<Amount>& point) {
     const double a = point.of[kNegative] * per_false_positive,
                  b = (positives - point.of[kPositive]) * per_miss;

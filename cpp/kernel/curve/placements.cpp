@@ -1,6 +1,6 @@
 #include "kernel/curve/placements.hpp"
 
-#include "kernel/curve/statistics.hpp"
+#include "kernel/order/pair_count.hpp"
 #include "kernel/order/ranking.hpp"
 
 namespace rankroc {
@@ -19,7 +19,7 @@ struct Walk {
     std::int64_t ahead[2] = {2 * positives, 2 * (std::int64_t(i) - positives)};
     std::uint64_t twice = twice_concordant;
     while (i < stop) {
-      constexpr std::uint64_t kEightEnds = 0x0101010101010101 * kGroupEnd;
+      constexpr std::uint64_t kEightEnds = 0x0101010101010101 * kTieGroupEnd;
       std::uint64_t eight;
       std::memcpy(&eight, marks + i, sizeof eight);
       if (i + 8 <= stop && (eight & kEightEnds) == kEightEnds) {
@@ -41,7 +41,7 @@ struct Walk {
         std::memcpy(&eight, marks + end + 8, sizeof eight);
       }
       do tied_positives += marks[end] & kPositive;
-      while (marks[end++] < kGroupEnd);
+      while (marks[end++] < kTieGroupEnd);
       const std::int64_t tied_negatives = std::int64_t(end - i) - tied_positives;
       const std::int64_t shared[2] = {ahead[kNegative] + tied_positives,
                                       ahead[kPositive] + tied_negatives};
@@ -59,7 +59,7 @@ struct Walk {
 std::uint64_t place_marker(const Worker& worker, const Subjects& subjects, const Scores& scores,
                            std::int64_t* placements) {
   if (const auto table = table_without_sorting(worker, subjects, scores, true)) {
-    each_placement(worker, subjects, table->group_of_row.data(), table->counts(),
+    each_placement(worker, subjects, table->tie_group_of_row.data(), table->counts(),
                    [=](std::size_t row, std::size_t, std::int64_t own) { placements[row] = own; });
     return twice_concordant(worker, table->counts());
   }

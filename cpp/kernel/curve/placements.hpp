@@ -16,13 +16,13 @@ auto placement_at(const ByClass<Amount>* point, std::size_t own) {
 
 // Calls use(row, class, placement) for each row in use.
 template <class Amount, class Use>
-void each_placement(const Worker& worker, const Subjects& subjects, const Row* group_of_row,
+void each_placement(const Worker& worker, const Subjects& subjects, const Row* tie_group_of_row,
                     Curve<Amount> curve, Use use) {
   worker.each_range(subjects.size(), kPassRows / 4,
                     [&](std::size_t first, std::size_t n, const Worker&) {
                       const Class* classes = subjects.classes.data();
                       const ByClass<Amount>* points = curve.data();
-                      const Row* groups = group_of_row;
+                      const Row* groups = tie_group_of_row;
 #pragma GCC unroll 4
                       for (std::size_t row = first; row < first + n; ++row) {
                         const std::size_t own = classes[row];

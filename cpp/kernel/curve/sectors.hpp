@@ -16,9 +16,9 @@ inline constexpr double kSectorAngle = std::numbers::pi / 2 / kSectors;
 template <class Amount>
 std::array<double, kSectors + 1> ray_lengths(Curve<Amount> curve) {
   static const auto sines = [] {
-    std::array<double, kSectors + 1> found;
-    for (std::size_t k = 0; k <= kSectors; ++k) found[k] = std::sin(double(k) * kSectorAngle);
-    return found;
+    std::array<double, kSectors + 1> values;
+    for (std::size_t k = 0; k <= kSectors; ++k) values[k] = std::sin(double(k) * kSectorAngle);
+    return values;
   }();
   const double negatives = curve.back().of[kNegative], positives = curve.back().of[kPositive];
   std::array<double, kSectors + 1> lengths;

@@ -44,9 +44,9 @@ SmoothingInputs tabulate_values(const Worker& worker, const Subjects& subjects,
                                 const Scores& scores, const TieTable& table) {
   SmoothingInputs inputs;
   const Buffer<Row> examples = example_rows(worker, subjects, table);
-  inputs.values = Buffer<double>(table.groups);
+  inputs.values = Buffer<double>(table.tie_groups);
   inputs.subjects = subjects.sizes().of[kNegative] + subjects.sizes().of[kPositive];
-  worker.in_order(table.groups, [&](std::size_t g) {
+  worker.in_order(table.tie_groups, [&](std::size_t g) {
     Key key;
     read_keys(scores.column, examples[g], 1, false, &key);
     keys_to_numbers(scores.column.type, &key, 1, &inputs.values[g]);
@@ -95,8 +95,8 @@ DensityFit smooth_densities(const Worker& worker, Curve<Amount> curve,
 
   // Outliers would stretch pROC's 512 cells past the bandwidth and merge the other scores. The grid
   // then has more cells, and gaps that no kernel spans are shortened, which leaves the curve as is.
-  const auto reach = std::ptrdiff_t(std::min(kGrid - 1.0, 5.5 * h / step));
-  const double longest_gap = step < even_step ? 2 * double(reach) + 4 : HUGE_VAL;
+  const auto half_width = std::ptrdiff_t(std::min(kGrid - 1.0, 5.5 * h / step));
+  const double longest_gap = step < even_step ? 2 * double(half_width) + 4 : HUGE_VAL;
   // Each score is shared between its two neighbours on the grid, which are then spread out.
   std::vector<Weights> binned(kGrid + 1);
   double place = 3 * h / step, previous = least;
@@ -115,7 +115,7 @@ DensityFit smooth_densities(const Worker& worker, Curve<Amount> curve,
   });
   const std::ptrdiff_t cells = std::lround(place + 3 * h / step) + 1;
   double kernel[2 * kGrid];
-  for (std::ptrdiff_t d = 0; d <= reach; ++d)
+  for (std::ptrdiff_t d = 0; d <= half_width; ++d)
     kernel[kGrid - d] = kernel[kGrid + d] = normal_density(double(d) * step / h);
   fit.points.resize(std::size_t(cells) + 1);
   for (Class c : {kNegative, kPositive}) {
@@ -123,8 +123,8 @@ DensityFit smooth_densities(const Worker& worker, Curve<Amount> curve,
     worker.in_order(binned.size(), [&](std::size_t index) {
       const double amount = binned[index].of[c];
       const auto cell = std::ptrdiff_t(index);
-      const std::ptrdiff_t stop = amount > 0 ? std::min(cells, cell + reach + 1) : 0;
-      for (std::ptrdiff_t i = std::max<std::ptrdiff_t>(0, cell - reach); i < stop; ++i)
+      const std::ptrdiff_t stop = amount > 0 ? std::min(cells, cell + half_width + 1) : 0;
+      for (std::ptrdiff_t i = std::max<std::ptrdiff_t>(0, cell - half_width); i < stop; ++i)
         density[i] += amount * kernel[kGrid + i - cell];
     });
     for (std::ptrdiff_t i = 0; i < cells; ++i)

@@ -1,8 +1,6 @@
 #include "kernel/curve/statistics.hpp"
 
 #include "kernel/curve/operating_points.hpp"
-#include "kernel/order/ranking.hpp"
-#include "kernel/simd/dispatch.hpp"
 
 namespace rankroc {
 namespace {
@@ -125,15 +123,6 @@ double area_under(const Worker& worker, Curve<double> curve) {
   return below / (below + above);
 }
 
-std::uint64_t twice_concordant(const Worker& worker, Curve<std::uint32_t> curve) {
-  std::uint64_t twice = 0;
-  worker.limited_to(1).each_range(curve.size() - 1, kPassRows,
-                                  [&](std::size_t first, std::size_t n, const Worker&) {
-                                    twice += routines().twice_area(curve.data() + first, n);
-                                  });
-  return twice;
-}
-
 SortedMarker sort_marker(const Worker& worker, const Statistic& statistic, const Subjects& subjects,
                          const Scores& scores, bool for_resampling) {
   const bool by_value = statistic.is<DensityAuc>();
@@ -163,7 +152,7 @@ double evaluate(const Worker& worker, const Statistic& statistic, const SortedMa
 
 double evaluate(const Worker& worker, const Statistic& statistic, const Subjects& subjects,
                 const Scores& scores) {
-  if (statistic.is<Auc>() && !subjects.weights.data() && !scores.groups) {
+  if (statistic.is<Auc>() && !subjects.weights.data() && !scores.tie_groups) {
     return share_of_pairs(twice_concordant(worker, marker_of(subjects, scores)), subjects.counts);
   }
   return evaluate(worker, statistic, sort_marker(worker, statistic, subjects, scores, false));

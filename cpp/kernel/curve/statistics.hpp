@@ -6,6 +6,7 @@
 #include <variant>
 
 #include "kernel/curve/smoothing.hpp"
+#include "kernel/order/pair_count.hpp"
 
 namespace rankroc {
 
@@ -13,7 +14,7 @@ namespace rankroc {
 enum class Detail {
   kCorners,
   kPositives,  // Also those along a vertical stretch.
-  kGroups,     // One for each tie group.
+  kTieGroups,  // One for each tie group.
   kRows,       // And the amount drawn of each row.
 };
 
@@ -65,14 +66,14 @@ struct CallRatio {
   std::array<double, 4> denominator;  // All zeros stand for a denominator of 1.
   bool of_rates;                      // The cells are shares of their class, not amounts.
 
-  static constexpr Detail kDetail = Detail::kGroups;
+  static constexpr Detail kDetail = Detail::kTieGroups;
   template <class Amount>
   double evaluate(const Worker&, Curve<Amount>, const SmoothingInputs&) const;
 };
 
 // The areas under the smooth curves of smoothing.hpp.
 struct BinormalAuc {
-  static constexpr Detail kDetail = Detail::kGroups;
+  static constexpr Detail kDetail = Detail::kTieGroups;
   template <class Amount>
   double evaluate(const Worker&, Curve<Amount>, const SmoothingInputs&) const;
 };
@@ -84,7 +85,7 @@ struct LikelihoodAuc {
 };
 
 struct DensityAuc {
-  static constexpr Detail kDetail = Detail::kGroups;
+  static constexpr Detail kDetail = Detail::kTieGroups;
   template <class Amount>
   double evaluate(const Worker&, Curve<Amount>, const SmoothingInputs&) const;
 };
@@ -132,20 +133,11 @@ inline double area_under(const Worker& worker, const TieTable& table) {
   return table.visit([&](auto curve) { return area_under(worker, curve); });
 }
 
-// As twice_concordant() in ordering.hpp, from a curve.
-std::uint64_t twice_concordant(const Worker& worker, Curve<std::uint32_t> curve);
-
 // Statistics lie in [0, 1]. Two that are summed in floating point and differ by less are equal.
 inline constexpr double kRoundingError = 1e-14;
 
 inline double difference_of(double a, double b) {
   return std::abs(a - b) < kRoundingError ? 0 : a - b;
-}
-
-// A doubled count of pairs as a share of all pairs.
-template <class Integer>
-double share_of_pairs(Integer twice, Counts counts) {
-  return double(twice) / double(2 * std::uint64_t{counts.of[kNegative]} * counts.of[kPositive]);
 }
 
 }  // namespace rankroc

@@ -5,13 +5,13 @@
 namespace rankroc {
 
 void screen_features(const Worker& worker, const Features& features, const Screen& screen,
-                     Screened* found) {
+                     Screened* results) {
   const auto visit = [&](const Worker& task, std::size_t index, const SortedFeature& feature) {
     const ClassCurves curves(task, features.classes, feature);
     for (std::size_t k = screen.first_class; k < features.classes.sizes.size(); ++k) {
       const Curve<std::uint32_t> curve = curves.of(k);
       const Counts all = curve.back();
-      Screened& own = found[(k - screen.first_class) * features.batch.vectors + index];
+      Screened& own = results[(k - screen.first_class) * features.batch.vectors + index];
       own = {double(all.of[kPositive]), double(all.of[kNegative]), NAN, NAN, NAN, NAN};
       if (!feature.usable || !all.of[kNegative] || !all.of[kPositive]) continue;
       const std::uint64_t twice = twice_concordant(task, curve);

@@ -36,7 +36,7 @@ struct Screened {
 
 // Writes a row of features for each class from the first on.
 void screen_features(const Worker& worker, const Features& features, const Screen& screen,
-                     Screened* found);
+                     Screened* results);
 
 // In the same layout, the share of replicates in which a feature scores among the `top` best.
 // Whole samples are drawn within each class, and features that tie share the places left. It takes

@@ -84,16 +84,16 @@ void Features::each(const Worker& worker, std::size_t passes, const Visit& visit
                     });
 }
 
-// Adds `found` of the class to the tie group that fills places [start, stop). Ties come at random,
-// so this has no branch. A point is written as one integer, to which a sample that is among the
-// positives and not the negatives adds 2^32 - 1.
-void ClassCurves::extend(Cursor& cursor, std::size_t start, std::size_t stop, std::size_t found) {
+// Adds `count` samples of the class to the tie group that fills places [start, stop). Ties come at
+// random, so this has no branch. A point is written as one integer, to which a sample that is among
+// the positives and not the negatives adds 2^32 - 1.
+void ClassCurves::extend(Cursor& cursor, std::size_t start, std::size_t stop, std::size_t count) {
   const std::uint64_t before = start + cursor.behind;
   const std::size_t opens = std::exchange(cursor.stop, stop) != stop;
   Counts* next = cursor.next;
   std::memcpy(next, &before, sizeof before);
   cursor.next = next += 2 * opens;
-  const std::uint64_t after = stop + (cursor.behind += found * UINT32_MAX);
+  const std::uint64_t after = stop + (cursor.behind += count * UINT32_MAX);
   std::memcpy(next - 1, &after, sizeof after);
 }
 
@@ -107,7 +107,7 @@ void ClassCurves::walk(const Worker& worker, const SampleClasses& classes, const
   alone.each_range(n, kPassRows, [&](std::size_t done, std::size_t count, const Worker&) {
     Row stop = done ? stops[n - done] : 0;
     for (std::size_t i = n - done; i-- > n - done - count;) {
-      const Row ends = -Row(marks[i] / kGroupEnd);
+      const Row ends = -Row(marks[i] / kTieGroupEnd);
       stops[i] = stop = (stop & ~ends) | (Row(offset + i + 1) & ends);
     }
   });
@@ -116,15 +116,15 @@ void ClassCurves::walk(const Worker& worker, const SampleClasses& classes, const
     Cursor* __restrict cursors = cursors_.data();
     const Row* __restrict stop_at = stops.data();
     std::size_t start = group_start;
-    double spread = 0;
+    double rank_spread = 0;
     for (std::size_t i = first; i < first + count; ++i) {
       const std::size_t stop = stop_at[i];
       extend(cursors[class_of[order[i]]], start, stop, 1);
-      spread += double(std::int64_t(start)) * double(std::int64_t(stop));
-      start += (stop - start) * (marks[i] / kGroupEnd);
+      rank_spread += double(std::int64_t(start)) * double(std::int64_t(stop));
+      start += (stop - start) * (marks[i] / kTieGroupEnd);
     }
     group_start = start;
-    rank_spread_ += spread;
+    rank_spread_ += rank_spread;
   });
 }
 

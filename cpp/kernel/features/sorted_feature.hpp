@@ -60,7 +60,7 @@ class ClassCurves {
 
   void walk(const Worker& worker, const SampleClasses& classes, const Ranking& ranking,
             std::size_t from, std::size_t n, std::size_t unlisted);
-  static void extend(Cursor& cursor, std::size_t start, std::size_t stop, std::size_t found);
+  static void extend(Cursor& cursor, std::size_t start, std::size_t stop, std::size_t count);
 
   Buffer<Counts> points_;
   Buffer<Cursor> cursors_;

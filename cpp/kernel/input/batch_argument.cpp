@@ -5,36 +5,37 @@
 
 namespace rankroc {
 
-std::size_t ColumnReader::abreast(const Operand& operand, std::size_t rows) {
+std::size_t ColumnReader::vectors_per_stage(const BatchArgument& argument, std::size_t rows) {
   constexpr std::size_t kStageBytes = 8 << 20;
-  if (operand.axes.empty()) return 1;
-  const std::ptrdiff_t along = std::abs(operand.first.stride),
-                       across = std::abs(operand.axes[0].stride);
+  if (argument.axes.empty()) return 1;
+  const std::ptrdiff_t along = std::abs(argument.first.stride),
+                       across = std::abs(argument.axes[0].stride);
   if (along < 64 || across >= 64 || across == 0) return 1;
-  return std::clamp<std::size_t>(kStageBytes / (rows * size_of(operand.first.type)), 1,
-                                 kMaxAbreast);
+  return std::clamp<std::size_t>(kStageBytes / (rows * size_of(argument.first.type)), 1,
+                                 kMostPerStage);
 }
 
-ColumnReader::ColumnReader(const Operand& operand, std::size_t rows, std::size_t stop)
-    : operand_(operand), rows_(rows), stop_(stop), abreast_(abreast(operand, rows)) {
+ColumnReader::ColumnReader(const BatchArgument& argument, std::size_t rows, std::size_t stop)
+    : argument_(argument), rows_(rows), stop_(stop), per_stage_(vectors_per_stage(argument, rows)) {
   // A short vector is over before the hardware notices that more will be read.
-  const std::size_t bytes = rows * std::abs(operand.first.stride);
-  if (!operand.axes.empty() && bytes <= 2048) {
+  const std::size_t bytes = rows * std::abs(argument.first.stride);
+  if (!argument.axes.empty() && bytes <= 2048) {
     prefetch_bytes_ = bytes;
-    prefetch_lead_ = operand.axes[0].stride * std::ptrdiff_t(2 + 2048 / (bytes + 64));
+    prefetch_lead_ = argument.axes[0].stride * std::ptrdiff_t(2 + 2048 / (bytes + 64));
   }
-  if (abreast_ == 1) return;
+  if (per_stage_ == 1) return;
   // An odd number of cache lines, so that the vectors do not compete for one cache set.
-  pitch_ = ((rows * size_of(operand.first.type) + 63) / 64 | 1) * 64;
-  stage_ = Buffer<char>(abreast_ * pitch_);
+  pitch_ = ((rows * size_of(argument.first.type) + 63) / 64 | 1) * 64;
+  stage_ = Buffer<char>(per_stage_ * pitch_);
 }
 
 void ColumnReader::stage(const Worker& worker, std::size_t first) {
-  const Operand::Axis axis = operand_.axes[0];
-  const std::size_t count = std::min({abreast_, stop_ - first, axis.length - first % axis.length});
+  const BatchArgument::Axis axis = argument_.axes[0];
+  const std::size_t count =
+      std::min({per_stage_, stop_ - first, axis.length - first % axis.length});
   staged_first_ = first;
   staged_stop_ = first + count;
-  const Column source = operand_.column(first);
+  const Column source = argument_.column(first);
   with_raw_type(source.type, [&]<class Raw>(Raw) {
     constexpr std::size_t kRows = 8, kAhead = 16;
     worker.each_range(

@@ -6,11 +6,11 @@
 #include "kernel/infra/buffer.hpp"
 #include "kernel/infra/parallel.hpp"
 #include "kernel/input/column.hpp"
-#include "kernel/order/group_rows.hpp"
+#include "kernel/input/row_groups.hpp"
 
 namespace rankroc {
 
-struct Operand {
+struct BatchArgument {
   struct Axis {
     std::size_t length;
     std::ptrdiff_t stride;
@@ -34,18 +34,18 @@ struct Operand {
   }
 };
 
-// Hands out an operand's columns. Where neighbouring vectors share cache lines, as the columns of a
-// C-ordered matrix do, it transposes a few at a time so that each line is fetched once.
+// Hands out an argument's columns. Where neighbouring vectors share cache lines, as the columns of
+// a C-ordered matrix do, it transposes a few at a time so that each line is fetched once.
 class ColumnReader {
  public:
-  static constexpr std::size_t kMaxAbreast = 32;
+  static constexpr std::size_t kMostPerStage = 32;
 
   // Will be asked for vectors below `stop`, in order.
-  ColumnReader(const Operand& operand, std::size_t rows, std::size_t stop);
+  ColumnReader(const BatchArgument& argument, std::size_t rows, std::size_t stop);
 
   Column column(const Worker& worker, std::size_t vector) {
-    if (abreast_ == 1) {
-      const Column column = operand_.column(vector);
+    if (per_stage_ == 1) {
+      const Column column = argument_.column(vector);
       for (std::size_t at = 0; at < prefetch_bytes_; at += 64) {
         __builtin_prefetch(column.data + prefetch_lead_ + at);
       }
@@ -53,20 +53,20 @@ class ColumnReader {
     }
     if (vector >= staged_stop_) stage(worker, vector);
     return {stage_.data() + (vector - staged_first_) * pitch_,
-            std::ptrdiff_t(size_of(operand_.first.type)), operand_.first.type,
-            operand_.first.swapped};
+            std::ptrdiff_t(size_of(argument_.first.type)), argument_.first.type,
+            argument_.first.swapped};
   }
 
   // How many vectors are worth transposing together.
-  static std::size_t abreast(const Operand& operand, std::size_t rows);
+  static std::size_t vectors_per_stage(const BatchArgument& argument, std::size_t rows);
 
  private:
   void stage(const Worker& worker, std::size_t first);
 
-  const Operand& operand_;
+  const BatchArgument& argument_;
   std::size_t rows_;
   std::size_t stop_;
-  std::size_t abreast_;
+  std::size_t per_stage_;
   std::size_t prefetch_bytes_ = 0;
   std::ptrdiff_t prefetch_lead_ = 0;
   std::size_t pitch_ = 0;
@@ -78,8 +78,8 @@ class ColumnReader {
 // Hands out the segments of one column, gathering many at a time.
 class SegmentReader {
  public:
-  SegmentReader(const Operand& operand, const Segments& segments, std::size_t stop)
-      : source_(operand.first), segments_(segments), stop_(stop) {}
+  SegmentReader(const BatchArgument& argument, const Segments& segments, std::size_t stop)
+      : source_(argument.first), segments_(segments), stop_(stop) {}
 
   Column column(const Worker& worker, std::size_t segment) {
     if (!source_) return {};

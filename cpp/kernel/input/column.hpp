@@ -7,7 +7,7 @@
 
 namespace rankroc {
 
-// Input that the kernel cannot use. The caller looks at the data again to word the message.
+// Input that the kernel cannot use. The caller looks at the data again to write the message.
 struct BadInput : std::exception {
   enum Cause { kMissing, kLabels, kWeights, kProbabilities } cause;
   explicit BadInput(Cause why) : cause(why) {}

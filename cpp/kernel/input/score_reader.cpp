@@ -26,11 +26,11 @@ Leaf LeafReader::read(const Marker& marker, std::size_t first, std::size_t n) {
   if (marker.used < marker.size) {
     std::size_t kept = 0;
     for (std::size_t i = 0; i < n; ++i) {
-      const Class found = leaf.classes[i];
+      const Class own = leaf.classes[i];
       keys[kept] = keys[i];
       rows[kept] = Row(first + i);
-      classes[kept] = found;
-      kept += found != kOmitted;
+      classes[kept] = own;
+      kept += own != kOmitted;
     }
     leaf.classes = classes;
     leaf.size = kept;
@@ -45,7 +45,7 @@ std::size_t sample_keys(const Marker& marker, std::size_t wanted, Key* keys) {
   std::uint64_t random = fresh_random();
   const std::size_t step = marker.size / wanted, item = size_of(marker.scores.type);
   const Buffer<char> raw(wanted * item);
-  std::size_t found = 0;
+  std::size_t count = 0;
   for (std::size_t i = 0; i < wanted; ++i) {
     random = random * 6364136223846793005 + 1;
     std::size_t row = i * step + ((random >> 32) * step >> 32);
@@ -55,12 +55,12 @@ std::size_t sample_keys(const Marker& marker, std::size_t wanted, Key* keys) {
       if (row == stop) continue;
     }
     with_raw_type(marker.scores.type, [&](auto value) {
-      std::memcpy(raw.data() + found++ * item, marker.scores.at(row), sizeof value);
+      std::memcpy(raw.data() + count++ * item, marker.scores.at(row), sizeof value);
     });
   }
   const Column sampled{raw.data(), std::ptrdiff_t(item), marker.scores.type, marker.scores.swapped};
-  read_keys(sampled, 0, found, marker.flip, keys);
-  return found;
+  read_keys(sampled, 0, count, marker.flip, keys);
+  return count;
 }
 
 Buffer<Row> order_of_keys(Key* keys, std::size_t n, bool floating) {

@@ -12,7 +12,7 @@ struct Scores {
   Column column;
   bool higher = true;  // Higher values point to the positive class.
   // If not zero, the values are tie groups below this, from an earlier ranking.
-  std::size_t groups = 0;
+  std::size_t tie_groups = 0;
 };
 
 struct Marker {
@@ -44,7 +44,7 @@ class LeafReader {
  public:
   explicit LeafReader(std::size_t capacity);
 
-  // Rows [first, first + n) less the omitted ones. Throws BadInput on NaN.
+  // Rows [first, first + n) without the omitted ones. Throws BadInput on NaN.
   Leaf read(const Marker& marker, std::size_t first, std::size_t n);
   // The numbers of the rows last read, or null if they are first, first + 1, ...
   const Row* rows() const { return rows_; }
@@ -55,7 +55,23 @@ class LeafReader {
   const Row* rows_ = nullptr;
 };
 
-// One random row in use from each of `wanted` stretches, in row order. Returns how many it found.
+// Calls body(block, rows or null, first, task) on each block until one returns false.
+template <class Body>
+bool each_block(const Worker& worker, const Marker& marker, Body body) {
+  std::atomic<bool> going = true;
+  const std::size_t grain =
+      std::clamp<std::size_t>(marker.size / (32 * kBlockRows), 4, 128) * kBlockRows;
+  worker.each_range(marker.size, grain, [&](std::size_t first, std::size_t n, const Worker& task) {
+    LeafReader reader(kBlockRows);
+    for (const std::size_t stop = first + n; first < stop && going; first += kBlockRows) {
+      const Leaf block = reader.read(marker, first, std::min(kBlockRows, stop - first));
+      if (block.size && !body(block, reader.rows(), first, task)) going = false;
+    }
+  });
+  return going;
+}
+
+// One random row in use from each of `wanted` stretches, in row order. Returns their number.
 std::size_t sample_keys(const Marker& marker, std::size_t wanted, Key* keys);
 
 // The positions of up to kMaxLeaf keys, in ascending order of key. Throws BadInput on NaN.

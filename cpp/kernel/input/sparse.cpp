@@ -8,8 +8,8 @@
 namespace rankroc {
 
 void SparseMatrix::read_indices(std::size_t first, std::size_t n, std::size_t bound,
-                                Key* found) const {
-  const KeyRange range = read_keys(indices, first, n, false, found);
+                                Key* out) const {
+  const KeyRange range = read_keys(indices, first, n, false, out);
   if (range.low < 0 || range.high >= Key(bound))
     throw std::invalid_argument("X has an index beyond its shape; the sparse matrix is corrupt");
 }

@@ -15,7 +15,7 @@ struct SparseMatrix {
   Buffer<char> storage[2];  // Only a transpose owns its entries.
 
   // Reads some indices. Throws unless all are in [0, bound).
-  void read_indices(std::size_t first, std::size_t n, std::size_t bound, Key* found) const;
+  void read_indices(std::size_t first, std::size_t n, std::size_t bound, Key* out) const;
 };
 
 // `width` is the length of the given matrix's lines.

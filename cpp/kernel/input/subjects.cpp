@@ -31,10 +31,10 @@ Buffer<T> copy_of(const Worker& worker, const Buffer<T>& original) {
 
 // Returns whether the row was in use.
 bool omit(Subjects& subjects, std::size_t row) {
-  Class& found = subjects.classes[row];
-  if (found == kOmitted) return false;
-  --subjects.counts.of[found];
-  found = kOmitted;
+  Class& own = subjects.classes[row];
+  if (own == kOmitted) return false;
+  --subjects.counts.of[own];
+  own = kOmitted;
   return true;
 }
 

@@ -57,10 +57,10 @@ Subjects read_subjects(const Worker& worker, std::size_t n, const LabelRule& rul
 
 Subjects copy_of(const Worker& worker, const Subjects& subjects);
 
-// How many subjects of equal weight would make each class's mean as precise (Kish).
+// Kish's effective size of each class, (sum of w)^2 / (sum of w^2). Frequencies give their sum.
 Weights effective_sizes(const Worker& worker, const Subjects& subjects);
 
-// The subjects less those whose score is NaN, or nothing if there is no such score.
+// The subjects without those whose score is NaN, or nothing if there is no such score.
 std::optional<Subjects> without_nan_scores(const Worker& worker, const Subjects& subjects,
                                            const Column& scores);
 

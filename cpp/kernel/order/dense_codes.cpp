@@ -49,7 +49,7 @@ DenseCodes dense_codes(const Worker& worker, const Column& keys, std::size_t row
   const Subjects subjects =
       read_subjects(worker, rows, {Dtype::kBool, {}}, {Column{&negative, 0, Dtype::kBool}});
   TieTable table = make_tie_table(worker, subjects, {keys, false}, true);
-  return {std::move(table.group_of_row), table.groups};
+  return {std::move(table.tie_group_of_row), table.tie_groups};
 }
 
 }  // namespace rankroc

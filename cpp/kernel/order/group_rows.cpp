@@ -34,13 +34,14 @@ Segments segment_rows(const Worker& worker, const Column& keys, const Column& ma
   Ranking ranking = rank(worker, {keys, false, classes.data(), n, used});
   const std::uint8_t* marks = ranking.marks.data();
   std::size_t count = 0;
-  worker.in_order(used, [&count, marks](std::size_t place) { count += marks[place] / kGroupEnd; });
+  worker.in_order(used,
+                  [&count, marks](std::size_t place) { count += marks[place] / kTieGroupEnd; });
   Segments segments{count, std::move(ranking.order), Buffer<Row>(count + 1)};
   Row* end = segments.starts.data();
   *end++ = 0;
   worker.in_order(used, [&end, marks](std::size_t place) {
     *end = Row(place + 1);
-    end += marks[place] / kGroupEnd;
+    end += marks[place] / kTieGroupEnd;
   });
   if (stable) restore_row_order(worker, classes.data(), n, segments);
   return segments;

@@ -1,20 +1,11 @@
-// Ragged groups of rows, such as users or sites, as the vectors of a batch.
+// Groups rows by a key.
 #pragma once
 
-#include "kernel/infra/buffer.hpp"
 #include "kernel/infra/parallel.hpp"
 #include "kernel/input/column.hpp"
+#include "kernel/input/row_groups.hpp"
 
 namespace rankroc {
-
-// Segment s is the rows order[starts[s]] to order[starts[s + 1] - 1].
-struct Segments {
-  std::size_t count = 0;
-  Buffer<Row> order;
-  Buffer<Row> starts;
-
-  std::size_t size(std::size_t segment) const { return starts[segment + 1] - starts[segment]; }
-};
 
 // One segment for each distinct key, ascending, without the rows that `mask` marks. If `stable`,
 // each segment keeps the order of its rows. Throws BadInput on NaN.

@@ -7,11 +7,11 @@
 namespace rankroc {
 
 // Whether this is faster than taking the vectors one by one, and can take them at all.
-bool is_faster_abreast(const Subjects& subjects, const Operand& scores);
+bool is_faster_in_lanes(const Subjects& subjects, const BatchArgument& scores);
 
 // Writes the AUCs of vectors from `first` on, each at its index. Returns where it stopped: at
 // `stop`, or before some vectors that hold a NaN.
-std::size_t aucs_abreast(const Subjects& subjects, const Operand& scores, bool higher,
-                         std::size_t first, std::size_t stop, double* aucs);
+std::size_t aucs_in_lanes(const Subjects& subjects, const BatchArgument& scores, bool higher,
+                          std::size_t first, std::size_t stop, double* aucs);
 
 }  // namespace rankroc

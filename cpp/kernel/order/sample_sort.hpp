@@ -59,4 +59,29 @@ class Buckets {
   std::atomic<std::size_t> claimed_pages_ = 0;
 };
 
+// A bucket, copied out to be a marker of its own.
+class BucketCopy {
+ public:
+  BucketCopy(const Worker& worker, const Marker& whole, const Buckets& buckets, std::size_t bucket,
+             bool keep_rows)
+      : size_(total(buckets.counts(bucket))),
+        type_(whole.scores.type),
+        keys_(size_),
+        classes_(size_),
+        rows_(keep_rows ? Buffer<Row>(size_) : Buffer<Row>()) {
+    buckets.gather(worker, bucket, keys_.data(), classes_.data(), rows_.data());
+  }
+
+  Marker marker() const {
+    return marker_of_keys(keys_.data(), classes_.data(), size_, type_, rows_.data());
+  }
+
+ private:
+  std::size_t size_;
+  Dtype type_;
+  Buffer<Key> keys_;
+  Buffer<Class> classes_;
+  Buffer<Row> rows_;
+};
+
 }  // namespace rankroc

@@ -3,8 +3,9 @@
 #include <cmath>
 #include <stdexcept>
 
+#include "kernel/order/hash_tally.hpp"
+#include "kernel/order/probe.hpp"
 #include "kernel/order/ranking.hpp"
-#include "kernel/order/shortcuts.hpp"
 #include "kernel/simd/dispatch.hpp"
 
 namespace rankroc {
@@ -20,7 +21,7 @@ Cursor measure(const std::uint8_t* marks, std::size_t n) {
   std::uint32_t positives = 0, ends = 0;
   for (std::size_t i = 0; i < n; ++i) {
     positives += marks[i] & kPositive;
-    ends += marks[i] / kGroupEnd;
+    ends += marks[i] / kTieGroupEnd;
   }
   return {ends, (std::uint64_t{positives} << 32) + (n - positives)};
 }
@@ -32,29 +33,29 @@ std::size_t walk(const Ranking& ranking, std::size_t first, std::size_t n, Curso
   static constexpr std::uint64_t kStep[] = {1, 1ull << 32, 1, 1ull << 32};
   const std::uint8_t* __restrict marks = ranking.marks.data() + first;
   const Row* __restrict order = ranking.order.data() + first;
-  Row* __restrict group_of_row = table.group_of_row.data();
+  Row* __restrict tie_group_of_row = table.tie_group_of_row.data();
   Counts* __restrict ends = table.points.data() + 1;
   // A group that runs on past these rows gets its point from the piece in which it ends.
   std::size_t closed = n;
-  while (closed > 0 && marks[closed - 1] < kGroupEnd) --closed;
+  while (closed > 0 && marks[closed - 1] < kTieGroupEnd) --closed;
 #pragma GCC unroll 4
   for (std::size_t i = 0; i < closed; ++i) {
     const std::size_t mark = marks[i];
     at.seen += kStep[mark];
     std::memcpy(ends + at.group, &at.seen, sizeof at.seen);
-    if constexpr (KeepRows) group_of_row[order[i]] = Row(at.group);
-    at.group += mark / kGroupEnd;
+    if constexpr (KeepRows) tie_group_of_row[order[i]] = Row(at.group);
+    at.group += mark / kTieGroupEnd;
   }
-  for (std::size_t i = closed; KeepRows && i < n; ++i) group_of_row[order[i]] = Row(at.group);
+  for (std::size_t i = closed; KeepRows && i < n; ++i) tie_group_of_row[order[i]] = Row(at.group);
   return at.group;
 }
 
 void fill_by_ranking(const Worker& worker, const Ranking& ranking, TieTable& table) {
-  const auto walk_rows = table.group_of_row.data() ? walk<true> : walk<false>;
+  const auto walk_rows = table.tie_group_of_row.data() ? walk<true> : walk<false>;
   const std::size_t n = ranking.order.size();
   if (n <= kMaxLeaf) {
     table.points = Buffer<Counts>(n + 1);
-    table.groups = walk_rows(ranking, 0, n, {}, table);
+    table.tie_groups = walk_rows(ranking, 0, n, {}, table);
   } else {
     constexpr std::size_t kPiece = 1 << 15;
     std::vector<Cursor> starts((n + kPiece - 1) / kPiece + 1);
@@ -64,8 +65,8 @@ void fill_by_ranking(const Worker& worker, const Ranking& ranking, TieTable& tab
     for (std::size_t i = 1; i < starts.size(); ++i) {
       starts[i] = {starts[i - 1].group + starts[i].group, starts[i - 1].seen + starts[i].seen};
     }
-    table.groups = starts.back().group;
-    table.points = Buffer<Counts>(table.groups + 1);
+    table.tie_groups = starts.back().group;
+    table.points = Buffer<Counts>(table.tie_groups + 1);
     worker.each_range(n, kPiece, [&](std::size_t first, std::size_t count, const Worker&) {
       walk_rows(ranking, first, count, starts[first / kPiece], table);
     });
@@ -76,35 +77,35 @@ void fill_by_ranking(const Worker& worker, const Ranking& ranking, TieTable& tab
 // The scores are tie groups already, so nothing needs sorting.
 void fill_by_counting(const Worker& worker, const Subjects& subjects, const Scores& scores,
                       TieTable& table) {
-  table.groups = scores.groups;
-  table.points = Buffer<Counts>(table.groups + 1);
+  table.tie_groups = scores.tie_groups;
+  table.points = Buffer<Counts>(table.tie_groups + 1);
   const Class* classes = subjects.classes.data();
-  Row* group_of_row = table.group_of_row.data();
+  Row* tie_group_of_row = table.tie_group_of_row.data();
   const auto fill = [&]<class Raw>(Raw, Counts* amounts) {
     worker.in_order(subjects.size(), [=](std::size_t row) {
       if (classes[row] == kOmitted) return;
       Raw group;
       std::memcpy(&group, scores.column.at(row), sizeof group);
-      if (group >= scores.groups) throw std::invalid_argument("a tie group is out of range");
+      if (group >= scores.tie_groups) throw std::invalid_argument("a tie group is out of range");
       ++amounts[group].of[classes[row]];
-      if (group_of_row) group_of_row[row] = Row(group);
+      if (tie_group_of_row) tie_group_of_row[row] = Row(group);
     });
   };
-  tabulate(worker, table.points.data(), table.groups, [&](Counts* amounts) {
+  tabulate(worker, table.points.data(), table.tie_groups, [&](Counts* amounts) {
     with_raw_type(scores.column.type, [&](auto raw) { fill(raw, amounts); });
   });
 }
 
-// Weights make one running sum over the rows, by group and then in their own order, so that the
+// Sums the weights by tie group, and within one in the order of the rows, so that the
 // result does not depend on how a sort placed ties. `weight_at(place)` is negated for a negative.
 template <class WeightAt>
 void sum_weights(const Worker& worker, TieTable& table, WeightAt weight_at) {
-  table.weighted_points = Buffer<Weights>(table.groups + 1);
+  table.weighted_points = Buffer<Weights>(table.tie_groups + 1);
   table.weighted_points[0] = {};
   const Counts* points = table.points.data();
   Weights* sums = table.weighted_points.data();
   worker.limited_to(1).each_range(
-      table.groups, kPassRows, [&](std::size_t first, std::size_t n, const Worker&) {
+      table.tie_groups, kPassRows, [&](std::size_t first, std::size_t n, const Worker&) {
         Weights sum = sums[first];
         for (std::size_t g = first, place = total(points[g]); g < first + n; ++g) {
           for (const std::size_t stop = total(points[g + 1]); place < stop; ++place) {
@@ -120,16 +121,16 @@ void sum_weights(const Worker& worker, TieTable& table, WeightAt weight_at) {
 
 // Deals the weights to their groups.
 void weigh_by_rows(const Worker& worker, const Subjects& subjects, TieTable& table) {
-  const Buffer<Row> next(table.groups);
+  const Buffer<Row> next(table.tie_groups);
   const Buffer<double> sorted(subjects.used());
-  worker.in_order(table.groups, [&](std::size_t g) { next[g] = Row(total(table.points[g])); });
+  worker.in_order(table.tie_groups, [&](std::size_t g) { next[g] = Row(total(table.points[g])); });
   worker.in_order(subjects.size(), [&](std::size_t row) {
-    const Class found = subjects.classes[row];
-    if (found == kOmitted) return;
+    const Class own = subjects.classes[row];
+    if (own == kOmitted) return;
     // Scores edited meanwhile may give a group more rows than it was counted to have.
     const std::size_t place =
-        std::min<std::size_t>(next[table.group_of_row[row]]++, sorted.size() - 1);
-    sorted[place] = (2 * found - 1) * subjects.weights[row];
+        std::min<std::size_t>(next[table.tie_group_of_row[row]]++, sorted.size() - 1);
+    sorted[place] = (2 * own - 1) * subjects.weights[row];
   });
   sum_weights(worker, table, [&](std::size_t place) { return sorted[place]; });
 }
@@ -139,7 +140,7 @@ void weigh_by_ranking(const Worker& worker, const Subjects& subjects, const Rank
                       TieTable& table) {
   Row* order = ranking.order.data();
   std::uint8_t* marks = ranking.marks.data();
-  worker.in_order(table.groups < subjects.used() ? table.groups : 0, [&](std::size_t g) {
+  worker.in_order(table.tie_groups < subjects.used() ? table.tie_groups : 0, [&](std::size_t g) {
     const std::size_t start = total(table.points[g]), stop = total(table.points[g + 1]);
     if (stop - start == 1) return;
     std::sort(order + start, order + stop);
@@ -172,10 +173,11 @@ void accumulate(const Worker& worker, Weights* points, std::size_t groups) {
 std::optional<TieTable> table_without_sorting(const Worker& worker, const Subjects& subjects,
                                               const Scores& scores, bool keep_rows) {
   const Marker marker = marker_of(subjects, scores);
-  if (!scores.groups && (marker.used <= kMaxLeaf || !glance_at(marker).repetitive)) return {};
+  if (!scores.tie_groups && (marker.used <= kMaxLeaf || !probe_marker(marker).repetitive))
+    return {};
   TieTable table;
-  if (keep_rows) table.group_of_row = Buffer<Row>(subjects.size());
-  if (scores.groups) {
+  if (keep_rows) table.tie_group_of_row = Buffer<Row>(subjects.size());
+  if (scores.tie_groups) {
     fill_by_counting(worker, subjects, scores, table);
   } else if (!fill_by_hashing(worker, marker, table)) {
     return {};
@@ -184,11 +186,11 @@ std::optional<TieTable> table_without_sorting(const Worker& worker, const Subjec
 }
 
 Buffer<Row> example_rows(const Worker& worker, const Subjects& subjects, const TieTable& table) {
-  Buffer<Row> examples(table.groups);
+  Buffer<Row> examples(table.tie_groups);
   // A caller who edits the scores meanwhile may leave a group without rows.
-  worker.in_order(table.groups, [&](std::size_t g) { examples[g] = 0; });
+  worker.in_order(table.tie_groups, [&](std::size_t g) { examples[g] = 0; });
   worker.in_order(subjects.size(), [&](std::size_t row) {
-    if (subjects.classes[row] != kOmitted) examples[table.group_of_row[row]] = Row(row);
+    if (subjects.classes[row] != kOmitted) examples[table.tie_group_of_row[row]] = Row(row);
   });
   return examples;
 }
@@ -204,9 +206,9 @@ TieTable make_tie_table(const Worker& worker, const Subjects& subjects, const Sc
   const Ranking ranking = rank(worker, marker_of(subjects, scores));
   std::size_t tied = 0;
   worker.in_order(weighted ? subjects.used() : 0,
-                  [&](std::size_t i) { tied += ranking.marks[i] < kGroupEnd; });
+                  [&](std::size_t i) { tied += ranking.marks[i] < kTieGroupEnd; });
   const bool by_rows = tied > std::min(subjects.used() / 16, 8 * kPassRows);
-  if (keep_rows || by_rows) table.group_of_row = Buffer<Row>(subjects.size());
+  if (keep_rows || by_rows) table.tie_group_of_row = Buffer<Row>(subjects.size());
   fill_by_ranking(worker, ranking, table);
   if (by_rows) {
     weigh_by_rows(worker, subjects, table);

@@ -14,13 +14,13 @@ template <class Amount>
 using Curve = std::span<const ByClass<Amount>>;
 
 struct TieTable {
-  std::size_t groups = 0;
+  std::size_t tie_groups = 0;
   Buffer<Counts> points;
   Buffer<Weights> weighted_points;  // Only with weights.
-  Buffer<Row> group_of_row;         // Sure to be there only on request. Unset for omitted rows.
+  Buffer<Row> tie_group_of_row;     // Sure to be there only on request. Unset for omitted rows.
 
-  Curve<std::uint32_t> counts() const { return {points.data(), groups + 1}; }
-  Curve<double> weights() const { return {weighted_points.data(), groups + 1}; }
+  Curve<std::uint32_t> counts() const { return {points.data(), tie_groups + 1}; }
+  Curve<double> weights() const { return {weighted_points.data(), tie_groups + 1}; }
 
   // Calls body with the weighted curve if there is one, else with the counts.
   template <class Body>

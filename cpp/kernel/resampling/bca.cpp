@@ -79,11 +79,12 @@ Strata make_blocks(const Worker& worker, const Subjects& subjects, const RowDraw
 double acceleration(const Worker& worker, const SortedMarker& marker, const Statistic& statistic,
                     const RowDraws& draws) {
   const TieTable& table = marker.table;
-  const Buffer<Row> cell_of_group(table.groups);
-  const std::size_t cells = merge_groups(worker, table, statistic.detail(), cell_of_group.data());
+  const Buffer<Row> cell_of_group(table.tie_groups);
+  const std::size_t cells =
+      merge_tie_groups(worker, table, statistic.detail(), cell_of_group.data());
   std::vector<Weights> whole(cells);
   table.visit([&](auto curve) {
-    worker.in_order(table.groups, [&](std::size_t g) {
+    worker.in_order(table.tie_groups, [&](std::size_t g) {
       for (Class c : {kNegative, kPositive})
         whole[cell_of_group[g]].of[c] += curve[g + 1].of[c] - curve[g].of[c];
     });
@@ -94,7 +95,7 @@ double acceleration(const Worker& worker, const SortedMarker& marker, const Stat
       std::ranges::copy(whole, amounts);
       for (const auto [row, amount] : block.members) {
         double& left =
-            amounts[cell_of_group[table.group_of_row[row]]].of[marker.subjects->classes[row]];
+            amounts[cell_of_group[table.tie_group_of_row[row]]].of[marker.subjects->classes[row]];
         left = left - amount < 1e-12 * amount ? 0 : left - amount;
       }
     });

@@ -8,14 +8,14 @@ void bootstrap_best(const Worker& worker, const SortedMarker& marker, const RowD
                     const Criterion& criterion, Choice* choices) {
   const Subjects& subjects = *marker.subjects;
   const Class* classes = subjects.classes.data();
-  const Row* groups = marker.table.group_of_row.data();
+  const Row* groups = marker.table.tie_group_of_row.data();
   const double* given = subjects.weights.data();
   const bool many_in_a_row = subjects.frequencies && !draws.strata();
   Resampler(worker, {&marker, 1}, draws, Detail::kRows)
       .each(worker, [&](const Worker& task, std::size_t r, std::size_t, auto curve,
                         const double* drawn) {
         const auto best = best_points(task, curve, criterion);
-        // Of two middle optima, replicates take each in turn.
+        // Take the middle optimum. If there are two, replicates alternate between them.
         const std::size_t point = best[(best.size() - r % 2) / 2];
         double sums[4][3][2] = {};  // Neighbouring rows add to different sums, and need not wait.
         const auto add_up = [&](auto chance_missed) {

@@ -2,13 +2,13 @@
 
 namespace rankroc {
 
-std::size_t merge_groups(const Worker& worker, const TieTable& table, Detail detail,
-                         Row* cell_of_group) {
+std::size_t merge_tie_groups(const Worker& worker, const TieTable& table, Detail detail,
+                             Row* cell_of_group) {
   const unsigned mergeable =
       (detail <= Detail::kPositives) << kNegative | (detail == Detail::kCorners) << kPositive;
   unsigned previous = 0;
   std::size_t cells = 0;
-  worker.in_order(table.groups, [&](std::size_t g) {
+  worker.in_order(table.tie_groups, [&](std::size_t g) {
     unsigned present = 0;
     for (Class c : {kNegative, kPositive}) {
       present |= (table.points[g + 1].of[c] != table.points[g].of[c]) << c;
@@ -28,15 +28,15 @@ Resampler::Resampler(const Worker& worker, std::span<const SortedMarker> markers
   by_counts_ = urn && detail != Detail::kRows && (first.frequencies || !first.weights.data());
   cost_ = (by_counts_ ? urn->rows.size() : 8 * first.size()) * ((markers.size() + 1) / 2);
   for (const SortedMarker& marker : markers) {
-    const Buffer<Row> cell_of_group(marker.table.groups);
+    const Buffer<Row> cell_of_group(marker.table.tie_groups);
     const Cells& cells = cells_.emplace_back(
-        Cells{merge_groups(worker, marker.table, detail, cell_of_group.data()),
+        Cells{merge_tie_groups(worker, marker.table, detail, cell_of_group.data()),
               Buffer<Row>(by_counts_ ? urn->rows.size() : marker.subjects->size()),
               marker.subjects->classes.data(), draws.first_row(*marker.subjects)});
     worker.in_order(cells.of_member.size(), [&](std::size_t i) {
       const std::size_t row = by_counts_ ? urn->rows[i] : i;
       if (cells.classes[row] != kOmitted)
-        cells.of_member[i] = cell_of_group[marker.table.group_of_row[row]];
+        cells.of_member[i] = cell_of_group[marker.table.tie_group_of_row[row]];
     });
     most_cells_ = std::max(most_cells_, cells.count);
     worker.check();

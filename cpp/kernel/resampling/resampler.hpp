@@ -26,7 +26,7 @@ class Resampler {
   }
 
  private:
-  // One marker's merged tie groups: see merge_groups().
+  // One marker's merged tie groups: see merge_tie_groups().
   struct Cells {
     std::size_t count;
     Buffer<Row> of_member;  // For each subject in the urn if by_counts_, else for each row.
@@ -75,7 +75,7 @@ class Resampler {
 
 // Maps each tie group to a cell, and returns the number of cells. Neighbouring groups of one class
 // lie on a straight line in every replicate, so they share a cell if `detail` allows.
-std::size_t merge_groups(const Worker& worker, const TieTable& table, Detail detail,
-                         Row* cell_of_group);
+std::size_t merge_tie_groups(const Worker& worker, const TieTable& table, Detail detail,
+                             Row* cell_of_group);
 
 }  // namespace rankroc

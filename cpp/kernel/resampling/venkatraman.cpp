@@ -24,13 +24,13 @@ Pool pool_markers(const Worker& worker, std::span<const SortedMarker> markers,
                   const Weights (&per_row)[2]) {
   Pool pool{Buffer<Pool::Entry>(markers[0].subjects->used() + markers[1].subjects->used()), {}};
   const auto middle = [&](int k, std::size_t g) {
-    if (g == markers[k].table.groups) return HUGE_VAL;
+    if (g == markers[k].table.tie_groups) return HUGE_VAL;
     const Counts from = markers[k].table.points[g], to = markers[k].table.points[g + 1];
     return (double(from.of[0]) + to.of[0]) * per_row[k].of[0] +
            (double(from.of[1]) + to.of[1]) * per_row[k].of[1];
   };
-  const Buffer<std::size_t> next[2] = {Buffer<std::size_t>(markers[0].table.groups),
-                                       Buffer<std::size_t>(markers[1].table.groups)};
+  const Buffer<std::size_t> next[2] = {Buffer<std::size_t>(markers[0].table.tie_groups),
+                                       Buffer<std::size_t>(markers[1].table.tie_groups)};
   pool.ends.reserve(next[0].size() + next[1].size());
   for (std::size_t g[2] = {0, 0}, place = 0; place < pool.entries.size();) {
     const double middles[2] = {middle(0, g[0]), middle(1, g[1])};
@@ -48,7 +48,7 @@ Pool pool_markers(const Worker& worker, std::span<const SortedMarker> markers,
     worker.in_order(markers[k].subjects->size(), [&](std::size_t row) {
       const Class label = markers[k].subjects->classes[row];
       if (label != kOmitted)
-        pool.entries[next[k][markers[k].table.group_of_row[row]]++] = {Row(row), label, k};
+        pool.entries[next[k][markers[k].table.tie_group_of_row[row]]++] = {Row(row), label, k};
     });
   }
   return pool;

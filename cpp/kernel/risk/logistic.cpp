@@ -55,19 +55,19 @@ Coefficients solve(const LogisticSums& sums, int terms, LogisticFit& fit) {
 }
 
 // The largest magnitude of each term.
-Coefficients reach_of(const Worker& worker, const LogisticModel& model) {
-  Coefficients reach{1};
+Coefficients largest_magnitudes(const Worker& worker, const LogisticModel& model) {
+  Coefficients magnitudes{1};
   for (int k = 1; k < model.terms; ++k) {
     worker.limited_to(1).each_range(model.rows, kPassRows,
                                     [&](std::size_t first, std::size_t n, const Worker&) {
                                       const double* values = model.covariates[k - 1] + first;
-                                      double most[4] = {reach[k]};
+                                      double most[4] = {magnitudes[k]};
                                       for (std::size_t i = 0; i < n; ++i)
                                         most[i % 4] = std::max(most[i % 4], std::abs(values[i]));
-                                      reach[k] = std::ranges::max(most);
+                                      magnitudes[k] = std::ranges::max(most);
                                     });
   }
-  return reach;
+  return magnitudes;
 }
 
 }  // namespace
@@ -78,7 +78,7 @@ LogisticFit fit_logistic(const Worker& worker, const LogisticModel& model, Coeff
       return routines().logistic_sums(model, at.data(), first, n);
     });
   };
-  const Coefficients reach = reach_of(worker, model);
+  const Coefficients magnitudes = largest_magnitudes(worker, model);
   LogisticFit fit{.coefficients = start};
   LogisticSums sums = sums_at(start);
   fit.start_deviance = sums.of[0];
@@ -89,17 +89,17 @@ LogisticFit fit_logistic(const Worker& worker, const LogisticModel& model, Coeff
     if (model.rows > kMaxLeaf) worker.check();
     const Coefficients step = solve(sums, model.terms, fit);
     double move = 0;
-    for (int k = 0; k < model.terms; ++k) move += std::abs(step[k]) * reach[k];
+    for (int k = 0; k < model.terms; ++k) move += std::abs(step[k]) * magnitudes[k];
     if (!std::isfinite(move)) break;
     const double share = move < kSettled ? 1 : std::min(stretch, radius / move);
     Coefficients trial = fit.coefficients;
     for (int k = 0; k < model.terms; ++k) trial[k] += share * step[k];
     if (move < kSettled) return {true, trial, fit.covariance, sums.of[0], fit.start_deviance};
-    const LogisticSums found = sums_at(trial);
+    const LogisticSums trial_sums = sums_at(trial);
     // Where the deviance is level to rounding, only the score can tell an overshoot.
-    const double left = ascent(found, model.terms, step) / ascent(sums, model.terms, step);
-    if (found.of[0] <= sums.of[0] * (left > -0.5 ? 1 + 1e-12 : 1 - 1e-12)) {
-      sums = found;
+    const double left = ascent(trial_sums, model.terms, step) / ascent(sums, model.terms, step);
+    if (trial_sums.of[0] <= sums.of[0] * (left > -0.5 ? 1 + 1e-12 : 1 - 1e-12)) {
+      sums = trial_sums;
       fit.coefficients = trial;
       radius = std::max(radius, 4 * share * move);
       stretch = move > 0.5 && left > 0.9 * std::exp(-share) ? 2 * std::max(1.0, share) : 1;

@@ -1,8 +1,7 @@
-// Predicted probabilities: how well they are calibrated, and how widely they spread.
+// Predicted probabilities, read and checked.
 #pragma once
 
 #include "kernel/order/ranking.hpp"
-#include "kernel/risk/logistic.hpp"
 
 namespace rankroc {
 
@@ -22,37 +21,22 @@ struct Risks {
   std::size_t positives;
 };
 
-// Wu and Lee's (2014) measures, which use the outcomes only through the prevalence.
-struct RiskSpread {
-  double gini, pietra, scaled_brier;
+template <int Count>
+struct Sums {
+  double of[Count];
 };
 
-RiskSpread risk_spread(const Worker& worker, const Risks& risks);
-
-struct RiskBin {
-  double size, positives, expected, largest;
-};
-
-// Bins of about equal size by ascending risk. Tied risks stay together. The last bins are empty if
-// there are fewer distinct risks than bins.
-void bin_risks(const Worker& worker, const Risks& risks, std::size_t count, RiskBin* bins);
-
-// Cox's (1958) regression of the outcome on the log odds of the risk, and sums that need no fit.
-struct Calibration {
-  enum Obstacle { kNone, kOneClass, kConstant, kSeparated, kNotConverged } obstacle = kNone;
-  double expected = 0, brier = 0;
-  double spiegelhalter = 0, spiegelhalter_variance = 0;
-  // With the slope fixed at 1.
-  double shift = NAN, shift_variance = NAN;
-  // Both free. `wald` is the chi-square of (0, 1).
-  double intercept = NAN, slope = NAN, intercept_variance = NAN, slope_variance = NAN, wald = NAN;
-  // Of the risks as given, shifted, and fitted.
-  double deviances[3] = {NAN, NAN, NAN};
-  // Risks of exactly 0 or 1 have infinite log odds, and are left out of the fits and deviances.
-  Counts certain{};
-  std::size_t certain_failed = 0;  // Those of them whose outcome was the other one.
-};
-
-Calibration calibrate(const Worker& worker, const Risks& risks);
+// Adds up terms(i) over [0, n).
+template <class Terms>
+auto sum_rows(const Worker& worker, std::size_t n, Terms terms) {
+  return sum_pieces(worker, n, [=](std::size_t first, std::size_t count) {
+    decltype(terms(0)) sums{};
+    for (std::size_t i = first; i < first + count; ++i) {
+      const auto own = terms(i);
+      for (std::size_t k = 0; k < std::size(sums.of); ++k) sums.of[k] += own.of[k];
+    }
+    return sums;
+  });
+}
 
 }  // namespace rankroc

@@ -13,7 +13,7 @@ std::vector<const Routines*> supported_routines() {
   std::vector<const Routines*> supported{&baseline::kRoutines};
 #ifdef RANKROC_X86
   // Not __builtin_cpu_supports, whose run-time library Clang does not link on Windows.
-  const auto has = [](unsigned found, unsigned wanted) { return (found & wanted) == wanted; };
+  const auto has = [](unsigned bits, unsigned wanted) { return (bits & wanted) == wanted; };
   unsigned a, b, c, d, saved;
   if (!__get_cpuid(1, &a, &b, &c, &d) || !has(c, bit_OSXSAVE | bit_AVX | bit_POPCNT) ||
       !__get_cpuid_count(7, 0, &a, &b, &c, &d)) {

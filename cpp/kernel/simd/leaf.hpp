@@ -239,7 +239,7 @@ inline void rank_by_sorting(const Leaf& leaf, const Row* __restrict rows, Row* _
   }
   const auto eight_marks = [&](std::size_t i) {
     return bits_to_bytes(sorted.positive[i / 64] >> i % 64) |
-           bits_to_bytes(~sorted.tied_with_next[i / 64] >> i % 64) * kGroupEnd;
+           bits_to_bytes(~sorted.tied_with_next[i / 64] >> i % 64) * kTieGroupEnd;
   };
   std::size_t i = 0;
   for (; i + 8 <= size; i += 8) store(marks + i, eight_marks(i));

@@ -24,11 +24,6 @@ constexpr int second_where_set(int lane) {
   return lane & Bit ? lane + kLanes : lane;
 }
 
-template <int Half>
-constexpr int interleaved(int lane) {
-  return Half * kLanes / 2 + lane / 2 + lane % 2 * kLanes;
-}
-
 template <int Rows>
 struct Tile {
   I32 v[Rows];
@@ -118,18 +113,7 @@ struct Tile {
   }
 
   // Moves each element to the memory position of its rank.
-  template <int Round = 1>
-  RANKROC_INLINE void transpose() {
-    if constexpr (Round < Rows) {
-      const Tile before = *this;
-#pragma GCC unroll 16
-      for (int row = 0; row < Rows / 2; ++row) {
-        v[2 * row] = shuffle<interleaved<0>>(before.v[row], before.v[row + Rows / 2]);
-        v[2 * row + 1] = shuffle<interleaved<1>>(before.v[row], before.v[row + Rows / 2]);
-      }
-      transpose<2 * Round>();
-    }
-  }
+  RANKROC_INLINE void transpose() { transpose_tile(v); }
 };
 
 template <int Rows>

@@ -8,8 +8,7 @@ namespace rankroc::RANKROC_ISA {
 inline constexpr bool kHasWideMinMax = kBytes == 64;
 inline constexpr std::size_t kTinyLeaf = kHasWideMinMax ? 96 : 64;
 
-// Adds to each lane of `leads`: how many more of other(0, k) to other(n - 1, k) are below that
-// lane's key than above it.
+// Lane by lane, adds to leads[k] the sum over i < n of sign(own key - other(i, k)).
 template <int Vectors, class Other>
 RANKROC_INLINE void add_leads(const Key* own, std::size_t n, I64 (&leads)[Vectors], Other other) {
   I64 keys[Vectors];
@@ -35,8 +34,8 @@ RANKROC_INLINE void add_leads(const Key* own, std::size_t n, I64 (&leads)[Vector
   }
 }
 
-// Over all pairs of one of `few` and one of `many`: how many more have the first below the second
-// than above it. Reads `many` in whole vectors, up to Vectors of them.
+// The lanes of the result add up to the sum over all i and j of sign(many[j] - few[i]). Reads
+// `many` in whole vectors, up to Vectors of them.
 template <int Vectors>
 RANKROC_INLINE I64 lead_of(const Key* few, std::size_t n_few, const Key* many, std::size_t n_many) {
   I64 sums[Vectors] = {}, lead{};
@@ -61,28 +60,13 @@ inline std::uint64_t count_all_pairs(const Leaf& leaf) {
   return sizes[0] * sizes[1] + (few ? sum(lead) : -sum(lead));
 }
 
-template <int Half>
-constexpr int interleaved_wide(int lane) {
-  return Half * kWideLanes / 2 + lane / 2 + lane % 2 * kWideLanes;
-}
-
 inline void transpose(const Key* vectors, std::size_t rows, const Row* places, Key* lines) {
-  for (std::size_t v = 0; v < kAbreast; v += kWideLanes) {
+  for (std::size_t v = 0; v < kVectorsInLanes; v += kWideLanes) {
     for (std::size_t row = 0; row < rows; row += kWideLanes) {
       I64 tile[kWideLanes];
 #pragma GCC unroll 8
       for (int k = 0; k < kWideLanes; ++k) tile[k] = load<I64>(vectors + (v + k) * rows + row);
-#pragma GCC unroll 3
-      for (int round = 1; round < kWideLanes; round *= 2) {
-        I64 mixed[kWideLanes];
-#pragma GCC unroll 4
-        for (int k = 0; k < kWideLanes / 2; ++k) {
-          mixed[2 * k] = shuffle<interleaved_wide<0>>(tile[k], tile[k + kWideLanes / 2]);
-          mixed[2 * k + 1] = shuffle<interleaved_wide<1>>(tile[k], tile[k + kWideLanes / 2]);
-        }
-#pragma GCC unroll 8
-        for (int k = 0; k < kWideLanes; ++k) tile[k] = mixed[k];
-      }
+      transpose_tile(tile);
 #pragma GCC unroll 8
       for (int k = 0; k < kWideLanes; ++k) {
         if (row + k < rows) store(lines + places[row + k] + v, tile[k]);
@@ -91,18 +75,18 @@ inline void transpose(const Key* vectors, std::size_t rows, const Row* places, K
   }
 }
 
-inline void count_abreast(const Key* lines, Counts counts, const char* upcoming,
-                          std::int64_t* twice) {
-  const Key* classes[2] = {lines, lines + counts.of[kNegative] * kAbreast};
+inline void count_in_lanes(const Key* lines, Counts counts, const char* upcoming,
+                           std::int64_t* twice) {
+  const Key* classes[2] = {lines, lines + counts.of[kNegative] * kVectorsInLanes};
   const bool few = counts.of[kPositive] <= counts.of[kNegative];
   const std::size_t n_few = counts.of[few], n_many = counts.of[!few];
   const std::size_t ahead = (n_few + n_many) * 4 * kBytes / n_few;
-  for (std::size_t v = 0; v < kAbreast; v += 4 * kWideLanes) {
+  for (std::size_t v = 0; v < kVectorsInLanes; v += 4 * kWideLanes) {
     I64 leads[4] = {};
     for (std::size_t i = 0; i < n_few; ++i, upcoming += ahead) {
       for (std::size_t at = 0; at < ahead; at += 64) __builtin_prefetch(upcoming + at);
-      add_leads(classes[few] + i * kAbreast + v, n_many, leads, [&](std::size_t j, int k) {
-        return load<I64>(classes[!few] + j * kAbreast + v + k * kWideLanes);
+      add_leads(classes[few] + i * kVectorsInLanes + v, n_many, leads, [&](std::size_t j, int k) {
+        return load<I64>(classes[!few] + j * kVectorsInLanes + v + k * kWideLanes);
       });
     }
 #pragma GCC unroll 4

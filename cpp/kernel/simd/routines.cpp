@@ -22,7 +22,7 @@ constinit const Routines kRoutines{
     .count_key = count_key,
     .peel = peel,
     .transpose = transpose,
-    .count_abreast = count_abreast,
+    .count_in_lanes = count_in_lanes,
     .pairs_per_row = kHasWideMinMax ? 26 : kBytes / 2,
     .seed_stream = seed_stream,
     .draw = draw,

@@ -9,7 +9,8 @@ inline constexpr std::size_t kMaxLeaf = 8192;
 // What a pass over a long column reads at a time.
 inline constexpr std::size_t kBlockRows = 1024;
 
-inline constexpr std::size_t kAbreast = 32;
+// How many short vectors are counted at once, one to a lane.
+inline constexpr std::size_t kVectorsInLanes = 32;
 
 // Up to kMaxLeaf rows, none omitted: the unit that is ordered in registers and the L1 cache.
 struct Leaf {
@@ -23,6 +24,14 @@ struct Leaf {
 
 static constexpr std::size_t leaf_scratch(std::size_t size) { return 2 * (size / 256 + 2) * 256; }
 
+// What one tie group adds to a doubled count of concordant pairs, given the positives ranked before
+// it and the negatives ranked after it. It is static, so each instruction set has its own copy.
+static constexpr std::uint64_t twice_with_tie_group(Counts tied, std::uint64_t positives_before,
+                                                    std::uint64_t negatives_after) {
+  return tied.of[kNegative] * (tied.of[kPositive] + 2 * positives_before) +
+         2 * negatives_after * tied.of[kPositive];
+}
+
 // 2^bits cells in key order, laid over some ascending keys. The outer cells take all keys beyond.
 struct Grid {
   const Key* landmarks;
@@ -32,7 +41,7 @@ struct Grid {
 };
 
 // A place in a ranking is described by its class, plus this bit where its tie group ends.
-inline constexpr std::uint8_t kGroupEnd = 2;
+inline constexpr std::uint8_t kTieGroupEnd = 2;
 
 // Eight xoshiro256++ generators side by side, whatever the vector width.
 struct alignas(64) Stream {
@@ -40,8 +49,9 @@ struct alignas(64) Stream {
 };
 inline constexpr std::size_t kDrawsPerStep = 16;
 
-// Per class, the sum of (placement - centre)^2; see delong.cpp. Then (N^3 - sum of t^3) / 3 over
-// the groups' sizes t, summed as t * rows before * rows through, which suffers no cancellation.
+// The first two are, per class, the sum of (placement - centre)^2; see curve/placements.hpp.
+// The third is (N^3 - sum of t^3) / 3 over the sizes t of the tie groups. To avoid cancellation it
+// is summed as t * start * stop, for a group that fills the places [start, stop).
 struct CurveSums {
   static constexpr int kRankSpread = 2;
   double of[3];
@@ -85,12 +95,13 @@ struct Routines {
   Counts (*count_key)(const Leaf& leaf, Key key);
   Counts (*peel)(const Leaf& leaf, Key key, Key* keys, Class* classes);
 
-  // Puts row i of kAbreast adjacent vectors side by side at lines + places[i].
+  // Puts row i of kVectorsInLanes adjacent vectors side by side at lines + places[i].
   void (*transpose)(const Key* vectors, std::size_t rows, const Row* places, Key* lines);
-  // As count_leaf for kAbreast vectors, from a line for each negative and then each positive. It
-  // prefetches as many keys at `upcoming`.
-  void (*count_abreast)(const Key* lines, Counts counts, const char* upcoming, std::int64_t* twice);
-  // Up to this many pairs for each row, that is faster.
+  // As count_leaf for kVectorsInLanes vectors, from a line for each negative and then each
+  // positive. It prefetches as many keys at `upcoming`.
+  void (*count_in_lanes)(const Key* lines, Counts counts, const char* upcoming,
+                         std::int64_t* twice);
+  // count_in_lanes is faster than count_leaf up to this many pairs for each row.
   std::size_t pairs_per_row;
 
   void (*seed_stream)(std::uint64_t seed, Stream& stream);

@@ -57,12 +57,12 @@ struct Matches {
   }
 };
 
-// A look at four rows.
-struct Probe {
+// A look at four rows, to guess whether the leaf has only two keys, or one common key.
+struct LeafProbe {
   bool two_keys, common;
   Key key;
 
-  RANKROC_INLINE explicit Probe(const Leaf& leaf) {
+  RANKROC_INLINE explicit LeafProbe(const Leaf& leaf) {
     const std::size_t step = leaf.size / 5;
     const Key a = leaf.keys[step], b = leaf.keys[2 * step], c = leaf.keys[3 * step],
               d = leaf.keys[4 * step];
@@ -115,29 +115,26 @@ inline Counts peel(const Leaf& leaf, Key key, Key* keys, Class* classes) {
   return matches.counts;
 }
 
-[[gnu::noinline]] inline std::uint64_t count_repetitive(const Leaf& leaf, Probe probe) {
-  const auto pairs = [](Counts first, Counts second) {
-    return std::uint64_t{first.of[kPositive]} * second.of[kNegative];
-  };
+[[gnu::noinline]] inline std::uint64_t count_repetitive(const Leaf& leaf, LeafProbe probe) {
   const Key key = probe.key;
   const Matches matches(leaf, key);
   const Counts tied = matches.counts;
-  if (matches.count() == leaf.size) return pairs(tied, tied);
+  if (matches.count() == leaf.size) return twice_with_tie_group(tied, 0, 0);
   if (probe.two_keys) {
     const bool low = key == leaf.range.low;
     const Matches others(leaf, low ? leaf.range.high : leaf.range.low);
     if (matches.count() + others.count() == leaf.size) {
-      return pairs(tied, tied) + pairs(others.counts, others.counts) +
-             2 * (low ? pairs(tied, others.counts) : pairs(others.counts, tied));
+      const Counts rest = others.counts;
+      return twice_with_tie_group(rest, 0, 0) +
+             twice_with_tie_group(tied, low ? 0 : rest.of[kPositive], low ? rest.of[kNegative] : 0);
     }
   }
   if (!is_worth_peeling(matches)) return count_by_sorting(leaf);
   const Rest rest(leaf, matches, key);
   Row negatives = Row(rest.leaf.size);
   for (std::size_t i = 0; i < rest.leaf.size; ++i) negatives -= rest.classes[i];
-  const Counts after{{negatives - rest.before.of[kNegative], 0}};
-  return count_plainly(rest.leaf) + pairs(tied, tied) +
-         2 * (pairs(rest.before, tied) + pairs(tied, after));
+  return count_plainly(rest.leaf) + twice_with_tie_group(tied, rest.before.of[kPositive],
+                                                         negatives - rest.before.of[kNegative]);
 }
 
 // For a leaf that starts and ends with its extremes, and so may be in order already.
@@ -157,14 +154,14 @@ inline Counts peel(const Leaf& leaf, Key key, Key* keys, Class* classes) {
 
 inline std::uint64_t count_leaf(const Leaf& leaf) {
   if (leaf.size <= kTinyLeaf) return count_all_pairs(leaf);
-  const Probe probe(leaf);
+  const LeafProbe probe(leaf);
   if (probe.two_keys | probe.common) return count_repetitive(leaf, probe);
   const Key first = leaf.keys[0], last = leaf.keys[leaf.size - 1];
   const bool ends = (min(first, last) == leaf.range.low) & (max(first, last) == leaf.range.high);
   return ends ? count_if_ordered(leaf, first < last) : count_by_sorting(leaf);
 }
 
-[[gnu::noinline]] inline void rank_repetitive(const Leaf& leaf, Probe probe, const Row* rows,
+[[gnu::noinline]] inline void rank_repetitive(const Leaf& leaf, LeafProbe probe, const Row* rows,
                                               Row* order, std::uint8_t* marks) {
   const Matches matches(leaf, probe.key);
   const auto write_group = [&](bool matching, std::size_t place) {
@@ -175,7 +172,7 @@ inline std::uint64_t count_leaf(const Leaf& leaf) {
       *order_out++ = rows ? rows[row] : Row(row);
       *marks_out++ = classes[row];
     });
-    marks_out[-1] |= kGroupEnd;
+    marks_out[-1] |= kTieGroupEnd;
   };
   const std::size_t tied = matches.count(), others = leaf.size - tied;
   if (others == 0) return write_group(true, 0);
@@ -196,7 +193,7 @@ inline std::uint64_t count_leaf(const Leaf& leaf) {
 
 inline void rank_leaf(const Leaf& leaf, const Row* rows, Row* order, std::uint8_t* marks) {
   if (leaf.size > kTinyLeaf) {
-    const Probe probe(leaf);
+    const LeafProbe probe(leaf);
     if (probe.two_keys | probe.common) return rank_repetitive(leaf, probe, rows, order, marks);
   }
   rank_by_sorting(leaf, rows, order, marks);

@@ -58,12 +58,12 @@ RANKROC_INLINE void sum_series(std::size_t n, double (&totals)[Count], Terms ter
 #pragma GCC unroll 4
     for (int k = 0; k < kVectors; ++k) {
       const std::size_t i = first + k * kWideLanes;
-      F64 found[Count];
-      terms(i, found);
+      F64 values[Count];
+      terms(i, values);
 #pragma GCC unroll 32
       for (int c = 0; c < Count; ++c) {
-        sums[c][k] += !partial                                ? found[c]
-                      : lane_numbers<I64>() + Key(i) < Key(n) ? found[c]
+        sums[c][k] += !partial                                ? values[c]
+                      : lane_numbers<I64>() + Key(i) < Key(n) ? values[c]
                                                               : F64{};
       }
     }
@@ -84,11 +84,11 @@ inline Weights squared_gaps(const std::int64_t* a, const std::int64_t* b, const 
                             std::size_t n, Weights centre) {
   Weights totals;
   sum_series(n, totals.of, [&](std::size_t i, F64* terms) __attribute__((always_inline)) {
-    const I64 found = load_bytes<I64>(classes + i);
+    const I64 own = load_bytes<I64>(classes + i);
     const F64 difference = to_doubles(load<U64>(a + i)) - to_doubles(load<U64>(b + i));
     for (int c = 0; c < 2; ++c) {
       const F64 gap = difference - centre.of[c];
-      terms[c] = found == c ? gap * gap : F64{};
+      terms[c] = own == c ? gap * gap : F64{};
     }
   });
   return totals;

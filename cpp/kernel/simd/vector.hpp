@@ -69,6 +69,27 @@ RANKROC_INLINE V shuffle(V a, V b) {
   return shuffle<Source>(a, b, std::make_integer_sequence<int, kLanesOf<V>>{});
 }
 
+template <int Half, int Lanes>
+constexpr int interleaved(int lane) {
+  return Half * Lanes / 2 + lane / 2 + lane % 2 * Lanes;
+}
+
+// Moves the element at (row, lane) to the place lane * Rows + row of the vectors laid end to end.
+template <int Round = 1, class V, int Rows>
+RANKROC_INLINE void transpose_tile(V (&tile)[Rows]) {
+  if constexpr (Round < Rows) {
+    V mixed[Rows];
+#pragma GCC unroll 16
+    for (int row = 0; row < Rows / 2; ++row) {
+      mixed[2 * row] = shuffle<interleaved<0, kLanesOf<V>>>(tile[row], tile[row + Rows / 2]);
+      mixed[2 * row + 1] = shuffle<interleaved<1, kLanesOf<V>>>(tile[row], tile[row + Rows / 2]);
+    }
+#pragma GCC unroll 16
+    for (int row = 0; row < Rows; ++row) tile[row] = mixed[row];
+    transpose_tile<2 * Round>(tile);
+  }
+}
+
 template <int Mask>
 constexpr int xor_lane(int lane) {
   return lane ^ Mask;
@@ -150,24 +171,24 @@ RANKROC_INLINE U64 multiply_low(U64 a, U64 b) {
 RANKROC_INLINE std::size_t split_keys(const Key* __restrict keys, const Class* __restrict classes,
                                       std::size_t n, Key* __restrict negatives,
                                       Key* __restrict positives) {
-  std::size_t found = 0;
+  std::size_t n_positives = 0;
 #if defined(__AVX512F__)
   for (std::size_t i = 0; i < n; i += kWideLanes) {
     const auto some = load<__m512i>(keys + i);
     const auto bytes = __m128i{load<long long>(classes + i), 0};
     const __mmask8 positive = _mm_test_epi8_mask(bytes, bytes) & _bzhi_u32(0xff, unsigned(n - i));
-    store(negatives + i - found, _mm512_mask_compress_epi64(some, ~positive, some));
-    store(positives + found, _mm512_mask_compress_epi64(some, positive, some));
-    found += __builtin_popcount(positive);
+    store(negatives + i - n_positives, _mm512_mask_compress_epi64(some, ~positive, some));
+    store(positives + n_positives, _mm512_mask_compress_epi64(some, positive, some));
+    n_positives += __builtin_popcount(positive);
   }
 #else
 #pragma GCC unroll 4
   for (std::size_t i = 0; i < n; ++i) {
-    negatives[i - found] = positives[found] = keys[i];
-    found += classes[i];
+    negatives[i - n_positives] = positives[n_positives] = keys[i];
+    n_positives += classes[i];
   }
 #endif
-  return found;
+  return n_positives;
 }
 
 // One byte into each lane.
