@@ -38,11 +38,7 @@ BY_DEFAULT = Execution()
 
 def execution_of(workers: int | None, progress: bool | None) -> Execution:
     """Gather the two options, at no cost if neither is given."""
-    return (
-        BY_DEFAULT
-        if execution.workers is None and execution.progress is None
-        else Execution(workers, progress)
-    )
+    return BY_DEFAULT if workers is None and progress is None else Execution(workers, progress)
 
 
 def run(
@@ -61,11 +57,11 @@ def run(
     workers, progress, quiet = execution
     short = not heavy and sample.rows * (math.prod(sample.shape) if sample.shape else 1) <= SHORT
     try:
-        if short and execution.workers is None and execution.progress is None:
+        if short and workers is None and progress is None:
             fields, one_class = function(sample, ALONE, *arguments)
         else:
-            threads = thread_count(execution.workers)
-            with watching(execution.progress) as bar:
+            threads = thread_count(workers)
+            with watching(progress) as bar:
                 fields, one_class = function(sample, (threads, bar), *arguments)
     except _core.BadInputError as error:
         raise explain(sample, error.args[0]) from None

@@ -1,6 +1,7 @@
 """The statistics that intervals and comparisons can be about."""
 
 from dataclasses import KW_ONLY, dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,7 @@ from rankroc._stored import Stored
 # Making one of the kernel's statistics takes as long as a small AUC, so they are kept.
 _AUC = _core.Statistic.auc()
 _AVERAGE_PRECISION = _core.Statistic.average_precision()
+_partial_auc = lru_cache(_core.Statistic.partial_auc)
 SMOOTHERS = {
     "binormal": _core.Statistic.binormal_auc(),
     "binormal-ml": _core.Statistic.likelihood_auc(),
@@ -115,7 +117,10 @@ class PartialAUC(Statistic):
         return self.fpr or self.tpr or (0.0, 1.0)
 
     def _kernel_form(self) -> _core.Statistic:
-        return _partial_auc(self.fpr is None, self._range(), self.standardize)
+        low, high = self._range()
+        return _partial_auc(
+            over_tpr=self.fpr is None, low=low, high=high, standardize=self.standardize
+        )
 
 
 @dataclass(frozen=True)
