@@ -171,7 +171,7 @@ py::tuple row_weights(const py::tuple& sample, const Execution& execution, const
   return py::make_tuple(weights, execute(execution, input.batch, {std::ref(run), count, true}));
 }
 
-// The result is (table, single_unit), with a row of the table for each of kBand's other fields.
+// The result is (table, single_unit), with a row for each other field of kBand.
 py::tuple band(const py::tuple& sample, const Execution& execution, const Samples& others,
                const Plan& plan, const std::vector<double>& fprs, double tail, bool simultaneous) {
   if (!(0 <= tail && tail <= 0.5) || !std::ranges::all_of(fprs, is_rate))
@@ -186,8 +186,7 @@ py::tuple band(const py::tuple& sample, const Execution& execution, const Sample
   return py::make_tuple(py::make_tuple(table, outcome.single_unit), outcome.one_class);
 }
 
-// The result is (table, single_unit), with a column of the table for each of kChoices's other
-// fields.
+// The result is (table, single_unit), with a column for each other field of kChoices.
 py::tuple choices(const py::tuple& sample, const Execution& execution, const Samples& others,
                   const Plan& plan, const Criterion& criterion) {
   Buffer<Choice> chosen(0);

@@ -7,8 +7,7 @@
 namespace rankroc {
 namespace {
 
-// Both markers' rows in one order, by the middle of their tie group on a scale that the markers
-// share.
+// Both markers' rows in one order, by the middle of their tie group on a scale that they share.
 struct Pool {
   struct Entry {
     Row row;

@@ -20,12 +20,19 @@ from rankroc._stored import Stored
 # Making one of the kernel's statistics takes as long as a small AUC, so they are kept.
 _AUC = _core.Statistic.auc()
 _AVERAGE_PRECISION = _core.Statistic.average_precision()
-_partial_auc = lru_cache(_core.Statistic.partial_auc)
 SMOOTHERS = {
     "binormal": _core.Statistic.binormal_auc(),
     "binormal-ml": _core.Statistic.likelihood_auc(),
     "density": _core.Statistic.density_auc(),
 }
+
+
+@lru_cache
+def _partial_auc(over_tpr: bool, span: tuple[float, float], standardize: bool) -> _core.Statistic:
+    low, high = span
+    return _core.Statistic.partial_auc(
+        over_tpr=over_tpr, low=low, high=high, standardize=standardize
+    )
 
 
 class Statistic(Stored):
@@ -117,10 +124,7 @@ class PartialAUC(Statistic):
         return self.fpr or self.tpr or (0.0, 1.0)
 
     def _kernel_form(self) -> _core.Statistic:
-        low, high = self._range()
-        return _partial_auc(
-            over_tpr=self.fpr is None, low=low, high=high, standardize=self.standardize
-        )
+        return _partial_auc(self.fpr is None, self._range(), self.standardize)
 
 
 @dataclass(frozen=True)
