@@ -65,6 +65,7 @@ def test_fork_after_threads():
 def test_ctrl_c_ends_a_call_that_would_take_many_minutes(call, workers):
     script = f"""
         workers = {workers}
+        rankroc.auc_interval(y, x)  # An interrupted import would end the process.
         signal.signal(signal.SIGINT, signal.default_int_handler)
         threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
         try:

@@ -1,5 +1,7 @@
 """The boundary with the kernel, and its functions for units and draws against slow references."""
 
+from typing import NamedTuple
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -291,3 +293,18 @@ def test_codes_out_of_range_are_refused():
             call()
     with pytest.raises(ValueError, match="a unit for each row"):
         replicates_of([sample], Draws(40, None, 7, None, [of_row[:5]], 60))
+
+
+def test_the_quick_constructor_of_named_tuples():
+    @_core.record
+    class Point(NamedTuple):
+        x: int
+        y: int = 2
+
+    assert Point(1) == Point(1, 2) == Point(y=2, x=1) == Point(1, y=2) == (1, 2)
+    assert Point(1)._replace(y=3).y == 3
+    for wrong in ((), (1, 2, 3)):
+        with pytest.raises(TypeError, match="argument"):
+            Point(*wrong)
+    with pytest.raises(TypeError, match="named tuple"):
+        _core.record(dict)

@@ -1,9 +1,10 @@
 from collections.abc import Callable, Sequence
 from enum import IntEnum
-from typing import ClassVar, Never, TypeAlias, type_check_only
+from typing import ClassVar, Never, TypeAlias, TypeVar, type_check_only
 
 from rankroc._types import Array, Codes, Floats, Numbers
 
+_Record = TypeVar("_Record", bound=type)
 # The named tuple Sample.
 _Sample: TypeAlias = tuple[object, ...]
 # The number of threads, and what to call with the share of the work that is done.
@@ -107,6 +108,7 @@ class KeepSubnormals:
 def instruction_set() -> str: ...
 def supported_instruction_sets() -> list[str]: ...
 def cap_instruction_set(cap: str, /) -> None: ...
+def record(kind: _Record, /) -> _Record: ...
 def plain_rows(*arrays: object) -> int: ...
 def plain_list(items: object, /) -> Array | None: ...
 def small_auc(

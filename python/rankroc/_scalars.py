@@ -45,9 +45,9 @@ def clip(value: Numbers, low: float, high: float) -> Numbers:
 
 def like(model: Numbers, value: Numbers) -> Numbers:
     """Return a value in the shape of a model."""
-    if isinstance(model, np.ndarray) and np.shape(value) != model.shape:
-        return np.full(model.shape, value)
-    return value
+    if type(model) is float or np.shape(value) == np.shape(model):
+        return value
+    return np.full(np.shape(model), value)
 
 
 @cache
@@ -92,4 +92,4 @@ def counts(values: Floats) -> NDArray[np.int64]: ...
 def counts(values: Numbers) -> int | NDArray[np.int64]: ...
 def counts(values: Numbers) -> int | NDArray[np.int64]:
     """Turn the kernel's floats into integers."""
-    return values.astype(np.int64) if isinstance(values, np.ndarray) else int(values)
+    return int(values) if type(values) is float else np.asarray(values).astype(np.int64)

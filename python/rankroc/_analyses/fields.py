@@ -30,7 +30,8 @@ def design_fields(blocks: Sequence[Sequence[Cohort]]) -> dict[str, object]:
     weights: dict[str | None, None] = {}
     n_clusters = n_strata = 0
     for block in blocks:
-        weights.update(dict.fromkeys(WEIGHT_WORDS.get(c.sample.weight_type) for c in block))
+        for cohort in block:
+            weights[WEIGHT_WORDS.get(cohort.sample.weight_type)] = None
         units, clustered = block[0].design
         if units is not None and clustered:
             n_clusters += _count_clusters(block, units.count)
@@ -83,5 +84,7 @@ def estimate_fields(
         "method": method_used(method, moments),
         "name": name,
         "replicates": replicates,
-        **size_fields(moments.sizes),
+        "n_positives": counts(moments.sizes.n_positives),
+        "n_negatives": counts(moments.sizes.n_negatives),
+        "n_omitted": counts(moments.sizes.n_omitted),
     }

@@ -5,6 +5,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 
+from rankroc import _core
 from rankroc._design.design import INDEPENDENT, Design, DesignKeys, design_from, read_design
 from rankroc._design.pairing import (
     Pairing,
@@ -29,6 +30,7 @@ PairingKind: TypeAlias = Literal["paired", "partly paired", "unpaired"]
 Member = tuple[int, Rows]
 
 
+@_core.record
 class Cohort(NamedTuple):
     """Markers on the same subjects, as one sample of the rows that are complete in all."""
 
@@ -42,6 +44,7 @@ class Cohort(NamedTuple):
         return self.design.units is None and self.sample.weight_type != SAMPLING
 
 
+@_core.record
 class Study(NamedTuple):
     """Cohorts in blocks. Those of one block share units, and the blocks are independent."""
 
@@ -70,17 +73,18 @@ def read_cohort(
     direction: Any,
     nan_policy: NanPolicy,
     axis: int | None,
+    members: Sequence[int] = (0,),
 ) -> Cohort:
     """Check the data of a function with inference. The arguments are those of `make_sample`."""
-    suffix = "_b" * names[0].endswith("_b")
     beside = None
-    if keys.cluster is not None or keys.strata is not None:
-        beside = {name + suffix: given for name, given in zip(keys._fields, keys, strict=True)}
+    if keys.are_given():
+        suffix = "_b" * names[0].endswith("_b")
+        beside = {f"cluster{suffix}": keys.cluster, f"strata{suffix}": keys.strata}
     sample = make_sample(names, data, weights, pos_label, direction, nan_policy, axis, beside)
     if weights is not None or weight_type is not None:
         sample = for_inference(sample, weight_type)
     design = INDEPENDENT if beside is None else read_design(keys, sample, suffix)
-    return Cohort(sample, design, (0,) if len(data) == 2 else (0, 1))
+    return Cohort(sample, design, members)
 
 
 def study_of(
@@ -111,13 +115,15 @@ def study_of(
                 holders.setdefault(token, []).append(len(groups))
             groups.append([(k, slice(None))])
     partial = any(reason.partial for reason in reasons)
-    words = list(dict.fromkeys(reason.reason for reason in reasons))[:3]
+    words = list({reason.reason: None for reason in reasons})[:3]
     if 1 < len(groups) < len(subjects):
         words.insert(0, f"{len(groups)} sets of subjects")
     kind: PairingKind = "partly paired" if partial else "paired" if len(groups) == 1 else "unpaired"
     if each:
         groups = [part for group in groups for part in _without_undefined(group, samples)]
-    cohorts = [Cohort(_joined(g, subjects, samples), members=[k for k, _ in g]) for g in groups]
+    cohorts = [
+        Cohort(_joined(g, subjects, samples), INDEPENDENT, [k for k, _ in g]) for g in groups
+    ]
     leaders = [subjects[cohort.members[0]] for cohort in cohorts]
     ids = _shared_ids(cohorts, leaders) if partial else None
     return Study(linked(cohorts, [leader.keys for leader in leaders], ids), kind, "; ".join(words))
@@ -173,6 +179,8 @@ def _require_alike(
     differ = a.weight_type != b.weight_type
     if a.weights is not None and b.weights is not None:
         differ |= bool((abs(a.weights[rows_a] - b.weights[rows_b]) > 0).any())
+    if not (differ or of_a.keys.are_given() or of_b.keys.are_given()):
+        return
     unlike = ["weights"] * differ
     for name, one, other in zip(("clusters", "strata"), of_a.keys, of_b.keys, strict=True):
         differ = (one is None) != (other is None)
@@ -205,6 +213,8 @@ def linked(
     cohorts: list[Cohort], keys: list[DesignKeys], ids: list[Array] | None = None
 ) -> list[list[Cohort]]:
     """Gather the cohorts that share a stratum, a cluster or a subject, and give them designs."""
+    if ids is None and not any(map(DesignKeys.are_given, keys)):
+        return [[cohort] for cohort in cohorts]
     kinds: dict[tuple[bool, bool], list[int]] = {}
     for k, (cluster, strata) in enumerate(keys):
         kinds.setdefault((cluster is not None, strata is not None), []).append(k)

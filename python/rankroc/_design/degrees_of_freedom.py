@@ -13,9 +13,11 @@ def satterthwaite(variances: Sequence[Numbers], dfs: Sequence[Numbers]) -> Numbe
     """Return (sum of v)^2 / sum of (v^2 / df), which is infinite if all variances are 0."""
     total = sum(variances[1:], variances[0])
     divisor, inverse = where(total > 0, total, NAN), total * 0.0
-    for variance, df in zip(variances, dfs, strict=True):
-        share = variance / divisor
+    for k, variance in enumerate(variances):
+        share, df = variance / divisor, dfs[k]
         inverse = inverse + share * share / where(df > 1, df, 1.0)
+    if type(inverse) is float and inverse > 0:
+        return 1 / inverse
     return where((total == 0) | (inverse == 0), INF, 1 / where(inverse > 0, inverse, NAN))
 
 

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rankroc import _core
 from rankroc._inputs.arrays import put
 from rankroc._inputs.keys import read_codes, read_keys
 from rankroc._inputs.samples import FREQUENCY, Sample
@@ -12,6 +13,7 @@ from rankroc._kernel.calls import Units
 from rankroc._types import Array, Data
 
 
+@_core.record
 class Design(NamedTuple):
     """The independent units that the rows belong to. Weights travel with the sample.
 
@@ -29,7 +31,7 @@ class Design(NamedTuple):
     @property
     def is_complex(self) -> bool:
         """Whether the variance rests on clusters or strata, and not on each class's rows."""
-        return self.clustered or self.stratified
+        return self.clustered or (self.units is not None and self.units.strata is not None)
 
     def checked_units(self) -> Units:
         """Return the units, refusing a stratum that can show no variance."""
@@ -48,11 +50,16 @@ class Design(NamedTuple):
 INDEPENDENT = Design()
 
 
+@_core.record
 class DesignKeys(NamedTuple):
     """The caller's `cluster` and `strata`."""
 
     cluster: Data | None = None
     strata: Data | None = None
+
+    def are_given(self) -> bool:
+        """Whether there is either."""
+        return self.cluster is not None or self.strata is not None
 
 
 def design_from(clusters: Array | None, strata: Array | None) -> Design:
@@ -75,7 +82,7 @@ def design_from(clusters: Array | None, strata: Array | None) -> Design:
 
 def read_design(keys: DesignKeys, sample: Sample, suffix: str = "") -> Design:
     """Check the keys, which all vectors of a batch share."""
-    if keys.cluster is None and keys.strata is None:
+    if not keys.are_given():
         return INDEPENDENT
     if keys.strata is None:
         return Design(Units(*read_codes(keys.cluster, sample.rows, "cluster" + suffix)), True)
@@ -98,7 +105,7 @@ def refuse_stratified_frequencies(keys: DesignKeys, sample: Sample) -> None:
 
 def keep_design(keys: DesignKeys, sample: Sample, suffix: str = "") -> tuple[DesignKeys, Design]:
     """As `read_design`, with private copies of the keys, by which designs can later be linked."""
-    if keys.cluster is None and keys.strata is None:
+    if not keys.are_given():
         return keys, INDEPENDENT
     refuse_stratified_frequencies(keys, sample)
     (cluster, clusters), (stratum, strata) = (

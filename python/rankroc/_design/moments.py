@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from rankroc import _core
 from rankroc._design.degrees_of_freedom import NORMAL, welch_by_class, welch_by_sample
 from rankroc._records import broadcast, pick
 from rankroc._scalars import INF, absolute, where
@@ -13,6 +14,7 @@ from rankroc._types import Array, Flags, Floats, Numbers
 NEGLIGIBLE = 1e-28
 
 
+@_core.record
 class Sizes(NamedTuple):
     """How much data is behind an estimate."""
 
@@ -25,6 +27,7 @@ class Sizes(NamedTuple):
     n_units: Numbers = 0.0  # The units in use, if there are clusters or strata.
 
 
+@_core.record
 class Moments(NamedTuple):
     """An estimate with its variance: floats for one vector, and arrays for a batch."""
 
@@ -36,6 +39,7 @@ class Moments(NamedTuple):
     class_variances: tuple[Numbers, ...] = ()
 
 
+@_core.record
 class Difference(NamedTuple):
     """The first marker's estimate less the second's. The first fields are as in `Moments`."""
 
@@ -95,7 +99,7 @@ def rounded_to_zero(variance: Numbers) -> Numbers:
 
 def apart(a: Moments, b: Moments) -> Difference:
     """Subtract the estimates of two independent samples."""
-    if np.shape(a.estimate) != np.shape(b.estimate):
+    if getattr(a.estimate, "shape", ()) != getattr(b.estimate, "shape", ()):
         shape = np.broadcast_shapes(np.shape(a.estimate), np.shape(b.estimate))
         a, b = broadcast(a, shape), broadcast(b, shape)
     df = welch_by_sample(a.variance, sample_df(a), b.variance, sample_df(b))

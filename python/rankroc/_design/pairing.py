@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from rankroc import _core
 from rankroc._design.design import DesignKeys
 from rankroc._inputs.arrays import take
 from rankroc._inputs.frames import is_default_index
@@ -16,6 +17,7 @@ Rows = Array | slice
 ALL = slice(None)
 
 
+@_core.record
 class Subjects(NamedTuple):
     """What one curve knows of its rows, before any were dropped."""
 
@@ -28,6 +30,7 @@ class Subjects(NamedTuple):
     keys: DesignKeys  # Private copies, as arrays.
 
 
+@_core.record
 class Pairing(NamedTuple):
     """The reason in words and, if fully paired, the second curve's row for each of the first's."""
 

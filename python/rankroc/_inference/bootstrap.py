@@ -4,6 +4,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
+from rankroc import _core
 from rankroc._design.cohorts import Cohort, Study, expanded
 from rankroc._design.covariance import Block, VariancePart, covariances, joint_from, shared_df
 from rankroc._design.degrees_of_freedom import NORMAL
@@ -54,6 +55,7 @@ def streams_from(rng: Seed, samples: int = 1) -> Streams:
     return Streams(tuple(int(generator.integers(2**64, dtype=np.uint64)) for _ in range(samples)))
 
 
+@_core.record
 class BootstrapOptions(NamedTuple):
     """Checked options. If `stratified` is None, the clusters decide."""
 

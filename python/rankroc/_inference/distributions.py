@@ -8,6 +8,8 @@ import numpy as np
 from rankroc._scalars import INF, absolute, in_blocks, special
 from rankroc._types import Numbers
 
+ROOT_HALF = math.sqrt(0.5)
+
 
 @lru_cache(maxsize=64)
 def normal_quantile(tail: float) -> float:
@@ -17,7 +19,7 @@ def normal_quantile(tail: float) -> float:
 
 def quantile(tail: float, df: Numbers) -> Numbers:
     """As `normal_quantile`, for Student's t."""
-    if not isinstance(df, np.ndarray):
+    if isinstance(df, float):
         return normal_quantile(tail) if df == INF else -special("stdtrit", df, tail)
     if df.size < 1000 or not 1e-10 <= tail <= 0.25:
         return -special("stdtrit", df, tail)
@@ -37,10 +39,10 @@ def pvalue(statistic: Numbers, df: Numbers, alternative: str) -> Numbers:
     point = (
         -absolute(statistic) if two_sided else -statistic if alternative == "greater" else statistic
     )
-    if not (np.isinf(df).all() if isinstance(df, np.ndarray) else df == INF):
+    if not (df == INF if type(df) is float else np.isinf(df).all()):
         tail = special("stdtr", df, point)
     elif type(point) is float:
-        tail = math.erfc(point * -math.sqrt(0.5)) / 2  # A ufunc call takes far longer.
+        tail = math.erfc(point * -ROOT_HALF) / 2  # A ufunc call takes far longer.
     else:
         tail = special("ndtr", point)
     return 2 * tail if two_sided else tail

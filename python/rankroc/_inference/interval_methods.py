@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from rankroc import _core
 from rankroc._design.cohorts import Cohort
 from rankroc._design.degrees_of_freedom import NORMAL
 from rankroc._design.moments import Moments
@@ -32,6 +33,7 @@ from rankroc._types import Floats
 from rankroc._warnings import warn_where
 
 
+@_core.record
 class Request(NamedTuple):
     """What a method is asked for."""
 
@@ -42,6 +44,7 @@ class Request(NamedTuple):
     execution: Execution
 
 
+@_core.record
 class Interval(NamedTuple):
     """What it answers."""
 

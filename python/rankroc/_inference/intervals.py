@@ -4,7 +4,7 @@ from typing import TypeAlias
 
 from rankroc._design.moments import Difference, Moments
 from rankroc._inference.scales import Limits, Scale
-from rankroc._inputs.options import Confidence
+from rankroc._inputs.options import USUAL_CONFIDENCE, Confidence
 from rankroc._scalars import INF, absolute, clip, where
 from rankroc._types import Flags
 from rankroc._warnings import ONE_MEMBER, warn_where
@@ -20,19 +20,21 @@ def interval(moments: Moments, scale: Scale, bounds: Bounds, confidence: Confide
 
 def bounded(limits: Limits, bounds: Bounds, confidence: Confidence) -> Limits:
     """Clip limits, and open the side that a one-sided interval leaves free."""
-    low, high = clip(limits.low, *bounds), clip(limits.high, *bounds)
+    (low, high), (least, greatest) = limits, bounds
+    if type(low) is float and least <= low <= high <= greatest and confidence is USUAL_CONFIDENCE:
+        return limits
+    low, high = clip(low, least, greatest), clip(high, least, greatest)
     if confidence.alternative == "greater":
-        high = where(high >= low, bounds[1], high)
+        high = where(high >= low, greatest, high)
     elif confidence.alternative == "less":
-        low = where(high >= low, bounds[0], low)
+        low = where(high >= low, least, low)
     return Limits(low, high)
 
 
 def warn_of_one_member(moments: Moments | Difference) -> None:
     """Warn where an estimate has no variance because a class cannot vary."""
-    warn_where(
-        (moments.variance != moments.variance) & (absolute(moments.estimate) < INF), ONE_MEMBER
-    )
+    if (unknown := moments.variance != moments.variance) is not False:
+        warn_where(unknown & (absolute(moments.estimate) < INF), ONE_MEMBER)
 
 
 def warn_of_no_width(flat: Flags) -> None:

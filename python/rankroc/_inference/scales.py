@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rankroc import _core
 from rankroc._design.moments import Difference, Moments, small_sample_df
 from rankroc._inference.distributions import normal_quantile, quantile
 from rankroc._records import pick
@@ -16,6 +17,7 @@ from rankroc._types import Numbers
 SCORE_STEPS = 24
 
 
+@_core.record
 class Limits(NamedTuple):
     """The ends of an interval."""
 

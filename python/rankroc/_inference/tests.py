@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from rankroc import _core
 from rankroc._design.cohorts import Cohort
 from rankroc._design.moments import Difference, Moments
 from rankroc._inference.distributions import pvalue
@@ -18,6 +19,7 @@ from rankroc._types import Numbers
 from rankroc._warnings import warn_where
 
 
+@_core.record
 class Outcome(NamedTuple):
     """A test statistic, its degrees of freedom and its p-value."""
 
@@ -26,6 +28,7 @@ class Outcome(NamedTuple):
     pvalue: Numbers
 
 
+@_core.record
 class Conclusion(NamedTuple):
     """All that is inferred about a difference."""
 

@@ -18,6 +18,7 @@ BLOCK = 1 << 17
 NUMPY_NUMBERS = (np.number, np.bool_, np.ndarray)
 
 
+@_core.record
 class Values(NamedTuple):
     """An argument's data. With `levels`, the data are positions in that sequence."""
 

@@ -48,7 +48,7 @@ def subjects_last(
 
 def axis_for(axis: int | None, *values: Data) -> int | None:
     """Drop an `axis` that is meant for another sample, if this one's inputs are all vectors."""
-    return axis if any(map(_is_batch, values)) else None
+    return axis if axis is None or any(map(_is_batch, values)) else None
 
 
 def _is_batch(value: Data) -> bool:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from rankroc import _core
 from rankroc._core import MAX_ROWS
 from rankroc._types import Alternative, Array
 
@@ -87,6 +88,7 @@ def checked_margin(value: Any, widest: float) -> float | None:
     return None if value is None else float(value)
 
 
+@_core.record
 class Confidence(NamedTuple):
     """A checked `confidence_level` and `alternative`."""
 

@@ -20,7 +20,7 @@ from rankroc._inputs.frames import (
 from rankroc._inputs.labels import as_labels
 from rankroc._inputs.names import are_in_other_places
 from rankroc._inputs.options import choice, within_limit
-from rankroc._inputs.samples import NAN_POLICIES, RAISE, UNTYPED, Operand, Sample, Source
+from rankroc._inputs.samples import NAN_POLICIES, RAISE, Operand, Sample, Source
 from rankroc._inputs.scores import as_scores
 from rankroc._inputs.weights import as_weights
 from rankroc._types import Data
@@ -30,7 +30,6 @@ DIRECTIONS = ("higher", "lower")
 # The defaults are recognised by identity, which spares a small call their checks.
 HIGHER, REFUSE = "higher", "raise"
 ALL_HIGHER = {2: (True,), 3: (True, True)}
-PLAIN = (None, None, None, None, UNTYPED, None, None)
 
 
 def directions(direction: Any, markers: int) -> tuple[bool, ...]:
@@ -65,8 +64,7 @@ def make_sample(
         if plain and (rows := _core.plain_rows(*plain)):
             data, weights = plain[: len(data)], None if weights is None else plain[-1]
         if rows:
-            fields = ((), rows, data[1:], higher, policy, names, data[0], weights)
-            return tuple.__new__(Sample, fields + PLAIN)
+            return Sample((), rows, data[1:], higher, policy, names, data[0], weights)
         if len(arrays) == 2 and (batch := plain_batch(data[0], data[1], axis)) is not None:
             return Sample(batch.shape[:1], batch.shape[1], (batch,), higher, policy, names, data[0])
 

@@ -20,6 +20,7 @@ WEIGHT_TYPES = {"frequency": FREQUENCY, "sampling": SAMPLING}
 Operand = Array | tuple[Array, ...]
 
 
+@_core.record
 class Source(NamedTuple):
     """What results and messages need to know of the caller's arguments."""
 
@@ -29,6 +30,7 @@ class Source(NamedTuple):
     row_index: Any
 
 
+@_core.record
 class Sample(NamedTuple):
     """One vector or a batch. The kernel reads the leading fields, `_core.FIELDS["Sample"]`."""
 

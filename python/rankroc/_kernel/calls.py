@@ -99,6 +99,7 @@ __all__ = [
 N_DELONG = len(DeLongFields._fields)
 
 
+@_core.record
 class Units(NamedTuple):
     """What is independent, if the rows are not."""
 
@@ -131,18 +132,18 @@ def measure_by_key(
 
 def delong(sample: Sample, execution: Execution) -> DeLongFields:
     """Estimate each AUC and its variance, for independent rows."""
-    return DeLongFields._make(run(_core.delong, sample, execution))
+    return DeLongFields(*run(_core.delong, sample, execution))
 
 
 def delong_with_ties(sample: Sample, execution: Execution) -> tuple[DeLongFields, TieSums]:
     """As `delong`, with the sums that turn its variance into Hanley and McNeil's or Bamber's."""
     fields = run(_core.delong_with_ties, sample, execution)
-    return DeLongFields._make(fields[:N_DELONG]), TieSums._make(fields[N_DELONG:])
+    return DeLongFields(*fields[:N_DELONG]), TieSums._make(fields[N_DELONG:])
 
 
 def paired_delong(sample: Sample, execution: Execution) -> PairedFields:
     """Estimate the difference of two AUCs and its variance, for independent rows."""
-    return PairedFields._make(run(_core.paired_delong, sample, execution))
+    return PairedFields(*run(_core.paired_delong, sample, execution))
 
 
 def unit_codes(keys: Array) -> tuple[Codes, int]:
@@ -153,7 +154,7 @@ def unit_codes(keys: Array) -> tuple[Codes, int]:
 def unit_squares(sample: Sample, units: Units, execution: Execution) -> UnitFields:
     """Sum by unit the influences on the AUC of one marker, or on the difference of two."""
     arguments = (units.of_row, units.count, units.strata)
-    return UnitFields._make(run(_core.unit_squares, sample, execution, *arguments))
+    return UnitFields(*run(_core.unit_squares, sample, execution, *arguments))
 
 
 def influences(
@@ -162,7 +163,7 @@ def influences(
     """Return the influence of each of `rows` on each AUC. An unusable vector has NaN."""
     fields, values = run(_core.influences, sample, execution, rows, best_point)
     best = BestPointFields._make(fields[N_DELONG:]) if best_point else None
-    return Influences(DeLongFields._make(fields[:N_DELONG]), values, best)
+    return Influences(DeLongFields(*fields[:N_DELONG]), values, best)
 
 
 def tie_table(sample: Sample, execution: Execution) -> TieTable:
@@ -212,9 +213,7 @@ def calibration(
 ) -> tuple[CalibrationFields, RiskBins]:
     """Check each vector of risks against the outcomes."""
     fields, bins = run(_core.calibration, sample, execution, n_bins)
-    return CalibrationFields._make(fields), RiskBins._make(
-        bins.transpose(-1, *range(bins.ndim - 1))
-    )
+    return CalibrationFields(*fields), RiskBins._make(bins.transpose(-1, *range(bins.ndim - 1)))
 
 
 def logistic(sample: Sample, covariates: list[Array], execution: Execution) -> Floats:

@@ -21,6 +21,7 @@ ALONE: Team = (1, None)
 SHORT = 8192
 
 
+@_core.record
 class Execution(NamedTuple):
     """A call's options `workers` and `progress`."""
 

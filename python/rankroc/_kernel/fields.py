@@ -5,9 +5,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from rankroc import _core
 from rankroc._types import Array, Codes, Flags, Floats, Numbers
 
 
+@_core.record
 class DeLongFields(NamedTuple):
     """An AUC, what each class adds to its variance, and Kish's effective sizes."""
 
@@ -30,6 +32,7 @@ class TieSums(NamedTuple):
     by_negatives: Numbers  # a * b^2
 
 
+@_core.record
 class PairedFields(NamedTuple):
     """Two AUCs on the same subjects, and what each class adds to the variance of their gap."""
 
@@ -45,6 +48,7 @@ class PairedFields(NamedTuple):
     effective_negatives: Numbers
 
 
+@_core.record
 class UnitFields(NamedTuple):
     """Sums over units of T^2, where T is the total of a unit's influences.
 
@@ -98,6 +102,7 @@ class GroupFields(NamedTuple):
     n_one_class: int  # How many of the groups lack a class.
 
 
+@_core.record
 class TieTable(NamedTuple):
     """One vector, sorted into groups of equal scores."""
 
@@ -143,6 +148,7 @@ class SmoothFields(NamedTuple):
     points: Floats  # (points, 2): the negatives and positives under the densities.
 
 
+@_core.record
 class BootstrapFields(NamedTuple):
     """With two markers, the standard error and the limits are the difference's."""
 
@@ -221,6 +227,7 @@ class RiskSpreadFields(NamedTuple):
     scaled_brier: Numbers
 
 
+@_core.record
 class CalibrationFields(NamedTuple):
     """Cox's regressions, and sums that need no fit. NaN where no row is judged."""
 

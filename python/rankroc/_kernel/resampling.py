@@ -21,6 +21,7 @@ from rankroc._kernel.fields import (
 from rankroc._types import Array, Codes, Floats, Numbers
 
 
+@_core.record
 class Draws(NamedTuple):
     """How replicates are drawn.
 

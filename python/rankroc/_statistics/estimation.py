@@ -38,7 +38,10 @@ def difference_of(statistic: Statistic, study: Study, execution: Execution) -> D
     """Subtract the later of two markers from the earlier."""
     first = study.blocks[0]
     if len(study.blocks) == 2:
-        a, b = (moments_of(statistic, cohort, execution) for (cohort,) in study.blocks)
+        a, b = (
+            moments_of(statistic, first[0], execution),
+            moments_of(statistic, study.blocks[1][0], execution),
+        )
         return as_given(study, apart(a, b))
     if len(first) == 1 and type(statistic) is AUC:
         difference = fused_difference(first[0], execution)
@@ -94,5 +97,5 @@ def sample_for(
 
 def as_given(study: Study, difference: Difference) -> Difference:
     """Turn a difference from the order of the cohorts to that in which the markers were given."""
-    swapped = study.cohorts[0].members[0] > study.cohorts[-1].members[-1]
+    swapped = study.blocks[0][0].members[0] > study.blocks[-1][-1].members[-1]
     return difference.reversed() if swapped else difference

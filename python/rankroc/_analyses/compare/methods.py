@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
+from rankroc import _core
 from rankroc._analyses.curves.sorted_marker import SortedMarker
 from rankroc._design.cohorts import PairingKind, Study, expanded, study_of
 from rankroc._design.moments import Difference, JointMoments
@@ -27,12 +28,16 @@ from rankroc._inputs.options import Confidence, checked_margin, choice
 from rankroc._inputs.weights import for_inference
 from rankroc._kernel import calls
 from rankroc._kernel.execution import Execution
+from rankroc._results.comparisons import Comparison
 from rankroc._scalars import NAN, counts, like, sqrt
 from rankroc._statistics.definitions import AUC, WHOLE_AUC, Statistic, as_statistic
 from rankroc._statistics.estimation import by_vector, difference_of, joint_of
 from rankroc._types import ScoreNumbers
 
+BLANK_COMPARISON: dict[str, object] = dict.fromkeys(Comparison.__dataclass_fields__)
 
+
+@_core.record
 class Question(NamedTuple):
     """What a comparison asks, whatever the data."""
 
@@ -145,7 +150,8 @@ def read_question(
 ) -> Question:
     """Check the options of a comparison."""
     name = choose_method(method, COMPARISON_METHODS, as_statistic(statistic), None)
-    margin = checked_margin(margin, statistic.bounds[1] - statistic.bounds[0])
+    if margin is not None:
+        margin = checked_margin(margin, statistic.bounds[1] - statistic.bounds[0])
     if name == "venkatraman":
         if margin is not None or confidence.alternative != "two-sided":
             raise ValueError(
@@ -185,34 +191,22 @@ def comparison_fields(
     """Return the fields of a `Comparison`, but for those of its design."""
     estimate, variance, _, sizes, _, a, b, sizes_b, _ = difference
     (low, high), (statistic, df, pvalue), not_worse, equivalent = conclusion
-    m, n, omitted = m_b, n_b, omitted_b = counts(sizes[0]), counts(sizes[1]), counts(sizes[2])
+    m, n, omitted = counts(sizes[0]), counts(sizes[1]), counts(sizes[2])
+    # Filling a copy of a dict takes half as long as building one.
+    fields = BLANK_COMPARISON.copy()
+    fields["difference"], fields["standard_error"] = estimate, sqrt(variance)
+    fields["low"], fields["high"], fields["estimate_a"], fields["estimate_b"] = low, high, a, b
+    fields["statistic"], fields["df"], fields["pvalue"] = statistic, like(estimate, df), pvalue
+    fields["paired"], fields["pairing"], fields["pairing_kind"] = kind != "unpaired", reason, kind
+    fields["name"], fields["method"] = question.statistic.name, question.method
+    fields["confidence_level"], fields["alternative"], _ = question.confidence
+    fields["n_positives"], fields["n_negatives"], fields["n_omitted"] = m, n, omitted
     if sizes_b is not sizes:
-        m_b, n_b, omitted_b = counts(sizes_b[0]), counts(sizes_b[1]), counts(sizes_b[2])
-    return {
-        "difference": estimate,
-        "standard_error": sqrt(variance),
-        "low": low,
-        "high": high,
-        "statistic": statistic,
-        "df": like(estimate, df),
-        "pvalue": pvalue,
-        "paired": kind != "unpaired",
-        "pairing": reason,
-        "pairing_kind": kind,
-        "estimate_a": a,
-        "estimate_b": b,
-        "name": question.statistic.name,
-        "method": question.method,
-        "confidence_level": question.confidence.level,
-        "alternative": question.confidence.alternative,
-        "n_positives": m,
-        "n_negatives": n,
-        "n_omitted": omitted,
-        "n_positives_b": m_b,
-        "n_negatives_b": n_b,
-        "n_omitted_b": omitted_b,
-        "n_resamples": question.options and question.options.n_resamples,
-        "margin": question.margin,
-        "noninferiority_pvalue": not_worse,
-        "equivalence_pvalue": equivalent,
-    }
+        m, n, omitted = counts(sizes_b[0]), counts(sizes_b[1]), counts(sizes_b[2])
+    fields["n_positives_b"], fields["n_negatives_b"], fields["n_omitted_b"] = m, n, omitted
+    if question.options is not None:
+        fields["n_resamples"] = question.options.n_resamples
+    if question.margin is not None:
+        fields["margin"], fields["noninferiority_pvalue"] = question.margin, not_worse
+        fields["equivalence_pvalue"] = equivalent
+    return fields

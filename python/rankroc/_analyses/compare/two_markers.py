@@ -17,7 +17,7 @@ from rankroc._analyses.curves.roc import Roc
 from rankroc._analyses.curves.sorted_marker import SortedMarker
 from rankroc._analyses.fields import cohort_fields, design_fields
 from rankroc._design.cohorts import Cohort, Study, linked, read_cohort
-from rankroc._design.design import DesignKeys, keep_design
+from rankroc._design.design import INDEPENDENT, DesignKeys, keep_design
 from rankroc._inference.bootstrap import DEFAULT_RESAMPLES
 from rankroc._inputs.axes import axis_for
 from rankroc._inputs.options import checked_margin, optional_flag, read_confidence
@@ -283,11 +283,11 @@ def _read_study(
         )
     words = (direction, direction) if type(direction) is str else _direction_words(direction)
     if y_true_b is None:
-        if keys_b.cluster is not None or keys_b.strata is not None:
+        if keys_b.are_given():
             raise ValueError("paired markers share cluster= and strata=; leave out those with _b")
         data = y_true, score_a, score_b
         cohort = read_cohort(
-            PAIRED, data, weights, weight_type, keys, pos_label, direction, nan_policy, axis
+            PAIRED, data, weights, weight_type, keys, pos_label, direction, nan_policy, axis, (0, 1)
         )
         return Study([[cohort]], "paired", "paired: both markers share y_true"), words
     cohorts, kept = [], []
@@ -302,8 +302,9 @@ def _read_study(
             words[k],
             nan_policy,
             axis_for(axis, y, x, w),
+            (k,),
         )
-        cohorts.append(cohort._replace(members=(k,)))
+        cohorts.append(cohort)
         kept.append(keep_design(own, cohort.sample)[0])
     _name_by_both(cohorts)
     return Study(linked(cohorts, kept), "unpaired", "unpaired: score_b has its own labels"), words
@@ -316,7 +317,7 @@ def _direction_words(direction: Any) -> tuple[str, str]:
 
 def _name_by_both(cohorts: list[Cohort]) -> None:
     """Check that two batches broadcast, and give the first the columns that name the results."""
-    first, second = (cohort.sample for cohort in cohorts)
+    first, second = cohorts[0].sample, cohorts[1].sample
     if not (first.shape or second.shape):
         return
     try:
@@ -354,9 +355,9 @@ def _answer(question: Question, study: Study, directions: tuple[str, str]) -> Co
     difference, conclusion = COMPARISON_METHODS[question.method].compare(question, study)
     fields = comparison_fields(question, difference, conclusion, study.kind, study.reason)
     first = study.blocks[0][0]
-    one_cohort = len(first.members) == 2
-    fields.update(
-        cohort_fields(first, difference.sizes) if one_cohort else design_fields(study.blocks)
-    )
+    if len(first.members) == 1:
+        fields.update(design_fields(study.blocks))
+    elif first.design is not INDEPENDENT or first.sample.weights is not None:
+        fields.update(cohort_fields(first, difference.sizes))
     fields["direction"] = directions
     return finish(Comparison._of(fields), first.sample)

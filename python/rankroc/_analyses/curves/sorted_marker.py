@@ -29,6 +29,7 @@ from rankroc._statistics.definitions import AtThreshold, Statistic
 from rankroc._types import Array, Floats, ScoreNumbers
 
 
+@_core.record
 class SortedMarker(NamedTuple):
     """What every later analysis of a curve needs."""
 

@@ -1,0 +1,59 @@
+// A constructor for named tuples that runs no Python code. A small call makes a dozen of them, and
+// their own constructor would take longer than its counting.
+#include "bindings/bindings.hpp"
+
+namespace rankroc::bindings {
+namespace {
+
+PyObject *fields_name = nullptr, *defaults_name = nullptr;
+
+PyObject* construct_slowly(PyObject* type, PyObject* const* values, Py_ssize_t n, PyObject* names) {
+  const Py_ssize_t named = names ? PyTuple_GET_SIZE(names) : 0;
+  PyObject *arguments = PyTuple_New(n), *keywords = PyDict_New();
+  bool complete = arguments && keywords;
+  for (Py_ssize_t k = 0; complete && k < n; ++k)
+    PyTuple_SET_ITEM(arguments, k, Py_NewRef(values[k]));
+  for (Py_ssize_t k = 0; complete && k < named; ++k) {
+    complete = PyDict_SetItem(keywords, PyTuple_GET_ITEM(names, k), values[n + k]) == 0;
+  }
+  PyObject* record = complete ? PyType_Type.tp_call(type, arguments, keywords) : nullptr;
+  Py_XDECREF(arguments);
+  Py_XDECREF(keywords);
+  return record;
+}
+
+// Calls with keywords, and wrong ones, go to the class's own constructor.
+PyObject* construct(PyObject* type, PyObject* const* values, std::size_t flags, PyObject* names) {
+  auto* kind = reinterpret_cast<PyTypeObject*>(type);
+  PyObject* fields = PyDict_GetItem(kind->tp_dict, fields_name);
+  const Py_ssize_t n = PyVectorcall_NARGS(flags), size = PyTuple_GET_SIZE(fields);
+  PyObject* defaults = n < size ? PyDict_GetItem(kind->tp_dict, defaults_name) : nullptr;
+  if (names || n > size || (defaults && size - n > PyDict_Size(defaults))) {
+    return construct_slowly(type, values, n, names);
+  }
+  PyObject* record = kind->tp_alloc(kind, size);
+  for (Py_ssize_t k = 0; record && k < size; ++k) {
+    PyObject* value = k < n ? values[k] : PyDict_GetItem(defaults, PyTuple_GET_ITEM(fields, k));
+    PyTuple_SET_ITEM(record, k, Py_NewRef(value));
+  }
+  return record;
+}
+
+py::type record(const py::type& type) {
+  auto* kind = reinterpret_cast<PyTypeObject*>(type.ptr());
+  if (kind->tp_base != &PyTuple_Type || !py::hasattr(type, "_field_defaults")) {
+    throw py::type_error("expected a named tuple");
+  }
+  kind->tp_vectorcall = construct;
+  return type;
+}
+
+}  // namespace
+
+void bind_records(py::module_& module) {
+  fields_name = PyUnicode_InternFromString("_fields");
+  defaults_name = PyUnicode_InternFromString("_field_defaults");
+  module.def("record", &record);
+}
+
+}  // namespace rankroc::bindings
