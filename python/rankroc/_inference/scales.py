@@ -106,7 +106,7 @@ def _logit_pivot(moments: Moments, null: float) -> tuple[Numbers, Numbers]:
     centre, standard_error = _on_logit_scale(moments)
     flat, (by_newcombe, _) = moments.variance == 0, _newcombe_pivot(moments, null)
     statistic = where(flat, by_newcombe, (centre - math.log(null / (1 - null))) / standard_error)
-    return statistic, small_sample_df(moments)
+    return statistic, where(flat, INF, small_sample_df(moments))
 
 
 IDENTITY = Scale(wald_limits, _wald_pivot)

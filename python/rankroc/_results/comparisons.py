@@ -128,8 +128,8 @@ class Contrast(VectorResult):
     statistic, df, pvalue
         The chi-square, on the rank of the sums' covariance.
     reference
-        What the p-value refers it to: "chi-square", or "Hotelling" with clusters, and with so many
-        contrasts for the subjects that the former would reject too often.
+        What the p-value refers it to: "chi-square", or "Hotelling" with clusters, for two
+        separate samples, and with so many contrasts that the former would reject too often.
     method
         That of `compare_all`.
     """

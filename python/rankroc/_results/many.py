@@ -89,13 +89,38 @@ class MultipleComparison(Result):
             )
         if self._joint is None:
             raise ValueError("Venkatraman's test has no contrasts; pass another method")
-        tail = (1 - self.confidence_level) / 2
-        estimates, errors, limits, test = contrast_of(np.atleast_2d(rows), self._joint, tail)
+        matrix, tail = np.atleast_2d(rows), (1 - self.confidence_level) / 2
+        estimates, errors, limits, test = contrast_of(matrix, self._joint, tail)
+        ends, pairs = np.array(limits), [self._pair_in(row) for row in matrix]
+        # A difference of two classifiers has one interval and one test, however it is asked for.
+        for k, (pair, weight) in enumerate(pairs):
+            if pair is not None:
+                ends[:, k] = np.sort(
+                    weight * np.array([self.pairs.low[pair], self.pairs.high[pair]])
+                )
+        if test.df == 1 and len(tested := {pair for pair, weight in pairs if weight}) == 1:
+            test = self._test_of_pair(tested.pop()) or test
         estimate, error, low, high = (
-            x if rows.ndim == 2 else np.asarray(x).item() for x in (estimates, errors, *limits)
+            x if rows.ndim == 2 else x.item() for x in (estimates, errors, *ends)
         )
         return Contrast(
             estimate, error, low, high, self.confidence_level, *test, method=self.method
+        )
+
+    def _pair_in(self, row: Array) -> tuple[int | None, float]:
+        """Find the pair whose difference a row is a multiple of, and the factor."""
+        used = np.flatnonzero(row).tolist()
+        if len(used) != 2 or row.sum():
+            return None, float(len(used))
+        (i, j), count = used, len(self.names)
+        return i * (2 * count - i - 3) // 2 + j - 1, float(row[i])
+
+    def _test_of_pair(self, pair: int | None) -> JointTest | None:
+        if pair is None:
+            return None
+        reference = "chi-square" if self.pairs.df[pair] == np.inf else "Hotelling"
+        return JointTest(
+            float(self.pairs.statistic[pair]) ** 2, 1, float(self.pairs.pvalue[pair]), reference
         )
 
     def _all_equal(self) -> Contrast:
