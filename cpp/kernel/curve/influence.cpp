@@ -13,15 +13,19 @@ void write_influences(const Worker& worker, const Subjects& subjects, Weights to
                       std::size_t count, RowAt row_at, PlacementOf placement_of, double* values) {
   const Weights slope{{0.5 / totals.of[kPositive], -0.5 / totals.of[kNegative]}};
   const auto write = [&](auto scaled) {
+    const Class* classes = subjects.classes.data();
+    // Captured by value, so that the loop keeps them in registers.
+    const auto influence_at = [=](std::size_t j) {
+      const std::size_t row = row_at(j), own = classes[row];
+      if (own == kOmitted) [[unlikely]]
+        return 0.0;
+      return scaled(double(placement_of(row, own)) - mean.of[own], row, own);
+    };
     worker.each_range(count, kPassRows / 4, [&](std::size_t first, std::size_t n, const Worker&) {
-      const Class* classes = subjects.classes.data();
+      const auto at = influence_at;
       double* __restrict out = values;
 #pragma GCC unroll 4
-      for (std::size_t j = first; j < first + n; ++j) {
-        const std::size_t row = row_at(j), own = classes[row];
-        out[j] =
-            own == kOmitted ? 0 : scaled(double(placement_of(row, own)) - mean.of[own], row, own);
-      }
+      for (std::size_t j = first; j < first + n; ++j) out[j] = at(j);
     });
   };
   if (const double* weights = subjects.weights.data()) {
