@@ -34,9 +34,9 @@ def choose_method(
     )
 
 
-def always(statistic: Statistic, data: object) -> bool:
-    """Say that a method applies to everything."""
-    return True
+def is_in_kernel(statistic: Statistic, data: object) -> bool:
+    """Say that a method needs the kernel to evaluate the statistic."""
+    return statistic._is_in_kernel
 
 
 def has_influence(statistic: Statistic, data: object) -> bool:

@@ -11,7 +11,7 @@ from rankroc._design.cohorts import Cohort
 from rankroc._design.degrees_of_freedom import NORMAL
 from rankroc._design.moments import Moments
 from rankroc._inference.bootstrap import BootstrapOptions, bootstrap_moments
-from rankroc._inference.choice import always, choose_method, has_influence
+from rankroc._inference.choice import choose_method, has_influence, is_in_kernel
 from rankroc._inference.distributions import normal_quantile
 from rankroc._inference.intervals import (
     Bounds,
@@ -141,15 +141,15 @@ def _is_plain_proportion(statistic: Statistic, cohort: Cohort) -> bool:
 INTERVAL_METHODS: dict[str, IntervalMethod] = {
     **{name: IntervalMethod(has_influence, partial(_by_influences, name)) for name in SCALES},
     "wilson": IntervalMethod(_is_plain_proportion, _wilson),
-    "bootstrap": IntervalMethod(always, partial(_bootstrap, False, False), resamples=True),
-    "bca": IntervalMethod(always, partial(_bootstrap, True, True), resamples=True),
+    "bootstrap": IntervalMethod(is_in_kernel, partial(_bootstrap, False, False), resamples=True),
+    "bca": IntervalMethod(is_in_kernel, partial(_bootstrap, True, True), resamples=True),
     **{
         name: IntervalMethod(_is_plain_auc, partial(_by_other_variance, name)) for name in VARIANCES
     },
     "binomial": IntervalMethod(_is_plain_auc, partial(_binomial, True)),
     "binomial-unrounded": IntervalMethod(_is_plain_auc, partial(_binomial, False)),
 }
-DEFAULT_BOOTSTRAP = IntervalMethod(always, partial(_bootstrap, False, True), resamples=True)
+DEFAULT_BOOTSTRAP = IntervalMethod(is_in_kernel, partial(_bootstrap, False, True), resamples=True)
 
 
 def interval_method(

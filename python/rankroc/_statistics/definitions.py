@@ -63,6 +63,10 @@ class Statistic(Stored):
         """Whether its variance has a closed form. Otherwise it is bootstrapped."""
         return type(self)._influence is not Statistic._influence
 
+    @property
+    def _is_in_kernel(self) -> bool:
+        return type(self)._kernel_form is not Statistic._kernel_form
+
     def _influence(self, sample: Sample, rows: RowsByClass, execution: Execution) -> Influence:
         """Estimate each vector of a batch with one axis, with the influences of some rows."""
         raise NotImplementedError

@@ -31,7 +31,7 @@ def moments_of(statistic: Statistic, cohort: Cohort, execution: Execution) -> Mo
     def of_vector(study: Study, number: int) -> Moments:
         return pick(joint_of(statistic._influence, study, inner).each, 0)
 
-    return by_vector(Study([[cohort]], "paired", ""), of_vector, execution)
+    return by_vector(Study([[cohort._replace(members=(0,))]], "paired", ""), of_vector, execution)
 
 
 def difference_of(statistic: Statistic, study: Study, execution: Execution) -> Difference:

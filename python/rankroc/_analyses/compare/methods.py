@@ -1,5 +1,6 @@
 """The named methods of comparing markers."""
 
+import dataclasses
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
@@ -19,7 +20,7 @@ from rankroc._inference.bootstrap import (
     refuse_ignored,
     streams_from,
 )
-from rankroc._inference.choice import always, choose_method, has_influence
+from rankroc._inference.choice import choose_method, has_influence, is_in_kernel
 from rankroc._inference.hanley_mcneil import CORRELATIONS, hanley_mcneil_difference
 from rankroc._inference.intervals import warn_of_one_member
 from rankroc._inference.scales import Limits
@@ -34,7 +35,7 @@ from rankroc._statistics.definitions import AUC, WHOLE_AUC, Statistic, as_statis
 from rankroc._statistics.estimation import by_vector, difference_of, joint_of
 from rankroc._types import ScoreNumbers
 
-BLANK_COMPARISON: dict[str, object] = dict.fromkeys(Comparison.__dataclass_fields__)
+BLANK_COMPARISON: dict[str, object] = dict.fromkeys(f.name for f in dataclasses.fields(Comparison))
 
 
 @_core.record
@@ -133,7 +134,7 @@ def _is_auc(statistic: Statistic, data: None) -> bool:
 # The first that applies is the default.
 COMPARISON_METHODS: dict[str, ComparisonMethod] = {
     "delong": ComparisonMethod(has_influence, _delong, _delong_jointly),
-    "bootstrap": ComparisonMethod(always, _bootstrap, _bootstrap_jointly, resamples=True),
+    "bootstrap": ComparisonMethod(is_in_kernel, _bootstrap, _bootstrap_jointly, resamples=True),
     "venkatraman": ComparisonMethod(_is_auc, _venkatraman, None, resamples=True),
     "hanley-mcneil": ComparisonMethod(_is_auc, _hanley_mcneil, None),
 }
