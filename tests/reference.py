@@ -79,3 +79,21 @@ def partial_auc(y, x, low, high):
 def weighted_auc(y, x, w):
     y = np.asarray(y, bool)
     return w[y] @ wins(y, x) @ w[~y] / (w[y].sum() * w[~y].sum())
+
+
+def linearised(y, x, w):
+    """What each row adds to the error of a weighted AUC."""
+    table, auc, values = wins(y, x), weighted_auc(y, x, w), np.zeros(len(y))
+    values[y] = table @ w[~y] / w[~y].sum() - auc
+    values[~y] = w[y] @ table / w[y].sum() - auc
+    return values * w / np.where(y, w[y].sum(), w[~y].sum())
+
+
+def survey_covariance(values, clusters, strata):
+    """Of the totals of some rows of values, where clusters are drawn within strata."""
+    values, covariance = np.atleast_2d(values), 0
+    for stratum in np.unique(strata):
+        own = np.unique(clusters[strata == stratum])
+        totals = [values[:, (strata == stratum) & (clusters == key)].sum(axis=1) for key in own]
+        covariance += len(own) * np.atleast_2d(np.cov(totals, rowvar=False))
+    return covariance

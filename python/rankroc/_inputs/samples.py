@@ -49,7 +49,6 @@ class Sample(NamedTuple):
     groups: tuple[int, ...] | None = None
     weight_type: _core.WeightType = UNTYPED
     source: Source | None = None
-    clusters: Array | None = None  # For a curve, each row's cluster, numbered from 0.
 
     def described(self) -> Source:
         """Return the source, which plain arrays do not need until a message is worded."""
@@ -119,7 +118,7 @@ def as_batch(sample: Sample) -> Sample:
         return sample
     columns = [np.asarray(scores) for scores in sample.scores]
     batch = in_one_direction(with_nan_masked(sample), columns, sample.higher)
-    return batch._replace(groups=sample.groups and (max(sample.groups),))
+    return batch._replace(groups=sample.groups and (max(sample.groups),), source=sample.described())
 
 
 def with_nan_masked(sample: Sample) -> Sample:
@@ -141,7 +140,11 @@ def in_one_direction(sample: Sample, columns: list[Array], higher: Sequence[bool
 
 
 def vector_of(sample: Sample, index: tuple[int, ...], shape: tuple[int, ...]) -> Sample:
-    """Take one vector of a batch, which is broadcast to a shape."""
+    """Take one vector of a batch, which is broadcast to a shape. An empty one gives a stand-in."""
+    if 0 in shape:
+        labels = np.arange(sample.rows) % 2 == 1
+        scores = (np.zeros(sample.rows),) * len(sample.scores)
+        return Sample((), sample.rows, scores, sample.higher, RAISE, sample.names, labels)
 
     def one(operand: Operand) -> Array:
         if isinstance(operand, tuple):
