@@ -58,7 +58,7 @@ def _run(options: Namespace, command_line: str) -> None:
 
 def _in_words(error: Exception) -> str:
     if isinstance(error, MemoryError):
-        return "out of memory"
+        return "out of memory; use fewer rows or columns"
     if isinstance(error, OSError) and error.strerror:
         return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
     return str(error) or type(error).__name__

@@ -111,7 +111,11 @@ def _read_keys(
         kept.append(keep_design(DesignKeys(*given.values()), stand_in)[0])
         cohorts.append(Cohort(stand_in))
         options.update(zip(names, kept[-1], strict=True))
-    counts = design_fields(linked(cohorts, kept))
+    blocks = linked(cohorts, kept)
+    for first, *_ in blocks:
+        if first.design.stratified:
+            first.design.checked_units()
+    counts = design_fields(blocks)
     return {key: counts[key] for key in ("n_clusters", "n_strata")}
 
 
@@ -210,10 +214,10 @@ def _map_vectors(
 def _two_labels(block: Array) -> Array:
     """Return a block's first two distinct labels, padded with None."""
     values = read_values(block, "y_true")
-    found = distinct_labels(
+    labels = distinct_labels(
         values if values.data.dtype.kind in "biuf" else factorize(values, "y_true")
     )
-    return np.fromiter([*found, None, None][:2], object)
+    return np.fromiter([*labels, None, None][:2], object)
 
 
 def _whole_vectors(array: da.Array) -> da.Array:
@@ -239,12 +243,12 @@ def _run_block(
         options = {**options, "rng": Streams(streams.seeds, numbers)}
     arrays = dict(zip(names, blocks, strict=False))
     for name, known in zip(checked, blocks[len(names) + len(shape) :], strict=True):
-        found = list(
+        labels = list(
             dict.fromkeys(x for x in (*known, *_two_labels(arrays[name])) if x is not None)
         )
-        if len(found) > 2:
+        if len(labels) > 2:
             raise label_error(
-                Values(np.arange(len(found)), None, found), options["pos_label"], name
+                Values(np.arange(len(labels)), None, labels), options["pos_label"], name
             )
         if name not in shared:  # One row of labels in a block is not all that the batch has.
             full = (*map(len, places), arrays[name].shape[-1])

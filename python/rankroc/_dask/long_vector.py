@@ -30,8 +30,9 @@ SAMPLES_PER_CHUNK = 256
 
 # The ascending scores and their amounts, for the negatives and for the positives.
 Tally = list[tuple[Array, Array]]
-Key = tuple[Any, ...]
-Graph = dict[Key, tuple[Any, ...]]
+Counts = tuple[Fraction, Fraction, Fraction]
+Key = tuple[str | int, ...]
+Graph = dict[Key, tuple[object, ...]]
 
 
 class Summary(NamedTuple):
@@ -51,7 +52,7 @@ def auc_of_chunks(arrays: Mapping[str, da.Array], options: Mapping[str, Any]) ->
     # One plain layer: dask.delayed would take cubic time to build this graph.
     graph: Graph = {}
 
-    def add(step: str, *task: Any) -> Key:
+    def add(step: str, *task: object) -> Key:
         key = (f"{step}-{name}", len(graph))
         graph[key] = task
         return key
@@ -98,9 +99,9 @@ def _tally(points: CurvePoints, scores: Array) -> Tally:
     tally = []
     for through in (points.negatives, points.positives):
         present = np.flatnonzero(through[1:] != through[:-1])
-        found = np.diff(through[1:][present], prepend=0)
-        small = found.astype(np.uint8) if found.max(initial=0) < 256 else found
-        tally.append((distinct[present], small if (small == found).all() else found))
+        amounts = np.diff(through[1:][present], prepend=0)
+        small = amounts.astype(np.uint8) if amounts.max(initial=0) < 256 else amounts
+        tally.append((distinct[present], small if (small == amounts).all() else amounts))
     return tally
 
 
@@ -120,11 +121,11 @@ def _reduce_chunk(
     )
     read = sample.described().arguments[NAMES[0]]
     assert isinstance(read, Values)
-    found = distinct_labels(read)
+    classes = distinct_labels(read)
     positive = 1 if sample.positive_label is None else sample.positive_label[0]
     others = distinct_labels(read._replace(mask=either(read.mask, read.data == positive)))
     entries = sum(len(s) for s, _ in tally)
-    return tally, Summary(distinct, entries, found, others, points.n_omitted)
+    return tally, Summary(distinct, entries, classes, others, points.n_omitted)
 
 
 def _choose_splitters(summaries: Sequence[Summary], ranges: int) -> Array:
@@ -167,17 +168,17 @@ def _cut(
     return [list(pair) for pair in zip(*parts, strict=True)]
 
 
-def _count_range(pieces: Sequence[Tally], workers: int) -> tuple[Any, Any, Any]:
+def _count_range(pieces: Sequence[Tally], workers: int) -> Counts:
     """Return the negatives, the positives, and twice the pairs in which the positive is higher."""
     merged = _merge(pieces, workers) if pieces else None
     if merged is None:
-        return 0, 0, 0
+        return Fraction(0), Fraction(0), Fraction(0)
     negatives, positives = merged[0][:2]
     n, m = Fraction(negatives[-1]), Fraction(positives[-1])
     whole = max(n, m) < 2**53 and not any(
         (amounts % 1).any() for piece in pieces for _, amounts in piece
     )
-    scale: Any = 1
+    scale = Fraction(1)
     if whole:
         kind = np.int64 if 2 * n * m < 2**63 else object
         negatives, positives = (
@@ -190,13 +191,13 @@ def _count_range(pieces: Sequence[Tally], workers: int) -> tuple[Any, Any, Any]:
 
 
 def _conclude(
-    counts: Sequence[tuple[Any, Any, Any]], summaries: Sequence[Summary], options: Mapping[str, Any]
-) -> Any:
-    found = list(dict.fromkeys(label for summary in summaries for label in summary.labels))
+    counts: Sequence[Counts], summaries: Sequence[Summary], options: Mapping[str, Any]
+) -> np.float64:
+    classes = list(dict.fromkeys(label for summary in summaries for label in summary.labels))
     others = {label for summary in summaries for label in summary.negative_labels}
-    if len(found) != 2 or len(others) != 1:
+    if len(classes) != 2 or len(others) != 1:
         raise label_error(
-            Values(np.arange(len(found)), None, found), options["pos_label"], NAMES[0]
+            Values(np.arange(len(classes)), None, classes), options["pos_label"], NAMES[0]
         )
     if options["nan_policy"] == "propagate" and any(s.n_omitted for s in summaries):
         return np.float64(np.nan)

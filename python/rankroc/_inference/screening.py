@@ -19,7 +19,7 @@ from rankroc._kernel import calls
 from rankroc._kernel.execution import Execution
 from rankroc._records import broadcast, combined
 from rankroc._statistics.definitions import AUC, WHOLE_AUC, Statistic
-from rankroc._types import Floats
+from rankroc._types import Array, Floats
 
 VALUES_AT_ONCE = 1 << 22
 
@@ -89,10 +89,11 @@ def _one_class(
                 (moments, outcome, _score(block, statistic, side, quiet.again())), block.shape
             )
         )
+    moments, outcome, score = combined(blocks, np.concatenate)
     shares = plan and _top_shares(
-        Cohort(sample, design), features, statistic, side, plan, execution.again()
+        Cohort(sample, design), features, ~np.isnan(score), statistic, side, plan, execution.again()
     )
-    return Screened(method, *combined(blocks, np.concatenate), shares)
+    return Screened(method, moments, outcome, score, shares)
 
 
 def _dense_blocks(sample: Sample, features: Features) -> Iterator[Sample]:
@@ -131,6 +132,7 @@ def _score(sample: Sample, statistic: Statistic, side: _core.Side, execution: Ex
 def _top_shares(
     cohort: Cohort,
     features: Features,
+    has_score: Array,
     statistic: Statistic,
     side: _core.Side,
     plan: TopPlan,
@@ -145,8 +147,9 @@ def _top_shares(
         (weights,) = calls.row_weights(rows, draws, replicate, 1, execution)
         blocks = _dense_blocks(sample._replace(weights=weights, weight_type=UNTYPED), features)
         score = np.concatenate([_score(block, statistic, side, execution) for block in blocks])
-        score = np.nan_to_num(score.round(13), nan=-np.inf)
+        takes_part = has_score & ~np.isnan(score)
+        score = np.where(takes_part, score.round(13), -np.inf)
         last = np.partition(score, count - plan.top_k)[count - plan.top_k]
         above, level = score > last, score == last
-        shares += above + level * ((plan.top_k - above.sum()) / level.sum())
+        shares += above + (level & takes_part) * ((plan.top_k - above.sum()) / level.sum())
     return shares / draws.n_resamples

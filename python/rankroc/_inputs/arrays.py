@@ -57,10 +57,10 @@ def take(values: Array, places: Array | slice) -> Array:
     """Return values[places], a block at a time."""
     if isinstance(places, slice) or len(places) <= BLOCK:
         return values[places]
-    found = np.empty(len(places), values.dtype)
+    taken = np.empty(len(places), values.dtype)
     for block in blocks(len(places)):
-        found[block] = values[places[block]]
-    return found
+        taken[block] = values[places[block]]
+    return taken
 
 
 def put(target: Array, places: Array, values: Any) -> None:

@@ -22,19 +22,19 @@ def subjects_last(
                 f"axis is {axis}, but a data frame's subjects are its rows; leave axis out"
             )
         axis = 0
-    found = {}
+    arranged = {}
     for name, values in arguments.items():
         shape = values.data.shape
         column = len(shape) == 2 and shape[1] == 1
-        found[name] = (
+        arranged[name] = (
             only_column(values)
             if column and (name == label_name or axis not in (0, -2))
             else values
         )
-    ndim = max(values.data.ndim for values in found.values())
+    ndim = max(values.data.ndim for values in arranged.values())
     if axis is None:
-        _refuse_if_misleading(found, label_name)
-        return found
+        _refuse_if_misleading(arranged, label_name)
+        return arranged
     limit = max(values.data.ndim for values in arguments.values())
     if not -limit <= axis < limit and not frames:
         raise ValueError(
@@ -42,7 +42,7 @@ def subjects_last(
         )
     return {
         name: values if values.data.ndim == 1 else _move(values, axis, ndim)
-        for name, values in found.items()
+        for name, values in arranged.items()
     }
 
 

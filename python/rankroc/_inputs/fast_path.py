@@ -12,7 +12,7 @@ _POLARS_NUMBERS = {"Float64", "Float32", "Boolean", "Int64", "Int32", "Int8", "U
 
 def plain_vectors(given: tuple[Data, ...]) -> tuple[Array, ...] | None:
     """Return arrays for lists of numbers, and for columns with no nulls and no index in dispute."""
-    found, index = [], None
+    unwrapped, index = [], None
     for value in given:
         kind = type(value)
         if kind is np.ndarray:
@@ -31,8 +31,8 @@ def plain_vectors(given: tuple[Data, ...]) -> tuple[Array, ...] | None:
             return None
         if type(array) is not np.ndarray:
             return None
-        found.append(array)
-    return tuple(found)
+        unwrapped.append(array)
+    return tuple(unwrapped)
 
 
 def plain_batch(labels: Any, scores: Any, axis: Any) -> Array | None:

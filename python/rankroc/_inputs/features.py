@@ -73,6 +73,10 @@ def read_features(
     else:
         positive = _positive_code(Values(labelled, None, classes), classes, pos_label)
         codes[rows], pos_label = labelled == positive, classes[positive]
+    if sample.weights is not None:
+        weighed = codes[(sample.weights != 0) & (codes != UNLABELLED)]
+        if (weighed == weighed[:1]).all():
+            raise ValueError("sample_weight is 0 outside one class; an AUC needs weight in two")
     sparse = _compressed(matrix) if is_sparse(matrix) else None
     if sparse is not None:
         source = sample.described()._replace(
@@ -96,13 +100,18 @@ def _positive_code(labels: Values, classes: list[Any], pos_label: Any) -> int:
     return code
 
 
-def has_fractions(labels: list[Any]) -> bool:
+def _has_fractions(labels: list[Any]) -> bool:
     """Whether any label is a fractional number, as measurements are and classes are not."""
     return any(isinstance(label, float) and not label.is_integer() for label in labels)
 
 
+def most_classes(n_samples: int) -> int:
+    """Return the number of distinct labels beyond which they are taken for names."""
+    return max(20, n_samples // 2)
+
+
 def _refuse_if_not_classes(classes: list[Any], samples: int) -> None:
-    if has_fractions(classes) or len(classes) > max(20, samples / 2):
+    if _has_fractions(classes) or len(classes) > most_classes(samples):
         raise ValueError(
             f"y_true has {len(classes):,} values, such as {classes[1]!r}, which look like "
             "measurements or names; pass the class of each sample"

@@ -65,16 +65,16 @@ def read_columns(frame: Data, name: str) -> Values | list[Values]:
 
 def _read_mapping(columns: Mapping[Any, Data], name: str) -> list[Values]:
     try:
-        found = [read_values(column, f"{name}[{key!r}]") for key, column in columns.items()]
+        arrays = [read_values(column, f"{name}[{key!r}]") for key, column in columns.items()]
     except LazyInputError as error:
         raise TypeError(str(error)) from None
-    found = [only_column(one) if one.data.shape[1:] == (1,) else one for one in found]
-    for key, column in zip(columns, found, strict=True):
-        if column.data.shape != found[0].data.shape[:1]:
+    arrays = [only_column(one) if one.data.shape[1:] == (1,) else one for one in arrays]
+    for key, column in zip(columns, arrays, strict=True):
+        if column.data.shape != arrays[0].data.shape[:1]:
             raise ValueError(
                 f"{name}[{key!r}] has shape {column.data.shape}; pass vectors of one length"
             )
-    return found
+    return arrays
 
 
 def _is_short_and_plain(frame: Data) -> bool:

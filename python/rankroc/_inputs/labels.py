@@ -54,48 +54,48 @@ def _as_number(values: Values, pos_label: Any, name: str) -> Array:
     raise label_error(values, pos_label, name)
 
 
-def _is_standard(found: Sequence[Any]) -> bool:
-    return all(x in (0, 1) for x in found) or all(x in (-1, 1) for x in found)
+def _is_standard(distinct: Sequence[Any]) -> bool:
+    return all(x in (0, 1) for x in distinct) or all(x in (-1, 1) for x in distinct)
 
 
 def distinct_labels(values: Values) -> list[Any]:
     """List the labels that occur, stopping once there are too many to show."""
-    found: set[Any] = set()
+    distinct: set[Any] = set()
     for block in blocks(values.data.size):
         part = values.data[block] if values.data.ndim == 1 else values.data.flat[block]
         unseen = part == part
         if values.mask is not None:
             unseen &= ~values.mask.flat[block]
-        for label in found:
+        for label in distinct:
             unseen &= part != label
-        found.update(np.unique(part[unseen]).tolist())
-        if len(found) > MOST_LISTED:
+        distinct.update(np.unique(part[unseen]).tolist())
+        if len(distinct) > MOST_LISTED:
             break
-    codes = sorted(found)[: MOST_LISTED + 1]
+    codes = sorted(distinct)[: MOST_LISTED + 1]
     return codes if values.levels is None else [values.levels[code] for code in codes]
 
 
 def label_error(values: Values, pos_label: Any, name: str) -> ValueError:
     """Explain why the labels are not a positive and a negative class."""
-    found = distinct_labels(values)
-    listed = ", ".join(map(repr, found[:MOST_LISTED])) + (
-        ", ..." if len(found) > MOST_LISTED else ""
+    distinct = distinct_labels(values)
+    listed = ", ".join(map(repr, distinct[:MOST_LISTED])) + (
+        ", ..." if len(distinct) > MOST_LISTED else ""
     )
-    if len(found) > 2:
-        swapped = len(found) > MOST_LISTED and values.data.dtype.kind == "f"
+    if len(distinct) > 2:
+        swapped = len(distinct) > MOST_LISTED and values.data.dtype.kind == "f"
         return ValueError(
             f"{name} has more than two values: {listed}; "
             + ("labels come first and scores second" if swapped else "recode them as two classes")
         )
-    if not found:
+    if not distinct:
         return ValueError(f"every label in {name} is missing; an AUC needs both classes")
-    if pos_label is not None and pos_label not in found:
+    if pos_label is not None and pos_label not in distinct:
         return ValueError(
             f"pos_label={pos_label!r} is not in {name}, which has {listed}; pass one of those"
         )
-    if len(found) == 1 and (pos_label is not None or _is_standard(found)):
+    if len(distinct) == 1 and (pos_label is not None or _is_standard(distinct)):
         return ValueError(f"{name} has only one class, {listed}; an AUC needs both classes")
-    if len(found) == 1:
+    if len(distinct) == 1:
         return ValueError(
             f"{name} has only one class here, {listed}; pass both classes, and pos_label="
         )

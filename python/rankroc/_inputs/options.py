@@ -28,6 +28,17 @@ def integer(value: Any, name: str) -> int:
     return operator.index(value)
 
 
+def count_of(value: Any, name: str, least: int = 1, most: int | None = None) -> int:
+    """Require a whole number that is positive, or else within some limits."""
+    count = integer(value, name)
+    if count < least or (most is not None and count > most):
+        wanted = (
+            "a positive number" if most is None else f"from {least} up to the limit of {most:,}"
+        )
+        raise ValueError(f"{name} is {count:,}; pass {wanted}")
+    return count
+
+
 def within_limit(rows: int, name: str) -> None:
     """Refuse a vector that is too long, before anything of its size is made."""
     if rows > MAX_ROWS:

@@ -20,12 +20,16 @@ def probability_sample(
     if sample.source is None:
         return sample
     given = sample.source.arguments["y_prob"]
-    numbers = _as_numbers(given) if isinstance(given, Values) else list(map(_as_numbers, given))
+    numbers = (
+        _as_probabilities(given)
+        if isinstance(given, Values)
+        else list(map(_as_probabilities, given))
+    )
     source = sample.source._replace(arguments={**sample.source.arguments, "y_prob": numbers})
     return with_markers(sample._replace(source=source), [numbers])
 
 
-def _as_numbers(values: Values) -> Values:
+def _as_probabilities(values: Values) -> Values:
     """Undo the ranks that stand in for decimals and fractions."""
     if values.ordered:
         raise TypeError("y_prob holds categories; pass probabilities")

@@ -110,19 +110,19 @@ def _is_exact_float(number: Any) -> bool:
 @keeps_subnormals
 def thresholds_from(distinct: Values, higher: bool) -> Array:
     """Return a threshold that no score meets, then some scores in order, exactly."""
-    found, levels = distinct.data, distinct.levels
+    scores, levels = distinct.data, distinct.levels
     if levels is not None:
-        found = take(
-            levels if isinstance(levels, np.ndarray) else np.fromiter(levels, object), found
+        scores = take(
+            levels if isinstance(levels, np.ndarray) else np.fromiter(levels, object), scores
         )
-    large = found.dtype.kind in "iu" and max(map(abs, found[[0, -1]].tolist())) > EXACT_INTEGERS
+    large = scores.dtype.kind in "iu" and max(map(abs, scores[[0, -1]].tolist())) > EXACT_INTEGERS
     thresholds = np.empty(
-        len(found) + 1, object if large else np.promote_types(found.dtype, np.float64)
+        len(scores) + 1, object if large else np.promote_types(scores.dtype, np.float64)
     )
-    for block in blocks(len(found)):
-        thresholds[1:][block] = found[block]
+    for block in blocks(len(scores)):
+        thresholds[1:][block] = scores[block]
     beyond = math.inf if higher else -math.inf
-    thresholds[0] = None if distinct.ordered else math.nan if found[0] == beyond else beyond
+    thresholds[0] = None if distinct.ordered else math.nan if scores[0] == beyond else beyond
     return thresholds
 
 

@@ -65,14 +65,14 @@ def _cut_offs(scores: Values, thresholds: Array, higher: bool) -> tuple[Array, A
     """Return the last value of the scores' type that meets each threshold, and if there is one."""
     dtype = scores.data.dtype.newbyteorder("=")
     if scores.levels is not None or thresholds.dtype.kind not in "iuf" or thresholds.itemsize > 8:
-        numbers = _as_numbers(scores, list(map(as_builtin, thresholds.tolist())), higher)
+        numbers = _on_scale_of(scores, list(map(as_builtin, thresholds.tolist())), higher)
         thresholds = np.fromiter(numbers, object, len(thresholds))
     if dtype.kind == "f":
         return _float_cut_offs(thresholds, dtype, scores.epsilon, higher)
     return _integer_cut_offs(thresholds, dtype, higher)
 
 
-def _as_numbers(scores: Values, thresholds: list[Any], higher: bool) -> list[Any]:
+def _on_scale_of(scores: Values, thresholds: list[Any], higher: bool) -> list[Any]:
     """Put thresholds on the scale of the data, which may be positions in the scores' levels."""
     numbers: list[Any] = []
     categories = {level: k for k, level in enumerate(scores.levels or ())} if scores.ordered else {}

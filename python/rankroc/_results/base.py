@@ -67,12 +67,14 @@ class VectorResult(Result):
         return {key: columns[key] for key in ("name", *self.shown, *omissions) if key in columns}
 
     def compute(self, **options: Any) -> Self:
-        """Compute a result made from Dask arrays, all fields at once. The options are Dask's."""
+        """Return the result with all its Dask arrays computed at once. The options are Dask's."""
         lazy = {key: value for key, value in vars(self).items() if is_lazy(value)}
         if not lazy:
             return self
-        (found,) = sys.modules["dask"].compute(lazy, **options)
-        return self._of(vars(self) | {k: v if np.ndim(v) else v.item() for k, v in found.items()})
+        (computed,) = sys.modules["dask"].compute(lazy, **options)
+        return self._of(
+            vars(self) | {k: v if np.ndim(v) else v.item() for k, v in computed.items()}
+        )
 
     def to_dict(self) -> dict[str, Any]:
         """Return columns with a row per vector, for `pandas.DataFrame` or `polars.DataFrame`."""

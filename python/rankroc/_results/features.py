@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from rankroc._inputs.options import integer
+from rankroc._inputs.options import count_of
 from rankroc._results import text
 from rankroc._results.base import VectorResult
 from rankroc._results.layout import Part
@@ -83,9 +83,7 @@ class FeatureRanking(VectorResult):
 
     def top(self, count: int = 10) -> Table:
         """Return a row for each of the best features, of each class if there are several."""
-        if integer(count, "count") < 1:
-            raise ValueError(f"count is {count}; pass a positive number")
-        return Table(self._rows(np.atleast_2d(self.order)[:, :count]))
+        return Table(self._rows(np.atleast_2d(self.order)[:, : count_of(count, "count")]))
 
     def to_dict(self) -> dict[str, Any]:
         """Return a row for each feature, in the order of the columns, class after class."""

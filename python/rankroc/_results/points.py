@@ -110,13 +110,13 @@ class BestThreshold(Result):
     out_of_bag: OperatingPoints
 
     def _parts(self) -> list[Part]:
-        found, later = self.threshold, self.out_of_bag
+        best, later = self.threshold, self.out_of_bag
         sentence = (
-            f"Best threshold ({self.criterion}) {found._figures()}: "
+            f"Best threshold ({self.criterion}) {best._figures()}: "
             f"sensitivity {self.sensitivity.estimate:.3f}, "
             f"specificity {self.specificity.estimate:.3f}; "
             f"out of bag {later.sensitivity:.3f} and {later.specificity:.3f} "
-            f"({text.method('bootstrap', found.n_resamples)})"
+            f"({text.method('bootstrap', best.n_resamples)})"
         )
         return [sentence]
 

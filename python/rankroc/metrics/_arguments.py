@@ -146,10 +146,10 @@ def as_weights(value: Data, rows: int) -> Array | None:
     return weights
 
 
-def check_rows(expected: int, found: int, name: str) -> None:
+def check_rows(expected: int, actual: int, name: str) -> None:
     """Require as many rows as there are labels."""
-    if found != expected:
-        raise ValueError(f"y_true has {expected} rows but {name} has {found}; pass one per row")
+    if actual != expected:
+        raise ValueError(f"y_true has {expected} rows but {name} has {actual}; pass one per row")
 
 
 def read_target(y_true: Data) -> Target:

@@ -147,10 +147,10 @@ def _precision(positive: Array, scores: Array, weights: Array | None) -> Value:
     if scores.ndim == 1 and values >= 0:
         return values
     # Of the vectors that lack a class, those with positives are perfect.
-    found = (positive if weights is None else positive[weights > 0]).any(axis=0)
-    if not found.all():
+    perfect = (positive if weights is None else positive[weights > 0]).any(axis=0)
+    if not perfect.all():
         warn(NO_POSITIVES, UserWarning)
-    return float(found) if scores.ndim == 1 else np.where(np.isnan(values), found, values)
+    return float(perfect) if scores.ndim == 1 else np.where(np.isnan(values), perfect, values)
 
 
 def _indicators(target: read.Target, classes: list[Any]) -> read.Target:

@@ -32,11 +32,15 @@ def forest(results: Any, *, ax: Axes | None = None, differences: bool = False) -
     differences
         For `compare_all`, draw the differences of all pairs in place of the AUCs.
 
+    Returns
+    -------
+    The axes.
+
     Examples
     --------
     >>> import rankroc, rankroc.plot
-    >>> found = rankroc.auc_interval([0, 0, 1, 1], {"a": [1, 3, 2, 4], "b": [1, 4, 2, 3]})
-    >>> [label.get_text() for label in rankroc.plot.forest(found).get_yticklabels()]
+    >>> result = rankroc.auc_interval([0, 0, 1, 1], {"a": [1, 3, 2, 4], "b": [1, 4, 2, 3]})
+    >>> [label.get_text() for label in rankroc.plot.forest(result).get_yticklabels()]
     ['a', 'b']
     """
     differences = flag(differences, "differences")
@@ -126,6 +130,10 @@ def pairs(
     Up to ten classifiers, the cells above the diagonal hold the row's AUC less the column's, and
     those below it the adjusted p-value. With more, a triangle points up where the row is better.
     `alpha` is by default 1 less the confidence level. It takes at most 500 classifiers.
+
+    Returns
+    -------
+    The axes.
     """
     if not isinstance(result, MultipleComparison):
         raise TypeError("pass the result of rankroc.compare_all")

@@ -55,6 +55,10 @@ def roc(
     thresholds
         Scores to mark on each curve, "best" for Youden's optimum, or the result of `Roc.at`.
 
+    Returns
+    -------
+    The axes.
+
     Examples
     --------
     >>> import rankroc, rankroc.plot
@@ -84,8 +88,10 @@ def roc(
         (fpr, tpr), sample = _visible(curve), curve._marker.cohort.sample
         # Weights of no stated type have no interval.
         if interval and (sample.weights is None or sample.weight_type != UNTYPED):
-            found = curve.interval(confidence_level=confidence_level)
-            facts = f"AUC {text.fixed(curve.auc, found.standard_error)} ({text.interval(found)})"
+            estimate = curve.interval(confidence_level=confidence_level)
+            facts = (
+                f"AUC {text.fixed(curve.auc, estimate.standard_error)} ({text.interval(estimate)})"
+            )
         if partial is not None:
             _shade(axes, fpr, tpr, partial, look["color"])
             area = measure(sample, partial)
@@ -109,6 +115,10 @@ def precision_recall(curves: Any, *, ax: Axes | None = None) -> Axes:
 
     `curves` is one curve from `rankroc.roc`, or a list or dict of them. A grey line marks the
     prevalence, which is the precision of guessing.
+
+    Returns
+    -------
+    The axes.
 
     Examples
     --------
@@ -138,6 +148,10 @@ def crossings(result: Crossings, *, ax: Axes | None = None) -> Axes:
     """Draw two curves from `rankroc.crossings`, and hatch the regions in which each one leads.
 
     A region in which the lead is significant is also tinted.
+
+    Returns
+    -------
+    The axes.
     """
     if not isinstance(result, Crossings):
         raise TypeError("pass the result of rankroc.crossings")
@@ -213,8 +227,8 @@ def _band(ax: Axes, band: Band, look: dict[str, Any]) -> None:
 
 def _mark(ax: Axes, curve: Roc, thresholds: Any, colour: str) -> None:
     best = isinstance(thresholds, str) and thresholds == "best"
-    found = best or isinstance(thresholds, OperatingPoints)
-    points = curve.best() if best else thresholds if found else curve.at(threshold=thresholds)
+    are_points = best or isinstance(thresholds, OperatingPoints)
+    points = curve.best() if best else thresholds if are_points else curve.at(threshold=thresholds)
     columns = points.to_dict()
     fpr, tpr = 1 - columns["specificity"], columns["sensitivity"]
     ax.scatter(fpr, tpr, 30, "white", edgecolors=colour, linewidths=1.5, zorder=4)
@@ -222,7 +236,11 @@ def _mark(ax: Axes, curve: Roc, thresholds: Any, colour: str) -> None:
     for k in [len(fpr) // 2] if best else range(len(fpr)):
         if columns["threshold"][k] == columns["threshold"][k]:
             _label(
-                ax, points._threshold_text(k, 3 if found else MOST_DIGITS), fpr[k], tpr[k], colour
+                ax,
+                points._threshold_text(k, 3 if are_points else MOST_DIGITS),
+                fpr[k],
+                tpr[k],
+                colour,
             )
 
 

@@ -17,6 +17,10 @@ def calibration(results: Any, *, ax: Axes | None = None) -> Axes:
 
     `results` is a result of `rankroc.calibration`, for one vector or a batch of up to 100, or a
     list or dict of them. The axes reach as far as the risks do.
+
+    Returns
+    -------
+    The axes.
     """
     axes = style.axes_for(ax)
     extent = axes.get_xlim()[1] / 1.02 if style.series_on(axes) else 0.0
@@ -48,7 +52,12 @@ def calibration(results: Any, *, ax: Axes | None = None) -> Axes:
 
 
 def risk_histograms(study: WuLeeStudy, *, ax: Axes | None = None) -> Axes:
-    """Draw each model's predicted risks in `rankroc.studies.wu_lee`, by outcome, on one scale."""
+    """Draw each model's predicted risks in `rankroc.studies.wu_lee`, by outcome, on one scale.
+
+    Returns
+    -------
+    The axes.
+    """
     if not isinstance(study, WuLeeStudy):
         raise TypeError("pass the result of rankroc.studies.wu_lee")
     axes = style.axes_for(ax, 6.5, 5.5)

@@ -14,13 +14,13 @@ def corners(points: Array) -> Array:
     """Return the places of the points on either side of each grid line, for a rising curve."""
     if len(points) <= FEW:
         return np.arange(len(points))
-    found = [np.array([0, len(points) - 1])]
+    kept = [np.array([0, len(points) - 1])]
     for amounts in points.T:
         whole = amounts.dtype.kind == "u"
         levels = (np.ceil if whole else np.asarray)(GRID * amounts[-1]).astype(amounts.dtype)
         after = amounts.searchsorted(levels)
-        found += [after, np.maximum(after - 1, 0)]
-    return np.unique(np.concatenate(found))
+        kept += [after, np.maximum(after - 1, 0)]
+    return np.unique(np.concatenate(kept))
 
 
 def envelope(x: Array, y: Array) -> tuple[Array, Array]:

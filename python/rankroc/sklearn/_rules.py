@@ -9,9 +9,10 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from rankroc._inputs.adapters import is_sparse
+from rankroc._inputs.options import count_of
 from rankroc._stored import Stored
 from rankroc._types import Array, Data
-from rankroc.sklearn._training import SPARSE, positive_integer, rank_quietly, training_data
+from rankroc.sklearn._training import SPARSE, rank_quietly, training_data
 
 FLOATS = (np.float64, np.float32)
 
@@ -108,10 +109,9 @@ class RulePanelClassifier(Stored, ClassifierMixin, BaseEstimator):  # type: igno
         self.workers = workers
 
     def fit(self, X: Data, y: Data) -> Self:
-        """Select the features and their cut-offs, from a dense or sparse matrix."""
+        """Select features and cut-offs from a dense or sparse matrix, and return the classifier."""
         count, size, pool = (
-            positive_integer(getattr(self, name), name)
-            for name in ("n_rules", "rule_size", "pool_size")
+            count_of(getattr(self, name), name) for name in ("n_rules", "rule_size", "pool_size")
         )
         matrix, classes, codes = training_data(self, X, y, dtype=FLOATS)
         if len(classes) > 2:
@@ -120,9 +120,9 @@ class RulePanelClassifier(Stored, ClassifierMixin, BaseEstimator):  # type: igno
                 "wrap the panel in OneVsRestClassifier"
             )
         positive = codes == 1
-        found = rank_quietly(codes, matrix, workers=self.workers)
-        best = found.order[found.score[found.order] > 0.5][: pool + count * size]
-        values, rising = _columns(matrix, best), found.auc[best] > 0.5
+        ranking = rank_quietly(codes, matrix, workers=self.workers)
+        best = ranking.order[ranking.score[ranking.order] > 0.5][: pool + count * size]
+        values, rising = _columns(matrix, best), ranking.auc[best] > 0.5
         high = positive[:, None] == rising
         (above, digits), (below, other_digits) = _cut_off(values, high), _cut_off(-values, ~high)
         below, digits = 0 - below, np.maximum(digits, other_digits)
@@ -132,7 +132,7 @@ class RulePanelClassifier(Stored, ClassifierMixin, BaseEstimator):  # type: igno
             Rule(
                 best[chosen],
                 [f"x{j}" if names is None else names[j] for j in best[chosen]],
-                found.score[best[chosen]],
+                ranking.score[best[chosen]],
                 above[chosen],
                 classes[1 * rising[chosen]],
                 below[chosen],

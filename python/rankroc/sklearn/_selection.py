@@ -7,11 +7,11 @@ from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils.validation import check_is_fitted
 
-from rankroc._inputs.options import proportion
+from rankroc._inputs.options import count_of, proportion
 from rankroc._statistics.definitions import WHOLE_AUC, Statistic
 from rankroc._stored import Stored
 from rankroc._types import Alternative, Array, Data
-from rankroc.sklearn._training import positive_integer, rank_quietly, training_data
+from rankroc.sklearn._training import rank_quietly, training_data
 
 
 class AUCSelector(Stored, SelectorMixin, BaseEstimator):  # type: ignore[misc]
@@ -62,23 +62,23 @@ class AUCSelector(Stored, SelectorMixin, BaseEstimator):  # type: ignore[misc]
         self.workers = workers
 
     def fit(self, X: Data, y: Data) -> Self:
-        """Rank the features of a dense or sparse matrix."""
-        most = None if self.k is None else positive_integer(self.k, "k")
+        """Rank the features of a dense or sparse matrix, and return the selector."""
+        most = None if self.k is None else count_of(self.k, "k")
         fdr = 1.0 if self.fdr is None else proportion(self.fdr, "fdr")
         matrix, self.classes_, codes = training_data(self, X, y)
-        self.ranking_ = found = rank_quietly(
+        self.ranking_ = ranking = rank_quietly(
             codes,
             matrix,
             statistic=WHOLE_AUC if self.statistic is None else self.statistic,
             alternative=self.alternative,
             workers=self.workers,
         )
-        vars(found).update(
+        vars(ranking).update(
             names=list(self.feature_names_in_) if hasattr(self, "feature_names_in_") else None,
-            classes=found.classes and self.classes_.tolist(),
+            classes=ranking.classes and self.classes_.tolist(),
         )
         score, pvalue, adjusted, order = np.atleast_2d(
-            found.score, found.pvalue, found.adjusted_pvalue, found.order
+            ranking.score, ranking.pvalue, ranking.adjusted_pvalue, ranking.order
         )
         self.scores_, self.pvalues_ = score.max(axis=0), pvalue.min(axis=0)
         turns = order.T[fdr >= np.take_along_axis(adjusted, order, 1).T]

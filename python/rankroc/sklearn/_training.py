@@ -8,7 +8,6 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import validate_data
 
 from rankroc._analyses.feature_ranking import rank_features
-from rankroc._inputs.options import integer
 from rankroc._results.features import FeatureRanking
 from rankroc._types import Array, Data
 from rankroc._warnings import DegenerateDataWarning
@@ -32,10 +31,3 @@ def rank_quietly(codes: Array, matrix: Any, **options: Any) -> FeatureRanking:
     """Rank features. The estimators use no standard error, so a class of one is no concern."""
     with warnings.catch_warnings(action="ignore", category=DegenerateDataWarning):
         return rank_features(codes, matrix, progress=False, **options)
-
-
-def positive_integer(value: Any, name: str) -> int:
-    """Require a count."""
-    if integer(value, name) < 1:
-        raise ValueError(f"{name} is {value}; pass a positive number")
-    return int(value)

@@ -7,7 +7,7 @@ import numpy as np
 from rankroc._analyses.marker.values import auc
 from rankroc._analyses.risk.spread import risk_spread
 from rankroc._inference.bootstrap import MOST_RESAMPLES
-from rankroc._inputs.options import integer
+from rankroc._inputs.options import count_of, integer
 from rankroc._kernel.logistic import fit_logistic
 from rankroc._kernel.progress import watching
 from rankroc._types import Array, Seed
@@ -57,6 +57,10 @@ def wu_lee(
     rng, workers, progress
         As for `rankroc.auc_interval`.
 
+    Returns
+    -------
+    A `WuLeeStudy`.
+
     Examples
     --------
     >>> from rankroc.studies import wu_lee
@@ -65,10 +69,7 @@ def wu_lee(
     """
     if integer(scheme, "scheme") not in SCHEMES:
         raise ValueError(f"scheme is {scheme}; pass 1, 2 or 3")
-    if not 2 <= integer(n_replicates, "n_replicates") <= MOST_RESAMPLES:
-        raise ValueError(
-            f"n_replicates is {n_replicates:,}; pass from 2 up to the limit of {MOST_RESAMPLES:,}"
-        )
+    n_replicates = count_of(n_replicates, "n_replicates", 2, MOST_RESAMPLES)
     generator = np.random.default_rng(rng)
     cells, bins = len(MODELS) * len(MEASURES), len(RISK_EDGES) - 1
     sums, products = np.zeros(cells), np.zeros((cells, cells))
@@ -89,7 +90,7 @@ def wu_lee(
                 histograms[k] += np.bincount(own.ravel(), minlength=2 * bins).reshape(2, bins)
             if report is not None:
                 report(done / n_replicates)
-    return summarise(int(scheme), int(n_replicates), sums, products, histograms)
+    return summarise(int(scheme), n_replicates, sums, products, histograms)
 
 
 def _simulate(
@@ -97,13 +98,13 @@ def _simulate(
 ) -> tuple[Array, list[list[Array]]]:
     """Return the outcomes, and the covariates of each model."""
     baseline = rng.standard_normal((count, 2 * HALF))
-    shape, lean = (scheme.markers, *baseline.shape), np.copysign(0.05, baseline)
+    shape, shift = (scheme.markers, *baseline.shape), np.copysign(0.05, baseline)
     ordinary: Array
     gray: Array
     if scheme.binary:
-        ordinary, gray = (rng.random(shape) < 0.8 + lean for _ in range(2))
+        ordinary, gray = (rng.random(shape) < 0.8 + shift for _ in range(2))
     else:
-        ordinary, gray = (rng.standard_normal(shape) + (mean + lean) for mean in (3.6, 0))
+        ordinary, gray = (rng.standard_normal(shape) + (mean + shift) for mean in (3.6, 0))
     weighted = np.exp(baseline**2 / -scheme.width) * gray
     log_odds = 2 * baseline - 3
     log_odds += scheme.ordinary_effect * ordinary.sum(0) + scheme.gray_effect * weighted.sum(0)

@@ -72,8 +72,8 @@ class WuLeeStudy(Result):
         return keys | {key: getattr(self, field).ravel() for key, field in QUANTITIES.items()}
 
     def _parts(self) -> list[Part]:
-        def table(values: Array, errors: Array, form: str, first: int) -> dict[str, Any]:
-            cells = np.vectorize(form.format)(values, errors)[first:].T.tolist()
+        def table(values: Array, errors: Array, template: str, first: int) -> dict[str, Any]:
+            cells = np.vectorize(template.format)(values, errors)[first:].T.tolist()
             return {"model": self.models[first:]} | dict(zip(self.measures, cells, strict=True))
 
         percent = 100 * self.relative_improvements, 100 * self.relative_improvement_errors

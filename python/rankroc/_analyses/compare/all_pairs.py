@@ -199,7 +199,7 @@ def _items_of(given: Any) -> list[Any]:
 
 
 def _directions(direction: Any, names: list[Any]) -> list[Any]:
-    given = direction if isinstance(direction, Mapping) else dict.fromkeys(names, direction)
+    given = dict(direction) if hasattr(direction, "keys") else dict.fromkeys(names, direction)
     if unknown := set(given) - set(names):
         raise ValueError(
             f"direction names {unknown.pop()!r}, which is not a classifier; pass one of {names}"

@@ -11,7 +11,7 @@ from rankroc._design.moments import Moments, Sizes
 from rankroc._inference.distributions import normal_quantile, pvalue
 from rankroc._inference.interval_methods import Interval
 from rankroc._inference.scales import wald_limits, wilson_limits
-from rankroc._inputs.options import Confidence, choice, integer, read_confidence
+from rankroc._inputs.options import Confidence, choice, count_of, read_confidence
 from rankroc._inputs.probabilities import probability_sample
 from rankroc._inputs.samples import Sample
 from rankroc._kernel import calls
@@ -86,8 +86,7 @@ def calibration(
     """
     wald = choice(test, "test", TESTS) == "wald"
     confidence = read_confidence(confidence_level)
-    if not 1 <= integer(n_bins, "n_bins") <= MOST_BINS:
-        raise ValueError(f"n_bins is {n_bins}; pass from 1 up to the limit of {MOST_BINS:,}")
+    n_bins = count_of(n_bins, "n_bins", most=MOST_BINS)
     sample = probability_sample(y_true, y_prob, pos_label, nan_policy, axis)
     fit, bins = calls.calibration(sample, n_bins, Execution(workers, progress))
     m, n, expected, brier = fit.n_positives, fit.n_negatives, fit.expected, fit.brier

@@ -1,1 +1,1 @@
-"""From what a command found to the terminal and the report."""
+"""Writes a command's results to the terminal and to a report."""

@@ -1,4 +1,4 @@
-"""What a command found, in the forms that its outputs need."""
+"""A command's results, arranged for each output format."""
 
 from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple

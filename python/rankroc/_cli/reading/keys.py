@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from rankroc._cli.reading.cells import NO_VALUE, folded, read_cell, tidy
 from rankroc._cli.reading.header import listed
 from rankroc._cli.reading.scan import Scan, as_text
+from rankroc._inputs.features import most_classes
 from rankroc._types import Array
 
 MOST_SPELLINGS = 20_000
@@ -51,7 +52,7 @@ def as_classes(table: Scan, column: int, labels: Keys, options: Namespace) -> Ke
     (codes, levels), has = labels, f"column {table.source.names[column]!r} has"
     if len(levels) > 2:
         several = options.command == "rank" and options.positive is None
-        if several and len(levels) <= max(20, len(codes) / 2):
+        if several and len(levels) <= most_classes(len(codes)):
             return labels
         rarest = np.bincount(codes + 1)[1:].argmin()
         raise ValueError(
