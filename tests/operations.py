@@ -68,6 +68,12 @@ ONE_PASS = {
     "average_precision": lambda d: r.average_precision(d.y, d.a, **d.options),
     "auc_interval": lambda d: r.auc_interval(d.y, d.a, **d.options),
     "auc_interval, bamber": lambda d: r.auc_interval(d.y, d.a, method="bamber", **d.options),
+    "auc_interval, clusters": lambda d: r.auc_interval(d.y, d.a, cluster=d.groups, **d.options),
+    "auc_interval, strata": lambda d: r.auc_interval(d.y, d.a, strata=d.classes, **d.options),
+    "auc_difference": lambda d: r.auc_difference(d.y, d.a, d.b, **d.options),
+    "auc_difference, clusters": lambda d: r.auc_difference(
+        d.y, d.a, d.b, cluster=d.groups, **d.options
+    ),
     "auc_test": lambda d: r.auc_test(d.y, d.a, **d.options),
     "delong_test": lambda d: r.delong_test(d.y, d.a, d.b, **d.options),
     "auc_by_group": lambda d: r.auc_by_group(d.y, d.a, d.groups, **d.options),
@@ -111,6 +117,9 @@ RESAMPLING = {
     "best_interval": lambda d: _curve(d).best_interval(**_drawn(d)),
     "compare, bootstrap": lambda d: r.compare(
         *_pair(d), paired=True, method="bootstrap", **_drawn(d)
+    ),
+    "compare_all, bootstrap": lambda d: r.compare_all(
+        {"a": d.a, "b": d.b}, y_true=d.y, method="bootstrap", **_drawn(d), **d.options
     ),
     "venkatraman": lambda d: r.compare(*_pair(d), paired=True, method="venkatraman", **_drawn(d)),
     "venkatraman, unpaired": lambda d: r.compare(

@@ -1,9 +1,13 @@
 import numpy as np
 import pytest
+import scipy
 
 import rankroc
 import reference
 from samples import labels
+
+# Older versions of scipy find Student's quantiles by a search that stops early.
+LIMIT_TOLERANCE = 1e-6 if np.lib.NumpyVersion(scipy.__version__) < "1.17.0" else 1e-11
 
 
 @pytest.mark.parametrize("dtype", ["f8", ">f4", "i2", "u1"])
@@ -53,14 +57,13 @@ def test_an_empty_batch():
     ],
 )
 def test_a_batch_equals_its_vectors(rng, analyse):
-    """The limits are only as close as the t quantiles of older scipy are exact."""
     y = labels(rng, 30)
     a, b = rng.normal(size=(1500, 30)) + y * np.linspace(0, 6, 1500)[:, None], rng.normal(size=30)
     batch = analyse(y, a, b).to_dict()
     for k in range(0, 1500, 25):
         for key, value in analyse(y, a[k], b).to_dict().items():
             assert batch[key][k] == pytest.approx(
-                value[0], rel=1e-6 if key in ("low", "high") else 1e-11
+                value[0], rel=LIMIT_TOLERANCE if key in ("low", "high") else 1e-11
             ), key
 
 
