@@ -18,7 +18,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         _run(make_parser().parse_args(words), shlex.join(["rankroc", *words]))
     except BrokenPipeError:
-        # The reader has what it wants. Python would complain again as it flushes at exit.
+        # The reader closed the pipe early. Python would complain again as it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except KeyboardInterrupt:
         _say("interrupted")

@@ -32,7 +32,7 @@ SECOND = ("y_true_b", "score_b", "sample_weight_b")
 KEYS = ("cluster", "strata", "cluster_b", "strata_b")
 
 
-# For scores whose array lacks part of their meaning, their Values with no data.
+# By argument: the categories or precision of scores, which a Dask array cannot carry.
 Scales = dict[str, Values]
 
 
@@ -85,7 +85,7 @@ def lazily(function: Callable[..., Any], arguments: Mapping[str, Any]) -> Any:
         return _map_vectors(function, samples, options, np.dtype(float))
     fields: list[Any] = [(key, getattr(template, key).dtype) for key in template._vector_fields()]
     if all(array.ndim == 1 for sample in samples for array in sample.values()):
-        # For one vector these also depend on the data.
+        # For one vector, the method, the number of clusters and the replicates are lazy too.
         fields += [("method", "U24")] * hasattr(template, "method")
         fields += [("n_clusters", int)] * bool(design.get("n_clusters"))
         if isinstance(template, Estimate) and template.n_resamples:
@@ -250,7 +250,7 @@ def _run_block(
             raise label_error(
                 Values(np.arange(len(labels)), None, labels), options["pos_label"], name
             )
-        if name not in shared:  # One row of labels in a block is not all that the batch has.
+        if name not in shared:  # A block of one vector must not be taken for shared labels.
             full = (*map(len, places), arrays[name].shape[-1])
             mask = np.ma.getmask(arrays[name])
             spread = np.broadcast_to(np.ma.getdata(arrays[name]), full)

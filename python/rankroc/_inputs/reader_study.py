@@ -48,7 +48,7 @@ def arrange_readings(sample: Sample, treatment: Data, reader: Data, case: Data) 
     if counts.max() > 1:
         repeated = name_of(int(present[(counts > 1).argmax()]))
         raise ValueError(f"the reading of {repeated} is repeated; pass each once")
-    # The cells that are in place come first, so their number is that of the first gap.
+    # Cells match their positions up to the first gap, so counting the matches finds it.
     gap = int(np.count_nonzero(present == np.arange(sample.rows)))
     cell = gap if gap < math.prod(shape) else int(cells[blank.argmax()])
     raise ValueError(

@@ -118,7 +118,7 @@ def multireader(
         )
     parts = parts_of(influence, cohort.design)
     if covariance == "jackknife":
-        # Leaving out a case moves an AUC by its centred component over the rest of its class.
+        # Leaving out case i, of a class of n, moves an AUC by (auc - component_i) / (n - 1).
         parts = [
             VariancePart(factor**2 / unbiased(float(cohort.sample.rows)), own)
             for factor, own in parts

@@ -120,7 +120,7 @@ def calibration(
         return finish(Estimate._of(estimate_fields(interval, name, "wald", confidence)), sample)
 
     def chi_square(hypothesis: str, df: int, by_wald: Numbers, drop: Numbers) -> CalibrationTest:
-        # Each hypothesis gives a failed certain prediction no chance at all.
+        # A risk of 0 or 1 that was wrong has likelihood 0 under each null hypothesis.
         value = where(refuted, INF, by_wald if wald else clip(drop, 0.0, INF))
         p = pvalue(sqrt(value), NORMAL, "two-sided") if df == 1 else special("chdtrc", 2.0, value)
         return _test(sample, value, df, p, hypothesis, test)

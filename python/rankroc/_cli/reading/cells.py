@@ -30,7 +30,7 @@ class Kind(IntEnum):
     PERCENT = 8
     POINT = 16  # The decimal mark.
     COMMA = 32
-    EITHER_POINT = 64  # Such as 1.234. Its value takes the mark for decimals, not for thousands.
+    EITHER_POINT = 64  # Such as 1.234. For now, its mark is read as a decimal one.
     EITHER_COMMA = 128
 
 

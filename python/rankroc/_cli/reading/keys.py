@@ -27,7 +27,7 @@ def read_keys(table: Scan, column: int, role: str, options: Namespace) -> Keys:
     """Give a column codes. Letter case matters only in an id. Classes and groups are sorted."""
     missing = (NO_VALUE | (set() if role == "id" else options.missing)) - options.not_missing
     cells = pc.utf8_trim_whitespace(as_text(table.keys[column])).fill_null("")
-    if role == "cluster":  # As `folded`, for more values than Python could take.
+    if role == "cluster":  # As `folded`, but in Arrow: there may be millions of clusters.
         cells = pc.replace_substring_regex(pc.utf8_lower(cells), r"^(-?\d+)[.,]00?$", r"\1")
     coded = cells.dictionary_encode()
     codes = coded.indices.to_numpy()

@@ -129,7 +129,7 @@ def _read_numbers(cells: pa.Array, codes: Set[str]) -> tuple[Array, Array]:
         typed = cells.field(0).to_numpy(zero_copy_only=False)
         values, kinds = read_cells(cells.field(1), codes)
         return np.where(np.isnan(typed), values, typed), kinds * np.isnan(typed)
-    if pa.types.is_nested(cells.type) or pa.types.is_timestamp(cells.type):  # Slow to spell.
+    if pa.types.is_nested(cells.type) or pa.types.is_timestamp(cells.type):  # Slow as text.
         return np.full(len(cells), np.nan), np.full(len(cells), Kind.TEXT, np.uint8)
     if pa.types.is_decimal(cells.type):  # Arrow's direct cast makes 0.35 0.35000000000000003.
         cells = cells.cast(pa.string()).cast(pa.float64())
