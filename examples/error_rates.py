@@ -1,68 +1,127 @@
-"""Simulates the coverage of each interval and the size of each test. Prints two Markdown tables."""
+"""Simulates the coverage, width and size of every default method, beside the textbook's.
 
-import warnings
-from collections.abc import Iterator
+It prints a Markdown table. The whole grid takes some minutes on each of a few cores.
+"""
+
+import argparse
+import importlib
+import pkgutil
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy.special import ndtri
 
-import rankroc
+import levels
+from levels.aucs import POWER
+from levels.populations import GRIDS
+from levels.study import GREATEST_SIZE, LEAST_COVERAGE
 
-INTERVALS = ("logit", "score", "delong", "bootstrap")
-SETTINGS = [(auc, m, n) for auc in (0.5, 0.8, 0.95) for m, n in ((20, 20), (25, 100), (100, 100))]
-
-
-def binormal(noise: NDArray[np.float64], y: NDArray[np.bool_], auc: float) -> NDArray[np.float64]:
-    """Shifts the positives' standard normal noise so that the true AUC is `auc`."""
-    return noise + y * np.sqrt(2) * ndtri(auc)
-
-
-def coverage(auc: float, m: int, n: int, method: str, runs: int) -> float:
-    rng = np.random.default_rng(1)
-    y = np.arange(m + n) < m
-    scores = binormal(rng.standard_normal((runs, m + n)), y, auc)
-    options = {"rng": rng} if method == "bootstrap" else {}
-    with warnings.catch_warnings(action="ignore", category=rankroc.DegenerateDataWarning):
-        result = rankroc.auc_interval(y, scores, method=method, **options)
-    return float(np.mean((result.low <= auc) & (auc <= result.high)))
+MODULES = [
+    importlib.import_module(f"levels.{m.name}") for m in pkgutil.iter_modules(levels.__path__)
+]
+STUDIES = {study.name: study for module in MODULES for study in getattr(module, "STUDIES", [])}
+HEADER = (
+    "| Default | Settings | Runs | Worst coverage | Mean coverage | Worst size | Mean size "
+    "| Width | Textbook |"
+)
 
 
-def sizes(per_class: int, runs: int) -> Iterator[tuple[str, float]]:
-    """How often each test rejects a true null hypothesis at level 0.05."""
-    rng = np.random.default_rng(2)
-    y = np.arange(2 * per_class) < per_class
-    first, second, third = rng.standard_normal((3, runs, 2 * per_class))
-    a, same_subjects = binormal(first, y, 0.75), binormal(0.6 * first + 0.8 * second, y, 0.75)
-    other_subjects = binormal(third, y, 0.75)
-
-    def bootstrap(b: NDArray[np.float64], paired: bool) -> list[float]:
-        curves = ([rankroc.roc(y, x) for x in pair] for pair in zip(a, b, strict=True))
-        options = {"method": "bootstrap", "n_resamples": 500, "paired": paired, "rng": rng}
-        return [rankroc.compare(*pair, **options).pvalue for pair in curves]
-
-    pvalues = {
-        "AUC = 0.5": rankroc.auc_test(y, first).pvalue,
-        "AUC = 0.5, five ratings": rankroc.auc_test(y, first.round().clip(-2, 2)).pvalue,
-        "AUC = 0.75": rankroc.auc_test(y, a, null=0.75).pvalue,
-        "paired DeLong": rankroc.delong_test(y, a, same_subjects).pvalue,
-        "unpaired DeLong": rankroc.delong_test(y, a, other_subjects, y_true_b=y).pvalue,
-        "paired bootstrap": bootstrap(same_subjects, paired=True),
-        "unpaired bootstrap": bootstrap(other_subjects, paired=False),
-    }
-    for name, values in pvalues.items():
-        yield name, float(np.mean(np.less(values, 0.05)))
+def run(name, runs, setting):
+    """Coverage, width and size, for the default and the textbook method."""
+    rates = (STUDIES | {POWER.name: POWER})[name].run(setting, runs)
+    return rates or np.full((2, 3), np.nan)
 
 
-def main(runs: int = 20_000) -> None:
-    print("| True AUC | Positives | Negatives |", " | ".join(INTERVALS), "|")
-    print("| --- " * (3 + len(INTERVALS)) + "|")
-    for setting in SETTINGS:
-        cells = [f"{100 * coverage(*setting, method, runs):.1f}" for method in INTERVALS]
-        print("|", " | ".join([*map(str, setting), *cells]), "|")
-    print("\n| Test | 25 per class | 100 per class |\n| --- | --- | --- |")
-    for (name, small), (_, large) in zip(sizes(25, runs), sizes(100, runs), strict=True):
-        print(f"| {name} | {100 * small:.1f} | {100 * large:.1f} |")
+def row(study, results, runs):
+    """The default's figures, with the textbook's in brackets."""
+    coverage, width, size = results.T
+    cells = [study.name, len(results), f"{runs or study.runs:,}"]
+    for values, worst in ((coverage, np.nanmin), (size, np.nanmax)):
+        known = ~np.isnan(values[0])
+        for summary in (worst, np.nanmean):
+            cells.append(
+                "{:.1f} ({:.1f})".format(*summary(values[:, known], axis=1)) if known.any() else ""
+            )
+    ratios = width[0][width[1] > 0] / width[1][width[1] > 0]
+    cells += [f"{np.median(ratios):.2f}" if len(ratios) else "", study.textbook]
+    return f"| {' | '.join(map(str, cells))} |"
+
+
+def draw(all_results, path):
+    """Every setting's coverage and size, with the goals as lines."""
+    from matplotlib import pyplot
+
+    figure, panels = pyplot.subplots(
+        1, 2, sharey=True, figsize=(10, 1 + 0.3 * len(all_results)), layout="constrained"
+    )
+    looks = {"Default": (-0.17, "#0072B2", "o"), "Textbook": (0.17, "#D55E00", "x")}
+    for panel, column, goal, span, title in (
+        (panels[0], 0, LEAST_COVERAGE, (60, 100), "Coverage of 95% intervals (%), cut at 60"),
+        (panels[1], 2, GREATEST_SIZE, (0, 25), "Size of 5% tests (%), cut at 25"),
+    ):
+        for place, results in enumerate(all_results.values()):
+            for k, (label, (offset, colour, marker)) in enumerate(looks.items()):
+                values = results[:, k, column].clip(*span)
+                panel.scatter(
+                    values,
+                    np.full(len(values), place + offset),
+                    9,
+                    colour,
+                    marker=marker,
+                    alpha=0.5,
+                    linewidths=0.7 * k,
+                    label=None if place else label,
+                )
+        panel.axvline(goal, color="black", linewidth=0.8)
+        panel.set(
+            xlabel=title,
+            yticks=range(len(all_results)),
+            yticklabels=list(all_results),
+            ylim=(len(all_results), -1),
+        )
+    figure.legend(
+        *panels[0].get_legend_handles_labels(), loc="outside upper right", ncols=2, markerscale=2
+    )
+    figure.savefig(path, dpi=100)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("only", nargs="*", help="run the studies whose names hold these words")
+    parser.add_argument("--grid", choices=GRIDS, default="fresh")
+    parser.add_argument("--runs", type=int, help="in place of each study's own number")
+    parser.add_argument("--worst", type=int, default=0, help="list so many of the worst settings")
+    parser.add_argument("--plot", help="a file to draw all settings in")
+    parser.add_argument("--processes", type=int)
+    options = parser.parse_args()
+    chosen = [
+        s
+        for s in (*STUDIES.values(), POWER)
+        if any(word in s.name for word in options.only or [""])
+    ]
+    print(f"{HEADER}\n{'| --- ' * (HEADER.count('|') - 1)}|")
+    all_results = {}
+    with ProcessPoolExecutor(options.processes) as pool:
+        for study in chosen:
+            settings = study.settings(GRIDS[options.grid])
+            results = np.array(list(pool.map(partial(run, study.name, options.runs), settings)))
+            ran = ~np.isnan(results).all(axis=(1, 2))
+            results, settings = (
+                results[ran],
+                [s for s, kept in zip(settings, ran, strict=True) if kept],
+            )
+            if study is POWER:
+                loss = results[:, 1, 2] - results[:, 0, 2]
+                print("\nPoints of power that the paired test loses at 100 per class:", end=" ")
+                print(f"{loss.mean():.1f} on average, and {loss.max():.1f} at most.")
+                continue
+            all_results[study.name] = results
+            print(row(study, results, options.runs), flush=True)
+            shortfall = np.fmax(LEAST_COVERAGE - results[:, 0, 0], results[:, 0, 2] - GREATEST_SIZE)
+            for k in np.argsort(-shortfall)[: options.worst]:
+                print("    coverage {:.1f}, size {:.1f}:".format(*results[k, 0, ::2]), settings[k])
+    if options.plot:
+        draw(all_results, options.plot)
 
 
 if __name__ == "__main__":

@@ -97,7 +97,7 @@ def test_a_missing_value_propagates_to_its_own_vector(uneven, design, analyse, m
 
 
 @each_design
-@pytest.mark.parametrize("analyse", [ANALYSES["interval"], ANALYSES["paired"]])
+@each_analysis
 @pytest.mark.parametrize("method", METHODS[:2])
 @pytest.mark.parametrize("vectors", [slice(None), 3])
 def test_dask_gives_the_same(uneven, design, analyse, method, vectors):
@@ -107,6 +107,31 @@ def test_dask_gives_the_same(uneven, design, analyse, method, vectors):
     for keys in (design, lazy_design):
         lazy = analyse(*(da.from_array(x, (3, 50)[-x.ndim :]) for x in data), **keys, **options)
         assert lazy.compute(scheduler="sync") == expected
+
+
+@each_analysis
+@pytest.mark.parametrize("design", [{}, *DESIGNS.values()])
+@pytest.mark.parametrize("method", METHODS[:2])
+def test_a_batch_of_no_vectors(design, analyse, method):
+    none = np.empty((0, N))
+    assert analyse(ROWS % 2, none, none, **design, **method).low.shape == (0,)
+
+
+@pytest.mark.parametrize("analyse", [ANALYSES["paired"], ANALYSES["unpaired"]])
+@pytest.mark.parametrize(
+    "method",
+    [
+        {"method": "venkatraman", "n_resamples": 50, "rng": 0},
+        {"method": "hanley-mcneil"},
+        {"statistic": r.AtThreshold((0.5, 0.2), "npv"), **METHODS[1]},
+        {"statistic": r.SmoothAUC("density"), **METHODS[1]},
+        {"method": "delong", "margin": 0.1, "direction": ("higher", "lower")},
+    ],
+)
+def test_dask_takes_every_comparison(uneven, analyse, method):
+    options = {"nan_policy": "omit", "axis": -1, **method}
+    lazy = analyse(*(da.from_array(x, (3, 50)) for x in uneven), **options)
+    assert lazy.compute(scheduler="sync") == analyse(*uneven, **options)
 
 
 @pytest.mark.parametrize("key", ["cluster", "strata"])
@@ -226,6 +251,7 @@ def test_features_without_a_score_or_a_signal(counts, design):
         result = r.rank_features(classes == 0, x, top_k=top_k, **options, **design)
         assert result.top_probability[0] == 0
         assert result.top_probability.sum() == pytest.approx(min(top_k, 6))
+        assert result.pvalue[1] == 1
 
 
 def test_features_need_weight_in_two_classes(counts):

@@ -1,6 +1,7 @@
 """The examples in docstrings, in the manual and in examples/ run as shown."""
 
 import doctest
+import inspect
 import re
 import runpy
 import shlex
@@ -27,6 +28,20 @@ def test_docstrings(module, name):
     assert getattr(module, name).__doc__ or name.endswith("_scorer")
     for example in doctest.DocTestFinder().find(getattr(module, name), name):
         assert doctest.DocTestRunner(optionflags=FLAGS).run(example).failed == 0
+
+
+def test_docstrings_say_what_is_returned():
+    public = [getattr(module, name) for module in MODULES for name in module.__all__]
+    public += [x for kind in filter(inspect.isclass, public) for _, x in inspect.getmembers(kind)]
+    silent = {
+        function.__qualname__
+        for function in filter(inspect.isfunction, public)
+        if function.__module__.startswith("rankroc")
+        and not function.__name__.startswith("_")
+        and function.__annotations__.get("return") is not None
+        and not re.search(r"\b[Rr]eturns?\b", inspect.getdoc(function))
+    }
+    assert not silent
 
 
 @pytest.mark.parametrize(

@@ -12,8 +12,9 @@ namespace {
 
 using Samples = std::vector<py::tuple>;
 
-const FieldNames kBootstrap = sizes_and({"estimate_a", "estimate_b", "difference", "standard_error",
-                                         "low", "high", "n_undefined", "single_unit"});
+const FieldNames kBootstrap =
+    sizes_and({"estimate_a", "estimate_b", "difference", "standard_error", "low", "high",
+               "n_undefined", "single_unit", "standard_error_a", "standard_error_b"});
 const FieldNames kJoint{"estimates", "replicates", "single_unit"};
 const FieldNames kBand{"tpr", "low", "high", "single_unit"};
 const FieldNames kChoices{"point",
@@ -100,12 +101,13 @@ py::tuple resample(const py::tuple& sample, const Execution& execution, const Sa
   const auto use = [&](const Worker& worker, const Vector& vector, const Study& study) {
     const RowDraws draws = study.draws(worker);
     const Buffer<double> own(kept_data ? 0 : count);
-    const auto [estimates, summary] =
+    const auto [estimates, standard_errors, summary] =
         bootstrap(worker, study.markers, statistic, draws, tails[vector.index % tails.size()], bca,
                   {kept_data ? kept_data : own.data(), count});
     fields.set(vector, {estimates[0], estimates[1], difference_of(estimates[0], estimates[1]),
                         summary.standard_error, summary.quantiles[0], summary.quantiles[1],
-                        double(count - summary.defined), double(draws.single_unit(worker))});
+                        double(count - summary.defined), double(draws.single_unit(worker)),
+                        standard_errors[0], standard_errors[1]});
   };
   const auto skip = [&](const Vector& vector) { fields.set(vector, {}); };
   return fields.result(each_study(execution, inputs, plan, statistic, use, skip));

@@ -4,6 +4,7 @@
 #include "bindings/bindings.hpp"
 #include "kernel/curve/influence.hpp"
 #include "kernel/curve/operating_points.hpp"
+#include "kernel/design/effective_sizes.hpp"
 #include "kernel/design/unit_totals.hpp"
 
 namespace rankroc::bindings {
@@ -20,6 +21,9 @@ const FieldNames kPaired =
 const FieldNames kByUnit = sizes_and(
     {"auc_a", "auc_b", "difference", "squares", "positive_squares", "negative_squares", "n_units",
      "positive_units", "negative_units", "n_strata", "effective_positives", "effective_negatives"});
+
+const FieldNames kCautious =
+    sizes_and({"positives", "negatives", "kish_positives", "kish_negatives"});
 
 // Sets the fields of kDeLong, and returns the AUC.
 double set_delong(const Worker& worker, const Fields& fields, const Vector& vector,
@@ -89,6 +93,23 @@ py::tuple by_unit(const py::tuple& sample, const Execution& execution, const Row
   return fields.result(execute(execution, input.batch, {std::ref(run), 2}));
 }
 
+py::tuple cautious(const py::tuple& sample, const Execution& execution,
+                   const std::optional<Rows>& of_row, std::size_t count) {
+  const Input input = read_sample(sample);
+  if (of_row && std::size_t(of_row->size()) != input.batch.rows)
+    throw py::value_error("expected a unit for each row");
+  const Buffer<Row> unit_of_row = of_row ? checked_codes(*of_row, count) : Buffer<Row>();
+  const Fields fields(input, kCautious.size());
+  const auto run = [&](const Worker& worker, const Vector& vector) {
+    if (!vector.usable) return fields.set(vector, {});
+    const auto [heavy, kish] =
+        cautious_sizes(worker, {&vector.subjects, unit_of_row.data()}, of_row ? count : 0);
+    fields.set(vector,
+               {heavy.of[kPositive], heavy.of[kNegative], kish.of[kPositive], kish.of[kNegative]});
+  };
+  return fields.result(execute(execution, input.batch, {std::ref(run)}));
+}
+
 // The result is (fields, influences). The fields are those of kDeLong, and then those of kBestPoint
 // if `best_point`.
 py::tuple influences(const py::tuple& sample, const Execution& execution, const Rows& wanted,
@@ -126,6 +147,8 @@ void bind_delong(py::module_& module) {
   module.def("delong_with_ties", &variance<true>);
   module.def("paired_delong", &paired);
   module.def("unit_squares", &by_unit);
+  module.def("cautious_sizes", &cautious);
+  export_fields(module, "CautiousFields", kCautious);
   module.def("influences", &influences);
   export_fields(module, "DeLongFields", kDeLong);
   export_fields(module, "TieSums", kTieSums);

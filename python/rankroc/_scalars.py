@@ -26,6 +26,20 @@ def where(condition: Flags, if_true: Numbers, if_false: Numbers) -> Numbers:
     return np.where(condition, if_true, if_false)
 
 
+def lesser(a: Numbers, b: Numbers) -> Numbers:
+    """As numpy.minimum."""
+    if type(a) is float and type(b) is float:
+        return b if b < a or b != b else a
+    return np.minimum(a, b)
+
+
+def greater(a: Numbers, b: Numbers) -> Numbers:
+    """As numpy.maximum."""
+    if type(a) is float and type(b) is float:
+        return b if b > a or b != b else a
+    return np.maximum(a, b)
+
+
 def negated(condition: Flags) -> Flags:
     """As numpy.logical_not."""
     return condition ^ True

@@ -11,15 +11,21 @@ Bootstrapped bootstrap(const Worker& worker, std::span<const SortedMarker> marke
                        const Statistic& statistic, const RowDraws& draws, double tail, bool bca,
                        std::span<double> replicates) {
   if (bca && markers.size() > 1) throw std::invalid_argument("BCa limits are for one marker");
-  Bootstrapped result{{NAN, NAN}, {}};
+  Bootstrapped result{{NAN, NAN}, {NAN, NAN}, {}};
+  const Buffer<double> second(markers.size() > 1 ? replicates.size() : 0);
   for (std::size_t k = 0; k < markers.size(); ++k)
     result.estimates[k] = evaluate(worker, statistic, markers[k]);
   Resampler(worker, markers, draws, statistic.detail())
       .each(worker,
             [&](const Worker& task, std::size_t r, std::size_t k, auto curve, const double*) {
-              const double value = evaluate(task, statistic, curve, markers[k].smoothing);
-              replicates[r] = k == 0 ? value : replicates[r] - value;
+              (k == 0 ? replicates[r] : second[r]) =
+                  evaluate(task, statistic, curve, markers[k].smoothing);
             });
+  if (markers.size() > 1) {
+    result.standard_errors[0] = standard_error_of(worker, replicates);
+    result.standard_errors[1] = standard_error_of(worker, {second.data(), second.size()});
+    worker.in_order(replicates.size(), [&](std::size_t r) { replicates[r] -= second[r]; });
+  }
   std::array levels{tail, 1 - tail};
   if (bca && !std::isnan(tail)) {
     levels = bca_levels(worker, replicates, result.estimates[0],

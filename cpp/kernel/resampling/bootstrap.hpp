@@ -7,8 +7,9 @@
 namespace rankroc {
 
 struct Bootstrapped {
-  double estimates[2];       // The second is NaN with one marker.
-  ReplicateSummary summary;  // Its quantiles are the limits.
+  double estimates[2];        // The second is NaN with one marker.
+  double standard_errors[2];  // Of each of two markers.
+  ReplicateSummary summary;   // Its quantiles are the limits.
 };
 
 // Of one marker's statistic, or of the first's minus the second's. Writes the replicates too. The

@@ -5,24 +5,34 @@
 
 namespace rankroc {
 
+double standard_error_of(const Worker& worker, std::span<const double> values) {
+  std::size_t n = 0;
+  double first = NAN, sum = 0, squares = 0;
+  worker.in_order(values.size(), [&](std::size_t i) {
+    if (std::isnan(values[i])) return;
+    if (n++ == 0) first = values[i];
+    sum += values[i] - first;
+  });
+  if (n < 2) return NAN;
+  const double mean = first + sum / double(n);
+  worker.in_order(values.size(), [&](std::size_t i) {
+    if (!std::isnan(values[i])) squares += (values[i] - mean) * (values[i] - mean);
+  });
+  const double deviation = std::sqrt(squares / double(n - 1));
+  return deviation < kRoundingError ? 0 : deviation;
+}
+
 ReplicateSummary summarise_replicates(const Worker& worker, std::span<const double> values,
                                       std::array<double, 2> levels) {
   const Buffer<Class> classes(values.size());
   std::size_t n = 0;
-  double first = NAN, sum = 0, squares = 0;
   worker.in_order(values.size(), [&](std::size_t i) {
     classes[i] = std::isnan(values[i]) ? kOmitted : kNegative;
-    if (classes[i] == kOmitted) return;
-    if (n++ == 0) first = values[i];
-    sum += values[i] - first;
+    n += classes[i] != kOmitted;
   });
   if (n < 2) return {NAN, {NAN, NAN}};
-  const double mean = first + sum / double(n);
-  worker.in_order(values.size(), [&](std::size_t i) {
-    if (classes[i] != kOmitted) squares += (values[i] - mean) * (values[i] - mean);
-  });
-  const double deviation = std::sqrt(squares / double(n - 1));
-  ReplicateSummary summary{deviation < kRoundingError ? 0 : deviation, {NAN, NAN}, n};
+  ReplicateSummary summary{standard_error_of(worker, values), {NAN, NAN}, n};
+  if (levels == std::array{0.0, 1.0}) return summary;  // No limits are wanted.
 
   const Column column{reinterpret_cast<const char*>(values.data()), sizeof(double)};
   const Ranking ranking = rank(worker, {column, false, classes.data(), values.size(), n});

@@ -15,6 +15,8 @@ struct ReplicateSummary {
 };
 
 // NaN values, which are replicates in which a ratio is 0 / 0 or a fit fails, are left out.
+double standard_error_of(const Worker& worker, std::span<const double> values);
+// Levels of 0 and 1 ask for no quantiles.
 ReplicateSummary summarise_replicates(const Worker& worker, std::span<const double> values,
                                       std::array<double, 2> levels);
 

@@ -51,6 +51,7 @@ def rank_features(
     weight_type: WeightType | None = None,
     cluster: Data | None = None,
     strata: Data | None = None,
+    folds: Data | None = None,
     nan_policy: NanPolicy = "raise",
     workers: int | None = None,
     progress: bool | None = None,
@@ -84,6 +85,8 @@ def rank_features(
     sample_weight, weight_type, cluster, strata
         As for `auc_interval`. Pass each cell's donor as `cluster`, say. The p-values are then those
         of `auc_test`, and a feature is sorted once for each class and each replicate.
+    folds
+        Refused, since features are not fitted.
 
     Returns
     -------
@@ -105,7 +108,11 @@ def rank_features(
     choice(adjust, "adjust", ADJUSTMENTS)
     y_true = adopted(y_true, "y_true")
     plan = _plan(count_rows(y_true, "y_true"), top_k, n_resamples, rng)
-    keys = DesignKeys(cluster, strata)
+    if folds is not None:
+        raise ValueError(
+            "features are measured, not fitted, so folds has no meaning here; leave it out"
+        )
+    keys = DesignKeys(cluster, strata, folds)
     features = read_features(y_true, X, sample_weight, pos_label, nan_policy, keys._asdict())
     features = features._replace(sample=for_inference(features.sample, weight_type))
     cohort = Cohort(features.sample, read_design(keys, features.sample))
@@ -120,7 +127,8 @@ def rank_features(
         sizes.n_positives * sizes.n_negatives == 0,
         "missing values leave one class, which gives NaN",
     )
-    warn_of_one_member(moments)
+    if method == "mann-whitney":  # The other test has warned.
+        warn_of_one_member(moments)
     fields = {
         "auc": auc,
         "standard_error": np.sqrt(moments.variance),

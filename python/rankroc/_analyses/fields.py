@@ -26,13 +26,14 @@ def size_fields(sizes: Sizes) -> dict[str, object]:
 
 
 def design_fields(blocks: Sequence[Sequence[Cohort]]) -> dict[str, object]:
-    """Return those of `weight_type`, `n_clusters` and `n_strata` that apply."""
+    """Return those of `weight_type`, `n_clusters`, `n_strata` and `n_folds` that apply."""
     weights: dict[str | None, None] = {}
-    n_clusters = n_strata = 0
+    n_clusters = n_strata = n_folds = 0
     for block in blocks:
         for cohort in block:
             weights[WEIGHT_WORDS.get(cohort.sample.weight_type)] = None
-        units, clustered = block[0].design
+        units, clustered, folds = block[0].design
+        n_folds += 0 if folds is None else folds.n_folds
         if units is not None and clustered:
             n_clusters += _count_clusters(block, units.count)
         if units is not None and units.strata is not None:
@@ -42,12 +43,15 @@ def design_fields(blocks: Sequence[Sequence[Cohort]]) -> dict[str, object]:
         "weight_type": weight_type,
         "n_clusters": n_clusters or None,
         "n_strata": n_strata or None,
+        "n_folds": n_folds or None,
     }
 
 
 def cohort_fields(cohort: Cohort, sizes: Sizes) -> dict[str, object]:
     """As `design_fields` for one cohort. One vector's sizes spare counting its clusters."""
-    units, clustered = cohort.design
+    units, clustered, folds = cohort.design
+    if folds is not None:
+        return design_fields([[cohort]])
     if units is None:
         return {"weight_type": WEIGHT_WORDS.get(cohort.sample.weight_type)}
     in_use = not isinstance(sizes.n_units, np.ndarray) and sizes.n_units > 0

@@ -29,7 +29,7 @@ from rankroc._types import Array, Data
 # The arguments that share subjects, each set led by its labels.
 FIRST = ("y_true", "y_score", "y_prob", "score_a", "score_b", "sample_weight")
 SECOND = ("y_true_b", "score_b", "sample_weight_b")
-KEYS = ("cluster", "strata", "cluster_b", "strata_b")
+KEYS = ("cluster", "strata", "folds", "cluster_b", "strata_b", "folds_b")
 
 
 # By argument: the categories or precision of scores, which a Dask array cannot carry.
@@ -86,7 +86,7 @@ def lazily(function: Callable[..., Any], arguments: Mapping[str, Any]) -> Any:
     fields: list[Any] = [(key, getattr(template, key).dtype) for key in template._vector_fields()]
     if all(array.ndim == 1 for sample in samples for array in sample.values()):
         # For one vector, the method, the number of clusters and the replicates are lazy too.
-        fields += [("method", "U24")] * hasattr(template, "method")
+        fields += [("method", "U32")] * hasattr(template, "method")
         fields += [("n_clusters", int)] * bool(design.get("n_clusters"))
         if isinstance(template, Estimate) and template.n_resamples:
             fields.append(("replicates", float, (template.n_resamples,)))
@@ -101,7 +101,7 @@ def _read_keys(
     if all(options.get(key) is None for key in KEYS):
         return {}
     cohorts, kept = [], []
-    for sample, names in zip(samples, (KEYS[:2], KEYS[2:]), strict=False):
+    for sample, names in zip(samples, (KEYS[:3], KEYS[3:]), strict=False):
         given = {
             key: options[key].compute() if is_lazy(options[key]) else options[key] for key in names
         }
@@ -116,7 +116,7 @@ def _read_keys(
         if first.design.stratified:
             first.design.checked_units()
     counts = design_fields(blocks)
-    return {key: counts[key] for key in ("n_clusters", "n_strata")}
+    return {key: counts[key] for key in ("n_clusters", "n_strata", "n_folds")}
 
 
 def _arranged(given: Mapping[str, Data], axis: int | None, scales: Scales) -> dict[str, da.Array]:
@@ -170,7 +170,7 @@ def _try_options(
     empty = {name: np.ones((0, 2)) for sample in samples for name in sample}
     # A caller's generator must stay as it is.
     seed = {"rng": 0} if options.get("rng") is not None else {}
-    keys = {key: [0, key.startswith("cluster")] for key in KEYS if options.get(key) is not None}
+    keys = {key: [0, not key.startswith("strata")] for key in KEYS if options.get(key) is not None}
     return function(**empty, **{**options, "pos_label": None, **seed, **keys})
 
 

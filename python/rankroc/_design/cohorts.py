@@ -18,8 +18,19 @@ from rankroc._design.pairing import (
 from rankroc._inputs.arrays import either, take
 from rankroc._inputs.keys import joint_codes
 from rankroc._inputs.read_sample import make_sample
-from rankroc._inputs.samples import FREQUENCY, OMIT, PROPAGATE, SAMPLING, UNTYPED, Sample, with_only
+from rankroc._inputs.samples import (
+    FREQUENCY,
+    OMIT,
+    PROPAGATE,
+    SAMPLING,
+    UNTYPED,
+    Sample,
+    with_nan_masked,
+    with_only,
+    with_rows,
+)
 from rankroc._inputs.weights import for_inference
+from rankroc._kernel import calls
 from rankroc._records import broadcast, combined, pick
 from rankroc._types import Array, Data, NanPolicy, WeightType
 
@@ -40,8 +51,12 @@ class Cohort(NamedTuple):
 
     @property
     def is_exchangeable(self) -> bool:
-        """Whether there are no clusters, strata, sampling weights or partly shared subjects."""
-        return self.design.units is None and self.sample.weight_type != SAMPLING
+        """Whether there are no clusters, strata, folds, sampling weights or partly shared rows."""
+        return (
+            self.design.units is None
+            and self.design.folds is None
+            and self.sample.weight_type != SAMPLING
+        )
 
 
 @_core.record
@@ -79,7 +94,7 @@ def read_cohort(
     beside = None
     if keys.are_given():
         suffix = "_b" * names[0].endswith("_b")
-        beside = {f"cluster{suffix}": keys.cluster, f"strata{suffix}": keys.strata}
+        beside = {name + suffix: given for name, given in zip(keys._fields, keys, strict=True)}
     sample = make_sample(names, data, weights, pos_label, direction, nan_policy, axis, beside)
     if weights is not None or weight_type is not None:
         sample = for_inference(sample, weight_type)
@@ -182,12 +197,21 @@ def _require_alike(
     if not (differ or of_a.keys.are_given() or of_b.keys.are_given()):
         return
     unlike = ["weights"] * differ
-    for name, one, other in zip(("clusters", "strata"), of_a.keys, of_b.keys, strict=True):
+    for name, one, other in zip(("clusters", "strata"), of_a.keys, of_b.keys, strict=False):
         differ = (one is None) != (other is None)
         if one is not None and other is not None:
             codes = joint_codes([one[rows_a], other[rows_b]], name)
             differ = not np.array_equal(codes[0], codes[1])
         unlike += [name] * differ
+    if of_a.keys.folds is not None and of_b.keys.folds is not None:
+        pairs = (
+            of_a.keys.folds.of_row[rows_a].astype(np.uint64) << np.uint64(32)
+            | of_b.keys.folds.of_row[rows_b]
+        )
+        alike = calls.unit_codes(pairs)[1] == of_a.keys.folds.n_folds == of_b.keys.folds.n_folds
+        unlike += ["folds"] * (not alike)
+    elif of_a.keys.folds is not of_b.keys.folds:
+        unlike.append("folds")
     if unlike:
         raise ValueError(
             f"paired curves have different {unlike[0]}; give both the same, or pass paired=False"
@@ -215,8 +239,18 @@ def linked(
     """Gather the cohorts that share a stratum, a cluster or a subject, and give them designs."""
     if ids is None and not any(map(DesignKeys.are_given, keys)):
         return [[cohort] for cohort in cohorts]
+    if any(own.folds is not None for own in keys):
+        if ids is not None or not all(own.folds is not None for own in keys):
+            raise ValueError(
+                "markers with folds can be compared only with others that have folds, on the same "
+                "subjects or on none in common; cross-validate all on the same subjects"
+            )
+        return [
+            [c._replace(design=Design(folds=own.folds))]
+            for c, own in zip(cohorts, keys, strict=True)
+        ]
     kinds: dict[tuple[bool, bool], list[int]] = {}
-    for k, (cluster, strata) in enumerate(keys):
+    for k, (cluster, strata, _) in enumerate(keys):
         kinds.setdefault((cluster is not None, strata is not None), []).append(k)
     blocks: list[list[int]] = []
     for (clustered, stratified), alike in kinds.items():
@@ -254,12 +288,12 @@ def _with_designs(
     """Give linked cohorts their units, numbered in common."""
     clusters, strata = (
         None if given[0] is None else np.concatenate(joint_codes(given, name))
-        for name, given in zip(("clusters", "strata"), zip(*keys, strict=True), strict=True)
+        for name, given in zip(("clusters", "strata"), zip(*keys, strict=True), strict=False)
     )
     by_subject = clusters is None and ids is not None and len(cohorts) > 1
     if by_subject:
         clusters = np.concatenate(joint_codes(ids or (), "ids"))
-    units, clustered = design_from(clusters, strata)
+    units, clustered, _ = design_from(clusters, strata)
     if units is None:
         return cohorts
     of_row = np.split(
@@ -282,7 +316,7 @@ def expanded(cohort: Cohort) -> Cohort:
 
     The units' codes are then left with gaps.
     """
-    sample, (units, _) = cohort.sample, cohort.design
+    sample, units = cohort.sample, cohort.design.units
     if sample.weights is None or sample.weight_type != FREQUENCY:
         return cohort
     times = np.nan_to_num(sample.weights).astype(np.int64)
@@ -292,14 +326,7 @@ def expanded(cohort: Cohort) -> Cohort:
             f"{MOST_EXPANDED_ROWS:,} subjects; pass method='delong'"
         )
     rows = np.repeat(np.arange(sample.rows), times)
-    masks = {key: getattr(sample, key) for key in ("labels", "label_mask", "score_mask")}
-    sample = sample._replace(
-        rows=len(rows),
-        scores=tuple(np.asarray(scores)[rows] for scores in sample.scores),
-        weights=None,
-        weight_type=UNTYPED,
-        **{key: array[rows] for key, array in masks.items() if array is not None},
-    )
+    sample = with_rows(sample, rows)._replace(weights=None, weight_type=UNTYPED)
     if units is not None:
         copy = np.arange(len(rows)) - (times.cumsum() - times)[rows]
         units = units._replace(of_row=units.of_row[rows].astype(np.int64) << 32 | copy)
@@ -327,3 +354,13 @@ def in_given_order(study: Study, records: Iterable[T]) -> T:
     ]
     order = np.concatenate([cohort.members for cohort in cohorts]).argsort()
     return pick(combined(full, np.concatenate), order)
+
+
+def markers_of_study(study: Study) -> list[Cohort]:
+    """Give each of two markers a cohort of its own, on the rows that the comparison uses."""
+    alone = {}
+    for sample, design, members in study.cohorts:
+        complete = with_nan_masked(sample) if len(members) > 1 else sample
+        for k, member in enumerate(members):
+            alone[member] = Cohort(with_only(complete, [k]), design.on_its_own())
+    return [alone[member] for member in sorted(alone)]

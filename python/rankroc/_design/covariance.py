@@ -17,9 +17,21 @@ from typing import NamedTuple
 import numpy as np
 
 from rankroc._design.cohorts import Cohort, Study, in_given_order, share_units
-from rankroc._design.degrees_of_freedom import NORMAL, units_less_strata, welch_by_sample
+from rankroc._design.degrees_of_freedom import (
+    NORMAL,
+    folds_less_one,
+    units_less_strata,
+    welch_by_sample,
+)
 from rankroc._design.design import Design
-from rankroc._design.moments import JointMoments, Moments, Sizes, rounded_to_zero, sample_df
+from rankroc._design.moments import (
+    NEGLIGIBLE,
+    JointMoments,
+    Moments,
+    Sizes,
+    rounded_to_zero,
+    sample_df,
+)
 from rankroc._design.rows import RowsByClass, rows_in_use
 from rankroc._inputs.arrays import put, take
 from rankroc._scalars import NAN, where
@@ -133,6 +145,7 @@ class Block(NamedTuple):
     each: list[Moments]  # For each cohort.
     covariance: Floats
     difference_variances: Floats
+    positive_covariance: Floats | None = None
 
 
 def block_from(influences: Sequence[Influence], designs: Sequence[Design]) -> Block:
@@ -142,18 +155,28 @@ def block_from(influences: Sequence[Influence], designs: Sequence[Design]) -> Bl
     parts = own[0]
     if len(own) > 1:
         parts = [VariancePart(1.0, np.vstack(list(map(_by_unit, own, influences, designs))))]
-    return Block(each, *covariances(parts))
+    covariance, differences, first_part = covariances(parts)
+    if designs[0].is_complex:
+        return Block(each, covariance, differences)
+    if len(own) > 1:
+        first_part, start = np.full_like(covariance, NAN), 0
+        for (factor, totals), *_ in own:
+            among = slice(start, start := start + len(totals))
+            first_part[among, among] = factor * (totals @ totals.T)
+    return Block(each, covariance, differences, first_part)
 
 
-def covariances(parts: list[VariancePart]) -> tuple[Floats, Floats]:
-    """Return the covariance matrix, and the variance of each difference."""
-    covariance = np.asarray(sum(factor * (totals @ totals.T) for factor, totals in parts))
+def covariances(parts: list[VariancePart]) -> tuple[Floats, Floats, Floats]:
+    """Return the covariance, the variance of each difference, and the first part's covariance."""
+    first_part, *others = (factor * (totals @ totals.T) for factor, totals in parts)
+    covariance = sum(others, first_part)
     sums = covariance.diagonal() + covariance.diagonal()[:, None]
     variances = sums - 2 * covariance
     for i, j in zip(*np.nonzero(np.triu(variances < 1e-7 * sums, 1)), strict=True):
         gaps = ((factor, totals[i] - totals[j]) for factor, totals in parts)
         variances[i, j] = variances[j, i] = sum(factor * (gap @ gap) for factor, gap in gaps)
-    return covariance, np.asarray(rounded_to_zero(variances))
+    variances[variances < NEGLIGIBLE] = 0
+    return covariance, variances, first_part
 
 
 def scaled(parts: list[VariancePart]) -> Floats:
@@ -173,6 +196,8 @@ def _by_unit(parts: list[VariancePart], influence: Influence, design: Design) ->
 
 def shared_df(first: Cohort, second: Cohort) -> Numbers:
     """Return the degrees of freedom of a difference between linked cohorts."""
+    if first.design.folds is not None:
+        return folds_less_one(first.design.folds.n_folds)
     if not first.design.is_complex:
         return NORMAL
     units = [c.design.checked_units().of_row[rows_in_use(c.sample)] for c in (first, second)]
@@ -189,18 +214,26 @@ def joint_from(study: Study, blocks: Sequence[Block]) -> JointMoments:
             for m in block.each
         ],
     )
+    count, (first, *others) = len(np.asarray(each.variance)), study.cohorts
+    if not others and list(first.members) == list(range(count)):
+        (_, covariance, differences, positives), shape = blocks[0], (count, count)
+        df, same = np.broadcast_to(shared_df(first, first), shape), np.broadcast_to(True, shape)
+        return JointMoments(each, covariance, df, same, differences, positives)
     variance, own_df = np.asarray(each.variance), np.asarray(sample_df(each))
-    covariance, differences = np.zeros((len(variance),) * 2), variance + variance[:, None]
-    df = np.empty_like(covariance)
-    if len(study.cohorts) > 1:
-        df[:] = welch_by_sample(variance[:, None], own_df[:, None], variance, own_df)
+    covariance, differences = np.zeros((count, count)), variance + variance[:, None]
+    df = np.array(welch_by_sample(variance[:, None], own_df[:, None], variance, own_df))
+    positives = np.full_like(covariance, NAN)
     for linked, block in zip(study.blocks, blocks, strict=True):
         among = np.ix_(*[np.concatenate([cohort.members for cohort in linked])] * 2)
         covariance[among], differences[among] = block.covariance, block.difference_variances
+        if block.positive_covariance is not None:
+            positives[among] = block.positive_covariance
         for first, second in product(linked, linked):
             if first is second or share_units(first, second):
                 df[np.ix_(first.members, second.members)] = shared_df(first, second)
     undefined = np.isnan(each.estimate)
     covariance[undefined] = covariance[:, undefined] = NAN
     cohort_of = np.asarray(in_given_order(study, range(len(study.cohorts))))
-    return JointMoments(each, covariance, df, cohort_of == cohort_of[:, None], differences)
+    return JointMoments(
+        each, covariance, df, cohort_of == cohort_of[:, None], differences, positives
+    )

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from rankroc._scalars import INF, NAN, where
+from rankroc._scalars import INF, NAN, greater, lesser, where
 from rankroc._types import Numbers
 
 # For paired markers on independent rows, and for bootstraps of such rows.
@@ -36,3 +36,19 @@ def welch_by_sample(
 def units_less_strata(n_units: Numbers, n_strata: Numbers) -> Numbers:
     """Count as surveys do. Clusters with no strata lie in one."""
     return where(n_units > n_strata, n_units - n_strata, NAN)
+
+
+def folds_less_one(n_folds: int) -> float:
+    """Count as Nadeau and Bengio do."""
+    return n_folds - 1.0
+
+
+def kish_less_one(positives: Numbers, negatives: Numbers) -> Numbers:
+    """Take the class whose clusters are fewest by Kish's count, and at least 1."""
+    return greater(lesser(positives, negatives) - 1, 1.0)
+
+
+def lost_to_weights(kish: Numbers, rows: Numbers) -> Numbers:
+    """Return 1 / df = 1 / (kish - 1) - 1 / (rows - 1), which is infinite for equal weights."""
+    inverse = 1 / greater(kish - 1, 1.0) - 1 / greater(rows - 1, 1.0)
+    return where(inverse > 1e-12, 1 / where(inverse > 0, inverse, NAN), INF)

@@ -1,4 +1,4 @@
-"""How the rows of one sample were drawn: one by one, in clusters, or within strata."""
+"""How the rows of one sample were drawn: one by one, in clusters, within strata, or in folds."""
 
 from typing import NamedTuple
 
@@ -10,7 +10,16 @@ from rankroc._inputs.keys import read_codes, read_keys
 from rankroc._inputs.samples import FREQUENCY, Sample
 from rankroc._kernel import calls
 from rankroc._kernel.calls import Units
-from rankroc._types import Array, Data
+from rankroc._types import Array, Codes, Data
+
+
+class Folds(NamedTuple):
+    """The test sets of a cross-validation."""
+
+    of_row: Codes
+    n_folds: int
+    test_over_train: float  # The size of a test set over that of its training set.
+    repeats: float = 1.0  # In how many test sets a subject is.
 
 
 @_core.record
@@ -22,6 +31,7 @@ class Design(NamedTuple):
 
     units: Units | None = None
     clustered: bool = False
+    folds: Folds | None = None  # With these there are no units.
 
     @property
     def stratified(self) -> bool:
@@ -32,6 +42,10 @@ class Design(NamedTuple):
     def is_complex(self) -> bool:
         """Whether the variance rests on clusters or strata, and not on each class's rows."""
         return self.clustered or (self.units is not None and self.units.strata is not None)
+
+    def on_its_own(self) -> "Design":
+        """Drop units that only say which subjects other cohorts have too."""
+        return self if self.is_complex or self.units is None else INDEPENDENT
 
     def checked_units(self) -> Units:
         """Return the units, refusing a stratum that can show no variance."""
@@ -52,14 +66,15 @@ INDEPENDENT = Design()
 
 @_core.record
 class DesignKeys(NamedTuple):
-    """The caller's `cluster` and `strata`."""
+    """The caller's `cluster`, `strata` and `folds`."""
 
     cluster: Data | None = None
     strata: Data | None = None
+    folds: Data | None = None
 
     def are_given(self) -> bool:
-        """Whether there is either."""
-        return self.cluster is not None or self.strata is not None
+        """Whether there is any."""
+        return not (self.cluster is None and self.strata is None and self.folds is None)
 
 
 def design_from(clusters: Array | None, strata: Array | None) -> Design:
@@ -84,14 +99,39 @@ def read_design(keys: DesignKeys, sample: Sample, suffix: str = "") -> Design:
     """Check the keys, which all vectors of a batch share."""
     if not keys.are_given():
         return INDEPENDENT
+    if keys.folds is not None:
+        return Design(folds=_read_folds(keys, sample.rows, "folds" + suffix))
     if keys.strata is None:
         return Design(Units(*read_codes(keys.cluster, sample.rows, "cluster" + suffix)), True)
     refuse_stratified_frequencies(keys, sample)
     clusters, strata = (
         None if given is None else read_codes(given, sample.rows, name + suffix)[0]
-        for name, given in zip(keys._fields, keys, strict=True)
+        for name, given in (("cluster", keys.cluster), ("strata", keys.strata))
     )
     return design_from(clusters, strata)
+
+
+def _read_folds(keys: DesignKeys, rows: int, name: str) -> Folds:
+    if keys.cluster is not None or keys.strata is not None:
+        raise ValueError(
+            "with folds the variance comes from the folds alone; keep each cluster within one "
+            "fold, as GroupKFold does, and leave cluster and strata out"
+        )
+    if isinstance(keys.folds, Folds):
+        return keys.folds
+    of_row, count = read_codes(keys.folds, rows, name)
+    if count < 2:
+        raise ValueError(f"{name} has one value; for a single test set leave it out")
+    return Folds(of_row, count, 1 / (count - 1))
+
+
+def refuse_folds(design: Design, what: str) -> None:
+    """Refuse an analysis that would take out-of-fold scores for independent ones."""
+    if design.folds is not None:
+        raise ValueError(
+            f"{what} takes no folds, since it cannot allow for overlapping training sets; "
+            "pass data without folds= to treat the scores as given"
+        )
 
 
 def refuse_stratified_frequencies(keys: DesignKeys, sample: Sample) -> None:
@@ -107,9 +147,12 @@ def keep_design(keys: DesignKeys, sample: Sample, suffix: str = "") -> tuple[Des
     """As `read_design`, with private copies of the keys, by which designs can later be linked."""
     if not keys.are_given():
         return keys, INDEPENDENT
+    if keys.folds is not None:
+        design = read_design(keys, sample, suffix)
+        return DesignKeys(folds=design.folds), design
     refuse_stratified_frequencies(keys, sample)
     (cluster, clusters), (stratum, strata) = (
         (None, None) if given is None else read_keys(given, sample.rows, name + suffix)
-        for name, given in zip(keys._fields, keys, strict=True)
+        for name, given in (("cluster", keys.cluster), ("strata", keys.strata))
     )
     return DesignKeys(cluster, stratum), design_from(clusters, strata)

@@ -7,7 +7,7 @@ import numpy as np
 from rankroc import _core
 from rankroc._design.degrees_of_freedom import NORMAL, welch_by_class, welch_by_sample
 from rankroc._records import broadcast, pick
-from rankroc._scalars import INF, absolute, where
+from rankroc._scalars import INF, absolute, greater, lesser, where
 from rankroc._types import Array, Flags, Floats, Numbers
 
 # Variances below this are rounding errors.
@@ -53,11 +53,17 @@ class Difference(NamedTuple):
     sizes_b: Sizes
     # If so, no difference and no variance mean that the markers rank the subjects alike.
     same_subjects: Flags
+    markers: tuple[Moments, ...] = ()  # Each one's own moments, unless a fused kernel skips them.
 
     def reversed(self) -> "Difference":
         """Exchange the two markers."""
         return self._replace(
-            estimate=0.0 - self.estimate, a=self.b, b=self.a, sizes=self.sizes_b, sizes_b=self.sizes
+            estimate=0.0 - self.estimate,
+            a=self.b,
+            b=self.a,
+            sizes=self.sizes_b,
+            sizes_b=self.sizes,
+            markers=self.markers[::-1],
         )
 
 
@@ -70,20 +76,31 @@ class JointMoments(NamedTuple):
     same_subjects: Array
     # Not taken from the covariance, which between nearly equal markers leaves only rounding error.
     difference_variances: Floats
+    # What the positives add to the covariance of markers on the same independent rows.
+    positive_covariance: Floats | None = None
+    # For the default methods, how far each marker's own 95% limits lie below and above it.
+    half_widths: Floats | None = None
 
     def difference(self, first: Array, second: Array) -> Difference:
         """Return the differences of some pairs."""
         a, b, pair = pick(self.each, first), pick(self.each, second), (first, second)
+        variance = self.difference_variances[pair]
+        parts: tuple[Numbers, ...] = ()
+        if (positives := self.positive_covariance) is not None:
+            own = positives[first, first] + positives[second, second] - 2 * positives[pair]
+            parts = (own := own.clip(0, variance)), variance - own
+        gap, same = gap_between(a.estimate, b.estimate), self.same_subjects[pair]
         return Difference(
-            gap_between(a.estimate, b.estimate),
-            self.difference_variances[pair],
+            gap,
+            variance,
             self.df[pair],
             a.sizes,
-            (),
+            parts,
             a.estimate,
             b.estimate,
             b.sizes,
-            self.same_subjects[pair],
+            same,
+            (a, b),
         )
 
 
@@ -105,7 +122,16 @@ def apart(a: Moments, b: Moments) -> Difference:
     df = welch_by_sample(a.variance, sample_df(a), b.variance, sample_df(b))
     gap = gap_between(a.estimate, b.estimate)
     return Difference(
-        gap, a.variance + b.variance, df, a.sizes, (), a.estimate, b.estimate, b.sizes, False
+        gap,
+        a.variance + b.variance,
+        df,
+        a.sizes,
+        (),
+        a.estimate,
+        b.estimate,
+        b.sizes,
+        False,
+        (a, b),
     )
 
 
@@ -115,11 +141,11 @@ def sample_df(moments: Moments) -> Numbers:
 
 
 def small_sample_df(moments: Moments | Difference) -> Numbers:
-    """Return the units' degrees of freedom, or else Welch's from the classes."""
+    """Return Welch's degrees of freedom from the classes, or the design's if fewer."""
     if not moments.class_variances:
         return moments.df
     welch = welch_by_class(moments.class_variances, moments.sizes.effective)
-    return where(moments.df < INF, moments.df, welch)
+    return where(welch < moments.df, welch, moments.df)
 
 
 def joint_df(joint: JointMoments, markers: Array) -> tuple[float, bool]:
@@ -144,3 +170,9 @@ def joint_from_state(state: dict[str, Any]) -> JointMoments:
     """Undo `joint_state`."""
     each = Moments(**state["each"] | {"sizes": Sizes(**state["each"]["sizes"])})
     return JointMoments(**state)._replace(each=each)
+
+
+def cautious_df(moments: Moments) -> Numbers:
+    """Return one less than the smaller class, or the design's degrees of freedom if fewer."""
+    m, n = moments.sizes.effective
+    return lesser(moments.df, greater(lesser(m, n) - 1, 1.0))

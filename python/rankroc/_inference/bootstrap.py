@@ -8,7 +8,9 @@ from rankroc import _core
 from rankroc._design.cohorts import Cohort, Study, expanded
 from rankroc._design.covariance import Block, VariancePart, covariances, joint_from, shared_df
 from rankroc._design.degrees_of_freedom import NORMAL
+from rankroc._design.design import refuse_folds
 from rankroc._design.moments import Difference, JointMoments, Moments, apart
+from rankroc._inference.choice import Method
 from rankroc._inference.distributions import quantile
 from rankroc._inference.scales import Limits
 from rankroc._inputs.keys import joint_codes
@@ -84,13 +86,13 @@ def read_bootstrap_options(
 
 
 def options_for(
-    resamples: bool, method: str | None, statistic: Statistic, draws: DrawArguments
+    chosen: Method[Any], named: str | None, statistic: Statistic, draws: DrawArguments
 ) -> BootstrapOptions | None:
-    """Return the options if a method resamples. A default one may leave them unused."""
-    if resamples:
+    """Return the options if a method draws. One that can be a default may leave them unused."""
+    if chosen.resamples and not (chosen.is_default and statistic.has_influence):
         return read_bootstrap_options(*draws, statistic.depends_on_prevalence)
-    if method is not None:
-        refuse_ignored(method, *draws)
+    if named is not None and not chosen.is_default:
+        refuse_ignored(named, *draws)
     return None
 
 
@@ -113,6 +115,7 @@ def draws_for(
     cohorts: list[Cohort], options: BootstrapOptions, block: int = 0
 ) -> tuple[list[Sample], Draws]:
     """Say how to draw one cohort, or several that share units, as the block with some number."""
+    refuse_folds(cohorts[0].design, "a bootstrap of the curve")
     seeds, numbers = streams_from(options.rng)
     plain = Draws(
         options.n_resamples, options.stratified, seeds[block % len(seeds)], numbers, None, 0, None
@@ -220,6 +223,12 @@ def bootstrap_difference(
             fields.estimate_b,
             plain[-1].sizes,
             len(cohorts) == 1 and _are_alike(statistic, *cohorts[0].sample.scores),
+            (
+                Moments(fields.estimate_a, fields.standard_error_a**2, plain[0].df, plain[0].sizes),
+                Moments(
+                    fields.estimate_b, fields.standard_error_b**2, plain[-1].df, plain[-1].sizes
+                ),
+            ),
         )
     _warn_of_infinities(statistic, difference)
     return as_given(study, difference)
@@ -278,7 +287,7 @@ def bootstrap_joint(
             replicates = replicates[:, complete] - replicates[:, complete][:, :1]
             centred = replicates - replicates.sum(axis=1, keepdims=True) / max(1, complete.sum())
             factor = 1 / (complete.sum() - 1) if complete.sum() > 1 and not single else NAN
-            covariance, differences = covariances([VariancePart(factor, centred)])
+            covariance, differences, _ = covariances([VariancePart(factor, centred)])
         ends = np.cumsum([len(cohort.members) for cohort in cohorts[:-1]], dtype=int)
         pieces = zip(
             np.split(estimates, ends), np.split(covariance.diagonal(), ends), plain, strict=True

@@ -1,11 +1,12 @@
 """Resolves the option `method`, for intervals, tests and comparisons alike."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Any, Protocol, TypeVar
 
 from rankroc._inputs.options import choice
 from rankroc._statistics.definitions import Statistic
 
+FOLD_METHOD = "nadeau-bengio"
 D = TypeVar("D", contravariant=True)
 
 
@@ -15,6 +16,14 @@ class Method(Protocol[D]):
     @property
     def applies(self) -> Callable[[Statistic, D], bool]:
         """Whether it suits a statistic and some data."""
+
+    @property
+    def resamples(self) -> bool:
+        """Whether it draws. A default does only for a statistic that has no influences."""
+
+    @property
+    def is_default(self) -> bool:
+        """Whether it is one of those that hold their level in small studies."""
 
 
 def choose_method(
@@ -42,3 +51,13 @@ def is_in_kernel(statistic: Statistic, data: object) -> bool:
 def has_influence(statistic: Statistic, data: object) -> bool:
     """Say that a method needs the statistic's influences."""
     return statistic.has_influence
+
+
+def for_folds(method: Any, known: Collection[str]) -> str:
+    """Refuse any method but the one that allows for overlapping training sets."""
+    if method is not None and choice(method, "method", known) != FOLD_METHOD:
+        raise ValueError(
+            f"method={method!r} takes the scores as independent, which out-of-fold scores are "
+            f"not; pass method={FOLD_METHOD!r}, or no method"
+        )
+    return FOLD_METHOD

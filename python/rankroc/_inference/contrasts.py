@@ -1,6 +1,7 @@
 """Weighted sums of several estimates, and the test that all of them are 0."""
 
 import math
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -73,9 +74,7 @@ def _wald_test(
     if rank == 0:
         return JointTest(0.0, 0, 1.0, "chi-square")
 
-    def hotelling(value: float) -> float:
-        return float(special("fdtrc", float(rank), rest, value * rest / (rank * df)))
-
+    hotelling = partial(hotelling_pvalue, rank=rank, df=df)
     # The chi-square reference, which other programs print, fails with many contrasts per subject.
     if df < math.inf and (
         clustered
@@ -85,3 +84,9 @@ def _wald_test(
     return JointTest(
         statistic, rank, float(special("chdtrc", float(rank), statistic)), "chi-square"
     )
+
+
+def hotelling_pvalue(statistic: float, rank: int, df: float) -> float:
+    """Refer a quadratic form to Hotelling's distribution."""
+    rest = df - rank + 1
+    return float(special("fdtrc", float(rank), rest, statistic * rest / (rank * df)))

@@ -7,11 +7,18 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rankroc import _core
+from rankroc._design.caution import cautious
 from rankroc._design.cohorts import Cohort
 from rankroc._design.degrees_of_freedom import NORMAL
 from rankroc._design.moments import Moments
 from rankroc._inference.bootstrap import BootstrapOptions, bootstrap_moments
-from rankroc._inference.choice import choose_method, has_influence, is_in_kernel
+from rankroc._inference.choice import (
+    FOLD_METHOD,
+    choose_method,
+    for_folds,
+    has_influence,
+    is_in_kernel,
+)
 from rankroc._inference.distributions import normal_quantile
 from rankroc._inference.intervals import (
     Bounds,
@@ -21,14 +28,15 @@ from rankroc._inference.intervals import (
     warn_of_one_member,
 )
 from rankroc._inference.other_variances import VARIANCES, binomial_limits, classical_moments
-from rankroc._inference.scales import SCALES, Limits, wilson_limits
+from rankroc._inference.scales import SCALES, Limits, shrunken_limits, wald_limits, wilson_limits
 from rankroc._inputs.options import Confidence
 from rankroc._kernel import calls
 from rankroc._kernel.execution import Execution
-from rankroc._scalars import NAN, where
-from rankroc._statistics.definitions import AUC, AtThreshold, Statistic
+from rankroc._scalars import INF, NAN, where
+from rankroc._statistics.definitions import AUC, WHOLE_AUC, AtThreshold, Statistic
 from rankroc._statistics.delong import fused_moments
 from rankroc._statistics.estimation import moments_of
+from rankroc._statistics.folds import fold_moments
 from rankroc._types import Floats
 from rankroc._warnings import warn_where
 
@@ -59,6 +67,63 @@ class IntervalMethod(NamedTuple):
     applies: Callable[[Statistic, Cohort], bool]
     compute: Callable[[Request], Interval]
     resamples: bool = False
+    # A default also gives limits from moments that a comparison has found.
+    limits: Callable[[Request, Moments], Limits] | None = None
+
+    @property
+    def is_default(self) -> bool:
+        """Whether it is one of those that hold their level in small studies."""
+        return self.limits is not None
+
+
+def default_moments(request: Request) -> tuple[Moments, Floats | None]:
+    """Return cautious moments from folds, influences or the bootstrap, and any replicates."""
+    statistic, cohort, _, options, execution = request
+    replicates = None
+    if cohort.design.folds is not None:
+        moments = fold_moments(statistic, cohort, execution)
+    elif options is None:
+        moments = moments_of(statistic, cohort, execution)
+        warn_of_one_member(moments)
+    else:
+        replicates = None if cohort.sample.shape else np.full(options.n_resamples, np.nan)
+        moments, _ = bootstrap_moments(statistic, cohort, options, execution, replicates=replicates)
+        if replicates is not None:
+            replicates.flags.writeable = False
+    return cautious(moments, cohort, execution), replicates
+
+
+def from_moments(
+    applies: Callable[[Statistic, Cohort], bool],
+    limits: Callable[[Request, Moments], Limits],
+    resamples: bool = True,
+) -> IntervalMethod:
+    """Make a default method of a rule for limits."""
+
+    def compute(request: Request) -> Interval:
+        moments, replicates = default_moments(request)
+        ends = bounded(limits(request, moments), request.statistic.bounds, request.confidence)
+        return Interval(moments, ends, replicates)
+
+    return IntervalMethod(applies, compute, resamples, limits)
+
+
+def _shrunken(request: Request, moments: Moments) -> Limits:
+    bounds, tail = request.statistic.bounds, request.confidence.tail
+    if bounds[1] - bounds[0] == INF:
+        return wald_limits(moments, tail)
+    if request.statistic is not WHOLE_AUC:
+        effective = request.statistic._effective_sizes(*moments.sizes.effective)
+        moments = moments._replace(sizes=moments.sizes._replace(effective=effective))
+    return shrunken_limits(moments, bounds, tail)
+
+
+def _is_bounded(statistic: Statistic, cohort: Cohort) -> bool:
+    return statistic is WHOLE_AUC or statistic.has_influence or statistic.bounds[1] < INF
+
+
+def _has_folds(statistic: Statistic, cohort: Cohort) -> bool:
+    return cohort.design.folds is not None
 
 
 def on_scale(moments: Moments, method: str, bounds: Bounds, confidence: Confidence) -> Limits:
@@ -102,8 +167,8 @@ def _wilson(request: Request) -> Interval:
     return Interval(moments, bounded(limits, statistic.bounds, confidence))
 
 
-def _bootstrap(bca: bool, strict: bool, request: Request) -> Interval:
-    """Take quantiles of the replicates. If `strict`, limits that meet are NaN."""
+def _bootstrap(bca: bool, request: Request) -> Interval:
+    """Take quantiles of the replicates. BCa's limits are NaN where they meet."""
     statistic, cohort, confidence, options, execution = request
     assert options is not None
     replicates = None if cohort.sample.shape else np.full(options.n_resamples, np.nan)
@@ -111,7 +176,7 @@ def _bootstrap(bca: bool, strict: bool, request: Request) -> Interval:
         statistic, cohort, options, execution, confidence.tail, bca, replicates
     )
     flat = (moments.variance == 0) | (low == high)
-    if strict:
+    if bca:
         warn_where(flat, "nearly all bootstrap replicates are equal, so the limits are NaN")
         warn_where(
             (moments.variance > 0) & (low != low),
@@ -139,24 +204,34 @@ def _is_plain_proportion(statistic: Statistic, cohort: Cohort) -> bool:
 
 # The first that applies is the default.
 INTERVAL_METHODS: dict[str, IntervalMethod] = {
-    **{name: IntervalMethod(has_influence, partial(_by_influences, name)) for name in SCALES},
+    FOLD_METHOD: from_moments(_has_folds, _shrunken, resamples=False),
     "wilson": IntervalMethod(_is_plain_proportion, _wilson),
-    "bootstrap": IntervalMethod(is_in_kernel, partial(_bootstrap, False, False), resamples=True),
-    "bca": IntervalMethod(is_in_kernel, partial(_bootstrap, True, True), resamples=True),
+    "shrunken-wilson": from_moments(_is_bounded, _shrunken),
+    **{name: IntervalMethod(has_influence, partial(_by_influences, name)) for name in SCALES},
+    "bootstrap": IntervalMethod(is_in_kernel, partial(_bootstrap, False), resamples=True),
+    "bca": IntervalMethod(is_in_kernel, partial(_bootstrap, True), resamples=True),
     **{
         name: IntervalMethod(_is_plain_auc, partial(_by_other_variance, name)) for name in VARIANCES
     },
     "binomial": IntervalMethod(_is_plain_auc, partial(_binomial, True)),
     "binomial-unrounded": IntervalMethod(_is_plain_auc, partial(_binomial, False)),
 }
-DEFAULT_BOOTSTRAP = IntervalMethod(is_in_kernel, partial(_bootstrap, False, True), resamples=True)
 
 
 def interval_method(
     method: Any, statistic: Statistic, cohort: Cohort
 ) -> tuple[str, IntervalMethod]:
     """Resolve the option `method`."""
-    name = choose_method(method, INTERVAL_METHODS, statistic, cohort)
-    return name, DEFAULT_BOOTSTRAP if (method, name) == (None, "bootstrap") else INTERVAL_METHODS[
-        name
-    ]
+    if cohort.design.folds is not None:
+        name = for_folds(method, INTERVAL_METHODS)
+    elif method is None and statistic is WHOLE_AUC:  # The commonest call is spared the search.
+        name = "shrunken-wilson"
+    else:
+        name = choose_method(method, INTERVAL_METHODS, statistic, cohort)
+    return name, INTERVAL_METHODS[name]
+
+
+def default_limits(request: Request, moments: Moments) -> Limits:
+    """Return a marker's default limits, given its cautious moments."""
+    limits = interval_method(None, request.statistic, request.cohort)[1].limits or _shrunken
+    return bounded(limits(request, moments), request.statistic.bounds, request.confidence)

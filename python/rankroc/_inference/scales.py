@@ -10,7 +10,7 @@ from rankroc import _core
 from rankroc._design.moments import Difference, Moments, small_sample_df
 from rankroc._inference.distributions import normal_quantile, quantile
 from rankroc._records import pick
-from rankroc._scalars import INF, NAN, special, sqrt, where
+from rankroc._scalars import INF, NAN, clip, greater, lesser, special, sqrt, where
 from rankroc._types import Numbers
 
 # Each step of the score interval's iteration gains most of a digit.
@@ -109,6 +109,40 @@ def _logit_pivot(moments: Moments, null: float) -> tuple[Numbers, Numbers]:
     return statistic, where(flat, INF, small_sample_df(moments))
 
 
+def shrunken_ratio(moments: Moments) -> Numbers:
+    """Return variance / (estimate * (1 - estimate)), shrunk towards (1 / m + 1 / n) / 2.
+
+    That is about its value as the classes cease to overlap, where the data say little of it.
+    """
+    m, n = moments.sizes.effective
+    m, n, share = greater(m, 1.0), greater(n, 1.0), moments.estimate
+    weight = 4 * (lesser(m, n) - 1)
+    return (weight * moments.variance + 1 / m + 1 / n) / (weight * share * (1 - share) + 2)
+
+
+def _shrunken_limits(moments: Moments, tail: float) -> Limits:
+    return wilson_limits(
+        moments.estimate, quantile(tail, moments.df) ** 2 * shrunken_ratio(moments)
+    )
+
+
+def _shrunken_pivot(moments: Moments, null: float) -> tuple[Numbers, Numbers]:
+    return (moments.estimate - null) / sqrt(shrunken_ratio(moments) * null * (1 - null)), moments.df
+
+
+def shrunken_limits(moments: Moments, bounds: tuple[float, float], tail: float) -> Limits:
+    """Return the shrunken Wilson limits of a statistic that has any finite bounds."""
+    least, span = bounds[0], bounds[1] - bounds[0]
+    if bounds == (0.0, 1.0):
+        return _shrunken_limits(moments, tail)
+    share = clip((moments.estimate - least) / span, 0.0, 1.0)
+    low, high = _shrunken_limits(
+        moments._replace(estimate=share, variance=moments.variance / span**2), tail
+    )
+    return Limits(least + span * low, least + span * high)
+
+
+SHRUNKEN = Scale(_shrunken_limits, _shrunken_pivot)
 IDENTITY = Scale(wald_limits, _wald_pivot)
 NEWCOMBE = Scale(_newcombe_limits, _newcombe_pivot)
 LOGIT = Scale(_logit_limits, _logit_pivot)

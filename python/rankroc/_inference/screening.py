@@ -83,7 +83,13 @@ def _one_class(
     )
     blocks = []
     for block in _dense_blocks(sample, features):
-        method, moments, outcome = test_auc(Cohort(block, design), 0.5, ALTERNATIVES[side], quiet)
+        method, moments, outcome = test_auc(
+            Cohort(block, design),
+            0.5,
+            ALTERNATIVES[side],
+            "mann-whitney" if Cohort(block, design).is_exchangeable else None,
+            quiet,
+        )
         blocks.append(
             broadcast(
                 (moments, outcome, _score(block, statistic, side, quiet.again())), block.shape

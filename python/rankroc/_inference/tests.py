@@ -1,14 +1,23 @@
 """Tests of one estimate, and of one difference with its interval and its margin."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from rankroc import _core
 from rankroc._design.cohorts import Cohort
 from rankroc._design.moments import Difference, Moments
+from rankroc._inference.choice import FOLD_METHOD
 from rankroc._inference.distributions import pvalue
-from rankroc._inference.intervals import Bounds, bounded
-from rankroc._inference.scales import LOGIT, Limits, Scale, method_used, wald_limits
-from rankroc._inputs.options import Confidence
+from rankroc._inference.interval_methods import Request, default_moments, interval_method
+from rankroc._inference.intervals import Bounds, bounded, warn_of_one_member
+from rankroc._inference.scales import (
+    SCALES,
+    SHRUNKEN,
+    Limits,
+    Scale,
+    method_used,
+    wald_limits,
+)
+from rankroc._inputs.options import USUAL_CONFIDENCE, Confidence, choice
 from rankroc._kernel import calls
 from rankroc._kernel.execution import Execution
 from rankroc._scalars import INF, NAN, negated, sqrt, where
@@ -104,16 +113,35 @@ def _allow_for_zero_variance(difference: Difference, bounds: Bounds) -> tuple[Nu
     )
 
 
+TEST_METHODS = ("shrunken-wilson", "mann-whitney", *SCALES, FOLD_METHOD)
+
+
 def test_auc(
-    cohort: Cohort, null: float, alternative: str, execution: Execution
+    cohort: Cohort, null: float, alternative: str, method: Any, execution: Execution
 ) -> tuple[str, Moments, Outcome]:
     """Test each vector's AUC against a value. Also return the method's name, and the moments."""
-    if null == 0.5 and cohort.is_exchangeable:
+    if method is not None:
+        choice(method, "method", TEST_METHODS)
+    if method == "mann-whitney":
+        if null != 0.5 or not cohort.is_exchangeable:
+            raise ValueError(
+                "method='mann-whitney' tests an AUC of 0.5 on exchangeable subjects, with no "
+                "clusters, strata, folds or sampling weights; pass no method"
+            )
         fields = calls.delong(cohort.sample, execution)
         return (
-            "mann-whitney",
+            method,
             delong_moments(fields),
             mann_whitney(fields.auc, fields.null_variance, alternative),
         )
-    moments = moments_of(WHOLE_AUC, cohort, execution)
-    return method_used("logit", moments), moments, test(moments, null, LOGIT, alternative)
+    name, chosen = interval_method(method, WHOLE_AUC, cohort)
+    if chosen.is_default:
+        moments, _ = default_moments(Request(WHOLE_AUC, cohort, USUAL_CONFIDENCE, None, execution))
+    else:
+        moments = moments_of(WHOLE_AUC, cohort, execution)
+        warn_of_one_member(moments)
+    outcome = test(moments, null, SCALES.get(name, SHRUNKEN), alternative)
+    if null == 0.5 and alternative != "two-sided":  # Constant scores are no evidence either way.
+        constant = (moments.variance == 0) & (moments.estimate == 0.5)
+        outcome = outcome._replace(pvalue=where(constant, 1.0, outcome.pvalue))
+    return method_used(name, moments), moments, outcome

@@ -122,12 +122,33 @@ def as_batch(sample: Sample) -> Sample:
 
 
 def with_nan_masked(sample: Sample) -> Sample:
-    """Mask the rows of one vector in which any marker is NaN."""
-    mask = sample.score_mask
-    assert not isinstance(mask, tuple)
-    for scores in () if sample.groups else sample.scores:
-        mask = either(mask, if_any(scores != scores))
+    """Mask the rows of each vector in which any marker is NaN."""
+    if sample.groups or sample.nan_policy == RAISE:
+        return sample
+    mask = None if sample.score_mask is None else np.asarray(sample.score_mask)
+    for scores in sample.scores:
+        absent = (
+            np.array([x != x for x in scores]) if isinstance(scores, tuple) else scores != scores
+        )
+        mask = either(mask, if_any(absent))
     return sample._replace(score_mask=mask)
+
+
+def with_rows(sample: Sample, rows: Array) -> Sample:
+    """Keep some rows of every vector."""
+
+    def some(operand: Operand) -> Operand:
+        return tuple(x[rows] for x in operand) if isinstance(operand, tuple) else operand[..., rows]
+
+    optional = {
+        key: getattr(sample, key) for key in ("labels", "weights", "label_mask", "score_mask")
+    }
+    return sample._replace(
+        rows=len(rows),
+        scores=tuple(map(some, sample.scores)),
+        source=sample.described(),
+        **{key: some(operand) for key, operand in optional.items() if operand is not None},  # type: ignore[arg-type]
+    )
 
 
 def in_one_direction(sample: Sample, columns: list[Array], higher: Sequence[bool]) -> Sample:

@@ -14,6 +14,7 @@ from rankroc._kernel.fields import (
     BestPointFields,
     BootstrapFields,
     CalibrationFields,
+    CautiousFields,
     Choices,
     CurvePoints,
     DeLongFields,
@@ -155,6 +156,12 @@ def unit_squares(sample: Sample, units: Units, execution: Execution) -> UnitFiel
     """Sum by unit the influences on the AUC of one marker, or on the difference of two."""
     arguments = (units.of_row, units.count, units.strata)
     return UnitFields(*run(_core.unit_squares, sample, execution, *arguments))
+
+
+def cautious_sizes(sample: Sample, clusters: Units | None, execution: Execution) -> CautiousFields:
+    """Size each class by its weights and clusters. A vector that lacks a class gives NaN."""
+    arguments = (None, 0) if clusters is None else (clusters.of_row, clusters.count)
+    return CautiousFields(*run(_core.cautious_sizes, sample, execution, *arguments, lenient=True))
 
 
 def influences(

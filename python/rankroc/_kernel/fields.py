@@ -74,6 +74,19 @@ class UnitFields(NamedTuple):
     effective_negatives: Numbers
 
 
+@_core.record
+class CautiousFields(NamedTuple):
+    """How many independent subjects each class is worth."""
+
+    n_positives: Numbers
+    n_negatives: Numbers
+    n_omitted: Numbers
+    positives: Numbers  # The total weight over one heavy weight, and at most two for each cluster.
+    negatives: Numbers
+    kish_positives: Numbers  # From the weights of the clusters, or else of the rows.
+    kish_negatives: Numbers
+
+
 class BestPointFields(NamedTuple):
     """The most accurate point of a curve."""
 
@@ -163,6 +176,8 @@ class BootstrapFields(NamedTuple):
     high: Numbers
     n_undefined: Numbers  # How many replicates are NaN.
     single_unit: Flags  # A class lies in one unit, or is one subject, and so cannot vary.
+    standard_error_a: Numbers  # Of each of two markers.
+    standard_error_b: Numbers
 
 
 class JointReplicates(NamedTuple):

@@ -32,7 +32,7 @@ class Comparison(VectorResult):
         The rows behind the first marker. With the suffix `_b`, those behind the second.
     margin, noninferiority_pvalue, equivalence_pvalue
         None without a margin.
-    direction, weight_type, n_clusters, n_strata
+    direction, weight_type, n_clusters, n_strata, n_folds
         A pair that says which scores point to the positives, what any weights stand for, and the
         design's sizes.
     """
@@ -67,6 +67,7 @@ class Comparison(VectorResult):
     weight_type: str | None = None
     n_clusters: int | None = None
     n_strata: int | None = None
+    n_folds: int | None = None
 
     shown: ClassVar = ("estimate_a", "estimate_b", "difference", "low", "high", "pvalue")
     per_vector: ClassVar = (
@@ -129,7 +130,9 @@ class Contrast(VectorResult):
         The chi-square, on the rank of the sums' covariance.
     reference
         What the p-value refers it to: "chi-square", or "Hotelling" with clusters, for two
-        separate samples, and with so many contrasts that the former would reject too often.
+        separate samples, and with so many contrasts that the former would reject too often. The
+        default methods use "Hotelling", or with too few subjects "Bonferroni", whose statistic is
+        the largest of `df` tests'.
     method
         That of `compare_all`.
     """
@@ -152,8 +155,8 @@ class Contrast(VectorResult):
     def _outcome(self) -> str:
         if self.reference == "Bonferroni":
             return f"Bonferroni's {text.pvalue(self.pvalue)}"
-        source = "Hotelling's " * (self.reference == "Hotelling")
-        return f"chi-square({self.df}) = {self.statistic:.2f}, {source}{text.pvalue(self.pvalue)}"
+        name = "Hotelling's T-square" if self.reference == "Hotelling" else "chi-square"
+        return f"{name}({self.df}) = {self.statistic:.2f}, {text.pvalue(self.pvalue)}"
 
     def _sentence(self) -> str:
         value = text.fixed(self.estimate, self.standard_error)

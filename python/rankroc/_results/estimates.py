@@ -29,7 +29,7 @@ class Estimate(VectorResult):
         None unless bootstrapped. The replicates are kept for one vector only.
     class_sizes
         Only for a multiclass AUC, in which every subject counts as a positive and as a negative.
-    direction, weight_type, n_clusters, n_strata
+    direction, weight_type, n_clusters, n_strata, n_folds
         Which scores point to the positives, what any weights stand for, and the design's sizes.
     """
 
@@ -51,6 +51,7 @@ class Estimate(VectorResult):
     weight_type: str | None = None
     n_clusters: int | None = None
     n_strata: int | None = None
+    n_folds: int | None = None
     _borders: Array | None = None  # For a threshold and its limits, the scores beside each.
 
     shown: ClassVar = ("estimate", "standard_error", "low", "high")
@@ -94,7 +95,7 @@ class HypothesisTest(VectorResult):
         The AUC, the value that it was tested against, and how.
     n_positives, n_negatives, n_omitted
         The rows used, and those dropped as missing.
-    direction, weight_type, n_clusters, n_strata
+    direction, weight_type, n_clusters, n_strata, n_folds
         Which scores point to the positives, what any weights stand for, and the design's sizes.
     """
 
@@ -112,6 +113,7 @@ class HypothesisTest(VectorResult):
     weight_type: str | None = None
     n_clusters: int | None = None
     n_strata: int | None = None
+    n_folds: int | None = None
 
     shown: ClassVar = ("estimate", "statistic", "pvalue")
     per_vector: ClassVar = ("estimate", "statistic", "df", "pvalue", *SIZES)

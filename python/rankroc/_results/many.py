@@ -8,6 +8,7 @@ import numpy as np
 from rankroc._design.moments import JointMoments, joint_from_state, joint_state
 from rankroc._extras import draw
 from rankroc._inference.contrasts import JointTest, contrast_of
+from rankroc._inference.default_contrasts import bonferroni, default_contrast, supports_joint_test
 from rankroc._inputs.frames import in_order_of
 from rankroc._results import text
 from rankroc._results.base import Result
@@ -34,7 +35,8 @@ class MultipleComparison(Result):
         `statistic`, `df`, `pvalue` and `adjusted_pvalue`. The limits are not adjusted. With a
         margin, also `noninferiority_pvalue` and `equivalence_pvalue`, which are not either.
     joint
-        The test that all are equal. For Venkatraman's test it is Bonferroni's over the pairs.
+        The test that all are equal. It is Bonferroni's over the pairs for Venkatraman's test, and
+        by default where the smaller class has no more subjects than there are classifiers.
     summary
         A row for each classifier: `name`, `auc`, `standard_error`, the default interval's `low` and
         `high`, `somers_d`, the best `accuracy` with its `threshold`, `fpr` and `tpr`, and
@@ -42,7 +44,7 @@ class MultipleComparison(Result):
         the strictest. Another statistic adds `estimate`, which the error and the limits are of.
     paired, pairing, adjust, confidence_level, name, method, margin, n_resamples
         Whether subjects are shared and why, the statistic in words, and the options used.
-    direction, weight_type, n_clusters, n_strata
+    direction, weight_type, n_clusters, n_strata, n_folds
         Which scores of each classifier point to the positives, what any weights stand for, and the
         design's sizes.
     """
@@ -69,9 +71,10 @@ class MultipleComparison(Result):
     weight_type: str | None = None
     n_clusters: int | None = None
     n_strata: int | None = None
+    n_folds: int | None = None
 
     def contrast(self, weights: Data) -> Contrast:
-        """Estimate weighted sums of the statistics, and test that all of them are 0.
+        """Return weighted sums of the statistics, with the test that all of them are 0.
 
         `weights` has one entry per classifier, such as [1, -0.5, -0.5], or several such rows. The
         rows need not be independent. A dict, a Series or a data frame's columns go by name, and a
@@ -90,7 +93,12 @@ class MultipleComparison(Result):
         if self._joint is None:
             raise ValueError("Venkatraman's test has no contrasts; pass another method")
         matrix, tail = np.atleast_2d(rows), (1 - self.confidence_level) / 2
-        estimates, errors, limits, test = contrast_of(matrix, self._joint, tail)
+        if self._joint.half_widths is None:
+            estimates, errors, limits, test = contrast_of(matrix, self._joint, tail)
+        else:
+            estimates, errors, limits, test = default_contrast(
+                matrix, self._joint, self.name == "AUC", tail
+            )
         ends, pairs = np.array(limits), [self._pair_in(row) for row in matrix]
         # A difference of two classifiers has one interval and one test, however it is asked for.
         for k, (pair, weight) in enumerate(pairs):
@@ -98,7 +106,11 @@ class MultipleComparison(Result):
                 ends[:, k] = np.sort(
                     weight * np.array([self.pairs.low[pair], self.pairs.high[pair]])
                 )
-        if test.df == 1 and len(tested := {pair for pair, weight in pairs if weight}) == 1:
+        if (
+            test.df == 1
+            and test.reference != "Bonferroni"
+            and len(tested := {pair for pair, weight in pairs if weight}) == 1
+        ):
             test = self._test_of_pair(tested.pop()) or test
         estimate, error, low, high = (
             x if rows.ndim == 2 else x.item() for x in (estimates, errors, *ends)
@@ -124,26 +136,17 @@ class MultipleComparison(Result):
         )
 
     def _all_equal(self) -> Contrast:
-        count = len(self.names)
-        weights = np.eye(count)[1:] - np.eye(1, count)
-        if self._joint is not None:
-            return self.contrast(weights)
-        unknown, pvalue = (
-            np.full(count - 1, np.nan),
-            np.minimum(1, self.pairs.pvalue.min() * len(self.pairs)),
+        count, joint, pairs = len(self.names), self._joint, self.pairs
+        if joint is not None and (
+            joint.half_widths is None or count == 2 or supports_joint_test(joint)
+        ):
+            return self.contrast(np.eye(count)[1:] - np.eye(1, count))
+        # The first pairs are those of the first classifier with each other one.
+        gap, error, low, high = (
+            pairs[key][: count - 1] for key in ("difference", "standard_error", "low", "high")
         )
-        test = JointTest(
-            float(self.pairs.statistic.max()), len(self.pairs), float(pvalue), "Bonferroni"
-        )
-        return Contrast(
-            weights @ self.estimate,
-            unknown,
-            unknown,
-            unknown,
-            self.confidence_level,
-            *test,
-            method=self.method,
-        )
+        test = bonferroni(pairs.statistic, pairs.pvalue)
+        return Contrast(-gap, error, -high, -low, self.confidence_level, *test, method=self.method)
 
     def _state(self) -> dict[str, Any]:
         return self._fields() | {"joint_moments": self._joint and joint_state(self._joint)}
@@ -187,7 +190,7 @@ class MultipleComparison(Result):
             self.pairing,
             "" if mixed else text.direction(self.direction),
             sizes.pop() if len(sizes) == 1 else "",
-            text.design(self.weight_type, self.n_clusters, self.n_strata),
+            text.design(self.weight_type, self.n_clusters, self.n_strata, self.n_folds),
         )
         method = text.method(self.method, self.n_resamples)
         margin = "" if self.margin is None else f"margin {self.margin:g}"

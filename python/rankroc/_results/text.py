@@ -9,6 +9,10 @@ TABLE_ROWS = 12
 # Rounded, a threshold would call other subjects positive, and a key would name another group.
 UNROUNDED = ("threshold", "groups")
 METHOD_NAMES = {
+    "shrunken-wilson": "Wilson score method, shrunken variance",
+    "shrunken-score": "score test on DeLong's variance",
+    "mover": "MOVER score test",
+    "nadeau-bengio": "Nadeau and Bengio's variance",
     "delong": "DeLong",
     "score": "Newcombe's score interval",
     "logit": "DeLong, logit scale",
@@ -91,10 +95,16 @@ def direction(words: str | Sequence[str] | None) -> str:
     return f"{distinct[0]} scores are positive" if distinct else ""
 
 
-def design(weight_type: str | None, n_clusters: int | None, n_strata: int | None) -> str:
+def design(
+    weight_type: str | None,
+    n_clusters: int | None,
+    n_strata: int | None,
+    n_folds: int | None = None,
+) -> str:
     """Such as "12 clusters, sampling weights"."""
     words = [_count(n_clusters, "cluster")] if n_clusters else []
     words += [f"{n_strata:,} {'stratum' if n_strata == 1 else 'strata'}"] if n_strata else []
+    words += [_count(n_folds, "fold")] if n_folds else []
     return ", ".join(words + [f"{weight_type} weights"] * bool(weight_type))
 
 
@@ -109,7 +119,7 @@ def setting(result: Any, method_words: str, size_words: str = "") -> str:
         method_words,
         direction(result.direction),
         size_words,
-        design(result.weight_type, result.n_clusters, result.n_strata),
+        design(result.weight_type, result.n_clusters, result.n_strata, result.n_folds),
     )
 
 
@@ -138,9 +148,9 @@ class Cells:
 
 def table(columns: Mapping[str, Any], most_rows: int | None = TABLE_ROWS) -> str:
     """Lay out columns, leaving out the middle of a long table."""
-    found, note = cells(columns, most_rows)
-    widths = [max(map(len, column)) for column in found]
-    lines = ["  ".join(map(str.rjust, line, widths)) for line in zip(*found, strict=True)]
+    spelt, note = cells(columns, most_rows)
+    widths = [max(map(len, column)) for column in spelt]
+    lines = ["  ".join(map(str.rjust, line, widths)) for line in zip(*spelt, strict=True)]
     return "\n".join(lines + [note] * bool(note))
 
 
@@ -151,11 +161,11 @@ def cells(columns: Mapping[str, Any], most_rows: int | None) -> tuple[list[list[
     if len(rows) < length:
         half = len(rows) // 2
         rows, note = [*range(half), -1, *range(length - half, length)], f"[{length:,} rows]"
-    found = [
+    spelt = [
         [name, *("..." if row < 0 else _cell(name, values[row]) for row in rows)]
         for name, values in columns.items()
     ]
-    return found, note
+    return spelt, note
 
 
 def holds_text(column: Any) -> bool:

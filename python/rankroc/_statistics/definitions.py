@@ -13,9 +13,11 @@ from rankroc._inputs.arrays import is_missing
 from rankroc._inputs.options import choice, flag, number, proportion, rate_range, rates
 from rankroc._inputs.samples import Sample
 from rankroc._kernel.execution import Execution
+from rankroc._scalars import lesser
 from rankroc._statistics.confusion import MEASURES, Ratio
 from rankroc._statistics.delong import auc_influence
 from rankroc._stored import Stored
+from rankroc._types import Numbers
 
 # Making one of the kernel's statistics takes as long as a small AUC, so they are kept.
 _AUC = _core.Statistic.auc()
@@ -66,6 +68,10 @@ class Statistic(Stored):
     @property
     def _is_in_kernel(self) -> bool:
         return type(self)._kernel_form is not Statistic._kernel_form
+
+    def _effective_sizes(self, positives: Numbers, negatives: Numbers) -> tuple[Numbers, Numbers]:
+        """Return how many subjects of each class inform it, for the shrunken Wilson interval."""
+        return positives, negatives
 
     def _influence(self, sample: Sample, rows: RowsByClass, execution: Execution) -> Influence:
         """Estimate each vector of a batch with one axis, with the influences of some rows."""
@@ -124,6 +130,12 @@ class PartialAUC(Statistic):
         chance = 1 - (low + high) / 2 if self.fpr is None else (low + high) / 2
         return (1 - chance / (1 - chance)) / 2, 1.0
 
+    def _effective_sizes(self, positives: Numbers, negatives: Numbers) -> tuple[Numbers, Numbers]:
+        low, high = self._range()
+        if self.fpr is None:
+            return positives * (high - low), negatives
+        return positives, negatives * (high - low)
+
     def _range(self) -> tuple[float, float]:
         return self.fpr or self.tpr or (0.0, 1.0)
 
@@ -144,6 +156,9 @@ class AveragePrecision(Statistic):
     def name(self) -> str:
         """The statistic in words."""
         return "Average precision"
+
+    def _effective_sizes(self, positives: Numbers, negatives: Numbers) -> tuple[Numbers, Numbers]:
+        return (lesser(positives, negatives),) * 2
 
     def _kernel_form(self) -> _core.Statistic:
         return _AVERAGE_PRECISION
@@ -207,6 +222,10 @@ class AtThreshold(Statistic):
 
     def __post_init__(self) -> None:
         ratio = MEASURES[choice(self.measure, "measure", MEASURES)]
+        if hasattr(self.threshold, "keys"):
+            raise TypeError(
+                "threshold has names; pass a list with one for each marker, in their order"
+            )
         if isinstance(self.threshold, list | np.ndarray):
             given = np.array(self.threshold, object).ravel().tolist()
             object.__setattr__(self, "threshold", given[0] if len(given) == 1 else tuple(given))

@@ -14,7 +14,7 @@ from rankroc._inputs.samples import Sample, as_batch, scores_as_read, vector_of
 from rankroc._inputs.scores import require_numbers
 from rankroc._inputs.thresholds import dichotomised
 from rankroc._kernel.execution import Execution
-from rankroc._records import pick, stacked
+from rankroc._records import combined, pick, stacked
 from rankroc._statistics.definitions import AUC, AtThreshold, Statistic
 from rankroc._statistics.delong import fused, fused_difference, fused_moments
 
@@ -80,6 +80,8 @@ def by_vector(study: Study, compute: Callable[[Study, int], T], execution: Execu
         ]
         return compute(study._replace(blocks=blocks), number)
 
+    if 0 in shape:  # The stand-in shows which fields there are.
+        return combined([of_vector(0, ())], lambda one: np.empty(shape, np.asarray(one).dtype))
     return stacked(list(starmap(of_vector, enumerate(np.ndindex(shape)))), shape)
 
 

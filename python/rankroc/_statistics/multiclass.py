@@ -5,13 +5,13 @@ import numpy as np
 from rankroc._design.cohorts import Cohort
 from rankroc._design.covariance import Influence, unbiased
 from rankroc._design.moments import Sizes
-from rankroc._design.rows import RowsByClass
+from rankroc._design.rows import RowsByClass, in_classes
 from rankroc._inputs.arrays import take
 from rankroc._inputs.read_sample import NAMES, make_sample
 from rankroc._kernel import calls
 from rankroc._kernel.execution import Execution
 from rankroc._scalars import sqrt
-from rankroc._types import Array
+from rankroc._types import Array, Floats
 
 
 def multiclass_influence(
@@ -56,3 +56,21 @@ def multiclass_influence(
         effective = [1 / float(shares[c] @ shares[c]) for c in rows.classes]
     sizes = Sizes(sum(subjects), sum(subjects), 0.0, tuple(effective))
     return Influence(aucs.mean(keepdims=True), values[None], rows, sizes)
+
+
+def multiclass_by_fold(
+    cohort: Cohort, columns: list[Array], members: list[Array], by_pairs: bool, execution: Execution
+) -> Floats:
+    """Return the mean AUC within each fold."""
+    assert cohort.design.folds is not None
+    of_row, values = cohort.design.folds.of_row, []
+    for fold in range(cohort.design.folds.n_folds):
+        own = [rows[of_row[rows] == fold] for rows in members]
+        if not all(map(len, own)):
+            raise ValueError("a fold lacks a class; pass fewer folds, stratified by class")
+        values.append(
+            multiclass_influence(
+                cohort, columns, in_classes(own, None), by_pairs, execution
+            ).estimates[0]
+        )
+    return np.array(values)

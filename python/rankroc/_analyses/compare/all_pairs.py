@@ -46,6 +46,7 @@ def compare_all(
     weight_type: WeightType | None = None,
     cluster: Data | None = None,
     strata: Data | None = None,
+    folds: Data | None = None,
     nan_policy: NanPolicy = "raise",
     workers: int | None = None,
     progress: bool | None = None,
@@ -65,7 +66,7 @@ def compare_all(
         "by" (Benjamini and Yekutieli) or "none".
     confidence_level, n_resamples, stratified, rng, workers, progress
         As for `auc_interval`.
-    y_true, pos_label, direction, sample_weight, weight_type, cluster, strata, nan_policy
+    y_true, pos_label, direction, sample_weight, weight_type, cluster, strata, folds, nan_policy
         For scores only, as for `roc`. `direction` may be a dict by name; the rest are "higher".
 
     Returns
@@ -78,7 +79,7 @@ def compare_all(
     >>> scores = {"a": [1, 2, 3, 6, 4, 5, 7, 8], "b": [5, 1, 7, 3, 2, 8, 4, 6]}
     >>> result = rankroc.compare_all(scores, y_true=[0, 0, 0, 0, 1, 1, 1, 1])
     >>> result.auc, round(result.joint.pvalue, 3)
-    (array([0.875, 0.625]), 0.386)
+    (array([0.875, 0.625]), 0.428)
     """
     choice(adjust, "adjust", ADJUSTMENTS)
     confidence, draws = read_confidence(confidence_level), (n_resamples, stratified, rng)
@@ -88,7 +89,7 @@ def compare_all(
     paired, curves, keys = (
         optional_flag(paired, "paired"),
         adopted(curves, "curves"),
-        DesignKeys(cluster, strata),
+        DesignKeys(cluster, strata, folds),
     )
     names, items = _names_of(curves), _items_of(curves)
     if y_true is None:

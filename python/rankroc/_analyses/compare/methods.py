@@ -20,9 +20,17 @@ from rankroc._inference.bootstrap import (
     refuse_ignored,
     streams_from,
 )
-from rankroc._inference.choice import choose_method, has_influence, is_in_kernel
+from rankroc._inference.choice import (
+    FOLD_METHOD,
+    choose_method,
+    for_folds,
+    has_influence,
+    is_in_kernel,
+)
+from rankroc._inference.default_differences import default_difference
 from rankroc._inference.hanley_mcneil import CORRELATIONS, hanley_mcneil_difference
 from rankroc._inference.intervals import warn_of_one_member
+from rankroc._inference.pivots import pivot_conclusion
 from rankroc._inference.scales import Limits
 from rankroc._inference.tests import Conclusion, Outcome, wald_conclusion
 from rankroc._inputs.options import Confidence, checked_margin, choice
@@ -33,6 +41,7 @@ from rankroc._results.comparisons import Comparison
 from rankroc._scalars import NAN, counts, like, sqrt
 from rankroc._statistics.definitions import AUC, WHOLE_AUC, Statistic, as_statistic
 from rankroc._statistics.estimation import by_vector, difference_of, joint_of
+from rankroc._statistics.folds import fold_joint
 from rankroc._types import ScoreNumbers
 
 BLANK_COMPARISON: dict[str, object] = dict.fromkeys(f.name for f in dataclasses.fields(Comparison))
@@ -56,10 +65,11 @@ class Question(NamedTuple):
 class ComparisonMethod(NamedTuple):
     """Where a method applies, and what it makes of two markers and of many."""
 
-    applies: Callable[[Statistic, None], bool]
+    applies: Callable[[Statistic, Study | None], bool]  # None stands for any data.
     compare: Callable[[Question, Study], tuple[Difference, Conclusion]]
     joint: Callable[[Question, Study], JointMoments] | None  # None if it goes pair by pair.
     resamples: bool = False
+    is_default: bool = False
 
 
 def conclude(question: Question, difference: Difference) -> Conclusion:
@@ -67,6 +77,18 @@ def conclude(question: Question, difference: Difference) -> Conclusion:
     return wald_conclusion(
         difference, question.statistic.bounds, question.confidence, question.margin
     )
+
+
+def _default(question: Question, study: Study) -> tuple[Difference, Conclusion]:
+    statistic, _, confidence, margin, options, execution, _, _ = question
+    difference, pivot = default_difference(statistic, study, options, execution)
+    return difference, pivot_conclusion(pivot, statistic.bounds, confidence, margin)
+
+
+def _default_jointly(question: Question, study: Study) -> JointMoments:
+    if question.method == FOLD_METHOD:
+        return fold_joint(question.statistic, study, question.execution)
+    return (_delong_jointly if question.options is None else _bootstrap_jointly)(question, study)
 
 
 def _delong(question: Question, study: Study) -> tuple[Difference, Conclusion]:
@@ -96,7 +118,7 @@ def _require_exchangeable(method: str, study: Study) -> None:
     if not study.is_exchangeable:
         raise ValueError(
             f"method={method!r} needs exchangeable subjects, which clusters, strata, sampling "
-            "weights and partly paired samples are not; pass method='delong' or 'bootstrap'"
+            "weights and partly paired samples are not; pass method='delong', or no method"
         )
 
 
@@ -127,12 +149,29 @@ def _venkatraman(question: Question, study: Study) -> tuple[Difference, Conclusi
     return aucs._replace(variance=undefined), Conclusion(Limits(undefined, undefined), outcome)
 
 
-def _is_auc(statistic: Statistic, data: None) -> bool:
+def _has_folds(statistic: Statistic, study: Study | None) -> bool:
+    return study is None or study.blocks[0][0].design.folds is not None
+
+
+def _is_paired_auc(statistic: Statistic, study: Study | None) -> bool:
+    return isinstance(statistic, AUC) and (study is None or study.kind == "paired")
+
+
+def _has_variance(statistic: Statistic, study: Study | None) -> bool:
+    return statistic.has_influence or statistic._is_in_kernel
+
+
+def _is_auc(statistic: Statistic, study: Study | None) -> bool:
     return isinstance(statistic, AUC)
 
 
 # The first that applies is the default.
 COMPARISON_METHODS: dict[str, ComparisonMethod] = {
+    FOLD_METHOD: ComparisonMethod(_has_folds, _default, _default_jointly, is_default=True),
+    "shrunken-score": ComparisonMethod(_is_paired_auc, _default, _default_jointly, is_default=True),
+    "mover": ComparisonMethod(
+        _has_variance, _default, _default_jointly, resamples=True, is_default=True
+    ),
     "delong": ComparisonMethod(has_influence, _delong, _delong_jointly),
     "bootstrap": ComparisonMethod(is_in_kernel, _bootstrap, _bootstrap_jointly, resamples=True),
     "venkatraman": ComparisonMethod(_is_auc, _venkatraman, None, resamples=True),
@@ -149,8 +188,14 @@ def read_question(
     execution: Execution,
     correlation: Any = None,
 ) -> Question:
-    """Check the options of a comparison."""
-    name = choose_method(method, COMPARISON_METHODS, as_statistic(statistic), None)
+    """Check the options of a comparison. With no method, `settled` chooses one for the data."""
+    as_statistic(statistic)
+    name = "mover" if method is None else choice(method, "method", COMPARISON_METHODS)
+    if method is not None and not COMPARISON_METHODS[name].applies(statistic, None):
+        raise ValueError(
+            f"method={method!r} does not apply to {statistic.name}; "
+            "pass method='bootstrap', or no method"
+        )
     if margin is not None:
         margin = checked_margin(margin, statistic.bounds[1] - statistic.bounds[0])
     if name == "venkatraman":
@@ -164,8 +209,20 @@ def read_question(
         if name != "hanley-mcneil":
             raise ValueError(f"correlation has no effect with method={name!r}; leave it out")
         choice(correlation, "correlation", CORRELATIONS)
-    options = options_for(COMPARISON_METHODS[name].resamples, method, statistic, draws)
-    return Question(statistic, name, confidence, margin, options, execution, correlation)
+    options = options_for(COMPARISON_METHODS[name], method, statistic, draws)
+    return Question(statistic, method or "", confidence, margin, options, execution, correlation)
+
+
+def settled(question: Question, study: Study) -> Question:
+    """Choose the default method for some data, or check that the named one suits them."""
+    statistic, named, options = question.statistic, question.method, question.options
+    if study.blocks[0][0].design.folds is not None:
+        name = for_folds(named or None, COMPARISON_METHODS)
+    else:
+        name = choose_method(named or None, COMPARISON_METHODS, statistic, study)
+    return question._replace(
+        method=name, options=options if COMPARISON_METHODS[name].resamples else None
+    )
 
 
 def study_of_markers(
@@ -190,7 +247,7 @@ def comparison_fields(
     reason: str,
 ) -> dict[str, object]:
     """Return the fields of a `Comparison`, but for those of its design."""
-    estimate, variance, _, sizes, _, a, b, sizes_b, _ = difference
+    estimate, variance, _, sizes, _, a, b, sizes_b, _, _ = difference
     (low, high), (statistic, df, pvalue), not_worse, equivalent = conclusion
     m, n, omitted = counts(sizes[0]), counts(sizes[1]), counts(sizes[2])
     # Filling a copy of a dict takes half as long as building one.

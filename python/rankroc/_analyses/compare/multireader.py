@@ -58,6 +58,7 @@ def multireader(
     weight_type: WeightType | None = None,
     cluster: Data | None = None,
     strata: Data | None = None,
+    folds: Data | None = None,
     workers: int | None = None,
     progress: bool | None = None,
 ) -> Multireader:
@@ -80,14 +81,20 @@ def multireader(
         As for `auc_interval`.
     sample_weight, weight_type, cluster, strata
         As for `auc_interval`. They describe the cases, so all readings of a case must agree.
+    folds
+        Refused, since readers are not fitted.
 
     Returns
     -------
     A `Multireader`.
     """
+    if folds is not None:
+        raise ValueError(
+            "readers are not trained on the other cases, so folds has no meaning here; leave it out"
+        )
     if choice(readers, "readers", EFFECTS) == choice(cases, "cases", EFFECTS) == "fixed":
         raise ValueError("with readers and cases both fixed nothing is uncertain; leave one random")
-    confidence, keys = read_confidence(confidence_level), DesignKeys(cluster, strata)
+    confidence, keys = read_confidence(confidence_level), DesignKeys(cluster, strata, folds)
     factors = {"reader": reader, "treatment": treatment, "case": case, **keys._asdict()}
     given = make_sample(
         ("y_true", "rating", "sample_weight"),
@@ -220,7 +227,7 @@ def _of_cases(sample: Sample, keys: DesignKeys, readings: Readings) -> Cohort:
     )
     codes = (
         None if given is None else per_case(read_codes(given, sample.rows, name)[0], plural)
-        for given, name, plural in zip(keys, keys._fields, ("clusters", "strata"), strict=True)
+        for given, name, plural in zip(keys, keys._fields, ("clusters", "strata"), strict=False)
     )
     return Cohort(batch, read_design(DesignKeys(*codes), batch))
 

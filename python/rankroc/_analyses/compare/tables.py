@@ -6,17 +6,21 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rankroc._analyses.compare.methods import COMPARISON_METHODS, Question, conclude
+from rankroc._analyses.compare.methods import COMPARISON_METHODS, Question, conclude, settled
 from rankroc._analyses.fields import design_fields, size_fields
 from rankroc._design.cohorts import Cohort, Study, in_given_order, pair_of
 from rankroc._design.covariance import Influence
 from rankroc._design.degrees_of_freedom import NORMAL
-from rankroc._design.design import INDEPENDENT
 from rankroc._design.moments import Difference, JointMoments, Moments
 from rankroc._design.rows import RowsByClass
-from rankroc._inference.interval_methods import Interval, Request, interval_method, on_scale
+from rankroc._inference.choice import FOLD_METHOD
+from rankroc._inference.default_differences import pair_pivots, with_caution
+from rankroc._inference.interval_methods import Interval, Request, interval_method
+from rankroc._inference.intervals import warn_of_one_member
 from rankroc._inference.multiplicity import adjusted
 from rankroc._inference.other_variances import classical_moments
+from rankroc._inference.pivots import pivot_conclusion
+from rankroc._inference.scales import shrunken_limits
 from rankroc._inference.tests import Conclusion
 from rankroc._inputs.samples import Sample, as_batch
 from rankroc._kernel.execution import Execution
@@ -25,9 +29,10 @@ from rankroc._results.comparisons import MARGIN_PVALUES
 from rankroc._results.many import MultipleComparison
 from rankroc._results.table import Table
 from rankroc._scalars import NAN, sqrt
-from rankroc._statistics.definitions import AUC
+from rankroc._statistics.definitions import AUC, WHOLE_AUC
 from rankroc._statistics.delong import auc_influence
 from rankroc._statistics.estimation import joint_of
+from rankroc._statistics.folds import fold_joint
 from rankroc._types import Array, Floats, Numbers, ScoreNumbers
 
 PAIRS_AT_ONCE = 1 << 18
@@ -48,16 +53,26 @@ def tabulate(
     question: Question, many: Classifiers, names: list[Any], adjust: str
 ) -> MultipleComparison:
     """Make the result of `compare_all`."""
-    question, study = question._replace(numbers=many.numbers), many.study
-    aucs, best = _aucs_and_best_points(many.plain, question.execution)
+    study, execution = many.study, question.execution
+    question = settled(question._replace(numbers=many.numbers), study)
     method, is_auc = COMPARISON_METHODS[question.method], isinstance(question.statistic, AUC)
+    aucs, best = _aucs_and_best_points(many.plain, execution)
+    if question.method == FOLD_METHOD:
+        aucs = fold_joint(WHOLE_AUC, many.plain, execution.again())
+    warn_of_one_member(aucs.each)
     first, second = (places.astype(np.int16) for places in np.triu_indices(len(names), 1))
+    with_limits = with_caution(WHOLE_AUC, many.plain, aucs, execution)
     joint: JointMoments | None
     if method.joint is None:
         pairs = _pair_by_pair(question, study, first, second)
         joint = None if question.method == "venkatraman" else _implied(aucs, question, study, pairs)
     else:
-        joint = aucs if is_auc and not method.resamples else method.joint(question, study)
+        if is_auc and question.options is None:
+            joint = with_limits if method.is_default else aucs
+        else:
+            joint = method.joint(question, study)
+            if method.is_default:
+                joint = with_caution(question.statistic, study, joint, execution)
         pairs = _from_joint(question, joint, first, second)
     pairs["adjusted_pvalue"] = adjusted(pairs["pvalue"], adjust)
     matrices = [np.ones((len(names), len(names))) for _ in range(2)]
@@ -65,7 +80,7 @@ def tabulate(
         matrix[first, second] = matrix[second, first] = pairs[key]
     labels = np.fromiter(names, object)
     table = Table({"first": labels[first].tolist(), "second": labels[second].tolist()} | pairs)
-    summary = _summary(question, many, names, aucs.each, best)
+    summary = _summary(question, many, names, with_limits.each, best)
     result = MultipleComparison._of(
         {
             "names": names,
@@ -124,8 +139,18 @@ def _from_joint(
     table: dict[str, Floats] = {}
     for start in range(0, len(first), PAIRS_AT_ONCE):
         some = slice(start, start + PAIRS_AT_ONCE)
-        difference = joint.difference(first[some], second[some])
-        for key, values in _columns(difference, conclude(question, difference)).items():
+        if joint.half_widths is None:
+            difference = joint.difference(first[some], second[some])
+            conclusion = conclude(question, difference)
+        else:
+            statistic = question.statistic
+            difference, pivot = pair_pivots(
+                joint, first[some], second[some], isinstance(statistic, AUC)
+            )
+            conclusion = pivot_conclusion(
+                pivot, statistic.bounds, question.confidence, question.margin
+            )
+        for key, values in _columns(difference, conclusion).items():
             if key not in table:
                 table[key] = np.empty(len(first))
             table[key][some] = values
@@ -167,7 +192,7 @@ def _summary(
     statistic, confidence = question.statistic, question.confidence
     columns: dict[str, object] = {"name": names, "auc": aucs.estimate}
     if isinstance(statistic, AUC):
-        moments, limits = aucs, on_scale(aucs, "logit", statistic.bounds, confidence)
+        moments, limits = aucs, shrunken_limits(aucs, statistic.bounds, confidence.tail)
     else:
         moments, limits, _ = in_given_order(
             many.study, [_default_interval(question, cohort) for cohort in many.study.cohorts]
@@ -191,8 +216,7 @@ def _summary(
 
 
 def _default_interval(question: Question, cohort: Cohort) -> Interval:
-    design = cohort.design if cohort.design.is_complex else INDEPENDENT
-    alone = Cohort(as_batch(cohort.sample), design)
+    alone = Cohort(as_batch(cohort.sample), cohort.design.on_its_own())
     _, method = interval_method(None, question.statistic, alone)
     request = Request(
         question.statistic, alone, question.confidence, question.options, question.execution.again()

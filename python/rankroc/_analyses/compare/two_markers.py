@@ -11,6 +11,7 @@ from rankroc._analyses.compare.methods import (
     Question,
     comparison_fields,
     read_question,
+    settled,
     study_of_markers,
 )
 from rankroc._analyses.curves.roc import Roc
@@ -64,10 +65,12 @@ def compare(
     statistic
         As for `auc_interval`. `AtThreshold` takes a threshold for each curve.
     method
-        "delong" is the default for the AUC. "bootstrap", the default for the rest, divides the
-        difference by its bootstrap standard error. "venkatraman" is a permutation test of whether
-        the curves differ anywhere, even if their areas are equal; it gives no interval.
-        "hanley-mcneil" is their test of 1983.
+        None takes one that holds its level in small studies: "shrunken-score" for two AUCs on the
+        same subjects, "nadeau-bengio" with folds, and else "mover", which combines the markers' own
+        intervals. The rest are as published. "delong" is the test that pROC and SAS print.
+        "bootstrap" divides the difference by its bootstrap standard error. "venkatraman" is a
+        permutation test of whether the curves differ anywhere, even if their areas are equal; it
+        gives no interval. "hanley-mcneil" is their test of 1983.
     paired
         None decides from `ids`, pandas indexes and labels, and raises where they leave doubt. The
         result's `pairing` gives the reason.
@@ -144,9 +147,11 @@ def auc_difference(
     weight_type: WeightType | None = None,
     cluster: Data | None = None,
     strata: Data | None = None,
+    folds: Data | None = None,
     sample_weight_b: Data | None = None,
     cluster_b: Data | None = None,
     strata_b: Data | None = None,
+    folds_b: Data | None = None,
     nan_policy: NanPolicy = "raise",
     axis: int | None = None,
     workers: int | None = None,
@@ -170,9 +175,9 @@ def auc_difference(
         As in scipy.stats. "greater" means that the first statistic is the larger.
     direction
         As for `auc`, or a pair with one word for each marker.
-    sample_weight, weight_type, cluster, strata
+    sample_weight, weight_type, cluster, strata, folds
         As for `auc_interval`.
-    sample_weight_b, cluster_b, strata_b
+    sample_weight_b, cluster_b, strata_b, folds_b
         Those of the second sample, in an unpaired test. Keys that both samples have are the same
         cluster or stratum.
     nan_policy
@@ -191,8 +196,8 @@ def auc_difference(
     array([0.25 , 0.375])
     """
     study, directions = _read_study(
-        (y_true, score_a, sample_weight, DesignKeys(cluster, strata)),
-        (y_true_b, score_b, sample_weight_b, DesignKeys(cluster_b, strata_b)),
+        (y_true, score_a, sample_weight, DesignKeys(cluster, strata, folds)),
+        (y_true_b, score_b, sample_weight_b, DesignKeys(cluster_b, strata_b, folds_b)),
         weight_type, pos_label, direction, nan_policy, axis,
     )  # fmt: skip
     confidence, draws = (
@@ -225,9 +230,11 @@ def delong_test(
     weight_type: WeightType | None = None,
     cluster: Data | None = None,
     strata: Data | None = None,
+    folds: Data | None = None,
     sample_weight_b: Data | None = None,
     cluster_b: Data | None = None,
     strata_b: Data | None = None,
+    folds_b: Data | None = None,
     nan_policy: NanPolicy = "raise",
     axis: int | None = None,
     workers: int | None = None,
@@ -252,8 +259,8 @@ def delong_test(
     (0.25, 0.386)
     """
     study, directions = _read_study(
-        (y_true, score_a, sample_weight, DesignKeys(cluster, strata)),
-        (y_true_b, score_b, sample_weight_b, DesignKeys(cluster_b, strata_b)),
+        (y_true, score_a, sample_weight, DesignKeys(cluster, strata, folds)),
+        (y_true_b, score_b, sample_weight_b, DesignKeys(cluster_b, strata_b, folds_b)),
         weight_type, pos_label, direction, nan_policy, axis,
     )  # fmt: skip
     confidence, execution = (
@@ -284,7 +291,9 @@ def _read_study(
     words = (direction, direction) if type(direction) is str else _direction_words(direction)
     if y_true_b is None:
         if keys_b.are_given():
-            raise ValueError("paired markers share cluster= and strata=; leave out those with _b")
+            raise ValueError(
+                "paired markers share cluster=, strata= and folds=; leave out those with _b"
+            )
         data = y_true, score_a, score_b
         cohort = read_cohort(
             PAIRED, data, weights, weight_type, keys, pos_label, direction, nan_policy, axis, (0, 1)
@@ -352,6 +361,8 @@ def _numbers_of(study: Study) -> list[ScoreNumbers | None]:
 
 
 def _answer(question: Question, study: Study, directions: tuple[str, str]) -> Comparison:
+    if question.method != "delong" or study.blocks[0][0].design.folds is not None:
+        question = settled(question, study)
     difference, conclusion = COMPARISON_METHODS[question.method].compare(question, study)
     fields = comparison_fields(question, difference, conclusion, study.kind, study.reason)
     first = study.blocks[0][0]

@@ -144,14 +144,15 @@ class Roc(Result):
         self,
         null: float = 0.5,
         *,
+        method: str | None = None,
         alternative: Alternative = "two-sided",
         workers: int | None = None,
         progress: bool | None = None,
     ) -> HypothesisTest:
-        """Test whether the AUC is `null`, as `auc_test` does."""
+        """Return the test of whether the AUC is `null`, as `auc_test` gives it."""
         cohort = self._marker.cohort_for(WHOLE_AUC)
         return significance_of(
-            cohort, self.direction, null, alternative, execution_of(workers, progress)
+            cohort, self.direction, null, method, alternative, execution_of(workers, progress)
         )
 
     def at(
@@ -163,7 +164,7 @@ class Roc(Result):
         prevalence: float | None = None,
         interpolate: bool = True,
     ) -> OperatingPoints:
-        """Describe the point at a threshold, a sensitivity or a specificity, or at each of several.
+        """Return the point at a threshold, a sensitivity or a specificity, or at each of several.
 
         A rate that several points have gives the best of them. One that no point has is
         interpolated, with a NaN threshold; `interpolate=False` gives the best real threshold that
@@ -176,7 +177,7 @@ class Roc(Result):
     def best(
         self, criterion: str = "youden", *, cost: float = 1, prevalence: float | None = None
     ) -> OperatingPoints:
-        """Describe all the best thresholds, strictest first.
+        """Return all the best thresholds, strictest first.
 
         Parameters
         ----------
@@ -206,7 +207,7 @@ class Roc(Result):
         workers: int | None = None,
         progress: bool | None = None,
     ) -> BestThreshold:
-        """Bootstrap the best threshold, and estimate out of bag how it will perform.
+        """Return the best threshold with its interval, and how it will perform out of bag.
 
         The options are those of `best` and `interval`.
         """
@@ -239,7 +240,7 @@ class Roc(Result):
         return band_of(self._marker, specificity, simultaneous, confidence, options, execution)
 
     def smooth(self, method: str = "binormal", *, workers: int | None = None) -> SmoothRoc:
-        """Fit a smooth curve. Data that admit no fit raise a ValueError that says why.
+        """Return a smooth curve. Data that admit no fit raise a ValueError that says why.
 
         Parameters
         ----------
@@ -302,6 +303,7 @@ def roc(
     ids: Data | None = None,
     cluster: Data | None = None,
     strata: Data | None = None,
+    folds: Data | None = None,
     name: str | None = None,
     pos_label: Any = None,
     direction: Direction = "higher",
@@ -320,7 +322,7 @@ def roc(
     ----------
     y_true, y_score, pos_label, direction, nan_policy, workers, progress
         As for `auc`, for one vector.
-    sample_weight, weight_type, cluster, strata
+    sample_weight, weight_type, cluster, strata, folds
         As for `auc_interval`. Only intervals, tests and comparisons need `weight_type`.
     ids
         A distinct key for each subject, by which `compare` pairs the rows of two curves.
@@ -340,8 +342,11 @@ def roc(
     >>> curve.tpr
     array([0. , 0.5, 0.5, 1. , 1. ])
     """
-    keys = DesignKeys(cluster, strata)
-    data, beside = (y_true, y_score), {"ids": ids, "cluster": cluster, "strata": strata}
+    keys = DesignKeys(cluster, strata, folds)
+    data, beside = (
+        (y_true, y_score),
+        {"ids": ids, "cluster": cluster, "strata": strata, "folds": folds},
+    )
     given = make_sample(NAMES, data, sample_weight, pos_label, direction, nan_policy, None, beside)
     given, scores = one_vector(with_weight_type(given, weight_type))
     own_ids = None if ids is None else read_ids(ids, given.rows)

@@ -8,7 +8,7 @@ import numpy as np
 from rankroc import _core
 from rankroc._analyses.fields import WEIGHT_WORDS
 from rankroc._design.cohorts import Cohort
-from rankroc._design.design import Design, DesignKeys, read_design
+from rankroc._design.design import Design, DesignKeys, Folds, read_design
 from rankroc._design.pairing import UNLABELLED, Subjects
 from rankroc._inputs.arrays import Values, take
 from rankroc._inputs.read_sample import NAMES
@@ -160,11 +160,12 @@ def _of_tie_groups(
 
 def marker_state(marker: SortedMarker) -> dict[str, Any]:
     """Return what a curve stores of its marker, as plain data."""
-    sample, subjects = marker.cohort.sample, marker.subjects._asdict()
+    sample, subjects, keys = marker.cohort.sample, marker.subjects._asdict(), marker.subjects.keys
     return {
         "points": marker.points,
         "distinct": marker.distinct._asdict(),
-        "subjects": subjects | {"keys": marker.subjects.keys._asdict()},
+        "subjects": subjects
+        | {"keys": keys._asdict() | {"folds": keys.folds and tuple(keys.folds)}},
         "weights": sample.weights,
         "weight_type": WEIGHT_WORDS.get(sample.weight_type),
         "nan_policy": next(
@@ -176,6 +177,7 @@ def marker_state(marker: SortedMarker) -> dict[str, Any]:
 def marker_from(state: dict[str, Any]) -> SortedMarker:
     """Undo `marker_state`. The state also holds the public fields of the curve."""
     keys, distinct = DesignKeys(**state["subjects"]["keys"]), Values(**state["distinct"])
+    keys = keys._replace(folds=keys.folds and Folds(*keys.folds))
     subjects = Subjects(**state["subjects"] | {"keys": keys})
     policies = WEIGHT_TYPES.get(state["weight_type"], UNTYPED), NAN_POLICIES[state["nan_policy"]]
     sample = _of_tie_groups(

@@ -69,9 +69,9 @@ def auc_by_group(
         raise error
     if one_class:
         warn(f"{one_class:,} of {len(auc):,} groups have one class and give NaN")
-    found = keys.data[fields.examples]
+    distinct = keys.data[fields.examples]
     if keys.levels is not None:
-        found = as_native(np.fromiter(keys.levels, object)[found])
+        distinct = as_native(np.fromiter(keys.levels, object)[distinct])
     m, n, omitted = map(counts, (fields.n_positives, fields.n_negatives, fields.n_omitted))
     keyless = 0 if keys.mask is None else int(keys.mask.sum())
-    return GroupAucs(found, auc, m, n, omitted, keyless, direction, sample_weight is not None)
+    return GroupAucs(distinct, auc, m, n, omitted, keyless, direction, sample_weight is not None)

@@ -36,6 +36,7 @@ def auc_interval(
     weight_type: WeightType | None = None,
     cluster: Data | None = None,
     strata: Data | None = None,
+    folds: Data | None = None,
     nan_policy: NanPolicy = "raise",
     axis: int | None = None,
     workers: int | None = None,
@@ -59,17 +60,19 @@ def auc_interval(
     strata
         Each row's stratum, in a survey that drew its rows or clusters within strata. Cluster keys
         count within their stratum.
+    folds
+        For out-of-fold scores, each row's fold of one cross-validation. The estimate is then the
+        mean over the folds, and its variance allows for their overlapping training sets.
     statistic
         `AUC()`, `PartialAUC`, `AveragePrecision`, `SensitivityAt`, `SpecificityAt`,
         `AtThreshold` or `SmoothAUC`.
     method
-        None picks an analytic interval where one exists, else the bootstrap. For the AUC that is
-        "logit": Student's interval on the logit scale, which falls back on Newcombe's "score" where
-        the standard error is 0. "delong" is the textbook interval that pROC and SAS print, which
-        covers too rarely at a high AUC. "wilson" is for a plain proportion at a threshold.
-        "bootstrap" is the percentile interval, and "bca" corrects it for bias and skew.
-        "hanley-mcneil", "exponential", "bamber", "binomial" and "binomial-unrounded" reproduce
-        other programs.
+        None takes one that holds its level in small studies. For the AUC that is "shrunken-wilson",
+        and with folds "nadeau-bengio". The rest are as published. "delong" is the textbook interval
+        that pROC and SAS print, "logit" is Student's on the logit scale, and "score" is Newcombe's.
+        "wilson" is for a plain proportion at a threshold. "bootstrap" is the percentile interval,
+        and "bca" corrects it for bias and skew. "hanley-mcneil", "exponential", "bamber",
+        "binomial" and "binomial-unrounded" reproduce other programs.
     confidence_level, alternative
         As in scipy.stats. "greater" gives a lower limit alone, and "less" an upper one.
     n_resamples, stratified, rng
@@ -85,10 +88,10 @@ def auc_interval(
     --------
     >>> import rankroc
     >>> rankroc.auc_interval([0, 0, 0, 0, 1, 1, 1, 1], [1, 2, 3, 6, 4, 5, 7, 8])
-    AUC 0.875, 95% CI 0.184 to 0.995 (DeLong, logit scale; higher scores are positive;
-    4 positives, 4 negatives)
+    AUC 0.875, 95% CI 0.415 to 0.986 (Wilson score method, shrunken variance; higher scores are
+    positive; 4 positives, 4 negatives)
     """
-    keys = DesignKeys(cluster, strata)
+    keys = DesignKeys(cluster, strata, folds)
     cohort = read_cohort(
         NAMES,
         (y_true, y_score),
@@ -120,7 +123,7 @@ def interval_of(
 ) -> Estimate:
     """Estimate a statistic of checked data."""
     name, chosen = interval_method(method, statistic, cohort)
-    options = options_for(chosen.resamples, method, statistic, draws)
+    options = options_for(chosen, method, statistic, draws)
     interval = chosen.compute(Request(statistic, cohort, confidence, options, execution))
     fields = estimate_fields(interval, statistic.name, name, confidence)
     fields.update(

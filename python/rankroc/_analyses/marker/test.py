@@ -6,7 +6,6 @@ from rankroc._analyses.accepts_dask import accepts_dask
 from rankroc._analyses.fields import cohort_fields, size_fields
 from rankroc._design.cohorts import Cohort, read_cohort
 from rankroc._design.design import DesignKeys
-from rankroc._inference.intervals import warn_of_one_member
 from rankroc._inference.tests import test_auc
 from rankroc._inputs.options import ALTERNATIVES, choice, proportion
 from rankroc._inputs.read_sample import NAMES
@@ -23,6 +22,7 @@ def auc_test(
     y_score: Data,
     *,
     null: float = 0.5,
+    method: str | None = None,
     alternative: Alternative = "two-sided",
     pos_label: Any = None,
     direction: Direction = "higher",
@@ -30,6 +30,7 @@ def auc_test(
     weight_type: WeightType | None = None,
     cluster: Data | None = None,
     strata: Data | None = None,
+    folds: Data | None = None,
     nan_policy: NanPolicy = "raise",
     axis: int | None = None,
     workers: int | None = None,
@@ -37,19 +38,21 @@ def auc_test(
 ) -> HypothesisTest:
     """Test whether the AUC is `null`, for one vector or for each in a batch.
 
-    At 0.5 this is the test of Mann and Whitney (Ann Math Stat 1947; 18: 50-60) in its normal
-    approximation, corrected for ties and not for continuity. At any other value, and with
-    clusters, strata or sampling weights, it rejects exactly when the default interval of
-    `auc_interval` omits that value.
+    The default test rejects exactly when the default interval of `auc_interval` omits that value.
 
     Parameters
     ----------
     y_true, y_score, pos_label, direction, nan_policy, axis, workers, progress
         As for `auc`.
-    sample_weight, weight_type, cluster, strata
+    sample_weight, weight_type, cluster, strata, folds
         As for `auc_interval`.
     null
         The AUC under the null hypothesis.
+    method
+        "mann-whitney" (Ann Math Stat 1947; 18: 50-60) is the normal approximation, corrected for
+        ties and not for continuity. It tests that both classes have one distribution, and rejects
+        an AUC of 0.5 too often where they differ in spread and size. "logit", "delong" and "score"
+        are the tests that those intervals invert.
     alternative
         "two-sided", or whether the AUC is "greater" or "less" than `null`.
 
@@ -61,10 +64,10 @@ def auc_test(
     --------
     >>> import rankroc
     >>> rankroc.auc_test([0, 0, 0, 0, 1, 1, 1, 1], [1, 2, 3, 6, 4, 5, 7, 8])
-    AUC 0.875 against 0.5, z = 1.73, p = 0.0833 (Mann-Whitney; higher scores are positive;
-    4 positives, 4 negatives)
+    AUC 0.875 against 0.5, z = 1.58, p = 0.115 (Wilson score method, shrunken variance; higher
+    scores are positive; 4 positives, 4 negatives)
     """
-    keys = DesignKeys(cluster, strata)
+    keys = DesignKeys(cluster, strata, folds)
     cohort = read_cohort(
         NAMES,
         (y_true, y_score),
@@ -76,18 +79,23 @@ def auc_test(
         nan_policy,
         axis,
     )
-    return significance_of(cohort, direction, null, alternative, execution_of(workers, progress))
+    return significance_of(
+        cohort, direction, null, method, alternative, execution_of(workers, progress)
+    )
 
 
 def significance_of(
-    cohort: Cohort, direction: str, null: float, alternative: str, execution: Execution
+    cohort: Cohort,
+    direction: str,
+    null: float,
+    method: str | None,
+    alternative: str,
+    execution: Execution,
 ) -> HypothesisTest:
     """Test the AUC of checked data."""
     null = proportion(null, "null")
     choice(alternative, "alternative", ALTERNATIVES)
-    method, moments, outcome = test_auc(cohort, null, alternative, execution)
-    if method != "mann-whitney":
-        warn_of_one_member(moments)
+    method, moments, outcome = test_auc(cohort, null, alternative, method, execution)
     result = {
         "statistic": outcome.statistic,
         "df": like(moments.estimate, outcome.df),

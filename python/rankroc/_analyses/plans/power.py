@@ -96,7 +96,7 @@ def sample_size(
     --------
     >>> import rankroc
     >>> rankroc.sample_size(0.73, power=0.9)
-    30 positives and 30 negatives per curve, for power 0.9 at level 0.05
+    31 positives and 31 negatives per curve, for power 0.9 at level 0.05
     """
     effect = effect_of(a, b, null, correlation, paired, method)
     critical = _critical_value(alpha, alternative)

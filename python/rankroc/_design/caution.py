@@ -1,0 +1,38 @@
+"""The sizes and degrees of freedom that the default methods use under weights and clusters."""
+
+from typing import TypeVar
+
+from rankroc._design.cohorts import Cohort
+from rankroc._design.degrees_of_freedom import kish_less_one, lost_to_weights
+from rankroc._design.moments import Difference, Moments
+from rankroc._inputs.samples import SAMPLING
+from rankroc._kernel import calls
+from rankroc._kernel.execution import Execution
+from rankroc._scalars import lesser
+
+M = TypeVar("M", Moments, Difference)
+
+
+def needs_caution(cohort: Cohort) -> bool:
+    """Whether a few heavy rows or large clusters may carry much of a class."""
+    return cohort.sample.weight_type == SAMPLING or cohort.design.clustered
+
+
+def cautious(moments: M, cohort: Cohort, execution: Execution) -> M:
+    """Size each class by its heavy rows and its clusters, and lower the degrees of freedom."""
+    if not needs_caution(cohort):
+        return moments
+    clusters = cohort.design.units if cohort.design.clustered else None
+    sizes = calls.cautious_sizes(cohort.sample, clusters, execution.again())
+    repeats = 1.0 if cohort.design.folds is None else cohort.design.folds.repeats
+    effective = sizes.positives / repeats, sizes.negatives / repeats
+    if clusters is not None:
+        df = kish_less_one(sizes.kish_positives, sizes.kish_negatives)
+    else:
+        df = lesser(
+            lost_to_weights(sizes.kish_positives, sizes.n_positives),
+            lost_to_weights(sizes.kish_negatives, sizes.n_negatives),
+        )
+    return moments._replace(
+        df=lesser(moments.df, df), sizes=moments.sizes._replace(effective=effective)
+    )

@@ -1,0 +1,147 @@
+"""The default limits of weighted sums of estimates, and the default test that all are 0."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from rankroc._design.degrees_of_freedom import satterthwaite
+from rankroc._design.moments import (
+    NEGLIGIBLE,
+    JointMoments,
+    cautious_df,
+    gap_between,
+    rounded_to_zero,
+)
+from rankroc._inference.contrasts import JointTest, hotelling_pvalue
+from rankroc._inference.distributions import pvalue
+from rankroc._inference.pivots import Pivot, PivotSide, paired_slopes, side_through
+from rankroc._inference.scales import Limits
+from rankroc._records import pick
+from rankroc._scalars import INF, NAN
+from rankroc._types import Array, Floats, Numbers
+
+
+class VarianceSource(NamedTuple):
+    """An independent part of a covariance matrix."""
+
+    markers: Array
+    covariance: Floats
+    df: float
+
+
+def _sources(joint: JointMoments, used: Array) -> Iterator[VarianceSource]:
+    """Split some markers' covariance by set of subjects, and by class if there is one plain set."""
+    leaders, dfs = joint.same_subjects[used].argmax(axis=1), np.asarray(cautious_df(joint.each))
+    for leader in np.unique(leaders):
+        markers = used[leaders == leader]
+        among, own = np.ix_(markers, markers), pick(joint.each, int(markers[0]))
+        covariance, positives = joint.covariance[among], joint.positive_covariance
+        if (
+            len(markers) < len(used)
+            or own.df < INF
+            or positives is None
+            or np.isnan(positives[among]).any()
+        ):
+            yield VarianceSource(markers, covariance, max(1.0, float(dfs[markers[0]])))
+        else:
+            for part, size in zip(
+                (positives[among], covariance - positives[among]), own.sizes.effective, strict=True
+            ):
+                yield VarianceSource(markers, part, max(1.0, float(size) - 1))
+
+
+def _slopes(joint: JointMoments, used: Array, is_auc: bool) -> tuple[Floats, Floats, Numbers]:
+    """Return how each marker's variance grows below it and above it, and the far slope."""
+    assert joint.half_widths is not None
+    each = joint.each
+    if is_auc and joint.same_subjects[used[0], used].all():
+        slope, far = paired_slopes(each.estimate, each.estimate, each.sizes)
+        return (
+            np.asarray(slope * (each.estimate > 0.5)),
+            np.asarray(slope * (each.estimate < 0.5)),
+            far,
+        )
+    below, above = (
+        np.asarray(side_through(width, each.variance).slope) for width in joint.half_widths
+    )
+    return below, above, np.zeros_like(below)
+
+
+def default_contrast(
+    weights: Floats, joint: JointMoments, is_auc: bool, tail: float
+) -> tuple[Floats, Floats, Limits, JointTest]:
+    """Return each row's estimate, standard error and limits, and the test of all rows."""
+    used = np.flatnonzero(weights.any(axis=0))
+    if not len(used):
+        zeros = np.zeros(len(weights))
+        return zeros, zeros, Limits(zeros, zeros), JointTest(0.0, 0, 1.0, "Hotelling")
+    rows, sources = weights[:, used], list(_sources(joint, used))
+    below, above, far = (np.asarray(slopes)[used] for slopes in _slopes(joint, used, is_auc))
+    values, covariance = np.asarray(joint.each.estimate)[used], joint.covariance[np.ix_(used, used)]
+    estimates, variances = (
+        gap_between(rows @ values, 0.0),
+        rounded_to_zero(((rows @ covariance) * rows).sum(axis=1)),
+    )
+    parts = [
+        ((weights[:, s.markers] @ s.covariance) * weights[:, s.markers]).sum(axis=1).clip(0)
+        for s in sources
+    ]
+    sides = (
+        PivotSide(variances, np.maximum(rows * a, -rows * b).max(axis=1))
+        for a, b in ((below, above), (above, below))
+    )
+    df = satterthwaite(parts, [source.df for source in sources])
+    pivot = Pivot(estimates, df, next(sides), next(sides), (abs(rows) * far).max(axis=1))
+    pvalues = np.asarray(pvalue(statistics := np.asarray(pivot.statistic(0.0)), df, "two-sided"))
+    _, scales, directions = np.linalg.svd(
+        rows / np.maximum(abs(rows).max(axis=1, keepdims=True), NEGLIGIBLE), full_matrices=False
+    )
+    basis = directions[scales > 1e-10 * scales[0]]
+    if len(basis) == 1 or len(basis) > min(source.df for source in sources):
+        row = int(abs(statistics).argmax())
+        test = (
+            bonferroni(statistics, pvalues)
+            if len(basis) > 1
+            else JointTest(float(statistics[row]) ** 2, 1, float(pvalues[row]), "Hotelling")
+        )
+    else:
+        # Under the null hypothesis each estimate is off by this much, and has the variance there.
+        shifts = basis.T @ (basis @ values)
+        extra = 2 * abs(shifts) * np.where(shifts > 0, below, above)
+        test = _hotelling(basis, values, covariance + np.diag(extra), sources, used)
+    return np.asarray(estimates), np.sqrt(variances), pivot.limits(tail), test
+
+
+def supports_joint_test(joint: JointMoments) -> bool:
+    """Whether the covariance rests on more subjects than there are contrasts among all markers."""
+    return bool(len(joint.covariance) - 1 <= np.nanmin(cautious_df(joint.each), initial=INF))
+
+
+def bonferroni(statistics: Floats, pvalues: Floats) -> JointTest:
+    """Test that none of several differences is real, by the smallest p-value."""
+    smallest = float(np.minimum(1, pvalues.min() * len(pvalues)))
+    return JointTest(float(abs(statistics).max()), len(pvalues), smallest, "Bonferroni")
+
+
+def _hotelling(
+    basis: Floats, values: Floats, covariance: Floats, sources: list[VarianceSource], used: Array
+) -> JointTest:
+    """Use Krishnamoorthy and Yu's degrees of freedom (Stat Probab Lett 2004; 66: 161-169)."""
+    if not np.isfinite(covariance).all():
+        return JointTest(NAN, len(basis), NAN, "Hotelling")
+    variances, directions = np.linalg.eigh(basis @ covariance @ basis.T)
+    varies = variances > max(NEGLIGIBLE, 1e-12 * covariance.diagonal().max())
+    rank, along = int(varies.sum()), directions.T @ basis
+    if (abs(along[~varies] @ values) > 1e-9).any():  # Markers that differ, and never vary.
+        return JointTest(INF, len(basis), 0.0, "Hotelling")
+    if rank == 0:
+        return JointTest(0.0, 0, 1.0, "Hotelling")
+    whitened = along[varies] / np.sqrt(variances[varies, None])
+    statistic, inverse_df = float(((whitened @ values) ** 2).sum()), 0.0
+    for markers, part, df in sources:
+        own = whitened[:, used.searchsorted(markers)]
+        share = part @ own.T @ own
+        inverse_df += ((share * share.T).sum() + share.trace() ** 2) / df
+    df = min(1e9, max(rank, (rank + rank**2) / max(inverse_df, NEGLIGIBLE)))
+    return JointTest(statistic, rank, hotelling_pvalue(statistic, rank, df), "Hotelling")
