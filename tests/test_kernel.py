@@ -1,5 +1,6 @@
 """The boundary with the kernel, and its functions for units and draws against slow references."""
 
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -308,3 +309,14 @@ def test_the_quick_constructor_of_named_tuples():
             Point(*wrong)
     with pytest.raises(TypeError, match="named tuple"):
         _core.record(dict)
+
+
+def test_scalar_steps_agree_with_numpy():
+    values = [-np.inf, -1.5, 0.0, 2.0, np.inf, np.nan]
+    for a, b in product(values, values):
+        for ours, theirs in ((_core.lesser, np.minimum), (_core.greater, np.maximum)):
+            np.testing.assert_equal([ours(a, b), *ours(np.array([a]), b)], [theirs(a, b)] * 2)
+        np.testing.assert_equal(_core.clip(a, -1.0, 1.0), np.clip(a, -1, 1))
+        np.testing.assert_equal(_core.where(a < b, a, b), np.where(a < b, a, b)[()])
+        np.testing.assert_equal(_core.sqrt(abs(a)), np.sqrt(abs(a)))
+    assert type(_core.sqrt(4.0)) is type(_core.where(True, 1.0, 2.0)) is float

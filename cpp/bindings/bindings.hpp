@@ -112,6 +112,7 @@ inline py::metaclass plain_metaclass() {
 
 void bind_config(py::module_& module);
 void bind_records(py::module_& module);
+void bind_scalars(py::module_& module);
 void bind_sample(py::module_& module);
 void bind_options(py::module_& module);
 void bind_measures(py::module_& module);

@@ -6,6 +6,7 @@ PYBIND11_MODULE(_core, module, pybind11::mod_gil_not_used()) {
   module.attr("FIELDS") = py::dict();
   bind_config(module);
   bind_records(module);
+  bind_scalars(module);
   bind_sample(module);
   bind_options(module);
   bind_lists(module);

@@ -3,6 +3,7 @@
 Undefined values are made NaN before a division, so that neither kind raises or warns.
 """
 
+import importlib
 import math
 from collections.abc import Callable
 from functools import cache
@@ -11,6 +12,11 @@ from typing import overload
 import numpy as np
 from numpy.typing import NDArray
 
+from rankroc._core import clip as clip
+from rankroc._core import greater as greater
+from rankroc._core import lesser as lesser
+from rankroc._core import sqrt as sqrt
+from rankroc._core import where as where
 from rankroc._types import Flags, Floats, Numbers
 
 # The builtin, with a type that mypy can follow through a union.
@@ -19,42 +25,9 @@ NAN, INF = math.nan, math.inf
 BLOCK = 1 << 15
 
 
-def where(condition: Flags, if_true: Numbers, if_false: Numbers) -> Numbers:
-    """As numpy.where."""
-    if type(condition) is bool:
-        return if_true if condition else if_false
-    return np.where(condition, if_true, if_false)
-
-
-def lesser(a: Numbers, b: Numbers) -> Numbers:
-    """As numpy.minimum."""
-    if type(a) is float and type(b) is float:
-        return b if b < a or b != b else a
-    return np.minimum(a, b)
-
-
-def greater(a: Numbers, b: Numbers) -> Numbers:
-    """As numpy.maximum."""
-    if type(a) is float and type(b) is float:
-        return b if b > a or b != b else a
-    return np.maximum(a, b)
-
-
 def negated(condition: Flags) -> Flags:
     """As numpy.logical_not."""
     return condition ^ True
-
-
-def sqrt(value: Numbers) -> Numbers:
-    """As numpy.sqrt."""
-    return math.sqrt(value) if type(value) is float else np.sqrt(value)
-
-
-def clip(value: Numbers, low: float, high: float) -> Numbers:
-    """As numpy.clip."""
-    if type(value) is float:
-        return low if value < low else high if value > high else value
-    return np.clip(value, low, high)
 
 
 def like(model: Numbers, value: Numbers) -> Numbers:
@@ -71,6 +44,12 @@ def _function(name: str) -> Callable[..., Floats]:
     return getattr(scipy.special, name)  # type: ignore[no-any-return]
 
 
+@cache
+def _on_floats(name: str) -> Callable[..., float]:
+    """Return scipy's version for scalars, which spares the cost of a ufunc."""
+    return getattr(importlib.import_module("scipy.special.cython_special"), name)  # type: ignore[no-any-return]
+
+
 @overload
 def special(name: str, *arguments: float) -> float: ...
 @overload
@@ -83,7 +62,7 @@ def special(name: str, *arguments: Numbers) -> Numbers:
         if type(argument) is not float:
             break
     else:
-        return float(_function(name)(*arguments))
+        return _on_floats(name)(*arguments)
     small = all(np.size(argument) <= BLOCK for argument in arguments)
     return _function(name)(*arguments) if small else in_blocks(_function(name), *arguments)
 

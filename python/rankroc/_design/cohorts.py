@@ -243,7 +243,7 @@ def linked(
         if ids is not None or not all(own.folds is not None for own in keys):
             raise ValueError(
                 "markers with folds can be compared only with others that have folds, on the same "
-                "subjects or on none in common; cross-validate all on the same subjects"
+                "subjects or on none in common; pass scores that were all cross-validated"
             )
         return [
             [c._replace(design=Design(folds=own.folds))]

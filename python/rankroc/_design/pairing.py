@@ -15,6 +15,7 @@ from rankroc._types import Array
 UNLABELLED = 2
 Rows = Array | slice
 ALL = slice(None)
+FEW_ROWS = 10_000  # Copying so many takes less time than a call to numpy.
 
 
 @_core.record
@@ -131,6 +132,8 @@ def _are_comparable(first: Any, second: Any, defaults: tuple[bool, bool]) -> boo
 
 
 def _have_same_labels(a: Subjects, b: Subjects) -> bool:
+    if len(a.classes) <= FEW_ROWS and a.classes.tobytes() == b.classes.tobytes():
+        return True
     return len(a.classes) == len(b.classes) and not _conflicts(a, b, ALL, ALL).any()
 
 
@@ -152,7 +155,7 @@ def _by_position(a: Subjects, b: Subjects) -> Pairing:
 def _by_labels(a: Subjects, b: Subjects) -> Pairing:
     if len(a.classes) != len(b.classes):
         return Pairing("unpaired: the curves have different numbers of rows")
-    if _conflicts(a, b, ALL, ALL).any():
+    if not _have_same_labels(a, b):
         opposite = not ((a.classes == b.classes) & (a.classes != UNLABELLED)).any()
         if opposite and a.pos_label != b.pos_label:
             raise ValueError(
@@ -160,11 +163,10 @@ def _by_labels(a: Subjects, b: Subjects) -> Pairing:
                 "pos_label and use direction=, or pass paired=False"
             )
         return Pairing("unpaired: the label sequences differ")
-    both = a.used & b.used
     if (
         _is_sorted_within_classes(a)
         and _is_sorted_within_classes(b)
-        and not _same_ranks(a, b, both)
+        and not _same_ranks(a, b, a.used & b.used)
     ):
         raise ValueError(
             "the labels match, but both curves' scores are sorted within each class, so the row "
@@ -175,11 +177,22 @@ def _by_labels(a: Subjects, b: Subjects) -> Pairing:
 
 def _is_sorted_within_classes(subjects: Subjects) -> bool:
     # A glance at the first rows settles nearly every case.
-    for rows in (slice(64), ALL):
-        for wanted in (0, 1):
-            groups = subjects.groups[rows][subjects.used[rows] & (subjects.classes[rows] == wanted)]
-            if (groups[1:] < groups[:-1]).any() and (groups[1:] > groups[:-1]).any():
-                return False
+    last: dict[int, int] = {}
+    steps = set()
+    classes, used, groups = subjects.classes, subjects.used, subjects.groups
+    for own, counts, group in zip(
+        classes[:24].tolist(), used[:24].tolist(), groups[:24].tolist(), strict=True
+    ):
+        if counts:
+            if last.get(own, group) != group:
+                steps.add((own, group > last[own]))
+                if (own, group < last[own]) in steps:
+                    return False
+            last[own] = group
+    for wanted in (0, 1):
+        ranks = groups[used & (classes == wanted)]
+        if (ranks[1:] < ranks[:-1]).any() and (ranks[1:] > ranks[:-1]).any():
+            return False
     return True
 
 

@@ -267,9 +267,13 @@ def _warn_of_infinities(statistic: Statistic, difference: Difference) -> None:
 
 
 def bootstrap_joint(
-    statistic: Statistic, study: Study, options: BootstrapOptions, execution: Execution
+    statistic: Statistic, study: Study, options: BootstrapOptions, execution: Execution, alike: bool
 ) -> JointMoments:
-    """Bootstrap all markers of a study, with one set of draws for each block."""
+    """Bootstrap all markers of a study, with one set of draws for each block.
+
+    With `alike`, two whose replicates are equal count as on the same subjects only if their scores
+    are too.
+    """
     blocks = []
     for number, cohorts in enumerate(study.blocks):
         samples, draws = draws_for(cohorts, options, number)
@@ -301,7 +305,7 @@ def bootstrap_joint(
     scores = {
         k: own for c in study.cohorts for k, own in zip(c.members, c.sample.scores, strict=True)
     }
-    for i, j in zip(*np.nonzero(same & (joint.difference_variances == 0)), strict=True):
+    for i, j in zip(*np.nonzero(same & (joint.difference_variances == 0) & alike), strict=True):
         same[i, j] = _are_alike(statistic, scores[i], scores[j])
     return joint._replace(
         df=np.where(has_units | has_units[:, None], joint.df, NORMAL), same_subjects=same

@@ -19,7 +19,7 @@ from rankroc._inference.pivots import Pivot, PivotSide, paired_slopes, side_thro
 from rankroc._inference.scales import Limits
 from rankroc._records import pick
 from rankroc._scalars import INF, NAN
-from rankroc._types import Array, Floats, Numbers
+from rankroc._types import Array, Floats
 
 
 class VarianceSource(NamedTuple):
@@ -51,21 +51,22 @@ def _sources(joint: JointMoments, used: Array) -> Iterator[VarianceSource]:
                 yield VarianceSource(markers, part, max(1.0, float(size) - 1))
 
 
-def _slopes(joint: JointMoments, used: Array, is_auc: bool) -> tuple[Floats, Floats, Numbers]:
+def _slopes(joint: JointMoments, used: Array, is_auc: bool) -> tuple[Floats, Floats, Floats]:
     """Return how each marker's variance grows below it and above it, and the far slope."""
     assert joint.half_widths is not None
     each = joint.each
-    if is_auc and joint.same_subjects[used[0], used].all():
-        slope, far = paired_slopes(each.estimate, each.estimate, each.sizes)
-        return (
-            np.asarray(slope * (each.estimate > 0.5)),
-            np.asarray(slope * (each.estimate < 0.5)),
-            far,
-        )
     below, above = (
         np.asarray(side_through(width, each.variance).slope) for width in joint.half_widths
     )
-    return below, above, np.zeros_like(below)
+    if not (is_auc and joint.same_subjects[used[0], used].all()):
+        return below, above, np.zeros_like(below)
+    # On the same subjects much of the skew cancels, though less against a mean than in a pair.
+    slope, far = map(np.asarray, paired_slopes(each.estimate, each.estimate, each.sizes))
+    return (
+        np.maximum(slope * (each.estimate > 0.5), below / 4),
+        np.maximum(slope * (each.estimate < 0.5), above / 4),
+        far,
+    )
 
 
 def default_contrast(

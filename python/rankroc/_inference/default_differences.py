@@ -40,7 +40,9 @@ def default_difference(
     widths = [
         _half_widths(statistic, *pair, execution) for pair in zip(markers, cohorts, strict=True)
     ]
-    return difference, mover_pivot(difference._replace(markers=markers), widths)
+    return difference, mover_pivot(
+        difference._replace(markers=markers, same_subjects=len(first.members) == 2), widths
+    )
 
 
 def _half_widths(

@@ -87,7 +87,12 @@ def paired_slopes(a: Numbers, b: Numbers, sizes: Sizes) -> tuple[Numbers, Number
     extremity, inverse_size = absolute(a - 0.5) + absolute(b - 0.5), 1 / m + 1 / n
     doubt = 1 / (2 * (lesser(m, n) - 1) * lesser(a * (1 - a), b * (1 - b)) + 1)
     slope = extremity * doubt * (0.75 * absolute(1 / m - 1 / n) + inverse_size / 16)
-    return slope, greater(extremity * inverse_size / 4 - slope, 0.0)
+    far_slope = greater(extremity * inverse_size / 4 - slope, 0.0)
+    # Heavy rows and clusters move an AUC further than the count of rows suggests.
+    excess = (
+        inverse_size - 1 / greater(sizes.n_positives, 1.0) - 1 / greater(sizes.n_negatives, 1.0)
+    )
+    return greater(slope, extremity * doubt * excess / 2), far_slope
 
 
 def paired_pivot(difference: Difference) -> Pivot:
@@ -113,7 +118,7 @@ def mover_pivot(difference: Difference, half_widths: Sequence[Sequence[Numbers]]
     product = sqrt(a.variance * b.variance)
     covariance = (a.variance + b.variance - difference.variance) / 2
     correlation = where(
-        product > 0, clip(covariance / where(product > 0, product, 1.0), -1, 1), 0.0
+        product > 0, clip(covariance / where(product > 0, product, 1.0), -1.0, 1.0), 0.0
     )
 
     def side(x: Numbers, y: Numbers) -> PivotSide:

@@ -111,7 +111,10 @@ def _bootstrap(question: Question, study: Study) -> tuple[Difference, Conclusion
 
 def _bootstrap_jointly(question: Question, study: Study) -> JointMoments:
     assert question.options is not None
-    return bootstrap_joint(question.statistic, study, question.options, question.execution)
+    textbook = question.method == "bootstrap"
+    return bootstrap_joint(
+        question.statistic, study, question.options, question.execution, textbook
+    )
 
 
 def _require_exchangeable(method: str, study: Study) -> None:
@@ -215,14 +218,13 @@ def read_question(
 
 def settled(question: Question, study: Study) -> Question:
     """Choose the default method for some data, or check that the named one suits them."""
-    statistic, named, options = question.statistic, question.method, question.options
+    statistic, named, confidence, margin, options, execution, correlation, numbers = question
     if study.blocks[0][0].design.folds is not None:
         name = for_folds(named or None, COMPARISON_METHODS)
     else:
         name = choose_method(named or None, COMPARISON_METHODS, statistic, study)
-    return question._replace(
-        method=name, options=options if COMPARISON_METHODS[name].resamples else None
-    )
+    options = options if COMPARISON_METHODS[name].resamples else None
+    return Question(statistic, name, confidence, margin, options, execution, correlation, numbers)
 
 
 def study_of_markers(
