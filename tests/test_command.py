@@ -43,7 +43,8 @@ def test_the_published_example_of_sas(command, published, tmp_path):
     published("delong1988_sas.csv").to_csv(path := tmp_path / "sas.csv", index=False)
     names = ("alb", "totscore", "tp")
     options = ("--label", "popind", "--positive", 0, "--scores", *names, "--lower", *names)
-    result = parsed(command("compare", path, *options, "--format", "json"))
+    result = parsed(command("compare", path, *options, "--method", "delong", "--format", "json"))
+    assert column(result["summary"], "low") == approx([0.5549, 0.5243, 0.4518], abs=5e-5)
     assert column(result["summary"], "auc") == approx([0.7366, 0.7258, 0.6478], abs=5e-5)
     assert column(result["summary"], "threshold") == [3, 2, 4]
     assert result["joint"]["statistic"] == approx(2.5340, abs=5e-5)
@@ -58,7 +59,7 @@ def test_compare_says_what_it_used_and_prints_everything(run, scores):
         "rankroc: skipped 'patient', 'site' (text)",
     ]
     area = rankroc.auc(scores.outcome == "yes", -scores.beta)
-    assert all(words in output for words in (f"{area:.4f}", "90% CI", "chi-square(2)", "second"))
+    assert all(words in output for words in (f"{area:.4f}", "90% CI", "T-square(2)", "second"))
 
 
 def test_groups_are_independent_and_classifiers_within_them_paired(run, scores):
@@ -306,3 +307,69 @@ def test_calibrate_takes_one_class(run, outcome, brier):
     assert parsed(result)["summary"][0]["brier"] == approx(brier)
     assert "one class is absent" in result[2]
     assert "it needs both classes" in run("compare", table=table)[2]
+
+
+@pytest.mark.parametrize(
+    ("option", "interval", "comparison", "words"),
+    [
+        (None, None, None, "Wilson score method"),
+        ("delong", "delong", "delong", "(DeLong)"),
+        ("logit", "logit", "delong", "logit scale"),
+        ("bootstrap", "bootstrap", "bootstrap", "bootstrap, 2,000 resamples"),
+        ("hanley-mcneil", "hanley-mcneil", "hanley-mcneil", "Hanley and McNeil"),
+        ("venkatraman", None, "venkatraman", "all curves are equal"),
+    ],
+)
+def test_a_method_gives_the_librarys_numbers(run, scores, option, interval, comparison, words):
+    given = ("--scores", "alpha", "risk", "--seed", 5, *(("--method", option) if option else ()))
+    result = parsed(run("compare", *given, "--format", "json"))
+    curves = [rankroc.roc(scores.outcome == "yes", scores[name]) for name in ("alpha", "risk")]
+    areas = [
+        c.interval(method=interval, rng=5 if interval == "bootstrap" else None) for c in curves
+    ]
+    draws = {"rng": 5} if comparison in ("bootstrap", "venkatraman") else {}
+    pair = rankroc.compare(*curves, method=comparison, **draws)
+    assert column(result["summary"], "low") == approx([area.low for area in areas])
+    assert result["pairs"][0]["pvalue"] == approx(pair.pvalue)
+    assert (result["interval_method"], result["comparison_method"]) == (
+        areas[0].method,
+        pair.method,
+    )
+    assert words in run("compare", *given)[1]
+    if option != "venkatraman":
+        alone = parsed(run("compare", *given[:2], *given[3:], "--format", "json"))
+        assert alone["summary"][0]["low"] == approx(areas[0].low)
+
+
+def test_folds(run, scores):
+    table = scores.assign(fold=np.arange(60) // 20 + 1.0)
+    table.loc[3, ["outcome", "fold"]] = None
+    given = ("--folds", "fold", "--omit-missing")
+    result = parsed(run("compare", *given, "--format", "json", table=table))
+    kept = table.dropna()
+    expected = rankroc.compare_all(kept[NAMES], y_true=kept.outcome == "yes", folds=kept.fold)
+    for key in ("auc", "low", "high"):
+        assert column(result["summary"], key) == approx(expected.summary[key])
+    assert column(result["pairs"], "pvalue") == approx(expected.pairs.pvalue)
+    assert "Mean AUC over the folds with 95% CI (Nadeau" in run("compare", *given, table=table)[1]
+    grouped = parsed(run("compare", *given, "--by", "site", "--format", "json", table=table))
+    north = kept[kept.site == "north"]
+    area = rankroc.auc_interval(north.outcome == "yes", north.alpha, folds=north.fold)
+    assert grouped["summary"][0]["low"] == approx(area.low)
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (("--folds", "site", "--method", "delong"), "--method does not go with --folds"),
+        (("--folds", "site", "--cluster", "patient"), "--cluster does not go with --folds"),
+        (("--folds", "site", "--bands", "--report", "x.html"), "--bands does not go with --folds"),
+        (("--cluster", "site", "--method", "venkatraman"), "needs independent rows"),
+        (("--scores", "risk", "--method", "venkatraman"), "there is one"),
+        (("--folds", "patient"), "each with both classes"),
+    ],
+)
+def test_methods_and_designs_that_do_not_go_together(run, words, message):
+    status, output, error = run("compare", *words)
+    assert (status, output) == (1, "")
+    assert message in error

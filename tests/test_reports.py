@@ -87,3 +87,23 @@ def test_a_private_report_stays_private(command, path):
     mode = out.stat().st_mode
     command("calibrate", path, *LABEL, "--report", out)
     assert (out.stat().st_mode, "Calibration" in out.read_text("utf-8")) == (mode, True)
+
+
+@pytest.mark.parametrize(
+    ("options", "present", "absent"),
+    [
+        ((), ("Wilson score", "score test", "Krishnamoorthy", "Nothing was"), ("logit", "MOVER")),
+        (("--method", "delong"), ("DeLong's test", "chi-square"), ("Wilson", "score test")),
+        (("--method", "bootstrap"), ("percentiles", "seed 0"), ("DeLong", "Nothing was")),
+        (("--method", "venkatraman"), ("permutation", "Bonferroni's correction"), ("Wald",)),
+        (("--folds", "site"), ("Nadeau and Bengio (2003)", "mean over the folds"), ("DeLong",)),
+        (("--cluster", "patient"), ("Obuchowski (1997)",), ("Clarke-Pearson",)),
+        (("--by", "site", "--scores", "risk"), ("MOVER", "the one pair"), ("same subjects",)),
+    ],
+)
+def test_the_methods_paragraph_says_what_was_done(command, path, options, present, absent):
+    out = path.with_name("out.html")
+    assert command("compare", path, *LABEL, *options, "--report", out)[0] == 0
+    page = html.unescape(re.sub(r'src="[^"]*"', "", out.read_text("utf-8")))
+    assert [words for words in present if words not in page] == []
+    assert [words for words in absent if words in page] == []

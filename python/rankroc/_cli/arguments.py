@@ -98,11 +98,17 @@ def _add_compare(parser: Parser) -> None:
     words = "classifiers whose low scores point to the positives"
     add("--lower", nargs="+", action="extend", metavar="COLUMN", help=words)
     add("--cluster", metavar="COLUMN", help="rows with one value here are not independent")
+    add("--folds", metavar="COLUMN", help="for out-of-fold scores, each row's fold")
     add("--by", metavar="COLUMN", help="compare independent groups of rows")
+    add(
+        "--method",
+        choices=("delong", "logit", "bootstrap", "hanley-mcneil", "venkatraman"),
+        help="a published method (default: those that hold their level in small studies)",
+    )
     _add_alpha(parser)
     _add_adjust(parser, "holm")
     add("--bands", action="store_true", help="draw bootstrap bands in the report")
-    _add_output(parser, "the bands")
+    _add_output(parser, "the bands and of a resampling --method")
 
 
 def _add_calibrate(parser: Parser) -> None:

@@ -8,12 +8,21 @@ import numpy as np
 
 import rankroc
 from rankroc._analyses.compare.all_pairs import MOST_CURVES
+from rankroc._cli.commands.compare_methods import (
+    METHODS,
+    check_options,
+    describe_draws,
+    describe_intervals,
+    describe_tests,
+    keywords,
+)
 from rankroc._cli.commands.outcomes import Outcomes, outcomes, require_both_classes
-from rankroc._cli.commands.summary import for_people, rules, summary_of_one
-from rankroc._cli.commands.wording import ADJUSTMENTS, describe_outcomes
+from rankroc._cli.commands.summary import for_people, rules, summary_of_one, with_intervals
+from rankroc._cli.commands.wording import describe_outcomes
 from rankroc._cli.output.findings import Columns, Figures, Findings, in_panels, only
 from rankroc._cli.output.report import MOST_REPORTED
 from rankroc._cli.reading.dataset import Dataset, load
+from rankroc._inference.choice import FOLD_METHOD
 from rankroc._results import text
 from rankroc._results.layout import Part
 from rankroc._types import Array, Direction
@@ -25,8 +34,7 @@ Curves = dict[str, Callable[[], rankroc.Roc]]
 
 def compare(options: Namespace) -> Findings:
     """Compare classifiers, or groups of rows."""
-    if options.bands and options.report is None:
-        raise ValueError("--bands has no effect without --report")
+    check_options(options)
     data = load(options)
     count = len(data.scores) * (1 if data.groups is None else len(data.groups.levels))
     limit = MOST_CURVES if options.report is None else MOST_REPORTED
@@ -39,19 +47,29 @@ def compare(options: Namespace) -> Findings:
     y, level = _complete_outcomes(data), 1 - options.alpha
     members = _members(data, y)
     curves = _curves(data, y, members)
-    result = _compare_all(data, y, curves, options) if count > 1 else None
-    if result is None:
-        (make,) = curves.values()
-        summary = summary_of_one(make(), level)
-    else:
+    named = keywords(METHODS[options.method].interval, options.seed)
+    if count > 1:
+        result = _compare_all(data, y, curves, options)
+        if named["method"]:
+            areas = [make().interval(confidence_level=level, **named) for make in curves.values()]
+            result = with_intervals(result, areas)
         summary = result.summary.to_dict()
+    elif options.method == "venkatraman":
+        raise ValueError("--method venkatraman compares curves, and there is one; leave it out")
+    else:
+        (make,) = curves.values()
+        result, summary = None, summary_of_one(make(), level, named)
     summary |= rules(data, summary["threshold"])
     if data.clusters is not None:
         used = [data.clusters[rows][~np.ma.getmaskarray(y[rows])] for rows in members.values()]
         summary["n_clusters"] = [len(np.unique(some)) for some in used] * len(data.scores)
     interval, omitted = text.level(level, "two-sided"), len(y) - int(y.count())
     left_out = [f"left out {omitted:,} of {len(y):,} rows as incomplete"] if omitted else []
-    title = f"AUC with {interval}, and the most accurate threshold on these rows"
+    of_interval = named["method"] or ("shrunken-wilson" if data.folds is None else FOLD_METHOD)
+    title = (
+        f"{'AUC' if data.folds is None else 'Mean AUC over the folds'} with {interval} "
+        f"({text.method(of_interval)}), and the most accurate threshold on these rows"
+    )
     parts: list[Part] = ["; ".join([title, *left_out]), for_people(summary)]
     pairs: Columns = {}
     joint = None
@@ -59,11 +77,14 @@ def compare(options: Namespace) -> Findings:
         significant = result.pairs.adjusted_pvalue < options.alpha
         pairs = result.pairs.to_dict() | {"significant": significant}
         joint = only(vars(result.joint), "statistic", "df", "pvalue", "reference")
+        whole_curves = result.method == "venkatraman"
+        limits = () if whole_curves else ("low", "high")
         parts += [
-            f"Joint test that all AUCs are equal: {result.joint._outcome()}",
-            f"Pairs, first minus second, with unadjusted {interval} "
-            f"(adjustment of p-values: {options.adjust})",
-            only(pairs, "first", "second", "difference", "low", "high", "pvalue", "adjusted_pvalue")
+            f"Joint test that all {'curves' if whole_curves else 'AUCs'} are equal: "
+            f"{result.joint._outcome()}",
+            f"Pairs, first minus second{f', with unadjusted {interval}' * bool(limits)} "
+            f"({_pairs_method(data, result)}; adjustment of p-values: {options.adjust})",
+            only(pairs, "first", "second", "difference", *limits, "pvalue", "adjusted_pvalue")
             | {"significant": np.array(["no", "yes"], object)[significant.view(np.uint8)]},
         ]
     return Findings(
@@ -72,10 +93,33 @@ def compare(options: Namespace) -> Findings:
         parts,
         {"summary": summary, "pairs": pairs},
         {"joint": joint},
-        {"alpha": options.alpha, "adjust": options.adjust, "n_rows": len(y), "n_omitted": omitted},
+        only(vars(options), "alpha", "adjust")
+        | {"interval_method": of_interval, "comparison_method": result and result.method}
+        | {"n_rows": len(y), "n_omitted": omitted},
         partial(_figures, curves, len(members), result, options),
         data.notes + left_out,
     )
+
+
+def _pairs_method(data: Dataset, result: rankroc.MultipleComparison) -> str:
+    words = text.method(result.method, result.n_resamples)
+    if result.method == "mover" and len(data.scores) > 1:
+        return f"{text.method('shrunken-score')} within groups, {words} between them"
+    return words
+
+
+def _folds_of(data: Dataset, y: Outcomes, rows: Rows) -> Array | None:
+    """Put incomplete rows in a fold that has complete ones, so that they make no empty fold."""
+    if data.folds is None:
+        return None
+    folds, incomplete = data.folds[rows], np.ma.getmaskarray(y[rows])
+    positives, negatives = (set(folds[(y[rows] == k).filled(False)].tolist()) for k in (1, 0))
+    if positives != negatives or len(positives) < 2:
+        raise ValueError(
+            f"--folds needs two or more folds in {data.columns['folds']!r}, each with both "
+            "classes; cross-validate with folds that are stratified by class"
+        )
+    return np.where(incomplete, folds[incomplete.argmin()], folds)
 
 
 def _complete_outcomes(data: Dataset) -> Outcomes:
@@ -110,6 +154,7 @@ def _curves(data: Dataset, y: Outcomes, members: dict[str, Rows]) -> Curves:
             # Row numbers pair the classifiers within a group, and nothing across groups.
             ids=None if isinstance(rows, slice) else rows,
             cluster=None if data.clusters is None else data.clusters[rows],
+            folds=_folds_of(data, y, rows),
             name=name,
             direction="lower" if score in data.lower else "higher",
             nan_policy="omit",
@@ -128,11 +173,20 @@ def _curves(data: Dataset, y: Outcomes, members: dict[str, Rows]) -> Curves:
 def _compare_all(
     data: Dataset, y: Outcomes, curves: Curves, options: Namespace
 ) -> rankroc.MultipleComparison:
-    run = partial(rankroc.compare_all, adjust=options.adjust, confidence_level=1 - options.alpha)
+    named = keywords(METHODS[options.method].comparison, options.seed)
+    named |= {"adjust": options.adjust, "confidence_level": 1 - options.alpha}
     if data.groups is not None:
-        return run({name: make() for name, make in curves.items()})
+        return rankroc.compare_all({name: make() for name, make in curves.items()}, **named)
     direction: dict[str, Direction] = dict.fromkeys(data.lower, "lower")
-    return run(data.scores, y_true=y, direction=direction, cluster=data.clusters, nan_policy="omit")
+    return rankroc.compare_all(
+        data.scores,
+        y_true=y,
+        direction=direction,
+        cluster=data.clusters,
+        folds=_folds_of(data, y, slice(None)),
+        nan_policy="omit",
+        **named,
+    )
 
 
 def _figures(
@@ -141,17 +195,20 @@ def _figures(
     from rankroc import plot
 
     rng, level = np.random.default_rng(options.seed), 1 - options.alpha
+    by_default = METHODS[options.method].interval is None  # A legend has no other interval.
     panels = in_panels(list(curves), 3 if options.bands else 6, groups)
     for k, names in enumerate(panels, 1):
         made = (curves[name]() for name in names)
         caption = f"ROC curves{' with pointwise bands' * options.bands}"
         yield (
             caption + f" ({k} of {len(panels)})" * (len(panels) > 1),
-            plot.roc(made, confidence_level=level, band=options.bands, rng=rng),
+            plot.roc(
+                made, interval=by_default, confidence_level=level, band=options.bands, rng=rng
+            ),
         )
     if result is not None:
         yield "Areas under the curves", plot.forest(result)
-        if len(result.pairs) <= MOST_DIFFERENCES:
+        if len(result.pairs) <= MOST_DIFFERENCES and result.method != "venkatraman":
             yield "Differences between the areas", plot.forest(result, differences=True)
         if len(result.names) > 2:
             yield "All pairs", plot.pairs(result, alpha=options.alpha)
@@ -161,40 +218,14 @@ def _methods(
     data: Dataset, options: Namespace, result: rankroc.MultipleComparison | None, omitted: int
 ) -> str:
     lower = f", except for {', '.join(data.lower)}, where lower ones do" * bool(data.lower)
-    level = f"{100 * (1 - options.alpha):.10g}%"
     sentences = [
         describe_outcomes(data),
         f"Rows with a missing value, {omitted:,} in all, were left out." * bool(omitted),
         f"Higher scores point to the positives{lower}.",
-        "The area under each ROC curve (AUC) is the Mann-Whitney statistic, with ties counting "
-        "half, and its variance is that of DeLong, DeLong and Clarke-Pearson (1988).",
-        f"The {level} intervals are Student's on the logit scale, or Newcombe's (2006) where the "
-        "variance is 0.",
+        *describe_intervals(data, options),
         "Each threshold is the score with the highest accuracy on these same data, which "
         "flatters it. A score that equals the threshold is called positive.",
+        *([] if result is None else describe_tests(data, options, result)),
+        describe_draws(options),
     ]
-    if data.clusters is not None:
-        sentences.append(
-            f"Rows with the same {data.columns['cluster']} form a cluster, and variances follow "
-            "Obuchowski (1997)."
-        )
-    if result is not None:
-        if len(data.scores) > 1:
-            sentences.append("Classifiers were compared by DeLong's test for the same subjects.")
-        if data.groups is not None:
-            shared = ", but for the covariance from any clusters that they share"
-            sentences.append(
-                f"The groups of {data.columns['by']} were compared as independent samples"
-                f"{shared * (data.clusters is not None)}."
-            )
-        sentences += [
-            f"The p-values of the pairs were {ADJUSTMENTS[options.adjust]} and judged at "
-            f"{options.alpha:g}; the intervals of the differences are not adjusted.",
-            f"The joint test is a Wald test, with the {result.joint.reference} distribution.",
-        ]
-    sentences.append(
-        f"The bands are percentiles of 2,000 bootstrap replicates, with seed {options.seed}."
-        if options.bands
-        else f"Nothing was resampled, so the seed ({options.seed}) has no effect."
-    )
     return " ".join(filter(None, sentences))

@@ -78,8 +78,9 @@ def rank(options: Namespace) -> Findings:
         f"{len(data.scores):,} features were ranked by their score, the {result.name}, following "
         f"Pepe and others (2003). The search and the tests were {options.alternative}. The "
         "p-values are Mann and Whitney's, corrected for ties, and were "
-        f"{ADJUSTMENTS[options.adjust]}. The best features' figures are flattered by their "
-        f"selection. {resampled}"
+        f"{ADJUSTMENTS[options.adjust]}. They test that a feature has one distribution in both "
+        "classes, so they can also be small at an AUC of 0.5 where the classes differ in spread "
+        f"and in size. The best features' figures are flattered by their selection. {resampled}"
     )
     return Findings(
         "Ranking of features",
@@ -87,7 +88,7 @@ def rank(options: Namespace) -> Findings:
         [
             f"The best {min(options.show or SHOWN_FEATURES, len(data.scores)):,} of "
             f"{len(data.scores):,} features by their score, the {result.name}",
-            f"Search and Mann-Whitney tests of the whole AUC: {options.alternative} "
+            f"Search, and Mann-Whitney tests of equal distributions: {options.alternative} "
             f"(adjustment: {options.adjust}){top}",
             only(shown, "class", "rank", "feature", "auc", "standard_error", *result.shown)
             | row_counts(shown),

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,16 +13,18 @@ from rankroc._cli.output.findings import Columns, only
 from rankroc._cli.reading.dataset import Dataset
 from rankroc._types import Array
 
+OF_INTERVAL = ("standard_error", "low", "high")
 
-def summary_of_one(curve: rankroc.Roc, level: float) -> dict[str, Any]:
+
+def summary_of_one(curve: rankroc.Roc, level: float, method: dict[str, Any]) -> dict[str, Any]:
     """Describe a single curve as `compare_all` describes each of several."""
-    area, best = curve.interval(confidence_level=level), curve.best("accuracy")
+    area, best = curve.interval(confidence_level=level, **method), curve.best("accuracy")
     # The strictest is first. One that calls no row positive is taken only if nothing equals it.
     k = int(len(best.tp) > 1 and best.tp[0] + best.fp[0] == 0)
     row = {
         "name": curve.name,
         "auc": area.estimate,
-        **only(vars(area), "standard_error", "low", "high"),
+        **only(vars(area), *OF_INTERVAL),
         "somers_d": 2 * area.estimate - 1,
         "accuracy": best.accuracy.item(k),
         "threshold": best.threshold.item(k),
@@ -30,6 +33,14 @@ def summary_of_one(curve: rankroc.Roc, level: float) -> dict[str, Any]:
         **only(vars(curve), "n_positives", "n_negatives", "n_omitted"),
     }
     return {key: [value] for key, value in row.items()}
+
+
+def with_intervals(
+    result: rankroc.MultipleComparison, areas: list[rankroc.Estimate]
+) -> rankroc.MultipleComparison:
+    """Put a named method's intervals in place of the summary's default ones."""
+    columns = {key: np.array([getattr(area, key) for area in areas]) for key in OF_INTERVAL}
+    return replace(result, summary=rankroc.Table(result.summary.to_dict() | columns))
 
 
 def rules(data: Dataset, thresholds: Array | Sequence[float]) -> dict[str, list[object]]:

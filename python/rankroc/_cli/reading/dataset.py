@@ -14,7 +14,7 @@ from rankroc._cli.reading.scan import Scan, scan
 from rankroc._cli.reading.scores import choose, marks_in, settle
 from rankroc._types import Array
 
-ROLES = ("label", "id", "cluster", "by")
+ROLES = ("label", "id", "cluster", "folds", "by")
 
 
 class Dataset(NamedTuple):
@@ -24,6 +24,7 @@ class Dataset(NamedTuple):
     scores: dict[str, Array]
     lower: list[str]
     clusters: Array | None
+    folds: Array | None
     groups: Keys | None
     columns: dict[str, str]
     notes: list[str]
@@ -57,7 +58,7 @@ def load(options: Namespace) -> Dataset:
         omit = "pass --omit-missing to leave such rows out"
         for role, k in keys.items():
             absent, keep = coded[role].codes < 0, "--not-missing if it is a real value"
-            if role in ("id", "cluster"):
+            if role in ("id", "cluster", "folds"):
                 labelled = coded["label"].codes >= 0
                 _refuse_missing(table, k, absent & labelled, f"--{role} needs one; pass {keep}")
             elif not options.omit_missing:
@@ -74,6 +75,7 @@ def load(options: Namespace) -> Dataset:
             {names[k]: values for k, values in scores.items()},
             [names[k] for k in lower],
             coded["cluster"].codes if "cluster" in coded else None,
+            coded["folds"].codes if "folds" in coded else None,
             coded.get("by"),
             {role: names[k] for role, k in keys.items()},
             notes,

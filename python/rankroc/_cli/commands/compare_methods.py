@@ -1,0 +1,166 @@
+"""What `rankroc compare --method` runs, and the words for it in a report."""
+
+from argparse import Namespace
+from typing import Any, NamedTuple
+
+import rankroc
+from rankroc._cli.commands.wording import ADJUSTMENTS
+from rankroc._cli.reading.dataset import Dataset
+from rankroc._inference.bootstrap import DEFAULT_RESAMPLES
+
+
+class Method(NamedTuple):
+    """The library's methods for each AUC and for the pairs, and the phrases that name them."""
+
+    interval: str | None
+    comparison: str | None
+    intervals_are: str
+    paired_by: str
+    unpaired_by: str
+    takes_clusters: bool = True
+
+
+DEFAULT = Method(
+    None,
+    None,
+    "Wilson score intervals, on an effective sample size from that variance which is shrunk "
+    "towards a model's value where the data say little (a method of rankroc's own)",
+    "a score test on the variance of the difference, which allows that variance to grow away from "
+    "the estimate and uses Student's t (a method of rankroc's own)",
+    "a test that combines the AUCs' own intervals (MOVER; Zou and Donner 2008), with Student's t",
+)
+DELONG = Method(
+    "delong",
+    "delong",
+    "the AUC plus and minus a multiple of its standard error",
+    "DeLong's test",
+    "DeLong's test with Student's t",
+)
+BY_BOOTSTRAP = "dividing the difference by its bootstrap standard error"
+METHODS = {
+    None: DEFAULT,
+    "delong": DELONG,
+    "logit": DELONG._replace(
+        interval="logit",
+        intervals_are="Student's on the logit scale, or Newcombe's (2006) where the variance is 0",
+    ),
+    "bootstrap": Method(
+        "bootstrap", "bootstrap", "percentiles of the replicates", BY_BOOTSTRAP, BY_BOOTSTRAP
+    ),
+    "hanley-mcneil": Method(
+        "hanley-mcneil",
+        "hanley-mcneil",
+        DELONG.intervals_are,
+        "Hanley and McNeil's (1983) test",
+        "a z test on Hanley and McNeil's variances",
+        takes_clusters=False,
+    ),
+    "venkatraman": DEFAULT._replace(
+        comparison="venkatraman",
+        paired_by="Venkatraman and Begg's (1996) permutation test of whole curves",
+        unpaired_by="Venkatraman's (2000) permutation test of whole curves",
+        takes_clusters=False,
+    ),
+}
+RESAMPLING = {"bootstrap": "bootstrap replicates", "venkatraman": "permutations"}
+
+
+def check_options(options: Namespace) -> None:
+    """Refuse options that do not go together, before the file is read."""
+    if options.bands and options.report is None:
+        raise ValueError("--bands has no effect without --report")
+    if options.folds is not None:
+        for option, reason in (
+            ("method", "the named methods take the scores as independent"),
+            ("bands", "a bootstrap would not refit the models"),
+            (
+                "cluster",
+                "the variance comes from the folds, each of which must hold whole clusters",
+            ),
+        ):
+            if getattr(options, option):
+                raise ValueError(
+                    f"--{option} does not go with --folds, since {reason}; leave it out"
+                )
+    if options.cluster is not None and not METHODS[options.method].takes_clusters:
+        raise ValueError(
+            f"--method {options.method} needs independent rows; with --cluster leave --method out"
+        )
+
+
+def keywords(method: str | None, seed: int) -> dict[str, Any]:
+    """Return the library's options for one of its methods."""
+    return {"method": method, "rng": seed if method in RESAMPLING else None}
+
+
+def describe_intervals(data: Dataset, options: Namespace) -> list[str]:
+    """Say how each AUC, its variance and its interval were found."""
+    method, level = METHODS[options.method], f"{100 * (1 - options.alpha):.10g}%"
+    area = "the Mann-Whitney statistic, with ties counting half"
+    variance = {
+        "bootstrap": "the bootstrap's",
+        "hanley-mcneil": "that of Hanley and McNeil (1982)",
+    }.get(options.method, "that of DeLong, DeLong and Clarke-Pearson (1988)")
+    design = ""
+    if data.folds is not None:
+        design = f"The scores are out-of-fold, with the folds given by {data.columns['folds']}."
+        area = f"the mean over the folds of {area}"
+        variance = (
+            "that of Nadeau and Bengio (2003), which allows for the overlap of the training sets"
+        )
+    elif data.clusters is not None:
+        design = f"Rows with the same {data.columns['cluster']} form a cluster."
+        whole = "that of a bootstrap of whole clusters"
+        variance = whole if options.method == "bootstrap" else "that of Obuchowski (1997)"
+    return [
+        design,
+        f"The area under each ROC curve (AUC) is {area}, and its variance is {variance}.",
+        f"The {level} intervals are {method.intervals_are}.",
+    ]
+
+
+def describe_tests(
+    data: Dataset, options: Namespace, result: rankroc.MultipleComparison
+) -> list[str]:
+    """Say how the pairs were compared, and all curves together."""
+    method, sentences = METHODS[options.method], []
+    if len(data.scores) > 1:
+        sentences.append(f"Classifiers on the same subjects were compared by {method.paired_by}.")
+    if data.groups is not None:
+        shared = ", but for the covariance from any clusters that they share,"
+        sentences.append(
+            f"The groups of {data.columns['by']} were taken as independent samples"
+            f"{shared * (data.clusters is not None)} and compared by {method.unpaired_by}."
+        )
+    limits = "; the intervals of the differences are not adjusted"
+    return [
+        *sentences,
+        f"The p-values of the pairs were {ADJUSTMENTS[options.adjust]} and judged at "
+        f"{options.alpha:g}{limits * (options.method != 'venkatraman')}.",
+        f"The joint test is {_joint_test(result, method)}.",
+    ]
+
+
+def _joint_test(result: rankroc.MultipleComparison, method: Method) -> str:
+    if len(result.names) == 2:
+        return "that of the one pair"
+    if result.joint.reference == "Bonferroni":
+        return "the smallest p-value of a pair, with Bonferroni's correction"
+    if method is DEFAULT:
+        return (
+            "Hotelling's T-square on the covariance under the null hypothesis, with degrees of "
+            "freedom after Krishnamoorthy and Yu (2004)"
+        )
+    return f"a Wald test, with the {result.joint.reference} distribution"
+
+
+def describe_draws(options: Namespace) -> str:
+    """Say what the seed was used for."""
+    uses = []
+    if options.method in RESAMPLING:
+        uses.append(f"the method drew {DEFAULT_RESAMPLES:,} {RESAMPLING[options.method]}")
+    if options.bands:
+        uses.append("the curves were drawn with pointwise bands")
+    if not uses:
+        return f"Nothing was resampled, so the seed ({options.seed}) has no effect."
+    return f"With seed {options.seed}, {', and '.join(uses)}."
