@@ -47,7 +47,7 @@ def test_standard_errors_of_the_ct_ratings(ratings, method, expected):
 
 
 def test_classical_errors_refuse_clusters(two_markers):
-    with pytest.raises(ValueError, match="pass method='logit'"):
+    with pytest.raises(ValueError, match="pass method='shrunken-wilson'"):
         roc(*two_markers[:2], cluster=np.arange(80) // 2).interval(method="bamber")
 
 

@@ -162,7 +162,7 @@ def test_one_vector_with_extreme_weights(batch, rng, scale):
 
 def test_one_lazy_vector_has_every_field(batch):
     y, x = batch[0], batch[0] + batch[2][0] / 100
-    assert rankroc.auc_interval(y, da.from_array(x, 7)).compute().method == "score"
+    assert rankroc.auc_interval(y, da.from_array(x, 7), method="logit").compute().method == "score"
     options = {"method": "bca", "rng": 0}
     lazy = rankroc.auc_interval(y, da.from_array(batch[2][0], 7), **options)
     assert lazy.compute() == rankroc.auc_interval(y, batch[2][0], **options)

@@ -208,7 +208,8 @@ def test_features_leave_out_unlabelled_rows(counts, design, container):
     options = {"nan_policy": "omit", **design}
     result = r.rank_features(labels, container(x), top_k=2, n_resamples=20, rng=0, **options)
     for label in range(3):
-        expected = r.auc_test(labels == label, x.T, **options)
+        method = "mann-whitney" if design is DESIGNS["frequency"] else None
+        expected = r.auc_test(labels == label, x.T, method=method, **options)
         assert result.pvalue[label] == pytest.approx(expected.pvalue)
         assert result.n_omitted[label].tolist() == expected.n_omitted.tolist()
     assert result.top_probability.sum(axis=1) == pytest.approx(2)

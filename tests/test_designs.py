@@ -45,10 +45,12 @@ def test_obuchowskis_variance(two_markers, rng):
     keys = rng.integers(25, size=80)
     first, second = (roc(y, x, cluster=[f"p{k}" for k in keys]) for x in (a, b))
     assert first.interval().standard_error ** 2 == pytest.approx(obuchowski(y, a, a, keys))
-    result = compare(first, second)
+    result = compare(first, second, method="delong")
     variance = obuchowski(y, a, a, keys) + obuchowski(y, b, b, keys) - 2 * obuchowski(y, a, b, keys)
     assert (result.standard_error**2, result.df) == pytest.approx((variance, len(set(keys)) - 1))
-    assert rankroc.compare_all([first, second]).joint.pvalue == pytest.approx(result.pvalue)
+    assert rankroc.compare_all([first, second], method="delong").joint.pvalue == pytest.approx(
+        result.pvalue
+    )
 
 
 @pytest.mark.parametrize("statistic", STATISTICS, ids=lambda s: s.name)
@@ -75,7 +77,8 @@ def test_shared_clusters_link_different_subjects(rng):
         roc(y, effect + rng.normal(size=1200) + y, ids=1200 * k + np.arange(1200), cluster=keys)
         for k in (0, 1)
     )
-    analytic, resampled = compare(a, b), compare(a, b, method="bootstrap", rng=rng)
+    analytic = compare(a, b, method="delong")
+    resampled = compare(a, b, method="bootstrap", rng=rng)
     assert (analytic.paired, analytic.df) == (False, 299)
     assert analytic.standard_error < a.interval().standard_error / 2
     assert resampled.standard_error == pytest.approx(analytic.standard_error, rel=0.06)
@@ -138,7 +141,7 @@ def test_bad_designs(two_markers):
     for other in roc(y, b), roc(y, b, cluster=np.arange(80) // 5):
         with pytest.raises(ValueError, match="different clusters"):
             compare(clustered, other)
-    with pytest.raises(ValueError, match="pass method='delong' or 'bootstrap'"):
+    with pytest.raises(ValueError, match="pass method='delong', or no method"):
         compare(clustered, clustered, method="venkatraman")
     with pytest.raises(ValueError, match="some clusters have both classes"):
         clustered.interval(method="bootstrap", stratified=True)

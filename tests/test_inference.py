@@ -10,13 +10,13 @@ from rankroc import DegenerateDataWarning
 
 
 @pytest.mark.parametrize("level", [0.5, 0.95, 0.999])
-def test_default_interval(two_markers, level):
+def test_logit_interval(two_markers, level):
     y, a, _ = two_markers
-    result = rankroc.auc_interval(y, a.round(1), confidence_level=level)
+    result = rankroc.auc_interval(y, a.round(1), method="logit", confidence_level=level)
     assert (result.low, result.high) == pytest.approx(
         reference.logit_interval(y, a.round(1), level)
     )
-    assert result == rankroc.roc(y, a.round(1)).interval(confidence_level=level)
+    assert result == rankroc.roc(y, a.round(1)).interval(method="logit", confidence_level=level)
 
 
 @pytest.mark.parametrize("shift", [-50, 0, 1, 50])
@@ -44,7 +44,8 @@ def test_one_sided_intervals(two_markers, method):
 def test_mann_whitney_matches_scipy(two_markers, alternative):
     y, x = two_markers[0], two_markers[2].round()
     expected = stats.mannwhitneyu(x[y], x[~y], use_continuity=False, alternative=alternative)
-    assert rankroc.auc_test(y, x, alternative=alternative).pvalue == pytest.approx(expected.pvalue)
+    result = rankroc.auc_test(y, x, method="mann-whitney", alternative=alternative)
+    assert result.pvalue == pytest.approx(expected.pvalue)
 
 
 @pytest.mark.parametrize("shift", [0, 100])
@@ -57,7 +58,9 @@ def test_other_nulls_invert_the_default_interval(two_markers, shift):
 def test_constant_scores():
     curve = rankroc.roc([0, 0, 1, 1], [3, 3, 3, 3])
     assert (curve.test().statistic, curve.test().pvalue) == (0, 1)
-    assert curve.interval().low == pytest.approx(reference.score_interval(0.5, 2, 2)[0])
+    assert curve.interval(method="logit").low == pytest.approx(
+        reference.score_interval(0.5, 2, 2)[0]
+    )
 
 
 @pytest.mark.parametrize("method", ["delong", "bootstrap"])
@@ -131,7 +134,7 @@ def test_sas_example(published):
         "alb": (0.0108, 0.0953, -0.1761, 0.1976, 0.0127, 0.9102),
         "tp": (-0.0780, 0.1046, -0.2830, 0.1271, 0.5554, 0.4561),
     }.items():
-        r = rankroc.compare(curves[name], curves["totscore"])
+        r = rankroc.compare(curves[name], curves["totscore"], method="delong")
         found = (r.difference, r.standard_error, r.low, r.high, r.statistic**2, r.pvalue)
         assert found == pytest.approx(row, abs=5e-5)
 

@@ -30,7 +30,11 @@ def test_sas_example(published):
     """SAS/STAT, PROC LOGISTIC, "Comparing Receiver Operating Characteristic Curves"."""
     data = published("delong1988_sas.csv")
     result = compare_all(
-        data[["alb", "totscore", "tp"]], y_true=data.popind, pos_label=0, direction="lower"
+        data[["alb", "totscore", "tp"]],
+        y_true=data.popind,
+        pos_label=0,
+        direction="lower",
+        method="delong",
     )
     assert (result.joint.statistic, result.joint.df, result.joint.pvalue) == pytest.approx(
         (2.5340, 2, 0.2817), abs=5e-5
@@ -110,8 +114,9 @@ def test_missing_rows_are_dropped_from_all(markers, container):
 
 def test_a_singular_covariance(markers):
     y, scores = markers
-    expected = compare_all(scores, y_true=y)
-    result = compare_all(scores | {"twin": -scores["a"]}, y_true=y, direction={"twin": "lower"})
+    options = {"y_true": y, "method": "delong"}
+    expected = compare_all(scores, **options)
+    result = compare_all(scores | {"twin": -scores["a"]}, **options, direction={"twin": "lower"})
     assert (result.joint.statistic, result.joint.df) == pytest.approx((expected.joint.statistic, 3))
     assert result.pvalues[0, 4] == result.contrast([1, 0, 0, 0, -1]).pvalue == 1
     redundant = expected.contrast([[1, -1, 0, 0], [0, 1, -1, 0], [1, 0, -1, 0], [0, 0, 5, -5]])
@@ -120,7 +125,9 @@ def test_a_singular_covariance(markers):
 
 def test_a_difference_without_variance_has_no_joint_pvalue():
     with pytest.warns(DegenerateDataWarning, match="variance is 0"):
-        result = compare_all({"perfect": [1, 2, 3, 4], "constant": [1] * 4}, y_true=[0, 0, 1, 1])
+        result = compare_all(
+            {"perfect": [1, 2, 3, 4], "constant": [1] * 4}, y_true=[0, 0, 1, 1], method="delong"
+        )
     assert np.isnan([result.joint.pvalue, result.pvalues[0, 1]]).all()
 
 
@@ -147,7 +154,7 @@ def test_tables_print_and_travel(markers):
         == (4, 13)
     )
     assert pl.DataFrame(result.pairs.to_dict()).shape == (6, 10)
-    assert "All equal: chi-square(3) = " in str(result)
+    assert "All equal: Hotelling's T-square(3) = " in str(result)
 
 
 def test_bad_input(markers):

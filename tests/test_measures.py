@@ -96,15 +96,15 @@ def test_bootstrap_is_that_of_resampled_rows(two_markers, rng, statistic, slow):
 
 def test_methods_that_do_not_fit_a_statistic_are_refused(two_markers):
     curve = rankroc.roc(*two_markers[:2])
-    with pytest.raises(ValueError, match="pass method='bootstrap'"):
+    with pytest.raises(ValueError, match=r"does not apply to Average precision .*; pass method="):
         curve.interval(rankroc.AveragePrecision(), method="delong")
     with pytest.raises(ValueError, match="depends on prevalence"):
         curve.interval(rankroc.AveragePrecision(), stratified=True)
 
 
-def test_equal_replicates_give_no_default_interval():
+def test_equal_replicates_give_no_bca_interval():
     with pytest.warns(rankroc.DegenerateDataWarning, match="replicates are equal"):
         result = rankroc.auc_interval(
-            [0, 0, 1, 1], [1, 2, 3, 4], statistic=rankroc.PartialAUC(fpr=(0, 0.3))
+            [0, 0, 1, 1], [1, 2, 3, 4], statistic=rankroc.PartialAUC(fpr=(0, 0.3)), method="bca"
         )
     assert np.isnan([result.low, result.high]).all()

@@ -215,7 +215,7 @@ def test_the_best_thresholds_interval_is_that_of_resampled_rows(two_markers, rng
         (lambda c: c.best_interval("accuracy", stratified=True), "depends on prevalence"),
         (
             lambda c: c.interval(AtThreshold(0, "youden"), method="wilson"),
-            "pass method='bootstrap'",
+            "does not apply to Youden's index .*; pass method=",
         ),
         (lambda c: AtThreshold(0, "sensitivity", prevalence=0.1), "no effect"),
         (lambda c: rankroc.compare(c, c, statistic=AtThreshold(0, "ppv")), "one for each marker"),
@@ -240,7 +240,7 @@ def test_no_default_interval_has_zero_width(two_markers):
     y, a, _ = two_markers
     separated = rankroc.roc(y, y + a / 100)
     for call in (
-        lambda: rankroc.roc(y, a).interval(SensitivityAt(0), rng=0).low,
+        lambda: rankroc.roc(y, a).interval(SensitivityAt(0), method="bca", rng=0).low,
         lambda: separated.band(True).low[5],
         lambda: separated.best_interval().sensitivity.low,
     ):

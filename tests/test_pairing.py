@@ -3,7 +3,7 @@ import pandas as pd
 import polars as pl
 import pytest
 
-from rankroc import compare, delong_test, roc
+from rankroc import auc_difference, compare, roc
 
 
 @pytest.fixture
@@ -12,7 +12,7 @@ def table(two_markers):
 
 
 def paired_p(table):
-    return pytest.approx(delong_test(table.y, table.a, table.b).pvalue, rel=1e-12)
+    return pytest.approx(auc_difference(table.y, table.a, table.b).pvalue, rel=1e-12)
 
 
 def arrays(table, marker, **options):

@@ -119,10 +119,10 @@ def test_misaligned_series_are_refused():
 
 def test_pairing_survives_missing_values(two_markers):
     y, a, b = two_markers
-    expected = rankroc.delong_test(y[2:], a[2:], b[2:])
+    expected = rankroc.auc_difference(y[2:], a[2:], b[2:])
     a[0] = b[1] = np.nan
     curves = [rankroc.roc(y, x, nan_policy="omit") for x in (a, b)]
-    for result in rankroc.compare(*curves), rankroc.delong_test(y, a, b, nan_policy="omit"):
+    for result in rankroc.compare(*curves), rankroc.auc_difference(y, a, b, nan_policy="omit"):
         assert (result.paired, result.n_omitted, result.pvalue) == (True, 2, expected.pvalue)
 
 
@@ -150,9 +150,10 @@ def test_a_model_against_its_double(two_markers, method):
     assert (result.statistic, result.pvalue) == (0, 1)
 
 
-def test_the_default_interval_does_not_collapse():
-    result = rankroc.auc_interval([0, 0, 0, 1, 1, 1], [1, 2, 3, 4, 5, 6])
-    assert (result.method, result.high) == ("score", 1)
+@pytest.mark.parametrize(("method", "used"), [(None, "shrunken-wilson"), ("logit", "score")])
+def test_the_interval_does_not_collapse(method, used):
+    result = rankroc.auc_interval([0, 0, 0, 1, 1, 1], [1, 2, 3, 4, 5, 6], method=method)
+    assert (result.method, result.high) == (used, 1)
     assert result.low < 0.6
 
 

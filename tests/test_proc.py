@@ -25,7 +25,8 @@ def test_curve_and_interval(data):
 @each_set
 def test_paired_delong(data):
     y, a, b, expected = data["y"], data["a"], data["b"], data["paired"]
-    for r in rankroc.delong_test(y, a, b), rankroc.compare(rankroc.roc(y, a), rankroc.roc(y, b)):
+    curves = rankroc.roc(y, a), rankroc.roc(y, b)
+    for r in rankroc.delong_test(y, a, b), rankroc.compare(*curves, method="delong"):
         found = (r.statistic, r.pvalue, r.low, r.high)
         assert found == approx((expected["z"], expected["p"], *expected["interval"]), rel=1e-10)
     assert rankroc.delong_test(y, a, b, alternative="greater").pvalue == approx(
@@ -38,7 +39,9 @@ def test_unpaired_delong(data):
     other, expected = SETS[(SETS.index(data) + 1) % len(SETS)], data["unpaired"]
     for r in (
         rankroc.delong_test(data["y"], data["a"], other["b"], y_true_b=other["y"]),
-        rankroc.compare(rankroc.roc(data["y"], data["a"]), rankroc.roc(other["y"], other["b"])),
+        rankroc.compare(
+            rankroc.roc(data["y"], data["a"]), rankroc.roc(other["y"], other["b"]), method="delong"
+        ),
     ):
         assert not r.paired
         assert (r.statistic, r.df, r.pvalue) == approx(tuple(expected.values()), rel=1e-10)

@@ -34,9 +34,12 @@ def test_printed_forms():
 def test_a_batch_prints_as_a_short_table():
     lines = str(rankroc.auc_test(Y, [A, B] * 500)).splitlines()
     assert lines[:3] == [
-        "AUC against 0.5, two-sided (Mann-Whitney; higher scores are positive)",
+        "AUC against 0.5, two-sided "
+        "(Wilson score method, shrunken variance; higher scores are positive)",
         "estimate  statistic  pvalue",
-        "  0.8750     1.7321  0.0833",
+        # The variance is 1 / 48, so the ratio is (12 / 48 + 1 / 2) / (12 * 7 / 64 + 2) = 12 / 53,
+        # and z = 0.375 / sqrt(3 / 53).
+        "  0.8750     1.5762  0.1150",
     ]
     assert (len(lines), lines[-1]) == (16, "[1,000 rows]")
 

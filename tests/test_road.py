@@ -19,7 +19,7 @@ N = 96
 ROWS = np.arange(N)
 rng = np.random.default_rng(13)
 Y = rng.permutation(N) < 44
-CLUSTER, STRATA = ROWS // 3, ROWS // 6 % 4
+CLUSTER, STRATA, FOLDS = ROWS // 3, ROWS // 6 % 4, ROWS // 48
 SHIFTS = np.array([[0.7], [1.5], [1.1]])
 A, B, C = SCORES = (rng.normal(size=(3, N)) + rng.normal(size=N // 3)[CLUSTER] + SHIFTS * Y).round(
     1
@@ -60,6 +60,8 @@ OF_ONE_SAMPLE = {
     "clusters, frequency": Design({"cluster": CLUSTER, **FREQUENCY}),
     "strata": Design({"strata": STRATA}),
     "survey": Design({"cluster": CLUSTER, "strata": STRATA, **SAMPLING}),
+    "folds": Design({"folds": FOLDS}),
+    "folds, sampling": Design({"folds": FOLDS, **SAMPLING}),
 }
 DESIGNS = OF_ONE_SAMPLE | {
     "partly paired": Design({}, *OVERLAP),
@@ -69,6 +71,8 @@ DESIGNS = OF_ONE_SAMPLE | {
     "unpaired, own clusters": Design({"cluster": CLUSTER}, slice(48), slice(48, None)),
     "unpaired, shared clusters": Design({"cluster": CLUSTER}, *HALVES),
     "unpaired, shared strata": Design({"strata": STRATA, **SAMPLING}, *HALVES),
+    "unpaired, folds": Design({"folds": FOLDS}, *HALVES),
+    "partly paired, folds": Design({"folds": FOLDS}, *OVERLAP),
 }
 EXCHANGEABLE = {"plain", "frequency", "unpaired", "unpaired, frequency"}
 
@@ -115,6 +119,7 @@ def assert_agree(result, expected, fields, row=()):
 
 def assert_same_setting(result, expected):
     assert [getattr(result, key) for key in SETTING] == [getattr(expected, key) for key in SETTING]
+    assert getattr(result, "n_folds", None) == expected.n_folds
 
 
 def interval(cell, design):
@@ -221,7 +226,8 @@ def ranking(cell, design):
     statistic = STATISTICS[cell.statistic]
     options = {"alternative": "greater", **design.keys}
     result = r.rank_features(Y, SCORES.T, statistic=statistic, top_k=2, **DRAWS, **options)
-    tests = r.auc_test(Y, SCORES, **options)
+    method = "mann-whitney" if cell.design in EXCHANGEABLE else None
+    tests = r.auc_test(Y, SCORES, method=method, **options)
     assert_agree(result, tests, ("statistic", "pvalue", "n_positives"))
     assert_same_setting(result, tests)
     aucs = r.auc_interval(Y, SCORES, method="delong", **design.keys)
@@ -249,6 +255,8 @@ def readers(cell, design):
     assert_same_setting(result, expected)
 
 
+# Features and readers' ratings come from no fitted model, so their functions have no `folds`.
+UNFITTED = [name for name in OF_ONE_SAMPLE if "folds" not in name]
 # Each check, with the statistics, designs and methods that its functions have options for.
 FUNCTIONS = {
     interval: (STATISTICS, OF_ONE_SAMPLE, [None, *INTERVAL_METHODS]),
@@ -257,15 +265,28 @@ FUNCTIONS = {
     operating_points: (["sensitivity"], OF_ONE_SAMPLE, [None]),
     crossings: (["sensitivity"], DESIGNS, [None]),
     multiclass: (["auc"], OF_ONE_SAMPLE, [None, "logit", "delong"]),
-    ranking: (STATISTICS, OF_ONE_SAMPLE, [None]),
-    readers: (["auc"], OF_ONE_SAMPLE, [None]),
+    ranking: (STATISTICS, UNFITTED, [None]),
+    readers: (["auc"], UNFITTED, [None]),
 }
 
 OLD_FORMULAS = {"hanley-mcneil", "exponential", "bamber", "binomial", "binomial-unrounded"}
+OF_THE_AUC = {"logit", "delong", "score", "venkatraman", "shrunken-score"}
 # The reason for each gap, and its cells.
 GAPS = {
     "Only the AUC has influences, or a formula of its own": lambda c: (
-        c.statistic != "auc" and c.method not in {None, "bootstrap", "bca", "wilson"}
+        c.statistic != "auc" and c.method in {*OLD_FORMULAS, *OF_THE_AUC}
+    ),
+    "The shrunken score test is for markers on the same subjects": lambda c: (
+        c.method == "shrunken-score" and "paired" in c.design
+    ),
+    "Folds have one method, which takes nothing else": lambda c: (
+        c.method is not None and ("folds" in c.design) != (c.method == "nadeau-bengio")
+    ),
+    "A bootstrap of out-of-fold scores would not refit the models": lambda c: (
+        "folds" in c.design and c.function in {"operating_points", "crossings"}
+    ),
+    "Two cross-validations of overlapping subjects have no known covariance": lambda c: (
+        c.design == "partly paired, folds"
     ),
     "These methods were derived for exchangeable subjects": lambda c: (
         c.method in {*OLD_FORMULAS, "wilson", "venkatraman"} and c.design not in EXCHANGEABLE
