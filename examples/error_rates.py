@@ -12,7 +12,7 @@ from functools import partial
 import numpy as np
 
 import levels
-from levels.aucs import POWER
+from levels.aucs import POWER, WIDTH
 from levels.populations import GRIDS
 from levels.study import GREATEST_SIZE, LEAST_COVERAGE
 
@@ -20,6 +20,7 @@ MODULES = [
     importlib.import_module(f"levels.{m.name}") for m in pkgutil.iter_modules(levels.__path__)
 ]
 STUDIES = {study.name: study for module in MODULES for study in getattr(module, "STUDIES", [])}
+STUDIES |= {POWER.name: POWER, WIDTH.name: WIDTH}
 HEADER = (
     "| Default | Settings | Runs | Worst coverage | Mean coverage | Worst size | Mean size "
     "| Width | Textbook |"
@@ -28,7 +29,7 @@ HEADER = (
 
 def run(name, runs, setting):
     """Coverage, width and size, for the default and the textbook method."""
-    rates = (STUDIES | {POWER.name: POWER})[name].run(setting, runs)
+    rates = STUDIES[name].run(setting, runs)
     return rates or np.full((2, 3), np.nan)
 
 
@@ -94,11 +95,7 @@ def main():
     parser.add_argument("--plot", help="a file to draw all settings in")
     parser.add_argument("--processes", type=int)
     options = parser.parse_args()
-    chosen = [
-        s
-        for s in (*STUDIES.values(), POWER)
-        if any(word in s.name for word in options.only or [""])
-    ]
+    chosen = [s for s in STUDIES.values() if any(word in s.name for word in options.only or [""])]
     print(f"{HEADER}\n{'| --- ' * (HEADER.count('|') - 1)}|")
     all_results = {}
     with ProcessPoolExecutor(options.processes) as pool:
@@ -114,6 +111,10 @@ def main():
                 loss = results[:, 1, 2] - results[:, 0, 2]
                 print("\nPoints of power that the paired test loses at 100 per class:", end=" ")
                 print(f"{loss.mean():.1f} on average, and {loss.max():.1f} at most.")
+                continue
+            if study is WIDTH:
+                ratio = np.median(results[:, 0, 1] / results[:, 1, 1])
+                print(f"Median width for one AUC, over that of method='logit': {ratio:.3f}.")
                 continue
             all_results[study.name] = results
             print(row(study, results, options.runs), flush=True)

@@ -5,9 +5,10 @@ from itertools import product
 import numpy as np
 
 import rankroc
-from levels.populations import correlated, labels, some_of
+from levels.populations import Population, correlated, labels, some_of
 from levels.study import Rates, Study, gathered, rates, size
 
+WIDE, NARROW = Population("normal", 3), Population("normal", 1 / 3)
 CORRELATIONS = [0.1, 0.5, 0.85]
 
 
@@ -135,6 +136,20 @@ def power_at_100(rng, runs, population, a, b, correlation):
     return [Rates(size=size(compare(method, None, False)[2])) for method in (None, "delong")]
 
 
+def width_over_logit(rng, runs, population, auc, sizes):
+    y = labels(*sizes)
+    x = population.scores(rng.standard_normal((runs, len(y))), y, auc)
+    results = (rankroc.auc_interval(y, x, method=method, axis=-1) for method in (None, "logit"))
+    return [rates(result.low, result.high, population.true_auc(auc)) for result in results]
+
+
+WIDTH = Study(
+    "Width",
+    "logit",
+    lambda g: list(product(g.populations, g.aucs, g.sizes)),
+    width_over_logit,
+    1000,
+)
 POWER = Study(
     "Power",
     "DeLong",
@@ -154,12 +169,29 @@ STUDIES = [
         lambda grid: list(product(grid.populations, grid.aucs, grid.sizes)),
         one_auc,
         5000,
+        hardest=[
+            ((Population("normal", 2, 5), 0.95, (10, 200)), 5000),
+            ((WIDE, 0.5, (10, 200)), 5000),
+        ],
     ),
     Study(
-        "Paired difference", "DeLong", lambda g: pair_settings(g, 240, CORRELATIONS), paired, 5000
+        "Paired difference",
+        "DeLong",
+        lambda g: pair_settings(g, 240, CORRELATIONS),
+        paired,
+        5000,
+        hardest=[
+            ((WIDE, NARROW, 0.95, 0.95, (10, 150), 0.85), 4000),
+            ((WIDE, WIDE, 0.98, 0.93, (10, 100), 0.5), 4000),
+        ],
     ),
     Study(
-        "Unpaired difference", "DeLong", lambda g: pair_settings(g, 160, g.sizes), unpaired, 5000
+        "Unpaired difference",
+        "DeLong",
+        lambda g: pair_settings(g, 160, g.sizes),
+        unpaired,
+        5000,
+        hardest=[((WIDE, WIDE, 0.95, 0.95, (10, 100), (200, 200)), 4000)],
     ),
     Study(
         "Partly paired difference",
@@ -167,6 +199,7 @@ STUDIES = [
         lambda g: pair_settings(g, 30, CORRELATIONS),
         partly_paired,
         1000,
+        hardest=[((WIDE, NARROW, 0.95, 0.95, (10, 100), 0.5), 400)],
     ),
     Study(
         "Joint test and contrast",
@@ -176,6 +209,14 @@ STUDIES = [
         ),
         many,
         1000,
+        hardest=[((WIDE, NARROW, 0.75, (10, 100), 6, 0.5), 300)],
     ),
-    Study("Multiclass AUC", "DeLong", multiclass_settings, multiclass, 1000),
+    Study(
+        "Multiclass AUC",
+        "DeLong",
+        multiclass_settings,
+        multiclass,
+        1000,
+        hardest=[((WIDE, 0.98, (10, 40, 150), "ovo"), 600)],
+    ),
 ]

@@ -4,8 +4,8 @@ import numpy as np
 from scipy.special import ndtr
 
 import rankroc
-from levels.aucs import batch, differences, pair_settings, single
-from levels.populations import correlated, labels, some_of
+from levels.aucs import WIDE, batch, differences, pair_settings, single
+from levels.populations import Population, correlated, labels, some_of
 from levels.study import Study, rates
 
 # For each grid: the numbers of clusters, their median sizes, and the correlations within them.
@@ -120,6 +120,7 @@ STUDIES = [
         lambda g: some_of(g, 120, g.populations, [0.5, *g.aucs], *CLUSTERS[g.seed], [False, True]),
         clusters,
         3000,
+        hardest=[((WIDE, 0.95, 12, 10, 0.6, True), 3000)],
     ),
     Study(
         "Clusters: paired difference",
@@ -127,6 +128,7 @@ STUDIES = [
         lambda g: pair_settings(g, 120, *CLUSTERS[g.seed], [False, True]),
         clustered_pairs,
         3000,
+        hardest=[((WIDE, WIDE, 0.98, 0.9, None, 12, 10, 0.6, False), 3000)],
     ),
     Study(
         "Sampling weights: one AUC",
@@ -134,6 +136,7 @@ STUDIES = [
         lambda g: some_of(g, 80, g.populations, [0.5, *g.aucs], g.sizes, WEIGHTS[g.seed]),
         weighted,
         2000,
+        hardest=[((WIDE, 0.9, (40, 300), ("verified", 10, 0.5)), 1500)],
     ),
     Study(
         "Sampling weights: paired difference",
@@ -141,6 +144,16 @@ STUDIES = [
         lambda g: pair_settings(g, 80, WEIGHTS[g.seed]),
         weighted_pairs,
         2000,
+        hardest=[
+            ((WIDE, Population("normal", 2), 0.75, 0.75, (25, 25), ("verified", 10, 0.5)), 3000)
+        ],
     ),
-    Study("Cross-validation", "DeLong on pooled scores", fold_settings, cross_validated, 2000),
+    Study(
+        "Cross-validation",
+        "DeLong on pooled scores",
+        fold_settings,
+        cross_validated,
+        2000,
+        hardest=[((0, (100, 100), 8, 5), 2000)],
+    ),
 ]

@@ -1,7 +1,7 @@
 """What a simulation of a default method reports, beside the textbook method."""
 
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -27,7 +27,7 @@ class Study(NamedTuple):
     # From a generator, the number of runs and a setting's items: the Rates of the two methods.
     simulate: Callable
     runs: int
-    hardest: tuple = ()  # Settings for the tests, each with its number of runs.
+    hardest: Sequence = ()  # Settings for the tests, each with its number of runs.
 
     def run(self, setting, runs=None, seed=0):
         rng = np.random.default_rng([seed, *repr(setting).encode()])

@@ -54,7 +54,8 @@ def by_fold(statistic: Statistic, cohort: Cohort, execution: Execution) -> tuple
     )
     undefined = np.isnan(values).any(axis=(0, -1)) & ~np.isnan(whole.estimate)
     message = f"{statistic.name} is undefined in a fold, as where it lacks a class"
-    if not sample.shape and undefined:
+    shared = sample.labels.ndim == 1 and (undefined | np.isnan(whole.estimate)).all()
+    if shared and undefined.any():
         raise ValueError(f"{message}; pass fewer folds, stratified by class")
     warn_where(undefined, f"{message}, which gives NaN")
     values[:, np.isnan(whole.estimate)] = NAN
