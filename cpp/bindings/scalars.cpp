@@ -30,6 +30,12 @@ PyObject* where(PyObject* self, PyObject* const* arguments, Py_ssize_t n) {
   return PyObject_Vectorcall(self, arguments, std::size_t(n), nullptr);
 }
 
+PyObject* counts(PyObject* self, PyObject* const* arguments, Py_ssize_t n) {
+  if (n == 1 && PyFloat_CheckExact(arguments[0]))
+    return PyLong_FromDouble(PyFloat_AS_DOUBLE(arguments[0]));
+  return PyObject_Vectorcall(self, arguments, std::size_t(n), nullptr);
+}
+
 template <auto Function>
 void define(py::module_& module, const char* name, const char* in_numpy) {
   static PyMethodDef method{name,
@@ -45,6 +51,7 @@ void define(py::module_& module, const char* name, const char* in_numpy) {
 
 void bind_scalars(py::module_& module) {
   define<where>(module, "where", "where");
+  define<counts>(module, "counts", "int64");
   define<on_floats<1, root>>(module, "sqrt", "sqrt");
   define<on_floats<2, lesser>>(module, "lesser", "minimum");
   define<on_floats<2, greater>>(module, "greater", "maximum");

@@ -10,9 +10,9 @@ from functools import cache
 from typing import overload
 
 import numpy as np
-from numpy.typing import NDArray
 
 from rankroc._core import clip as clip
+from rankroc._core import counts as counts
 from rankroc._core import greater as greater
 from rankroc._core import lesser as lesser
 from rankroc._core import sqrt as sqrt
@@ -77,12 +77,3 @@ def in_blocks(function: Callable[..., Floats], *arguments: Numbers) -> Floats:
             *(column[start : start + BLOCK] for column in columns)
         )
     return result.reshape(arrays[0].shape)
-
-
-@overload
-def counts(values: Floats) -> NDArray[np.int64]: ...
-@overload
-def counts(values: Numbers) -> int | NDArray[np.int64]: ...
-def counts(values: Numbers) -> int | NDArray[np.int64]:
-    """Turn the kernel's floats into integers."""
-    return int(values) if type(values) is float else np.asarray(values).astype(np.int64)

@@ -85,10 +85,8 @@ class Statistic(Stored):
 class AUC(Statistic):
     """The area under the whole ROC curve."""
 
-    @property
-    def name(self) -> str:
-        """The statistic in words."""
-        return "AUC"
+    name = "AUC"
+    bounds = 0.0, 1.0
 
     def _influence(self, sample: Sample, rows: RowsByClass, execution: Execution) -> Influence:
         return auc_influence(sample, rows, execution)[0]

@@ -361,11 +361,11 @@ def _numbers_of(study: Study) -> list[ScoreNumbers | None]:
 
 
 def _answer(question: Question, study: Study, directions: tuple[str, str]) -> Comparison:
-    if question.method != "delong" or study.blocks[0][0].design.folds is not None:
+    first = study.blocks[0][0]
+    if question.method != "delong" or first.design.folds is not None:
         question = settled(question, study)
     difference, conclusion = COMPARISON_METHODS[question.method].compare(question, study)
     fields = comparison_fields(question, difference, conclusion, study.kind, study.reason)
-    first = study.blocks[0][0]
     if len(first.members) == 1:
         fields.update(design_fields(study.blocks))
     elif first.design is not INDEPENDENT or first.sample.weights is not None:
