@@ -134,7 +134,7 @@ def test_predictive_values_at_a_given_prevalence(two_markers):
 def test_wilson_matches_scipy(two_markers):
     y, a, _ = two_markers
     tp, _, fp, _ = table(y, a >= 0.7)
-    result = rankroc.auc_interval(y, a, statistic=AtThreshold(0.7, "ppv"))
+    result = rankroc.auc_interval(y, a, statistic=AtThreshold(0.7, "ppv"), method="wilson")
     assert (result.method, (result.low, result.high)) == (
         "wilson",
         pytest.approx(stats.binomtest(tp, tp + fp).proportion_ci(method="wilson")),

@@ -83,6 +83,7 @@ STATISTICS = {
     "sensitivity": r.SensitivityAt(0.7),
     "specificity": r.SpecificityAt(0.7),
     "ppv": r.AtThreshold(0.5, "ppv"),
+    "accuracy": r.AtThreshold(0.5, "accuracy"),
     "youden": r.AtThreshold(0.5, "youden"),
     "smooth": r.SmoothAUC(),
     "density": r.SmoothAUC("density"),
@@ -292,7 +293,16 @@ GAPS = {
         c.method in {*OLD_FORMULAS, "wilson", "venkatraman"} and c.design not in EXCHANGEABLE
     ),
     "Wilson's interval is for a plain proportion": lambda c: (
-        c.method == "wilson" and c.statistic != "ppv"
+        c.method in {"wilson", "modified-wilson"} and c.statistic not in {"ppv", "accuracy"}
+    ),
+    "MOVER on Wilson's limits is for calls at a threshold, and needs two rates": lambda c: (
+        c.method == "mover-wilson"
+        and c.statistic != "youden"
+        and not (c.function == "comparison" and c.statistic in {"ppv", "accuracy"})
+    ),
+    "Tango's method is for proportions of the same exchangeable subjects": lambda c: (
+        c.method in {"tango", "corrected-tango"}
+        and (c.statistic != "accuracy" or c.design not in {"plain", "frequency"})
     ),
     "Features are ranked on their empirical curves, whatever their scales and the prevalence": (
         lambda c: (

@@ -116,6 +116,8 @@ def default_contrast(
 
 def supports_joint_test(joint: JointMoments) -> bool:
     """Whether the covariance rests on more subjects than there are contrasts among all markers."""
+    if joint.half_widths is not None and np.isinf(joint.half_widths).any():
+        return False  # An infinite estimate has no covariance.
     return bool(len(joint.covariance) - 1 <= np.nanmin(cautious_df(joint.each), initial=INF))
 
 

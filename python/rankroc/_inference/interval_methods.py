@@ -9,9 +9,9 @@ import numpy as np
 from rankroc import _core
 from rankroc._design.caution import cautious
 from rankroc._design.cohorts import Cohort
-from rankroc._design.degrees_of_freedom import NORMAL
 from rankroc._design.moments import Moments
 from rankroc._inference.bootstrap import BootstrapOptions, bootstrap_moments
+from rankroc._inference.call_limits import binomial_interval, call_interval, call_limits
 from rankroc._inference.choice import (
     FOLD_METHOD,
     choose_method,
@@ -19,7 +19,6 @@ from rankroc._inference.choice import (
     has_influence,
     is_in_kernel,
 )
-from rankroc._inference.distributions import normal_quantile
 from rankroc._inference.intervals import (
     Bounds,
     bounded,
@@ -28,11 +27,11 @@ from rankroc._inference.intervals import (
     warn_of_one_member,
 )
 from rankroc._inference.other_variances import VARIANCES, binomial_limits, classical_moments
-from rankroc._inference.scales import SCALES, Limits, shrunken_limits, wald_limits, wilson_limits
+from rankroc._inference.scales import SCALES, Limits, shrunken_limits, wald_limits
 from rankroc._inputs.options import Confidence
-from rankroc._kernel import calls
 from rankroc._kernel.execution import Execution
 from rankroc._scalars import INF, NAN, where
+from rankroc._statistics.call_moments import call_moments
 from rankroc._statistics.definitions import AUC, WHOLE_AUC, AtThreshold, Statistic
 from rankroc._statistics.delong import fused_moments
 from rankroc._statistics.estimation import moments_of
@@ -151,20 +150,21 @@ def _binomial(rounded: bool, request: Request) -> Interval:
     return Interval(moments, bounded(limits, (0.0, 1.0), request.confidence))
 
 
-def _wilson(request: Request) -> Interval:
+def _at_threshold(
+    compute: Callable[[AtThreshold, Cohort, float, Execution], tuple[Moments, Limits]],
+    request: Request,
+) -> Interval:
     statistic, cohort, confidence, _, execution = request
     assert isinstance(statistic, AtThreshold)
-    plain = fused_moments(cohort, execution)
-    hits, size = (
-        calls.measure(cohort.sample, total, execution.again())
-        for total in statistic._kernel_totals()
-    )
-    warn_where(size == 0, f"{statistic.name} is 0 / 0, and so NaN")
-    size = where(size > 0, size, NAN)
-    share = hits / size
-    limits = wilson_limits(share, normal_quantile(confidence.tail) ** 2 / size)
-    moments = Moments(share, share * (1 - share) / size, NORMAL, plain.sizes)
+    moments, limits = compute(statistic, cohort, confidence.tail, execution)
     return Interval(moments, bounded(limits, statistic.bounds, confidence))
+
+
+def _threshold_limits(request: Request, moments: Moments) -> Limits:
+    statistic, cohort, confidence, _, execution = request
+    assert isinstance(statistic, AtThreshold)
+    marker = call_moments(statistic.ratio, cohort, execution)
+    return call_limits(statistic.ratio, marker, moments.df, confidence.tail)
 
 
 def _bootstrap(bca: bool, request: Request) -> Interval:
@@ -194,18 +194,29 @@ def _is_plain_auc(statistic: Statistic, cohort: Cohort) -> bool:
     return isinstance(statistic, AUC) and cohort.is_exchangeable
 
 
+def _is_proportion(statistic: Statistic, cohort: Cohort) -> bool:
+    return isinstance(statistic, AtThreshold) and not statistic.ratio.of_rates
+
+
 def _is_plain_proportion(statistic: Statistic, cohort: Cohort) -> bool:
-    return (
-        isinstance(statistic, AtThreshold)
-        and not statistic.ratio.of_rates
-        and cohort.is_exchangeable
-    )
+    return _is_proportion(statistic, cohort) and cohort.is_exchangeable
 
 
+def _is_of_two_rates(statistic: Statistic, cohort: Cohort) -> bool:
+    return isinstance(statistic, AtThreshold) and statistic.ratio.of_rates
+
+
+_AT_THRESHOLD = IntervalMethod(
+    _is_proportion, partial(_at_threshold, call_interval), limits=_threshold_limits
+)
 # The first that applies is the default.
 INTERVAL_METHODS: dict[str, IntervalMethod] = {
     FOLD_METHOD: from_moments(_has_folds, _shrunken, resamples=False),
-    "wilson": IntervalMethod(_is_plain_proportion, _wilson),
+    "modified-wilson": _AT_THRESHOLD,
+    "mover-wilson": _AT_THRESHOLD._replace(applies=_is_of_two_rates),
+    "wilson": IntervalMethod(
+        _is_plain_proportion, partial(_at_threshold, partial(binomial_interval, modified=False))
+    ),
     "shrunken-wilson": from_moments(_is_bounded, _shrunken),
     **{name: IntervalMethod(has_influence, partial(_by_influences, name)) for name in SCALES},
     "bootstrap": IntervalMethod(is_in_kernel, partial(_bootstrap, False), resamples=True),
@@ -224,6 +235,8 @@ def interval_method(
     """Resolve the option `method`."""
     if cohort.design.folds is not None:
         name = for_folds(method, INTERVAL_METHODS)
+        if isinstance(statistic, AtThreshold):
+            return name, _AT_THRESHOLD
     elif method is None and statistic is WHOLE_AUC:  # The commonest call is spared the search.
         name = "shrunken-wilson"
     else:

@@ -6,14 +6,14 @@ never disagree. docs/methods.md says where the constants come from.
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from rankroc import _core
 from rankroc._design.degrees_of_freedom import satterthwaite
 from rankroc._design.moments import NEGLIGIBLE, Difference, Sizes, cautious_df, small_sample_df
 from rankroc._inference.distributions import pvalue, quantile
 from rankroc._inference.intervals import Bounds, bounded
-from rankroc._inference.scales import Limits
+from rankroc._inference.scales import Limits, mover_distance
 from rankroc._inference.tests import Conclusion, Outcome, with_margin
 from rankroc._inputs.options import Confidence
 from rankroc._scalars import absolute, clip, greater, lesser, sqrt, where
@@ -21,6 +21,20 @@ from rankroc._types import Numbers
 
 # The limits of each marker that `mover_pivot` takes are at this many standard errors.
 ANCHOR = 1.959963984540054
+
+
+class AnyPivot(Protocol):
+    """A test of any difference, and the interval that inverts it."""
+
+    @property
+    def df(self) -> Numbers:
+        """The degrees of freedom of the statistic."""
+
+    def statistic(self, value: Numbers) -> Numbers:
+        """Return the test statistic for a value."""
+
+    def limits(self, tail: float) -> Limits:
+        """Return the values at which the statistic is critical."""
 
 
 @_core.record
@@ -43,15 +57,15 @@ class Pivot(NamedTuple):
         Numbers  # The variance also grows by this times any excess of |value| over |estimate|.
     )
 
-    def statistic(self, value: float) -> Numbers:
+    def statistic(self, value: Numbers) -> Numbers:
         """Return the test statistic for a value."""
         gap, below, above = self.estimate - value, self.below, self.above
         variance = where(
             gap > 0, below.variance + below.slope * gap, above.variance - above.slope * gap
         )
-        if value:
+        if type(value) is not float or value:
             variance = variance + self.far_slope * greater(
-                abs(value) - absolute(self.estimate), 0.0
+                absolute(value) - absolute(self.estimate), 0.0
             )
         return gap / sqrt(where(variance == 0, NEGLIGIBLE, variance))
 
@@ -122,8 +136,7 @@ def mover_pivot(difference: Difference, half_widths: Sequence[Sequence[Numbers]]
     )
 
     def side(x: Numbers, y: Numbers) -> PivotSide:
-        distance = sqrt((x - y) ** 2 + 2 * (1 - correlation) * x * y)
-        return side_through(distance, difference.variance)
+        return side_through(mover_distance(x, y, correlation), difference.variance)
 
     df_a, df_b = cautious_df(a), cautious_df(b)
     df = where(
@@ -139,7 +152,7 @@ def mover_pivot(difference: Difference, half_widths: Sequence[Sequence[Numbers]]
 
 
 def pivot_conclusion(
-    pivot: Pivot, bounds: Bounds, confidence: Confidence, margin: float | None
+    pivot: AnyPivot, bounds: Bounds, confidence: Confidence, margin: float | None
 ) -> Conclusion:
     """Return the interval, the test of no difference, and any tests of a margin."""
     statistic, widest = pivot.statistic(0.0), bounds[1] - bounds[0]

@@ -54,6 +54,11 @@ def _wilson_low(share: Numbers, k: Numbers) -> Numbers:
     return share * share / (share + k / 2 + sqrt(k * (share * (1 - share) + k / 4)))
 
 
+def mover_distance(x: Numbers, y: Numbers, correlation: Numbers) -> Numbers:
+    """Combine two distances to limits (Zou and Donner, Stat Med 2008; 27: 1693-1702)."""
+    return sqrt((x - y) ** 2 + 2 * (1 - correlation) * x * y)
+
+
 def _newcombe_ratio(moments: Moments, auc: Numbers) -> Numbers:
     """Return Newcombe's variance of a true AUC, over auc * (1 - auc).
 

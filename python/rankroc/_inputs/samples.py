@@ -109,7 +109,8 @@ def with_only(sample: Sample, markers: Sequence[int]) -> Sample:
     """Keep some markers, and the rows that are complete in all that there were."""
     scores, higher = (tuple(field[k] for k in markers) for field in (sample.scores, sample.higher))
     groups = sample.groups and tuple(sample.groups[k] for k in markers)
-    return sample._replace(scores=scores, higher=higher, groups=groups)  # type: ignore[arg-type]
+    names = (sample.names[0], *(sample.names[1 + k] for k in markers), sample.names[-1])
+    return sample._replace(scores=scores, higher=higher, groups=groups, names=names)  # type: ignore[arg-type]
 
 
 def as_batch(sample: Sample) -> Sample:

@@ -1,12 +1,14 @@
 """The measures of a yes-or-no call, each as a ratio of two sums over (TP, FN, FP, TN)."""
 
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from rankroc._types import Array
+from rankroc._scalars import greater, where
+from rankroc._types import Array, Numbers
 
 Terms = tuple[float, float, float, float]
+Cells: TypeAlias = tuple[Numbers, Numbers, Numbers, Numbers]
 
 
 class Ratio(NamedTuple):
@@ -23,6 +25,12 @@ class Ratio(NamedTuple):
         """Whether it adds up amounts of both classes."""
         return not self.of_rates and any(self.denominator[:2]) and any(self.denominator[2:])
 
+    @property
+    def is_linear(self) -> bool:
+        """Whether its denominator is the same whatever the calls."""
+        tp, fn, fp, tn = self.denominator
+        return tp == fn and fp == tn
+
     def at_prevalence(self, prevalence: float | None) -> "Ratio":
         """Weigh the classes by a given prevalence in place of the sample's."""
         if prevalence is None or not self.depends_on_prevalence:
@@ -38,6 +46,39 @@ class Ratio(NamedTuple):
         cells = rates if self.of_rates else amounts
         with np.errstate(divide="ignore", invalid="ignore"):
             return (cells * self.numerator).sum(-1) / (cells * self.denominator).sum(-1)  # type: ignore[no-any-return]
+
+    def sums(self, amounts: Cells) -> tuple[Numbers, Numbers]:
+        """Return the numerator and the denominator."""
+        tp, fn, fp, tn = _rates(amounts) if self.of_rates else amounts
+        (a, b, c, d), (e, f, g, h) = self.numerator, self.denominator
+        return a * tp + b * fn + c * fp + d * tn, e * tp + f * fn + g * fp + h * tn
+
+    def linearised(self, amounts: Cells, n_negatives: Numbers) -> tuple[Numbers, Cells]:
+        """Return the value, and its derivative by each amount.
+
+        Both are finite: a denominator of 0 is taken as the rate of half a negative.
+        """
+        top, bottom = self.sums(amounts)
+        bottom = where(bottom == 0, 0.5 / greater(n_negatives, 1.0), bottom)
+        value = top / bottom
+        (a, b, c, d), (e, f, g, h) = self.numerator, self.denominator
+        slopes = (
+            (a - value * e) / bottom,
+            (b - value * f) / bottom,
+            (c - value * g) / bottom,
+            (d - value * h) / bottom,
+        )
+        if not self.of_rates:
+            return value, slopes
+        tp, fn, fp, tn = amounts
+        tpr, fnr, fpr, tnr = _rates(amounts)
+        up, down = (slopes[0] - slopes[1]) / (tp + fn), (slopes[2] - slopes[3]) / (fp + tn)
+        return value, (up * fnr, -up * tpr, down * tnr, -down * fpr)
+
+
+def _rates(amounts: Cells) -> Cells:
+    tp, fn, fp, tn = amounts
+    return tp / (tp + fn), fn / (tp + fn), fp / (fp + tn), tn / (fp + tn)
 
 
 MEASURES = {

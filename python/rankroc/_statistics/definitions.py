@@ -211,6 +211,11 @@ class AtThreshold(Statistic):
         "positive_likelihood_ratio" or "negative_likelihood_ratio".
     prevalence
         For "ppv", "npv" and "accuracy", a known prevalence to use in place of the sample's.
+
+    Notes
+    -----
+    The default intervals and comparisons follow from the counts, with no bootstrap. With `folds`
+    the estimate is that of the pooled counts.
     """
 
     threshold: Any
@@ -274,13 +279,6 @@ class AtThreshold(Statistic):
         return _core.Statistic.call_ratio(
             numerator=ratio.numerator, denominator=ratio.denominator, of_rates=ratio.of_rates
         )
-
-    def _kernel_totals(self) -> list[_core.Statistic]:
-        """Return the numerator and the denominator, each as a statistic."""
-        return [
-            _core.Statistic.call_ratio(numerator=terms, denominator=(0, 0, 0, 0), of_rates=False)
-            for terms in (self.ratio.numerator, self.ratio.denominator)
-        ]
 
 
 @dataclass(frozen=True)

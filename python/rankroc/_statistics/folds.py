@@ -70,7 +70,8 @@ def per_repeat(sizes: Sizes, folds: Folds) -> Sizes:
     return Sizes(m, n, omitted, tuple(size / folds.repeats for size in sizes.effective))
 
 
-def _spread(values: Floats, folds: Folds) -> VariancePart:
+def spread_of_folds(values: Floats, folds: Folds) -> VariancePart:
+    """Return the variance of the mean along the last axis."""
     with np.errstate(invalid="ignore"):
         gaps = values - values[..., :1]  # So that equal values have a variance of exactly 0.
         gaps -= gaps.mean(axis=-1, keepdims=True)
@@ -79,7 +80,7 @@ def _spread(values: Floats, folds: Folds) -> VariancePart:
 
 def over_folds(values: Floats, sizes: Sizes, folds: Folds) -> Moments:
     """Return the moments of the mean along the last axis."""
-    factor, gaps = _spread(values, folds)
+    factor, gaps = spread_of_folds(values, folds)
     mean, variance = values.mean(axis=-1), rounded_to_zero(factor * (gaps**2).sum(axis=-1))
     moments = Moments(mean, variance, folds_less_one(folds.n_folds), sizes)
     return (
@@ -123,6 +124,6 @@ def fold_joint(statistic: Statistic, study: Study, execution: Execution) -> Join
     for sample, design, _ in study.cohorts:
         assert design.folds is not None
         (values,), sizes = by_fold(statistic, Cohort(as_batch(sample), design), execution)
-        covariance, differences, _ = covariances([_spread(values, design.folds)])
+        covariance, differences, _ = covariances([spread_of_folds(values, design.folds)])
         blocks.append(Block([over_folds(values, sizes, design.folds)], covariance, differences))
     return joint_from(study, blocks)

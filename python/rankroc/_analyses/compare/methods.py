@@ -20,6 +20,7 @@ from rankroc._inference.bootstrap import (
     refuse_ignored,
     streams_from,
 )
+from rankroc._inference.call_differences import TANGO_METHODS, call_conclusion, call_difference
 from rankroc._inference.choice import (
     FOLD_METHOD,
     choose_method,
@@ -39,7 +40,7 @@ from rankroc._kernel import calls
 from rankroc._kernel.execution import Execution
 from rankroc._results.comparisons import Comparison
 from rankroc._scalars import NAN, counts, like, sqrt
-from rankroc._statistics.definitions import AUC, WHOLE_AUC, Statistic, as_statistic
+from rankroc._statistics.definitions import AUC, WHOLE_AUC, AtThreshold, Statistic, as_statistic
 from rankroc._statistics.estimation import by_vector, difference_of, joint_of
 from rankroc._statistics.folds import fold_joint
 from rankroc._types import ScoreNumbers
@@ -80,9 +81,23 @@ def conclude(question: Question, difference: Difference) -> Conclusion:
 
 
 def _default(question: Question, study: Study) -> tuple[Difference, Conclusion]:
+    if is_of_counts(question):
+        return _at_threshold(question, study)
     statistic, _, confidence, margin, options, execution, _, _ = question
     difference, pivot = default_difference(statistic, study, options, execution)
     return difference, pivot_conclusion(pivot, statistic.bounds, confidence, margin)
+
+
+def _at_threshold(question: Question, study: Study) -> tuple[Difference, Conclusion]:
+    statistic, method, confidence, margin, _, execution, _, _ = question
+    assert isinstance(statistic, AtThreshold)
+    pair = call_difference(statistic.ratio, study, execution)
+    return call_conclusion(statistic, method, pair, confidence, margin)
+
+
+def is_of_counts(question: Question) -> bool:
+    """Whether the answer follows from the counts at a threshold, with no resampling."""
+    return isinstance(question.statistic, AtThreshold) and question.options is None
 
 
 def _default_jointly(question: Question, study: Study) -> JointMoments:
@@ -160,6 +175,19 @@ def _is_paired_auc(statistic: Statistic, study: Study | None) -> bool:
     return isinstance(statistic, AUC) and (study is None or study.kind == "paired")
 
 
+def _is_at_threshold(statistic: Statistic, study: Study | None) -> bool:
+    return isinstance(statistic, AtThreshold)
+
+
+def _is_paired_proportion(statistic: Statistic, study: Study | None) -> bool:
+    return (
+        isinstance(statistic, AtThreshold)
+        and statistic.ratio.is_linear
+        and not statistic.ratio.of_rates
+        and (study is None or (study.kind == "paired" and study.is_exchangeable))
+    )
+
+
 def _has_variance(statistic: Statistic, study: Study | None) -> bool:
     return statistic.has_influence or statistic._is_in_kernel
 
@@ -172,6 +200,10 @@ def _is_auc(statistic: Statistic, study: Study | None) -> bool:
 COMPARISON_METHODS: dict[str, ComparisonMethod] = {
     FOLD_METHOD: ComparisonMethod(_has_folds, _default, _default_jointly, is_default=True),
     "shrunken-score": ComparisonMethod(_is_paired_auc, _default, _default_jointly, is_default=True),
+    **dict.fromkeys(
+        TANGO_METHODS, ComparisonMethod(_is_paired_proportion, _at_threshold, None, is_default=True)
+    ),
+    "mover-wilson": ComparisonMethod(_is_at_threshold, _at_threshold, None, is_default=True),
     "mover": ComparisonMethod(
         _has_variance, _default, _default_jointly, resamples=True, is_default=True
     ),

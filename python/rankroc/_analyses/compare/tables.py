@@ -2,17 +2,30 @@
 
 import math
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from rankroc._analyses.compare.methods import COMPARISON_METHODS, Question, conclude, settled
+from rankroc._analyses.compare.methods import (
+    COMPARISON_METHODS,
+    Question,
+    conclude,
+    is_of_counts,
+    settled,
+)
 from rankroc._analyses.fields import design_fields, size_fields
 from rankroc._design.cohorts import Cohort, Study, in_given_order, pair_of
 from rankroc._design.covariance import Influence
 from rankroc._design.degrees_of_freedom import NORMAL
 from rankroc._design.moments import Difference, JointMoments, Moments
 from rankroc._design.rows import RowsByClass
+from rankroc._inference.call_differences import (
+    all_callers,
+    call_conclusion,
+    joint_of_callers,
+    pair_from,
+)
 from rankroc._inference.choice import FOLD_METHOD
 from rankroc._inference.default_differences import pair_pivots, with_caution
 from rankroc._inference.interval_methods import Interval, Request, interval_method
@@ -29,7 +42,8 @@ from rankroc._results.comparisons import MARGIN_PVALUES
 from rankroc._results.many import MultipleComparison
 from rankroc._results.table import Table
 from rankroc._scalars import NAN, sqrt
-from rankroc._statistics.definitions import AUC, WHOLE_AUC
+from rankroc._statistics.call_moments import call_joint
+from rankroc._statistics.definitions import AUC, WHOLE_AUC, AtThreshold
 from rankroc._statistics.delong import auc_influence
 from rankroc._statistics.estimation import joint_of
 from rankroc._statistics.folds import fold_joint
@@ -63,7 +77,9 @@ def tabulate(
     first, second = (places.astype(np.int16) for places in np.triu_indices(len(names), 1))
     with_limits = with_caution(WHOLE_AUC, many.plain, aucs, execution)
     joint: JointMoments | None
-    if method.joint is None:
+    if is_of_counts(question):
+        joint, pairs = _from_counts(question, study, first, second)
+    elif method.joint is None:
         pairs = _pair_by_pair(question, study, first, second)
         joint = None if question.method == "venkatraman" else _implied(aucs, question, study, pairs)
     else:
@@ -73,7 +89,7 @@ def tabulate(
             joint = method.joint(question, study)
             if method.is_default:
                 joint = with_caution(question.statistic, study, joint, execution)
-        pairs = _from_joint(question, joint, first, second)
+        pairs = _in_parts(partial(_from_joint, question, joint), first, second)
     pairs["adjusted_pvalue"] = adjusted(pairs["pvalue"], adjust)
     matrices = [np.ones((len(names), len(names))) for _ in range(2)]
     for matrix, key in zip(matrices, ("pvalue", "adjusted_pvalue"), strict=True):
@@ -133,28 +149,43 @@ def _columns(difference: Difference, conclusion: Conclusion) -> dict[str, Number
     }
 
 
-def _from_joint(
-    question: Question, joint: JointMoments, first: Array, second: Array
+def _in_parts(
+    compare: Callable[[Array, Array], tuple[Difference, Conclusion]], first: Array, second: Array
 ) -> dict[str, Floats]:
     table: dict[str, Floats] = {}
     for start in range(0, len(first), PAIRS_AT_ONCE):
         some = slice(start, start + PAIRS_AT_ONCE)
-        if joint.half_widths is None:
-            difference = joint.difference(first[some], second[some])
-            conclusion = conclude(question, difference)
-        else:
-            statistic = question.statistic
-            difference, pivot = pair_pivots(
-                joint, first[some], second[some], isinstance(statistic, AUC)
-            )
-            conclusion = pivot_conclusion(
-                pivot, statistic.bounds, question.confidence, question.margin
-            )
-        for key, values in _columns(difference, conclusion).items():
+        for key, values in _columns(*compare(first[some], second[some])).items():
             if key not in table:
                 table[key] = np.empty(len(first))
             table[key][some] = values
     return table
+
+
+def _from_joint(
+    question: Question, joint: JointMoments, first: Array, second: Array
+) -> tuple[Difference, Conclusion]:
+    if joint.half_widths is None:
+        difference = joint.difference(first, second)
+        return difference, conclude(question, difference)
+    statistic, _, confidence, margin, *_ = question
+    difference, pivot = pair_pivots(joint, first, second, isinstance(statistic, AUC))
+    return difference, pivot_conclusion(pivot, statistic.bounds, confidence, margin)
+
+
+def _from_counts(
+    question: Question, study: Study, first: Array, second: Array
+) -> tuple[JointMoments, dict[str, Floats]]:
+    statistic, method, confidence, margin, _, execution, _, _ = question
+    assert isinstance(statistic, AtThreshold)
+    joint = call_joint(statistic.ratio, study, execution)
+    callers = all_callers(statistic.ratio, study, execution)
+
+    def compare(first: Array, second: Array) -> tuple[Difference, Conclusion]:
+        pair = pair_from(joint, callers, first, second)
+        return call_conclusion(statistic, method, pair, confidence, margin)
+
+    return joint_of_callers(joint, callers), _in_parts(compare, first, second)
 
 
 def _pair_by_pair(

@@ -66,8 +66,10 @@ def compare(
         As for `auc_interval`. `AtThreshold` takes a threshold for each curve.
     method
         None takes one that holds its level in small studies: "shrunken-score" for two AUCs on the
-        same subjects, "nadeau-bengio" with folds, and else "mover", which combines the markers' own
-        intervals. The rest are as published. "delong" is the test that pROC and SAS print.
+        same subjects, "nadeau-bengio" with folds, "corrected-tango" or "mover-wilson" at a
+        threshold, and else "mover", which combines the markers' own intervals. The rest are as
+        published. "delong" is the test that pROC and SAS print. "tango" is for a sensitivity,
+        specificity or accuracy of the same subjects; its test of no difference is McNemar's.
         "bootstrap" divides the difference by its bootstrap standard error. "venkatraman" is a
         permutation test of whether the curves differ anywhere, even if their areas are equal; it
         gives no interval. "hanley-mcneil" is their test of 1983.

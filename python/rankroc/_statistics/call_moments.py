@@ -1,0 +1,193 @@
+"""The moments of a measure at a threshold, which follow from its four counts with no bootstrap.
+
+Exchangeable rows need only the counts. Other designs sum the rows' influences. With folds the
+counts are pooled, since a single fold's ratio is often 0 / 0 or infinite.
+"""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from rankroc import _core
+from rankroc._design.caution import cautious
+from rankroc._design.cohorts import Cohort, Study
+from rankroc._design.covariance import (
+    Block,
+    Influence,
+    VariancePart,
+    block_from,
+    covariances,
+    joint_from,
+    parts_of,
+)
+from rankroc._design.degrees_of_freedom import folds_less_one
+from rankroc._design.moments import JointMoments, Moments, Sizes, rounded_to_zero
+from rankroc._design.rows import rows_by_class
+from rankroc._inputs.samples import SAMPLING, Sample, as_batch, with_only
+from rankroc._kernel import calls
+from rankroc._kernel.execution import Execution
+from rankroc._scalars import INF, NAN, where
+from rankroc._statistics.confusion import MEASURES, Cells, Ratio
+from rankroc._statistics.delong import fused_moments
+from rankroc._statistics.estimation import by_vector
+from rankroc._statistics.folds import per_repeat, spread_of_folds
+from rankroc._types import Flags, Floats, Numbers
+
+_TP, _FN, _FP, _TN = (
+    _core.Statistic.call_ratio(numerator=terms, denominator=(0, 0, 0, 0), of_rates=False)
+    for terms in ((1, 0, 0, 0), (0, 1, 0, 0), (0, 0, 1, 0), (0, 0, 0, 1))
+)
+# Youden's index is their sum less 1, so its variance gives their covariance.
+_RATES = [MEASURES[name] for name in ("sensitivity", "specificity", "youden")]
+
+
+@_core.record
+class CallMoments(NamedTuple):
+    """One marker's calls. The moments are those of `Ratio.linearised`, and so finite."""
+
+    moments: Moments  # With cautious sizes.
+    cells: Cells
+    has_design: bool = False  # Otherwise the rows are exchangeable, and the counts are binomial.
+    # Under a design, for a function of the two rates: those of each, and of their sum.
+    rate_variances: tuple[Numbers, ...] = ()
+
+    def subject_weights(self) -> tuple[Numbers, Numbers]:
+        """Return the amount that one independent subject of each class stands for."""
+        (tp, fn, fp, tn), (m, n) = self.cells, self.moments.sizes.effective
+        return (tp + fn) / m, (fp + tn) / n
+
+
+def cells_of(sample: Sample, sizes: Sizes, execution: Execution) -> Cells:
+    """Return the amounts of TP, FN, FP and TN in each vector of calls."""
+    quiet = execution.again()
+    tp, fp = calls.measure(sample, _TP, quiet), calls.measure(sample, _FP, quiet)
+    if sample.weight_type == SAMPLING:
+        return tp, calls.measure(sample, _FN, quiet), fp, calls.measure(sample, _TN, quiet)
+    return tp, sizes.n_positives - tp, fp, sizes.n_negatives - fp
+
+
+def hits_and_size(
+    ratio: Ratio, sample: Sample, sizes: Sizes, execution: Execution
+) -> tuple[Numbers, Numbers]:
+    """Count a proportion of exchangeable rows, skipping a class that it does not involve."""
+    quiet, terms = execution.again(), ratio.denominator
+    tp = calls.measure(sample, _TP, quiet) if terms[0] or terms[1] else 0.0
+    fp = calls.measure(sample, _FP, quiet) if terms[2] or terms[3] else 0.0
+    return ratio.sums((tp, sizes.n_positives - tp, fp, sizes.n_negatives - fp))
+
+
+def call_moments(ratio: Ratio, cohort: Cohort, execution: Execution) -> CallMoments:
+    """Estimate one marker, or each vector of a batch."""
+    plain = _plain(cohort, execution)
+    cells = cells_of(cohort.sample, plain.sizes, execution)
+    estimate, slopes = ratio.linearised(cells, plain.sizes.n_negatives)
+    if cohort.is_exchangeable:
+        return CallMoments(Moments(estimate, _squares(cells, slopes), plain.df, plain.sizes), cells)
+
+    def of_vector(study: Study, _: int) -> tuple[float, ...]:
+        (one,) = study.cohorts
+        influence = _influence([ratio, *_RATES] if ratio.of_rates else [ratio], one, execution)
+        squares = (f * (totals * totals).sum(axis=1) for f, totals in _parts(influence, one))
+        return tuple(np.asarray(rounded_to_zero(sum(squares))).tolist())
+
+    variance, *others = by_vector(Study([[cohort]], "paired", ""), of_vector, execution.again())
+    moments = Moments(estimate, variance, plain.df, plain.sizes)
+    return CallMoments(cautious(moments, cohort, execution), cells, True, tuple(others))
+
+
+def paired_variance(
+    ratio: Ratio, cohort: Cohort, a: CallMoments, b: CallMoments, execution: Execution
+) -> Numbers:
+    """Return the variance of the difference of two markers on the same exchangeable rows."""
+    sizes, (first, second) = a.moments.sizes, map(np.asarray, cohort.sample.scores)
+    in_both = with_only(cohort.sample, [0])._replace(scores=(first | second,))
+    both = cells_of(in_both, sizes, execution)
+    of_a, of_b = (ratio.linearised(one.cells, sizes.n_negatives)[1] for one in (a, b))
+    variance: Numbers = 0.0
+    for yes, no in ((0, 1), (2, 3)):
+        only_a, only_b = a.cells[yes] - both[yes], b.cells[yes] - both[yes]
+        pairs = (yes, yes), (yes, no), (no, yes), (no, no)
+        amounts = both[yes], only_a, only_b, a.cells[no] - only_b
+        variance = variance + _squares(amounts, [of_a[x] - of_b[y] for x, y in pairs])
+    return rounded_to_zero(variance)
+
+
+def call_joint(ratio: Ratio, study: Study, execution: Execution) -> JointMoments:
+    """Estimate all markers of a study together. The estimates are finite."""
+
+    def block(cohorts: list[Cohort]) -> Block:
+        influences = list(map(partial(_influence, [ratio], execution=execution), cohorts))
+        first = cohorts[0]
+        if not first.is_exchangeable and first.design.folds is None:
+            return block_from(influences, [cohort.design for cohort in cohorts])
+        covariance, differences, _ = covariances(_parts(influences[0], first))
+        estimates, _, _, sizes = influences[0]
+        df = INF if first.design.folds is None else folds_less_one(first.design.folds.n_folds)
+        variances = rounded_to_zero(covariance.diagonal())
+        return Block([Moments(estimates, variances, df, sizes)], covariance, differences)
+
+    return joint_from(study, list(map(block, study.blocks)))
+
+
+def as_observed(ratio: Ratio, marker: CallMoments) -> Moments:
+    """Return the moments to report, which are infinite or NaN where the denominator is 0."""
+    top, bottom = ratio.sums(marker.cells)
+    estimate, variance = marker.moments[:2]
+    undefined = where(top > 0, INF, NAN)
+    return Moments(
+        where(bottom > 0, estimate, undefined),
+        where(bottom > 0, variance, undefined),
+        *marker.moments[2:],
+    )
+
+
+def is_zero_over_zero(finite: Moments, observed: Moments) -> Flags:
+    """Mark where the data are usable, but `as_observed` has no estimate."""
+    return (observed.estimate != observed.estimate) & (finite.estimate == finite.estimate)
+
+
+def _plain(cohort: Cohort, execution: Execution) -> Moments:
+    """Check the data, and find the sizes and the degrees of freedom."""
+    plain, folds = fused_moments(cohort, execution), cohort.design.folds
+    if folds is None:
+        return plain
+    return plain._replace(df=folds_less_one(folds.n_folds), sizes=per_repeat(plain.sizes, folds))
+
+
+def _squares(amounts: Cells, slopes: Sequence[Numbers]) -> Numbers:
+    (a, b, c, d), (e, f, g, h) = amounts, slopes
+    return a * e * e + b * f * f + c * g * g + d * h * h
+
+
+def _influence(ratios: list[Ratio], cohort: Cohort, execution: Execution) -> Influence:
+    """Return the influences on each ratio of each marker of one vector."""
+    sample = as_batch(cohort.sample)
+    rows, sizes = rows_by_class(sample), fused_moments(Cohort(sample), execution.again()).sizes
+    cells = cells_of(sample, sizes, execution)
+    cell_of_row = np.asarray(sample.scores[0])[:, rows.places].astype(np.uint8)
+    cell_of_row[:, rows.classes[1]] += 2
+    estimates, values = [], []
+    for ratio in ratios:
+        estimate, slopes = ratio.linearised(cells, sizes.n_negatives)
+        estimates.append(estimate)
+        values.append(np.take_along_axis(np.array(slopes).T, cell_of_row, 1))
+    stacked: Floats = np.vstack(values)
+    if sample.weights is not None:
+        stacked *= sample.weights[rows.places]
+    return Influence(np.concatenate(estimates), stacked, rows, sizes)
+
+
+def _parts(influence: Influence, cohort: Cohort) -> list[VariancePart]:
+    values, rows, folds = influence.values, influence.rows, cohort.design.folds
+    if folds is not None:
+        of_row, count = folds.of_row[rows.places], folds.n_folds
+        totals = np.array([np.bincount(of_row, row, count) for row in values])
+        return [spread_of_folds(count * totals, folds)]
+    if not cohort.is_exchangeable:
+        return parts_of(influence, cohort.design)
+    # The binomial variance, which has no factor n / (n - 1).
+    return [
+        VariancePart(1.0, values if rows.frequencies is None else values / rows.frequencies**0.5)
+    ]
