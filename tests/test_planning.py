@@ -9,6 +9,7 @@ from scipy.special import ndtri
 import rankroc
 import rankroc.metrics
 from rankroc import DegenerateDataWarning, roc
+from rankroc._analyses.plans.effect_size import effect_of
 
 
 def test_obuchowskis_sample_size_matches_proc():
@@ -33,9 +34,9 @@ def test_a_planned_size_has_the_promised_power(rng, ratio, wanted):
         plan = rankroc.sample_size(auc, null=null, **options)
         found.append(rankroc.auc_test(*simulate(rng, [auc], 0, plan), null=null).pvalue)
     plan = rankroc.sample_size(0.85, 0.78, correlation=0.6, **options)
-    found.append(rankroc.delong_test(*simulate(rng, [0.85, 0.78], 0.6, plan)).pvalue)
+    found.append(rankroc.auc_difference(*simulate(rng, [0.85, 0.78], 0.6, plan)).pvalue)
     y, a, b = simulate(rng, [0.7, 0.85], 0, rankroc.sample_size(0.7, 0.85, paired=False, **options))
-    found.append(rankroc.delong_test(y, a, b, y_true_b=y).pvalue)
+    found.append(rankroc.auc_difference(y, a, b, y_true_b=y).pvalue)
     assert np.mean(np.less(found, 0.05), axis=1) == pytest.approx([wanted] * 7, abs=0.03)
 
 
@@ -71,6 +72,8 @@ def test_a_large_pilot_plans_as_its_population(rng, ratio):
         ((0.5,), {}, "no effect"),
         ((0.8,), {"alternative": "less"}, "no effect"),
         ((0.8,), {"correlation": 0.5}, "no effect on one curve"),
+        ((0.8,), {"null": 0.7, "method": "mann-whitney"}, "against 0.5 only"),
+        ((0.8, 0.7), {"correlation": 0.5, "method": "logit"}, "method is 'logit'"),
     ],
 )
 def test_plans_that_make_no_sense(aucs, options, message):
@@ -84,9 +87,9 @@ def test_plans_that_make_no_sense(aucs, options, message):
 )
 def test_plans_at_high_aucs(rng, aucs, correlation, wanted):
     plan = rankroc.sample_size(*aucs, correlation=correlation, power=wanted)
-    assert rejected(rankroc.delong_test, *simulate(rng, aucs, correlation, plan)) == pytest.approx(
-        wanted, abs=0.03
-    )
+    assert rejected(
+        rankroc.auc_difference, *simulate(rng, aucs, correlation, plan)
+    ) == pytest.approx(wanted, abs=0.03)
 
 
 def rejected(test, *data, **options):
@@ -125,3 +128,46 @@ def test_paired_pilots_plan_from_their_common_subjects(rng):
     whole = [roc(y, x[0], nan_policy="omit") for x in (a, b)]
     common = [roc(y[3:-7], x[0, 3:-7]) for x in (a, b)]
     assert rankroc.power(*whole) == rankroc.power(*common) > 0.1
+
+
+@pytest.mark.parametrize(
+    ("aucs", "options", "positives", "unrounded"),
+    [
+        ((0.73,), {"power": 0.9, "method": "mann-whitney"}, 30, 29.532352),
+        ((0.85,), {"null": 0.8, "method": "logit"}, 266, 265.800466),
+        ((0.85, 0.78), {"correlation": 0.6, "method": "delong"}, 129, 128.846627),
+        ((0.7, 0.85), {"paired": False, "method": "delong"}, 72, 71.137556),
+    ],
+)
+def test_the_plans_of_release_0_1_0_by_name(aucs, options, positives, unrounded):
+    plan = rankroc.sample_size(*aucs, **options)
+    assert (plan.n_positives, plan.unrounded_positives) == (positives, pytest.approx(unrounded))
+
+
+@pytest.mark.parametrize("method", ["delong", "logit", "score", "mann-whitney"])
+@pytest.mark.parametrize("auc", [0.62, 0.75])
+def test_a_named_test_has_the_planned_power(rng, method, auc):
+    plan = rankroc.sample_size(auc, method=method)
+    assert plan.method == method
+    data = simulate(rng, [auc], 0, plan)
+    assert rejected(rankroc.auc_test, *data, method=method) == pytest.approx(0.8, abs=0.03)
+
+
+@pytest.mark.parametrize("paired", [True, False])
+def test_a_plan_takes_the_statistic_of_the_real_test(two_markers, paired):
+    y, a, b = two_markers
+    a, b = roc(y, a), roc(y, b)
+    for effect, result in (
+        (effect_of(a, b, None, None, paired, None), rankroc.compare(a, b, paired=paired)),
+        (effect_of(b, a, None, None, paired, None), rankroc.compare(b, a, paired=paired)),
+        (effect_of(a, None, 0.7, None, None, None), a.test(0.7)),
+    ):
+        _, tested, df = effect.deviations(35.0, 45.0)
+        assert (effect.size / tested, df) == pytest.approx((result.statistic, result.df))
+        assert effect.method == result.method
+
+
+@pytest.mark.parametrize(("aucs", "options"), [((0.5,), {}), ((0.8, 0.8), {"correlation": 0.5})])
+def test_without_an_effect_the_power_is_the_level(aucs, options):
+    chance = rankroc.power(*aucs, n_positives=3000, n_negatives=3000, **options)
+    assert chance == pytest.approx(0.05, abs=1e-3)

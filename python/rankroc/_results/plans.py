@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from rankroc._results import text
 from rankroc._results.base import Result
 from rankroc._results.layout import Part
 
@@ -18,6 +19,8 @@ class SampleSize(Result):
         As the formula gives them.
     power, alpha
         As asked for.
+    method
+        The test that was planned for, or None in a plan stored by release 0.1.0.
     """
 
     n_positives: int
@@ -26,10 +29,11 @@ class SampleSize(Result):
     unrounded_negatives: float
     power: float
     alpha: float
+    method: str | None = None
 
     def _parts(self) -> list[Part]:
         sentence = (
             f"{self.n_positives:,} positives and {self.n_negatives:,} negatives per curve, "
             f"for power {self.power:g} at level {self.alpha:g}"
         )
-        return [sentence]
+        return [f"{sentence} ({text.method(self.method)})" if self.method else sentence]

@@ -31,6 +31,7 @@ METHOD_NAMES = {
     "bca": "BCa bootstrap",
     "venkatraman": "Venkatraman",
     "mann-whitney": "Mann-Whitney",
+    "obuchowski": "Obuchowski's formula",
 }
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from rankroc._analyses.curves.roc import Roc
 from rankroc._analyses.plans.effect_size import Effect, effect_of
-from rankroc._inference.distributions import normal_quantile
+from rankroc._inference.distributions import normal_quantile, quantile
 from rankroc._inputs.options import ALTERNATIVES, choice, number, proportion
 from rankroc._results.plans import SampleSize
 from rankroc._scalars import special
@@ -15,6 +15,7 @@ from rankroc._types import Alternative
 # The normal approximation can be points off if a class is small, or if the squared deviations of
 # its components sum to little, as at AUCs near 1. Such studies are simulated.
 SMALL_CLASS, SMALL_SPREAD = 50, 4
+BISECTIONS = 30
 
 
 def power(
@@ -30,7 +31,7 @@ def power(
     alpha: float = 0.05,
     alternative: Alternative = "two-sided",
 ) -> float:
-    """Return the chance that `auc_test` of one curve, or DeLong's test of two, finds the effect.
+    """Return the chance that `auc_test` of one curve, or `compare` of two, finds the effect.
 
     Parameters
     ----------
@@ -46,7 +47,9 @@ def power(
     paired
         False for two bare AUCs on different subjects. For pilot curves, as in `compare`.
     method
-        "obuchowski" gives pROC's approximation for one AUC against 0.5.
+        The test to plan for. None is the default one. For one curve it may be any method of
+        `auc_test`, or "obuchowski", which is pROC's approximation against 0.5. For two it may be
+        "delong".
     alpha, alternative
         The test's level, and as in scipy.stats.
 
@@ -61,13 +64,13 @@ def power(
     0.81
     """
     effect = effect_of(a, b, null, correlation, paired, method)
-    critical = _critical_value(alpha, alternative)
+    tail = _tail(alpha, alternative)
     if n_positives is None and n_negatives is None and effect.pilot_sizes:
         if len(set(effect.pilot_sizes)) > 1:
             raise ValueError("the pilot curves differ in size; pass n_positives= and n_negatives=")
         n_positives, n_negatives = effect.pilot_sizes[0]
     m, n = _positive(n_positives, "n_positives"), _positive(n_negatives, "n_negatives")
-    return _power_at(effect, m, n, critical, alpha, alternative)
+    return _power_at(effect, m, n, tail, alpha, alternative)
 
 
 def sample_size(
@@ -96,10 +99,11 @@ def sample_size(
     --------
     >>> import rankroc
     >>> rankroc.sample_size(0.73, power=0.9)
-    31 positives and 31 negatives per curve, for power 0.9 at level 0.05
+    31 positives and 31 negatives per curve, for power 0.9 at level 0.05 (Wilson score method,
+    shrunken variance)
     """
     effect = effect_of(a, b, null, correlation, paired, method)
-    critical = _critical_value(alpha, alternative)
+    tail = _tail(alpha, alternative)
     if negatives_per_positive is None:
         positives, negatives = effect.pilot_sizes[0] if effect.pilot_sizes else (1, 1)
         negatives_per_positive = negatives / positives
@@ -111,8 +115,7 @@ def sample_size(
     if effect.size == 0 or alternative == ("less" if effect.size > 0 else "greater"):
         where = f" in the {alternative!r} direction" if effect.size else ""
         raise ValueError(f"no sample is large enough: there is no effect{where}")
-    real, tested = effect.deviations(1, ratio)
-    m = (max(1e-9, critical * tested + normal_quantile(1 - power) * real) / effect.size) ** 2
+    m = _unrounded_positives(effect, ratio, tail, power)
     sizes = max(2, math.ceil(m)), max(2, math.ceil(ratio * m))
 
     def sizes_at(smaller: int) -> tuple[int, int]:
@@ -120,12 +123,32 @@ def sample_size(
         return (smaller, larger) if ratio >= 1 else (larger, smaller)
 
     def suffices(smaller: int) -> bool:
-        return _power_at(effect, *sizes_at(smaller), critical, alpha, alternative) >= power * 0.995
+        return _power_at(effect, *sizes_at(smaller), tail, alpha, alternative) >= power * 0.995
 
     simulated = _simulated_power(effect, *sizes, alpha, alternative)
     if simulated is not None and not -0.01 <= simulated - power <= 0.015:
         sizes = sizes_at(_least(suffices, min(sizes)))
-    return SampleSize(*sizes, m, ratio * m, float(power), float(alpha))
+    return SampleSize(*sizes, m, ratio * m, float(power), float(alpha), effect.method)
+
+
+def _unrounded_positives(effect: Effect, ratio: float, tail: float, power: float) -> float:
+    """Solve the large-sample formula."""
+
+    def detectable(m: float) -> float:
+        real, tested, df = effect.deviations(m, ratio * m)
+        return float(quantile(tail, df) * tested + normal_quantile(1 - power) * real)
+
+    if effect.test is None:  # Both standard errors then fall as the root of the size.
+        return (max(1e-9, detectable(1)) / effect.size) ** 2
+    short = enough = 2 / min(1, ratio)
+    while detectable(enough) > abs(effect.size):
+        short, enough = enough, 2 * enough
+    for _ in range(BISECTIONS):
+        middle = (short + enough) / 2
+        short, enough = (
+            (middle, enough) if detectable(middle) > abs(effect.size) else (short, middle)
+        )
+    return enough
 
 
 def _least(suffices: Callable[[int], bool], guess: int) -> int:
@@ -149,18 +172,19 @@ def _positive(value: Any, name: str) -> float:
     return float(value)
 
 
-def _critical_value(alpha: float, alternative: str) -> float:
+def _tail(alpha: float, alternative: str) -> float:
     sides = 2 if choice(alternative, "alternative", ALTERNATIVES) == "two-sided" else 1
-    return normal_quantile(proportion(alpha, "alpha") / sides)
+    return proportion(alpha, "alpha") / sides
 
 
 def _power_at(
-    effect: Effect, m: float, n: float, critical: float, alpha: float, alternative: Alternative
+    effect: Effect, m: float, n: float, tail: float, alpha: float, alternative: Alternative
 ) -> float:
     """Simulate a small study, and use the normal approximation for any other."""
     if (simulated := _simulated_power(effect, m, n, alpha, alternative)) is not None:
         return simulated
-    real, tested = effect.deviations(m, n)
+    real, tested, df = effect.deviations(m, n)
+    critical = quantile(tail, df)
     signs = {"two-sided": (1, -1), "greater": (1,), "less": (-1,)}[alternative]
     return float(
         sum(special("ndtr", (sign * effect.size - critical * tested) / real) for sign in signs)

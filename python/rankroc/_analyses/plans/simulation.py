@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rankroc._analyses.compare.two_markers import delong_test
+from rankroc._analyses.compare.two_markers import auc_difference
 from rankroc._analyses.marker.test import auc_test
 from rankroc._design.rows import rows_in_use
 from rankroc._inputs.samples import Sample
@@ -25,9 +25,10 @@ Draw = Callable[[np.random.Generator, Array, int], list[Array]]
 
 
 class Population(NamedTuple):
-    """Where studies come from: one draw for each set of subjects."""
+    """Where studies come from: one draw for each set of subjects. `method` names the test."""
 
     draws: list[Draw]
+    method: str
     null: float = 0.5
 
     def power(self, m: int, n: int, alpha: float, alternative: Alternative) -> float | None:
@@ -41,10 +42,19 @@ class Population(NamedTuple):
         with warnings.catch_warnings(action="ignore", category=DegenerateDataWarning):
             if others:
                 own_labels = y if len(self.draws) == 2 else None
-                test = delong_test(y, first, *others, y_true_b=own_labels, alternative=alternative)
+                test = auc_difference(
+                    y,
+                    first,
+                    *others,
+                    y_true_b=own_labels,
+                    method=self.method,
+                    alternative=alternative,
+                )
                 pvalues = test.pvalue
             else:
-                pvalues = auc_test(y, first, null=self.null, alternative=alternative).pvalue
+                pvalues = auc_test(
+                    y, first, null=self.null, method=self.method, alternative=alternative
+                ).pvalue
         return float(np.mean(pvalues <= alpha))
 
 
