@@ -61,6 +61,17 @@ def score_interval(auc, m, n, level=0.95):
     return low, high
 
 
+def shrunken_ratio(auc, variance, m, n):
+    k = 4 * (min(m, n) - 1)
+    return (k * variance + 1 / m + 1 / n) / (k * auc * (1 - auc) + 2)
+
+
+def shrunken_wilson(auc, variance, m, n, level=0.95, df=np.inf):
+    """The roots of (t - auc)^2 = c t (1 - t)."""
+    c = stats.t.ppf((1 + level) / 2, df) ** 2 * shrunken_ratio(auc, variance, m, n)
+    return np.sort(np.roots([1 + c, -2 * auc - c, auc**2]))
+
+
 def ranks(x):
     return np.unique(x, return_inverse=True)[1]
 
