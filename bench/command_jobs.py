@@ -55,11 +55,15 @@ def all_jobs() -> list[Job]:
     }
     comparing = {
         "rankroc": Contender(
-            lambda path: len(json.loads(_output(*compare_command(path)))["pairs"])
+            lambda path: len(
+                json.loads(_output(*compare_command(path), "--method", "delong"))["pairs"]
+            )
         ),
         "MLstatkit": Contender(lambda path: _output(sys.executable, "-c", SCRIPT, path), once=True),
     }
+    by_default = {"rankroc": Contender(lambda path: len(_output(*compare_command(path))))}
     return [
+        Job("command-default", "normal", scores_file, by_default, (None, None)),
         Job("command-help", "normal", lambda _: [()] * 5, starting, (0.5, None)),
         Job("command-compare", "normal", scores_file, comparing, (10, None)),
     ]

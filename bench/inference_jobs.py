@@ -24,13 +24,16 @@ PROCEDURES = {
         lambda a, b: a.interval(method="bootstrap").low,
         "ci.auc(a, method = 'bootstrap', boot.n = R)[1]",
     ),
-    "partial-interval": (lambda a, b: a.interval(PARTIAL).low, "ci.auc(partial(a), boot.n = R)[1]"),
+    "partial-interval": (
+        lambda a, b: a.interval(PARTIAL, method="bootstrap").low,
+        "ci.auc(partial(a), boot.n = R)[1]",
+    ),
     "sensitivity-interval": (
-        lambda a, b: a.interval(rankroc.SensitivityAt(0.9)).low,
+        lambda a, b: a.interval(rankroc.SensitivityAt(0.9), method="bootstrap").low,
         "ci.se(a, 0.9, boot.n = R)[1]",
     ),
     "specificity-interval": (
-        lambda a, b: a.interval(rankroc.SpecificityAt(0.9)).low,
+        lambda a, b: a.interval(rankroc.SpecificityAt(0.9), method="bootstrap").low,
         "ci.sp(a, 0.9, boot.n = R)[1]",
     ),
     "threshold-interval": (
@@ -43,11 +46,11 @@ PROCEDURES = {
         "boot.n = R)$sensitivity[1]",
     ),
     "binormal-interval": (
-        lambda a, b: a.interval(rankroc.SmoothAUC("binormal")).low,
+        lambda a, b: a.interval(rankroc.SmoothAUC("binormal"), method="bootstrap").low,
         "ci.auc(smooth(a), boot.n = R)[1]",
     ),
     "density-interval": (
-        lambda a, b: a.interval(rankroc.SmoothAUC("density")).low,
+        lambda a, b: a.interval(rankroc.SmoothAUC("density"), method="bootstrap").low,
         "ci.auc(smooth(a, method = 'density'), boot.n = R)[1]",
     ),
     "band": (lambda a, b: a.band().low[50], "ci.se(a, seq(0, 1, 0.01), boot.n = R)[51, 1]"),
@@ -60,7 +63,7 @@ PROCEDURES = {
         TEST.format("method = 'bootstrap', paired = FALSE"),
     ),
     "sensitivity-test": (
-        lambda a, b: compare(a, b, statistic=rankroc.SensitivityAt(0.9)).pvalue,
+        lambda a, b: compare(a, b, statistic=rankroc.SensitivityAt(0.9), method="bootstrap").pvalue,
         TEST.format("method = 'specificity', specificity = 0.9"),
     ),
     "venkatraman-paired": (
@@ -136,7 +139,9 @@ def many_classifiers() -> Job:
         return [(y, pd.DataFrame(x.T))]
 
     contenders = {
-        "rankroc": Contender(lambda y, frame: rankroc.compare_all(frame, y_true=y).pvalues[0, 1]),
+        "rankroc": Contender(
+            lambda y, frame: rankroc.compare_all(frame, y_true=y, method="delong").pvalues[0, 1]
+        ),
         "budget": Contender(_budget),
     }
     return Job("compare_all-200", "normal", make, contenders, (1, None), rest=0.3)

@@ -14,6 +14,7 @@ from sklearn import metrics
 
 import command_jobs
 import data
+import default_jobs
 import inference_jobs
 import interface_jobs
 import rankroc
@@ -106,5 +107,12 @@ def all_jobs() -> list[Job]:
         job for make in (one_auc, delong, bootstrap) for kind in data.KINDS for job in make(kind)
     ]
     jobs += [job for kind in (*data.KINDS, "own-labels", "axis0") for job in batch_auc(kind)]
-    modules = (interface_jobs, inference_jobs, screening_jobs, risk_jobs, command_jobs)
+    modules = (
+        interface_jobs,
+        inference_jobs,
+        default_jobs,
+        screening_jobs,
+        risk_jobs,
+        command_jobs,
+    )
     return jobs + [job for module in modules for job in module.all_jobs()]

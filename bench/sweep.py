@@ -126,6 +126,7 @@ def batches() -> None:
             "risk_spread",
         )
     }
+    functions["auc_difference"] = lambda y, x, **options: rankroc.auc_difference(y, x, x, **options)
     functions["delong_test"] = lambda y, x, **options: rankroc.delong_test(y, x, x, **options)
     rows = (
         [name, *(figure(500 * seconds(partial(call, y, x, **k))) for y, x, k in layouts.values())]

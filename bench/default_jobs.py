@@ -1,0 +1,47 @@
+"""Each default interval and test, beside the textbook method on the same data."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+import data
+import rankroc
+from job import Contender, Job
+
+PARTIAL = rankroc.PartialAUC(fpr=(0, 0.2))
+# Each call on labels and two markers, and the textbook's method for it.
+CALLS = {
+    "interval": (lambda y, a, b, **k: rankroc.auc_interval(y, a, **k), "logit"),
+    "test": (lambda y, a, b, **k: rankroc.auc_test(y, a, **k), "mann-whitney"),
+    "paired": (rankroc.auc_difference, "delong"),
+    "unpaired": (lambda y, a, b, **k: rankroc.auc_difference(y, a, b, y_true_b=y, **k), "delong"),
+    "all-pairs": (lambda y, a, b, **k: rankroc.compare_all([a, b, a + b], y_true=y, **k), "delong"),
+    "partial-paired": (partial(rankroc.auc_difference, statistic=PARTIAL), "bootstrap"),
+}
+
+
+def _timed(call: Any, method: str | None) -> Contender:
+    """The two methods' numbers differ, so there are none to check against each other."""
+    return Contender(lambda *arguments: call(*arguments, method=method) is None)
+
+
+def _with_folds(y: Any, a: Any, b: Any) -> tuple[Any, ...]:
+    return y, a, b, np.arange(len(y)) % 5
+
+
+def all_jobs() -> list[Job]:
+    make = partial(data.samples, 1000, 50, "normal", 2)
+    jobs = {
+        name: {"rankroc": _timed(call, None), method: _timed(call, method)}
+        for name, (call, method) in CALLS.items()
+    }
+    jobs["folds"] = {
+        "rankroc": Contender(
+            lambda y, a, b, folds: rankroc.auc_difference(y, a, b, folds=folds).pvalue, _with_folds
+        )
+    }
+    return [
+        Job(f"default-{name}-1000", "normal", make, contenders, (None, None))
+        for name, contenders in jobs.items()
+    ]
