@@ -1,4 +1,4 @@
-"""A batch of AUCs, a DeLong comparison and a bootstrap interval, on generated data."""
+"""A batch of AUCs, a comparison of two, and two intervals, on generated data."""
 
 import time
 
@@ -18,6 +18,8 @@ print(f"{len(aucs):,} AUCs of 1,000 scores: mean {aucs.mean():.4f}, {rate:,.0f} 
 
 old_model = scores[0]
 new_model = old_model + 0.5 * scores[1]
-print(rankroc.delong_test(y, new_model, old_model))
+print(rankroc.auc_difference(y, new_model, old_model))
+print(rankroc.delong_test(y, new_model, old_model))  # As pROC and SAS print it.
 
+print(rankroc.auc_interval(y, new_model))
 print(rankroc.auc_interval(y, new_model, method="bootstrap", rng=rng))
