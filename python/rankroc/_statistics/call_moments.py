@@ -80,7 +80,7 @@ def hits_and_size(
 
 def call_moments(ratio: Ratio, cohort: Cohort, execution: Execution) -> CallMoments:
     """Estimate one marker, or each vector of a batch."""
-    plain = _plain(cohort, execution)
+    plain = fused_moments(cohort, execution)
     cells = cells_of(cohort.sample, plain.sizes, execution)
     estimate, slopes = ratio.linearised(cells, plain.sizes.n_negatives)
     if cohort.is_exchangeable:
@@ -93,7 +93,7 @@ def call_moments(ratio: Ratio, cohort: Cohort, execution: Execution) -> CallMome
         return tuple(np.asarray(rounded_to_zero(sum(squares))).tolist())
 
     variance, *others = by_vector(Study([[cohort]], "paired", ""), of_vector, execution.again())
-    moments = Moments(estimate, variance, plain.df, plain.sizes)
+    moments = _under_folds(Moments(estimate, variance, plain.df, plain.sizes), cohort)
     return CallMoments(cautious(moments, cohort, execution), cells, True, tuple(others))
 
 
@@ -124,9 +124,8 @@ def call_joint(ratio: Ratio, study: Study, execution: Execution) -> JointMoments
             return block_from(influences, [cohort.design for cohort in cohorts])
         covariance, differences, _ = covariances(_parts(influences[0], first))
         estimates, _, _, sizes = influences[0]
-        df = INF if first.design.folds is None else folds_less_one(first.design.folds.n_folds)
-        variances = rounded_to_zero(covariance.diagonal())
-        return Block([Moments(estimates, variances, df, sizes)], covariance, differences)
+        moments = Moments(estimates, rounded_to_zero(covariance.diagonal()), INF, sizes)
+        return Block([_under_folds(moments, first)], covariance, differences)
 
     return joint_from(study, list(map(block, study.blocks)))
 
@@ -148,12 +147,13 @@ def is_zero_over_zero(finite: Moments, observed: Moments) -> Flags:
     return (observed.estimate != observed.estimate) & (finite.estimate == finite.estimate)
 
 
-def _plain(cohort: Cohort, execution: Execution) -> Moments:
-    """Check the data, and find the sizes and the degrees of freedom."""
-    plain, folds = fused_moments(cohort, execution), cohort.design.folds
-    if folds is None:
-        return plain
-    return plain._replace(df=folds_less_one(folds.n_folds), sizes=per_repeat(plain.sizes, folds))
+def _under_folds(moments: Moments, cohort: Cohort) -> Moments:
+    """Take the degrees of freedom of any folds, and count a subject once if they repeat."""
+    if (folds := cohort.design.folds) is None:
+        return moments
+    return moments._replace(
+        df=folds_less_one(folds.n_folds), sizes=per_repeat(moments.sizes, folds)
+    )
 
 
 def _squares(amounts: Cells, slopes: Sequence[Numbers]) -> Numbers:

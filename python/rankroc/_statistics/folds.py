@@ -2,7 +2,8 @@
 
 The estimate is the mean over K folds, and its variance s^2 * (1 / K + test size / training size).
 The second term allows for the training sets' overlap (Nadeau and Bengio, Machine Learning 2003;
-52: 239-281).
+52: 239-281). Where a subject is in r test sets we put (2r - 1) / K for 1 / K, since repeats add no
+subjects.
 """
 
 import numpy as np
@@ -75,7 +76,8 @@ def spread_of_folds(values: Floats, folds: Folds) -> VariancePart:
     with np.errstate(invalid="ignore"):
         gaps = values - values[..., :1]  # So that equal values have a variance of exactly 0.
         gaps -= gaps.mean(axis=-1, keepdims=True)
-    return VariancePart((1 / folds.n_folds + folds.test_over_train) / (folds.n_folds - 1), gaps)
+    share = (2 * folds.repeats - 1) / folds.n_folds + folds.test_over_train
+    return VariancePart(share / (folds.n_folds - 1), gaps)
 
 
 def over_folds(values: Floats, sizes: Sizes, folds: Folds) -> Moments:

@@ -1,9 +1,10 @@
-"""Scorers and estimators for scikit-learn. Needs the extra `sklearn`."""
+"""Scorers, estimators and comparisons for scikit-learn. Needs the extra `sklearn`."""
 
 from rankroc._extras import require
 
 require("sklearn", "rankroc.sklearn")
 
+from rankroc.sklearn._cross_validation import compare_estimators, estimator_interval  # noqa: E402
 from rankroc.sklearn._rules import Rule, RulePanelClassifier  # noqa: E402
 from rankroc.sklearn._scorers import (  # noqa: E402
     average_precision_scorer,
@@ -17,6 +18,8 @@ __all__ = [
     "Rule",
     "RulePanelClassifier",
     "average_precision_scorer",
+    "compare_estimators",
+    "estimator_interval",
     "get_scorer",
     "roc_auc_scorer",
 ]

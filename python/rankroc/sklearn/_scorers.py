@@ -8,10 +8,10 @@ from sklearn.metrics import make_scorer
 from rankroc import metrics
 from rankroc._inputs.options import choice
 
-_RANKING = ("decision_function", "predict_proba")
+RANKING_METHODS = ("decision_function", "predict_proba")
 _SCORERS: dict[str, tuple[Any, Any, dict[str, str]]] = {
-    "roc_auc": (metrics.roc_auc_score, _RANKING, {}),
-    "average_precision": (metrics.average_precision_score, _RANKING, {}),
+    "roc_auc": (metrics.roc_auc_score, RANKING_METHODS, {}),
+    "average_precision": (metrics.average_precision_score, RANKING_METHODS, {}),
     **{
         f"roc_auc_{scheme}{suffix}": (
             metrics.roc_auc_score,
