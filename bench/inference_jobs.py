@@ -41,7 +41,7 @@ PROCEDURES = {
         "ci.thresholds(a, thresholds = 0.5, boot.n = R)$sensitivity[1]",
     ),
     "best-interval": (
-        lambda a, b: a.best_interval().sensitivity.low,
+        lambda a, b: a.best_interval(method="bootstrap").sensitivity.low,
         "ci.coords(a, 'best', ret = 'sensitivity', best.policy = 'random', "
         "boot.n = R)$sensitivity[1]",
     ),
@@ -53,7 +53,10 @@ PROCEDURES = {
         lambda a, b: a.interval(rankroc.SmoothAUC("density"), method="bootstrap").low,
         "ci.auc(smooth(a, method = 'density'), boot.n = R)[1]",
     ),
-    "band": (lambda a, b: a.band().low[50], "ci.se(a, seq(0, 1, 0.01), boot.n = R)[51, 1]"),
+    "band": (
+        lambda a, b: a.band(method="bootstrap").low[50],
+        "ci.se(a, seq(0, 1, 0.01), boot.n = R)[51, 1]",
+    ),
     "paired-test": (
         lambda a, b: compare(a, b, method="bootstrap").pvalue,
         TEST.format("method = 'bootstrap'"),

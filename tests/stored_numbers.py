@@ -72,11 +72,15 @@ def of_one_curve(curve):
         ({"auc": r.AUC()} | STATISTICS | measures).items(), (None, "bootstrap", "bca")
     ):
         yield f"{name} {method}", partial(curve.interval, statistic, method=method, **DRAWS)
+    yield "fixed rate None", partial(curve.interval, r.SpecificityAt(0.7), **DRAWS)
     yield "test None", curve.test
     yield "test None 0.7", partial(curve.test, 0.7, alternative="greater")
-    yield "best None", partial(curve.best_interval, **DRAWS)
-    for whole in (False, True):
-        yield f"band None {whole}", partial(curve.band, whole, specificity=[0.5, 0.9], **DRAWS)
+    for method in (None, "bootstrap"):
+        options = {"method": method, **DRAWS}
+        yield f"best {method}", partial(curve.best_interval, **options)
+        for whole in (False, True):
+            band = partial(curve.band, whole, specificity=[0.5, 0.9], **options)
+            yield f"band {method} {whole}", band
     yield "fit", lambda: curve.smooth("binormal-ml").standard_error
     yield "plan None", partial(r.power, curve, null=0.8, n_positives=900, n_negatives=1200)
 
@@ -96,7 +100,9 @@ def of_several_curves(a, b, c):
         options = {"statistic": statistic, "method": "bootstrap"}
         yield f"bootstrap {name}", partial(r.compare, a, b, **options, **DRAWS)
     yield "many None", partial(many, [a, b, c])
-    yield "crossings", lambda: r.crossings(a, b, **DRAWS).sectors.simultaneous_low[::20]
+    for method in (None, "bootstrap"):
+        cross = partial(r.crossings, a, b, method=method, **DRAWS)
+        yield f"crossings {method}", lambda cross=cross: cross().sectors.simultaneous_low[::20]
     yield "plan None", partial(r.power, a, b, n_positives=900, n_negatives=1200)
 
 

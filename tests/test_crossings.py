@@ -49,7 +49,7 @@ def test_crossing_curves_lead_on_opposite_sides(rng):
         if real
     ] == ["a", "b"]
     assert result.pvalue == 1 / 501
-    same = rankroc.crossings(a, a, n_resamples=50)
+    same = rankroc.crossings(a, a, method="bootstrap", n_resamples=50)
     assert (same.n_crossings, same.pvalue, abs(same.sectors.high).max()) == (0, 1, 0)
 
 

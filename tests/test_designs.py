@@ -221,10 +221,9 @@ def test_venkatraman_matches_proc():
     assert unpaired.pvalue == pytest.approx(STORED["unpaired"]["p"], abs=0.03)
 
 
-@pytest.mark.parametrize("paired", [True, False])
-def test_venkatraman_ignores_row_order(two_markers, paired):
+def test_the_unpaired_venkatraman_test_ignores_row_order(two_markers):
     y, a, b = two_markers
-    options = {"method": "venkatraman", "paired": paired, "n_resamples": 20_000, "rng": 0}
+    options = {"method": "venkatraman", "paired": False, "n_resamples": 20_000, "rng": 0}
     one, other = (
         compare(roc(y[r], a[r].round()), roc(y[r], b[r].round()), **options)
         for r in (y.argsort(), y.argsort()[::-1])

@@ -54,7 +54,7 @@ def test_points_match_proc(data):
     assert curve.interval(SpecificityAt(0.8), method="bootstrap").estimate == pytest.approx(
         data["specificity_at"][1]
     )
-    band = curve.band(specificity=[0.7, 0.9], n_resamples=20_000, rng=0)
+    band = curve.band(specificity=[0.7, 0.9], method="bootstrap", n_resamples=20_000, rng=0)
     assert np.c_[band.low, band.high] == pytest.approx(np.array(data["band"]), abs=0.035)
 
 
@@ -192,7 +192,7 @@ def test_the_best_threshold_is_optimistic_and_out_of_bag_is_not(rng):
 
 def test_the_best_thresholds_interval_is_that_of_resampled_rows(two_markers, rng):
     y, a, _ = two_markers
-    result = rankroc.roc(y, a).best_interval(n_resamples=20_000, rng=rng)
+    result = rankroc.roc(y, a).best_interval(method="bootstrap", n_resamples=20_000, rng=rng)
     expected = []
     for _ in range(3000):
         rows = np.concatenate(
@@ -236,13 +236,13 @@ def test_long_sums_of_weights_still_attain_a_rate():
     )
 
 
-def test_no_default_interval_has_zero_width(two_markers):
+def test_a_bootstrap_that_cannot_vary_gives_nan(two_markers):
     y, a, _ = two_markers
     separated = rankroc.roc(y, y + a / 100)
     for call in (
         lambda: rankroc.roc(y, a).interval(SensitivityAt(0), method="bca", rng=0).low,
-        lambda: separated.band(True).low[5],
-        lambda: separated.best_interval().sensitivity.low,
+        lambda: separated.band(True, method="bootstrap").low[5],
+        lambda: separated.best_interval(method="bootstrap").sensitivity.low,
     ):
         with pytest.warns(rankroc.DegenerateDataWarning, match="NaN"):
             assert np.isnan(call())

@@ -196,14 +196,15 @@ def significance(cell, design):
 
 def operating_points(cell, design):
     curve = r.roc(Y, A, **design.keys)
-    band = curve.band(specificity=[0.7], **DRAWS)
-    point = curve.interval(r.SensitivityAt(0.7), method="bootstrap", **DRAWS)
-    assert (band.low[0], band.high[0]) == pytest.approx((point.low, point.high))
-    wide = curve.band(True, specificity=[0.7], **DRAWS)
-    assert wide.low[0] < point.estimate < wide.high[0]
-    best = curve.best_interval(**DRAWS).threshold
-    assert best.estimate in curve.best().threshold
-    assert best.low < best.high
+    for options in (DRAWS, {"method": "bootstrap", **DRAWS}):
+        band = curve.band(specificity=[0.7], **options)
+        point = curve.interval(r.SensitivityAt(0.7), **options)
+        assert (band.low[0], band.high[0]) == pytest.approx((point.low, point.high))
+        wide = curve.band(True, specificity=[0.7], **options)
+        assert wide.low[0] < point.estimate < wide.high[0]
+        best = curve.best_interval(**options).threshold
+        assert best.estimate in curve.best().threshold
+        assert best.low < best.high
 
 
 def crossings(cell, design):
@@ -276,6 +277,9 @@ OF_THE_AUC = {"logit", "delong", "score", "venkatraman", "shrunken-score"}
 GAPS = {
     "Only the AUC has influences, or a formula of its own": lambda c: (
         c.statistic != "auc" and c.method in {*OLD_FORMULAS, *OF_THE_AUC}
+    ),
+    "Order statistics place a threshold, which only a rate at a fixed rate has": lambda c: (
+        c.method == "binomial-ranks" and c.statistic not in {"sensitivity", "specificity"}
     ),
     "The shrunken score test is for markers on the same subjects": lambda c: (
         c.method == "shrunken-score" and "paired" in c.design

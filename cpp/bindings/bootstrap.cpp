@@ -16,7 +16,7 @@ const FieldNames kBootstrap =
     sizes_and({"estimate_a", "estimate_b", "difference", "standard_error", "low", "high",
                "n_undefined", "single_unit", "standard_error_a", "standard_error_b"});
 const FieldNames kJoint{"estimates", "replicates", "single_unit"};
-const FieldNames kBand{"tpr", "low", "high", "single_unit"};
+const FieldNames kBand{"tpr", "low", "high", "standard_error", "single_unit"};
 const FieldNames kChoices{"point",
                           "fpr",
                           "tpr",
@@ -179,10 +179,11 @@ py::tuple band(const py::tuple& sample, const Execution& execution, const Sample
   if (!(0 <= tail && tail <= 0.5) || !std::ranges::all_of(fprs, is_rate))
     throw py::value_error("bad band");
   const std::size_t n = fprs.size();
-  Doubles table({std::size_t{3}, n});
+  Doubles table({std::size_t{4}, n});
   double* out = filled_with_nan(table);
   const auto use = [&](const Worker& worker, Markers markers, const RowDraws& draws) {
-    confidence_band(worker, markers[0], draws, fprs, tail, simultaneous, out, out + n, out + 2 * n);
+    confidence_band(worker, markers[0], draws, fprs, tail, simultaneous, out, out + n, out + 2 * n,
+                    out + 3 * n);
   };
   const Outcome outcome = with_one_study(execution, plan.read_samples(sample, others), plan, use);
   return py::make_tuple(py::make_tuple(table, outcome.single_unit), outcome.one_class);

@@ -64,8 +64,9 @@ void check_resampling(std::size_t n, int kind) {
         results.push_back(std::isnan(values[39]) ? -1 : values[39]);
       }
       markers[0].table.visit([&](auto curve) { results.push_back(ray_lengths(curve)[50]); });
-      confidence_band(worker, markers[0], draws, fprs, 0.05, true, values, values + 3, values + 6);
-      results.insert(results.end(), values, values + 9);
+      confidence_band(worker, markers[0], draws, fprs, 0.05, true, values, values + 3, values + 6,
+                      values + 9);
+      results.insert(results.end(), values, values + 12);
       Choice choices[40];
       bootstrap_best(worker, markers[0], draws, {}, choices);
       results.push_back(choices[39].called.of[kPositive]);

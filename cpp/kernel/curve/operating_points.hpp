@@ -43,6 +43,20 @@ PointAtRate point_at(Curve<Amount> curve, Class along, double rate) {
           attained, false};
 }
 
+// An interpolated point calls a share s of one tie group. A class's rate r then has the variance
+// r * (1 - r) - relief per subject, where relief = s * (1 - s) * the class's share in that group.
+template <class Amount>
+Weights tie_relief(Curve<Amount> curve, Class along, double rate, const PointAtRate& point) {
+  if (point.exact) return {};
+  const std::size_t after = point.attained + (along == kNegative);
+  const ByClass<Amount> from = curve[after - 1], to = curve[after], all = curve.back();
+  const double share = (rate * all.of[along] - from.of[along]) / (to.of[along] - from.of[along]);
+  Weights relief;
+  for (Class c : {kNegative, kPositive})
+    relief.of[c] = share * (1 - share) * (double(to.of[c] - from.of[c]) / all.of[c]);
+  return relief;
+}
+
 // A loss to minimise: the sum over the classes of cost * errors, or of cost * errors^2.
 struct Criterion {
   Weights cost{{1, 1}};

@@ -8,7 +8,7 @@ namespace rankroc {
 
 void confidence_band(const Worker& worker, const SortedMarker& marker, const RowDraws& draws,
                      std::span<const double> fprs, double tail, bool simultaneous,
-                     double* estimates, double* lows, double* highs) {
+                     double* estimates, double* lows, double* highs, double* standard_errors) {
   const std::size_t count = draws.plan().replicates;
   const Buffer<double> values(fprs.size() * count), distances(count);
   // A class's rate varies as one over the root of its size, so each axis is stretched by that root.
@@ -39,6 +39,7 @@ void confidence_band(const Worker& worker, const SortedMarker& marker, const Row
       estimates[i] = tpr_at(fprs[i]);
       lows[i] = summary.quantiles[0];
       highs[i] = summary.quantiles[1];
+      standard_errors[i] = summary.standard_error;
       if (!simultaneous || fprs[i] == 1) return;
       lows[i] = std::clamp(tpr_at(fprs[i] - run) - rise, 0.0, lows[i]);
       highs[i] = std::clamp(tpr_at(fprs[i] + run) + rise, highs[i], 1.0);

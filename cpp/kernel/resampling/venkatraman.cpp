@@ -80,46 +80,63 @@ void draw_bits(const Worker& worker, Stream& stream, const Buffer<std::uint32_t>
              [&](const Row* draws, std::size_t n) { next = std::copy_n(draws, n, next); });
 }
 
+// A random order of the rows.
+Buffer<Row> shuffled_rows(const Worker& worker, std::size_t rows, std::uint64_t seed) {
+  Buffer<Row> order(rows);
+  worker.in_order(rows, [&](std::size_t i) {
+    order[i] = Row(i);
+    std::swap(order[i], order[child_seed(seed, i) % (i + 1)]);
+  });
+  return order;
+}
+
+// The first marker's subject of each rank, and beside it the second's. Both break their ties by one
+// random order, so that the data and their permutations are alike free of ties.
+Buffer<Pool::Entry> rank_both(const Worker& worker, std::span<const SortedMarker> markers,
+                              std::uint64_t seed) {
+  const Subjects& subjects = *markers[0].subjects;
+  const Buffer<Row> order = shuffled_rows(worker, subjects.size(), seed);
+  Buffer<Pool::Entry> entries(2 * subjects.used());
+  for (std::uint8_t k : {0, 1}) {
+    const TieTable& table = markers[k].table;
+    const Buffer<std::size_t> next_rank(table.tie_groups);
+    worker.in_order(table.tie_groups,
+                    [&](std::size_t g) { next_rank[g] = total(table.points[g]); });
+    worker.in_order(order.size(), [&](std::size_t i) {
+      const Row row = order[i];
+      const Class label = subjects.classes[row];
+      if (label != kOmitted)
+        entries[2 * next_rank[table.tie_group_of_row[row]]++ + k] = {row, label, k};
+    });
+  }
+  return entries;
+}
+
 // Twice the sum, over all cuts, of the gap between the two columns' positives above the cut.
-// `swapped(row)` says whose ranks change columns, and `coin(level)` breaks a tie that this creates.
+// `swapped(row)` says whose ranks change columns, and `coin(rank)` breaks a tie that this creates.
 template <class Swapped, class Coin>
-double paired_statistic(const Worker& worker, const Pool& pool, Swapped swapped, Coin coin,
-                        double* shares) {
-  const std::size_t n = pool.entries.size() / 2;
-  const Pool::Entry* entries = pool.entries.data();
+double paired_statistic(const Worker& worker, const Buffer<Pool::Entry>& ranked, Swapped swapped,
+                        Coin coin, std::uint32_t* labels) {
+  const std::size_t n = ranked.size() / 2;
+  const Pool::Entry* entries = ranked.data();
   std::size_t place = 0, in_second = 0;
-  // Appends to a column the chance that its next row is positive.
-  const auto append = [&](const Pool::Entry& entry, const double* share_by_column) {
+  const auto append = [&](const Pool::Entry& entry) {
     const std::size_t column = entry.marker ^ swapped(entry.row);
-    shares[place - in_second + (-column & (n + 2 * in_second - place))] = share_by_column[column];
+    labels[place - in_second + (-column & (n + 2 * in_second - place))] = entry.label;
     in_second += column;
     ++place;
   };
-  worker.in_order(pool.ends.size(), [&](std::size_t level) {
-    static constexpr double kCertain[2][2] = {{0, 0}, {1, 1}};
-    const std::size_t start = place, end = pool.ends[level];
-    if (end == start + 2 && entries[start].marker != entries[start + 1].marker) {
-      const std::size_t first = coin(level);
-      append(entries[start + first], kCertain[entries[start + first].label]);
-      append(entries[start + 1 - first], kCertain[entries[start + 1 - first].label]);
-      return;
-    }
-    std::size_t second = 0, positives = 0, second_positives = 0;
-    for (std::size_t i = start; i < end; ++i) {
-      const std::size_t column = entries[i].marker ^ swapped(entries[i].row);
-      second += column;
-      positives += entries[i].label;
-      second_positives += column & entries[i].label;
-    }
-    const double share[2] = {double(positives - second_positives) /
-                                 double(std::max<std::size_t>(1, end - start - second)),
-                             double(second_positives) / double(std::max<std::size_t>(1, second))};
-    while (place < end) append(entries[place], share);
+  worker.in_order(n, [&](std::size_t rank) {
+    const std::size_t first = coin(rank);
+    append(entries[2 * rank + first]);
+    append(entries[2 * rank + 1 - first]);
   });
-  double gap = 0, sum = 0;
-  worker.in_order(n,
-                  [&](std::size_t cut) { sum += std::abs(gap += shares[cut] - shares[n + cut]); });
-  return sum < 1e-9 ? 0 : 2 * sum;
+  std::int64_t gap = 0;
+  std::uint64_t sum = 0;
+  worker.in_order(n, [&](std::size_t cut) {
+    sum += std::abs(gap += std::int64_t{labels[cut]} - labels[n + cut]);
+  });
+  return 2 * double(sum);
 }
 
 // The integral of the gap between the two error rates, where a share `prevalence` is positive.
@@ -138,20 +155,22 @@ double unpaired_statistic(const Worker& worker, Curve<std::uint32_t> a, Curve<st
 
 Permuted venkatraman_paired(const Worker& worker, std::span<const SortedMarker> markers,
                             std::size_t permutations, std::uint64_t seed) {
-  const Pool pool = pool_markers(worker, markers, {{{1, 1}}, {{1, 1}}});
-  const std::size_t rows = markers[0].subjects->size(), size = pool.entries.size();
+  // No permutation has the last index.
+  const auto ranked = rank_both(worker, markers, child_seed(seed, UINT64_MAX));
+  const std::size_t rows = markers[0].subjects->size(), size = ranked.size();
   const auto never = [](std::size_t) { return std::size_t{0}; };
-  const double observed = paired_statistic(worker, pool, never, never, Buffer<double>(size).data());
+  const double observed =
+      paired_statistic(worker, ranked, never, never, Buffer<std::uint32_t>(size).data());
   return permute(worker, observed, 2 * size, permutations, seed, [&] {
-    return [&, shares = Buffer<double>(size),
-            bits = Buffer<std::uint32_t>((rows + pool.ends.size()) / 16 + 1)](const Worker& task,
-                                                                              Stream& stream) {
+    return [&, labels = Buffer<std::uint32_t>(size),
+            bits = Buffer<std::uint32_t>((rows + size / 2) / 16 + 1)](const Worker& task,
+                                                                      Stream& stream) {
       draw_bits(task, stream, bits);
       const auto bit = [words = bits.data()](std::size_t i) {
         return std::size_t{words[i / 16] >> i % 16 & 1};
       };
       return paired_statistic(
-          task, pool, bit, [=](std::size_t level) { return bit(rows + level); }, shares.data());
+          task, ranked, bit, [=](std::size_t rank) { return bit(rows + rank); }, labels.data());
     };
   });
 }

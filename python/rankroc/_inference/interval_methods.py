@@ -27,6 +27,7 @@ from rankroc._inference.intervals import (
     warn_of_one_member,
 )
 from rankroc._inference.other_variances import VARIANCES, binomial_limits, classical_moments
+from rankroc._inference.rate_limits import RATE_METHOD, is_at_fixed_rate, limits_at_fixed_rate
 from rankroc._inference.scales import SCALES, Limits, shrunken_limits, wald_limits
 from rankroc._inputs.options import Confidence
 from rankroc._kernel.execution import Execution
@@ -115,6 +116,11 @@ def _shrunken(request: Request, moments: Moments) -> Limits:
         effective = request.statistic._effective_sizes(*moments.sizes.effective)
         moments = moments._replace(sizes=moments.sizes._replace(effective=effective))
     return shrunken_limits(moments, bounds, tail)
+
+
+def _at_fixed_rate(request: Request, moments: Moments) -> Limits:
+    statistic, cohort, confidence, _, execution = request
+    return limits_at_fixed_rate(statistic, cohort, moments, confidence.tail, execution)
 
 
 def _is_bounded(statistic: Statistic, cohort: Cohort) -> bool:
@@ -217,6 +223,7 @@ INTERVAL_METHODS: dict[str, IntervalMethod] = {
     "wilson": IntervalMethod(
         _is_plain_proportion, partial(_at_threshold, partial(binomial_interval, modified=False))
     ),
+    RATE_METHOD: from_moments(is_at_fixed_rate, _at_fixed_rate),
     "shrunken-wilson": from_moments(_is_bounded, _shrunken),
     **{name: IntervalMethod(has_influence, partial(_by_influences, name)) for name in SCALES},
     "bootstrap": IntervalMethod(is_in_kernel, partial(_bootstrap, False), resamples=True),
@@ -247,4 +254,6 @@ def interval_method(
 def default_limits(request: Request, moments: Moments) -> Limits:
     """Return a marker's default limits, given its cautious moments."""
     limits = interval_method(None, request.statistic, request.cohort)[1].limits or _shrunken
+    if limits is _at_fixed_rate:  # How far they pass the bounds matters to a comparison.
+        return limits(request, moments)
     return bounded(limits(request, moments), request.statistic.bounds, request.confidence)

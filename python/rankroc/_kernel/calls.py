@@ -1,5 +1,6 @@
 """One typed call for each function of the kernel. Later layers reach it only through these."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -24,6 +25,7 @@ from rankroc._kernel.fields import (
     PairedFields,
     PermutationFields,
     PointsAt,
+    RatesAt,
     RiskBins,
     RiskSpreadFields,
     ScreenFields,
@@ -60,6 +62,7 @@ __all__ = [
     "PairedFields",
     "PermutationFields",
     "PointsAt",
+    "RatesAt",
     "RiskBins",
     "RiskSpreadFields",
     "ScreenFields",
@@ -86,6 +89,7 @@ __all__ = [
     "measure_or_nan",
     "paired_delong",
     "points_at",
+    "rates_at",
     "risk_spread",
     "row_weights",
     "screen",
@@ -198,6 +202,14 @@ def points_at(points: Array, along_positives: bool, rates: list[float]) -> Point
         np.array(_core.points_at(points, along_positives, rates)).reshape(-1, 3).T
     )
     return PointsAt(other_rate, attained.astype(np.intp), exact == 1)
+
+
+def rates_at(sample: Sample, along_positives: bool, rates: Floats, execution: Execution) -> RatesAt:
+    """As `points_at`, from scores. The last axes of `rates` are those of the batch."""
+    count = math.prod(rates.shape[: rates.ndim - len(sample.shape)])
+    by_vector = np.ascontiguousarray(rates.reshape(count, math.prod(sample.shape)).T)
+    table = run(_core.rates_at, sample, execution, along_positives, by_vector)
+    return RatesAt._make(table.swapaxes(1, 2).reshape(len(table), *rates.shape))
 
 
 def best_points(points: Array, criterion: _core.Criterion) -> list[int]:

@@ -145,6 +145,15 @@ class PointsAt(NamedTuple):
     exact: NDArray[np.bool_]
 
 
+class RatesAt(NamedTuple):
+    """Where each vector's curve has some rates of one class."""
+
+    other_rate: Floats
+    # What interpolating in a tie group takes off rate * (1 - rate), for this class and the other.
+    own_relief: Floats
+    other_relief: Floats
+
+
 class SmoothFields(NamedTuple):
     """A smooth curve. What the chosen fit does not give is NaN, or empty."""
 
@@ -194,6 +203,7 @@ class BandFields(NamedTuple):
     tpr: Floats
     low: Floats
     high: Floats
+    standard_error: Floats
     single_unit: bool
 
 

@@ -37,6 +37,8 @@ class Crossings(Result):
         As in a `Comparison`.
     curves
         The two curves.
+    method
+        Of the bands.
     """
 
     difference: float
@@ -51,6 +53,7 @@ class Crossings(Result):
     pairing: str
     confidence_level: float
     curves: "tuple[Roc, Roc]"
+    method: str = "bootstrap"
 
     def plot(self, ax: Any = None, **options: Any) -> Any:
         """Draw it with `rankroc.plot.crossings`, and return the axes."""

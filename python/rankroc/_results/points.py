@@ -96,8 +96,8 @@ class BestThreshold(Result):
     criterion
         What "best" means.
     threshold, sensitivity, specificity
-        The sample's own optimum (the middle one of several), with percentile limits. These rates
-        flatter the threshold, since the same data chose it.
+        The sample's own optimum (the middle one of several), with limits for the population's.
+        These rates flatter the threshold, since the same data chose it.
     out_of_bag
         How the replicates' thresholds did on the subjects that they had left out. This estimates
         performance on new subjects, a little pessimistically.
@@ -116,7 +116,7 @@ class BestThreshold(Result):
             f"sensitivity {self.sensitivity.estimate:.3f}, "
             f"specificity {self.specificity.estimate:.3f}; "
             f"out of bag {later.sensitivity:.3f} and {later.specificity:.3f} "
-            f"({text.method('bootstrap', best.n_resamples)})"
+            f"({best._method()})"
         )
         return [sentence]
 
@@ -136,8 +136,10 @@ class Band(VectorResult):
         The grid, both ways.
     tpr, low, high
         The sensitivity there, and its limits.
-    simultaneous, confidence_level, n_resamples
-        As given. A simultaneous band covers the whole curve at once.
+    simultaneous, confidence_level, method
+        As used. A simultaneous band covers the whole curve at once.
+    n_resamples
+        None unless bootstrapped.
     """
 
     specificity: Array
@@ -147,14 +149,15 @@ class Band(VectorResult):
     high: Array
     simultaneous: bool
     confidence_level: float
-    n_resamples: int
+    n_resamples: int | None
+    method: str = "bootstrap"
 
     shown: ClassVar = ("fpr", "tpr", "low", "high")
     per_vector: ClassVar = ("specificity", *shown)
 
     def _title(self) -> str:
         kind = "Simultaneous" if self.simultaneous else "Pointwise"
-        method = text.method("bootstrap", self.n_resamples)
+        method = text.method(self.method, self.n_resamples)
         return f"{kind} {100 * self.confidence_level:.10g}% band ({method})"
 
 

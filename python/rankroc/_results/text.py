@@ -13,6 +13,8 @@ METHOD_NAMES = {
     "shrunken-score": "score test on DeLong's variance",
     "mover": "MOVER score test",
     "nadeau-bengio": "Nadeau and Bengio's variance",
+    "binomial-ranks": "Agresti-Coull and order-statistic limits",
+    "profile": "likelihood-ratio limits",
     "delong": "DeLong",
     "score": "Newcombe's score interval",
     "logit": "DeLong, logit scale",

@@ -49,7 +49,8 @@ def roc(
     interval, confidence_level
         Whether the legend has each AUC's default interval, and the level of intervals and bands.
     band, rng
-        True or "pointwise", "simultaneous", or the result of `Roc.band`; and the bootstrap's seed.
+        True or "pointwise", "simultaneous", or the result of `Roc.band`; and the seed, which a band
+        needs only with clusters, strata or sampling weights.
     partial
         A `PartialAUC`, or a range of false positive rates, whose area is shaded and reported.
     thresholds

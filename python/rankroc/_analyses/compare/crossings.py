@@ -4,19 +4,27 @@ import numpy as np
 
 from rankroc._analyses.compare.two_markers import compare, markers_of
 from rankroc._analyses.curves.roc import Roc
-from rankroc._design.cohorts import study_of
+from rankroc._design.caution import cautious
+from rankroc._design.cohorts import Study, markers_of_study, study_of
 from rankroc._inference.bootstrap import DEFAULT_RESAMPLES, draws_for, read_bootstrap_options
-from rankroc._inputs.options import optional_flag, proportion
+from rankroc._inference.distributions import quantile
+from rankroc._inference.scales import wilson_limits
+from rankroc._inputs.options import choice, optional_flag, proportion
 from rankroc._kernel import calls
-from rankroc._kernel.execution import execution_of
+from rankroc._kernel.execution import Execution, execution_of
 from rankroc._results.crossings import Crossings
 from rankroc._results.table import Table
+from rankroc._scalars import greater, lesser
 from rankroc._statistics.definitions import WHOLE_AUC
+from rankroc._statistics.delong import fused_moments
 from rankroc._types import Array, Seed
 from rankroc._warnings import ONE_MEMBER, warn_where
 
 # A sector's difference below this is rounding error.
 LEVEL = 1e-14
+METHODS = "padded-bootstrap", "bootstrap"
+# Losing a share of a class takes up to twice that share off a sector. This much proved enough.
+PADDING = 1.5
 
 
 def crossings(
@@ -24,6 +32,7 @@ def crossings(
     b: Roc,
     *,
     paired: bool | None = None,
+    method: str | None = None,
     confidence_level: float = 0.95,
     n_resamples: int = DEFAULT_RESAMPLES,
     stratified: bool | None = None,
@@ -35,7 +44,9 @@ def crossings(
 
     Rays from the corner (1, 0) cut the area under each curve into 101 sectors (Braga, Costa and
     Oliveira, J Stat Comput Simul 2013; 83: 307-325). The bands come from a bootstrap that draws
-    together whatever the curves share. The options are those of `compare`.
+    together whatever the curves share. The default `method`, "padded-bootstrap", widens them for
+    the subjects that a small sample may lack, and "bootstrap" does not. The other options are those
+    of `compare`.
 
     Returns
     -------
@@ -54,6 +65,7 @@ def crossings(
         read_bootstrap_options(n_resamples, stratified, rng),
         execution_of(workers, progress),
     )
+    name = METHODS[0] if method is None else choice(method, "method", METHODS)
     samples = [marker.cohort_for(WHOLE_AUC).sample for marker in markers]
     study = study_of([m.subjects for m in markers], samples, optional_flag(paired, "paired"))
     blocks = [calls.sectors(*draws_for(block, options), execution) for block in study.blocks]
@@ -70,7 +82,9 @@ def crossings(
     difference = np.where(abs(areas[0] - areas[1]) < LEVEL, 0, areas[0] - areas[1])
     fpr = np.clip(1 - rays.mean(axis=0) * np.sin(angles), 0, 1)
     sectors = {"fpr_low": fpr[:-1], "fpr_high": fpr[1:], "difference": difference}
-    sectors |= _bands(difference, replicates[:, ::-1] * (np.nan if single else 1), level)
+    unseen = 0.0 if name == "bootstrap" else _unseen_share(study, level, execution)
+    padding = PADDING * unseen * areas.max(axis=0)
+    sectors |= _bands(difference, replicates[:, ::-1] * (np.nan if single else 1), level, padding)
     regions = _regions(sectors)
     test = None
     if study.is_exchangeable:
@@ -88,16 +102,30 @@ def crossings(
     return Crossings(
         float(difference.sum()), area_a, area_b, max(0, len(regions) - 1), regions, Table(sectors),
         test, np.nan if test is None else test.pvalue, study.kind != "unpaired", study.reason,
-        level, (a, b),
+        level, (a, b), name,
     )  # fmt: skip
 
 
-def _bands(difference: Array, replicates: Array, level: float) -> dict[str, Array]:
-    """Centre the replicates on the estimate. The simultaneous band has one width throughout."""
+def _unseen_share(study: Study, level: float, execution: Execution) -> float:
+    """Return Wilson's upper limit for a kind of subject that the smallest class does not show."""
+    shares = []
+    for cohort in markers_of_study(study):
+        moments = cautious(fused_moments(cohort, execution.again()), cohort, execution)
+        size = greater(lesser(*moments.sizes.effective), 1.0)
+        limits = wilson_limits(0.0, quantile((1 - level) / 2, moments.df) ** 2 / size)
+        shares.append(float(limits.high))
+    return float(np.max(shares))
+
+
+def _bands(difference: Array, replicates: Array, level: float, padding: Array) -> dict[str, Array]:
+    """Centre the replicates on the estimate. Unpadded, the simultaneous band has one width."""
     errors = replicates - replicates.mean(axis=0)
     errors[abs(errors) < LEVEL] = 0
-    low, high = difference + np.quantile(errors, [(1 - level) / 2, (1 + level) / 2], axis=0)
-    half_width = np.quantile(abs(errors).max(axis=1), level)
+    margins = np.quantile(errors, [(1 - level) / 2, (1 + level) / 2], axis=0)
+    if padding.any():
+        margins = np.hypot(margins, padding) * [[-1], [1]]
+    low, high = difference + margins
+    half_width = np.hypot(np.quantile(abs(errors).max(axis=1), level), padding)
     return {
         "low": low,
         "high": high,

@@ -113,6 +113,7 @@ class Criterion(NamedTuple):
     name: str
     prevalence: float | None
     kernel: _core.Criterion
+    costs: tuple[float, float]  # Of a false positive and of a miss, as the kernel has them.
 
 
 def read_criterion(criterion: str, cost: float, prevalence: float | None) -> Criterion:
@@ -123,13 +124,14 @@ def read_criterion(criterion: str, cost: float, prevalence: float | None) -> Cri
     share = 0.5 if prevalence is None else proportion(prevalence, "prevalence")
     scale = 2.0 ** -math.frexp(max(1.0, cost))[1]  # Exact, so ties stay ties.
     of_rates = criterion != "accuracy" or prevalence is not None
+    costs = (1 - share) * scale, float(cost) * scale * share
     kernel = _core.Criterion(
-        false_positive_cost=(1 - share) * scale,
-        miss_cost=float(cost) * scale * share,
+        false_positive_cost=costs[0],
+        miss_cost=costs[1],
         of_rates=of_rates,
         squared=criterion == "topleft",
     )
-    return Criterion(criterion, prevalence, kernel)
+    return Criterion(criterion, prevalence, kernel, costs)
 
 
 def best_points(marker: SortedMarker, criterion: Criterion) -> OperatingPoints:

@@ -200,6 +200,7 @@ class Roc(Result):
         *,
         cost: float = 1,
         prevalence: float | None = None,
+        method: str | None = None,
         confidence_level: float = 0.95,
         n_resamples: int = DEFAULT_RESAMPLES,
         stratified: bool | None = None,
@@ -209,13 +210,15 @@ class Roc(Result):
     ) -> BestThreshold:
         """Return the best threshold with its interval, and how it will perform out of bag.
 
-        The options are those of `best` and `interval`.
+        The default `method`, "profile", keeps the thresholds that a likelihood ratio test cannot
+        tell from the best. "bootstrap" gives percentiles, which are too narrow in small studies.
+        The other options are those of `best` and `interval`.
         """
         best = read_criterion(criterion, cost, prevalence)
         options = read_bootstrap_options(n_resamples, stratified, rng, not best.kernel.of_rates)
         confidence = read_confidence(confidence_level)
         return resample_best(
-            self._marker, best, confidence, options, execution_of(workers, progress)
+            self._marker, best, method, confidence, options, execution_of(workers, progress)
         )
 
     def band(
@@ -223,6 +226,7 @@ class Roc(Result):
         simultaneous: bool = False,
         *,
         specificity: Data | None = None,
+        method: str | None = None,
         confidence_level: float = 0.95,
         n_resamples: int = DEFAULT_RESAMPLES,
         stratified: bool | None = None,
@@ -230,14 +234,18 @@ class Roc(Result):
         workers: int | None = None,
         progress: bool | None = None,
     ) -> Band:
-        """Return bootstrap limits for the sensitivity at each specificity, by default in 1% steps.
+        """Return limits for the sensitivity at each specificity, by default in 1% steps.
 
-        Pointwise limits are percentiles. A `simultaneous` band holds the whole true curve with the
-        stated confidence. The other options are those of `interval`.
+        A `simultaneous` band holds the whole true curve with the stated confidence. The default
+        `method`, "binomial-ranks", is that of `SensitivityAt`, and holds its level in small
+        studies. "bootstrap" gives percentiles, or Campbell's simultaneous band. The other options
+        are those of `interval`.
         """
         options = read_bootstrap_options(n_resamples, stratified, rng)
         confidence, execution = read_confidence(confidence_level), execution_of(workers, progress)
-        return band_of(self._marker, specificity, simultaneous, confidence, options, execution)
+        return band_of(
+            self._marker, specificity, simultaneous, method, confidence, options, execution
+        )
 
     def smooth(self, method: str = "binormal", *, workers: int | None = None) -> SmoothRoc:
         """Return a smooth curve. Data that admit no fit raise a ValueError that says why.

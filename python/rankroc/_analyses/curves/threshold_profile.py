@@ -1,0 +1,46 @@
+"""The thresholds that the data cannot tell from the best one.
+
+Two thresholds differ only in the subjects between them. If both were equally good, a known share of
+those would be positive, and a binomial likelihood ratio tests that share.
+"""
+
+import numpy as np
+
+from rankroc._analyses.curves.operating_points import Criterion
+from rankroc._scalars import BLOCK, special
+from rankroc._types import Array, Floats
+
+# The deviance's cut-off, over the square of the critical value. The deviance is not chi-square,
+# since the data chose the best point, so these come from simulation: see docs/methods.md.
+CUT_OFFS = {"youden": 0.8, "accuracy": 0.8, "topleft": 1.0}
+
+
+def plausible_points(
+    points: Array, best: int, criterion: Criterion, sizes: tuple[float, float], critical: float
+) -> tuple[int, int]:
+    """Return the first and the last such point of a curve. `sizes` has the negatives first."""
+    totals = points[-1].astype(float)
+    costs = np.array(criterion.costs) * (1 if criterion.kernel.of_rates else totals / totals.max())
+    first = last = best
+    for start in range(0, len(points), BLOCK):
+        rates = points[start : start + BLOCK] / totals
+        deviance = _deviance(rates, points[best] / totals, costs, criterion, np.array(sizes))
+        kept = start + np.flatnonzero(deviance <= CUT_OFFS[criterion.name] * critical**2)
+        first, last = int(kept.min(initial=first)), int(kept.max(initial=last))
+    return first, last
+
+
+def _deviance(
+    rates: Floats, best: Floats, costs: Floats, criterion: Criterion, sizes: Floats
+) -> Floats:
+    """Test each point against the best. The last axis is the class, negatives first."""
+    between, per_subject = abs(rates - best) * sizes, costs / sizes
+    doubt: Floats | float = 0.0
+    if criterion.name == "topleft":
+        # A squared error rate grows in proportion to itself, so each cost is now an estimate.
+        errors = abs((rates + best) / 2 - [0, 1]) * sizes + 0.5
+        per_subject, doubt = per_subject * errors / sizes, (1 / errors).sum(axis=1)
+    shares = per_subject[..., ::-1] / per_subject.sum(axis=-1, keepdims=True)
+    count = between.sum(axis=1)
+    deviance = 2 * special("rel_entr", between, count[:, None] * shares).sum(axis=1)
+    return np.asarray(deviance / (1 + count * shares.prod(axis=-1) * doubt))
