@@ -86,7 +86,7 @@ def rate_settings(grid, count, *more):
 
 def difference_settings(grid, pairings):
     """Half have one curve for both markers."""
-    settings = rate_settings(grid, 50, grid.populations, grid.aucs, grid.sizes, pairings)
+    settings = rate_settings(grid, 40, grid.populations, grid.aucs, grid.sizes, pairings)
     return [
         (first, *((second, a, b) if k % 2 else (first, a, a)), sizes, measure, fixed, pairing)
         for k, (first, a, measure, fixed, second, b, sizes, pairing) in enumerate(settings)
@@ -189,7 +189,7 @@ STUDIES = [
     Study(
         "Rate at a fixed rate",
         "Bootstrap",
-        lambda g: [(p, a, sizes, *rate) for p, a, *rate, sizes in rate_settings(g, 150, g.sizes)],
+        lambda g: [(p, a, sizes, *rate) for p, a, *rate, sizes in rate_settings(g, 100, g.sizes)],
         one_rate,
         1000,
         (
@@ -272,7 +272,7 @@ STUDIES = [
     Study(
         "Pointwise band",
         "Bootstrap",
-        lambda g: curve_settings(g, 16, [False]),
+        lambda g: curve_settings(g, 12, [False]),
         band,
         1000,
         (((Population("normal", 2), 0.98, (25, 25), False), 400),),
@@ -280,7 +280,7 @@ STUDIES = [
     Study(
         "Simultaneous band",
         "Campbell",
-        lambda g: curve_settings(g, 24, [True]),
+        lambda g: curve_settings(g, 16, [True]),
         band,
         1000,
         (((Population("normal", 3), 0.95, (10, 150), True), 400),),
@@ -288,7 +288,7 @@ STUDIES = [
     Study(
         "Best threshold",
         "Bootstrap",
-        lambda g: some_of(g, 24, g.populations, g.aucs[1:], g.sizes, CRITERIA),
+        lambda g: some_of(g, 20, g.populations, g.aucs[1:], g.sizes, CRITERIA),
         best_threshold,
         1000,
         (((Population("normal", 2), 0.98, (80, 10), "youden"), 400),),
@@ -297,7 +297,7 @@ STUDIES = [
         "Clusters: best threshold",
         "Bootstrap",
         lambda g: some_of(
-            g, 8, g.populations, g.aucs[1:], CRITERIA, *CLUSTERS[g.seed], [False, True]
+            g, 6, g.populations, g.aucs[1:], CRITERIA, *CLUSTERS[g.seed], [False, True]
         ),
         clustered_best,
         1000,
@@ -318,7 +318,7 @@ STUDIES = [
         lambda g: [
             (population, a, b if k % 2 else a, *rest)
             for k, (population, a, b, *rest) in enumerate(
-                some_of(g, 20, g.populations, g.aucs, g.aucs, small(g), [0, *CORRELATIONS])
+                some_of(g, 8, g.populations, g.aucs, g.aucs, small(g), [0, *CORRELATIONS])
             )
         ],
         crossing_band,
