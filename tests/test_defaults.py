@@ -161,3 +161,13 @@ def test_no_limit_is_nan_from_two_subjects_per_class(design):
     ):
         assert (result.low <= result.high).all()
         assert not np.isnan(getattr(result, "pvalue", 0)).any()
+
+
+@pytest.mark.parametrize("sizes", [(10, 10), (10, 150), (30, 30)])
+@pytest.mark.parametrize("first", [(0.15, 0.001), (0.95, 0.02)])
+def test_binary_tests_that_often_never_vary_are_covered(sizes, first):
+    y, rng = np.arange(sum(sizes)) < sizes[0], np.random.default_rng(0)
+    a, b = (rng.random((2000, len(y))) < np.where(y, *rates) for rates in (first, (0.02, 0.001)))
+    truth = (first[0] - first[1] - 0.019) / 2
+    result = r.auc_difference(y, a, b)
+    assert np.mean((result.low <= truth) & (truth <= result.high)) >= 0.9

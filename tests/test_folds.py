@@ -65,6 +65,14 @@ def test_a_paired_difference():
     assert r.compare(r.roc(Y, A, folds=FOLDS, ids=ROWS), shuffled).pvalue == approx(result.pvalue)
 
 
+def test_more_folds_give_at_most_five_degrees_of_freedom():
+    folds = np.argsort(np.argsort(Y, kind="stable")) % 10
+    result = r.auc_difference(Y, A, B, folds=folds)
+    gaps = by_fold(A, folds=folds) - by_fold(B, folds=folds)
+    assert_moments(result.difference, result.standard_error, gaps)
+    assert result.df == 5
+
+
 def test_two_separate_cross_validations():
     y, x, folds = Y[:90], B[:90], ROWS[:90] % 3
     result = r.auc_difference(Y, A, x, y_true_b=y, folds=FOLDS, folds_b=folds)

@@ -19,7 +19,7 @@ import numpy as np
 from rankroc._design.cohorts import Cohort, Study, in_given_order, share_units
 from rankroc._design.degrees_of_freedom import (
     NORMAL,
-    folds_less_one,
+    fold_df,
     units_less_strata,
     welch_by_sample,
 )
@@ -197,7 +197,7 @@ def _by_unit(parts: list[VariancePart], influence: Influence, design: Design) ->
 def shared_df(first: Cohort, second: Cohort) -> Numbers:
     """Return the degrees of freedom of a difference between linked cohorts."""
     if first.design.folds is not None:
-        return folds_less_one(first.design.folds.n_folds)
+        return fold_df(first.design.folds.n_folds, first.design.folds.repeats)
     if not first.design.is_complex:
         return NORMAL
     units = [c.design.checked_units().of_row[rows_in_use(c.sample)] for c in (first, second)]

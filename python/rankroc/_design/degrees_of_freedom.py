@@ -38,9 +38,9 @@ def units_less_strata(n_units: Numbers, n_strata: Numbers) -> Numbers:
     return where(n_units > n_strata, n_units - n_strata, NAN)
 
 
-def folds_less_one(n_folds: int) -> float:
-    """Count as Nadeau and Bengio do."""
-    return n_folds - 1.0
+def fold_df(n_folds: int, repeats: float) -> float:
+    """Count as Nadeau and Bengio do, up to 5 for each repeat: more folds add no subjects."""
+    return min(n_folds - 1.0, 5.0 * repeats)
 
 
 def kish_less_one(positives: Numbers, negatives: Numbers) -> Numbers:

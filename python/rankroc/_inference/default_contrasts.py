@@ -61,7 +61,9 @@ def _slopes(joint: JointMoments, used: Array, is_auc: bool) -> tuple[Floats, Flo
     if not (is_auc and joint.same_subjects[used[0], used].all()):
         return below, above, np.zeros_like(below)
     # On the same subjects much of the skew cancels, though less against a mean than in a pair.
-    slope, far = map(np.asarray, paired_slopes(each.estimate, each.estimate, each.sizes))
+    slope, far = map(
+        np.asarray, paired_slopes(each.estimate, each.estimate, each.variance, each.sizes)
+    )
     return (
         np.maximum(slope * (each.estimate > 0.5), below / 4),
         np.maximum(slope * (each.estimate < 0.5), above / 4),

@@ -89,7 +89,9 @@ def _distance(square: Numbers, side: PivotSide, far_slope: Numbers, far: Numbers
     return half + sqrt(half * half + variance - extra * far)
 
 
-def paired_slopes(a: Numbers, b: Numbers, sizes: Sizes) -> tuple[Numbers, Numbers]:
+def paired_slopes(
+    a: Numbers, b: Numbers, variance: Numbers, sizes: Sizes
+) -> tuple[Numbers, Numbers]:
     """Return the slope and the far slope for two AUCs on the same subjects.
 
     Near 0 or 1 an AUC's error comes from a few misranked subjects, whom a sample may lack. The
@@ -99,19 +101,26 @@ def paired_slopes(a: Numbers, b: Numbers, sizes: Sizes) -> tuple[Numbers, Number
     m, n = sizes.effective
     m, n = greater(m, 1.0), greater(n, 1.0)
     extremity, inverse_size = absolute(a - 0.5) + absolute(b - 0.5), 1 / m + 1 / n
-    doubt = 1 / (2 * (lesser(m, n) - 1) * lesser(a * (1 - a), b * (1 - b)) + 1)
+    weight = 2 * (lesser(m, n) - 1)
+    doubt_a, doubt_b = 1 / (weight * a * (1 - a) + 1), 1 / (weight * b * (1 - b) + 1)
+    doubt = greater(doubt_a, doubt_b)
     slope = extremity * doubt * (0.75 * absolute(1 / m - 1 / n) + inverse_size / 16)
     far_slope = greater(extremity * inverse_size / 4 - slope, 0.0)
     # Heavy rows and clusters move an AUC further than the count of rows suggests.
     excess = (
         inverse_size - 1 / greater(sizes.n_positives, 1.0) - 1 / greater(sizes.n_negatives, 1.0)
     )
-    return greater(slope, extremity * doubt * excess / 2), far_slope
+    slope = greater(slope, extremity * doubt * excess / 2)
+    # Markers that agree on every subject may differ on the next, so limits lie about this far off.
+    least = inverse_size * greater(0.7, 1.6 * absolute(doubt_a - doubt_b))
+    return greater(slope, least / 4 - variance / least), far_slope
 
 
 def paired_pivot(difference: Difference) -> Pivot:
     """Return the pivot of two AUCs on the same subjects."""
-    slope, far_slope = paired_slopes(difference.a, difference.b, difference.sizes)
+    slope, far_slope = paired_slopes(
+        difference.a, difference.b, difference.variance, difference.sizes
+    )
     side = PivotSide(difference.variance, slope)
     return Pivot(difference.estimate, small_sample_df(difference), side, side, far_slope)
 

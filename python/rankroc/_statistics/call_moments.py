@@ -22,7 +22,7 @@ from rankroc._design.covariance import (
     joint_from,
     parts_of,
 )
-from rankroc._design.degrees_of_freedom import folds_less_one
+from rankroc._design.degrees_of_freedom import fold_df
 from rankroc._design.moments import JointMoments, Moments, Sizes, rounded_to_zero
 from rankroc._design.rows import rows_by_class
 from rankroc._inputs.samples import SAMPLING, Sample, as_batch, with_only
@@ -152,7 +152,7 @@ def _under_folds(moments: Moments, cohort: Cohort) -> Moments:
     if (folds := cohort.design.folds) is None:
         return moments
     return moments._replace(
-        df=folds_less_one(folds.n_folds), sizes=per_repeat(moments.sizes, folds)
+        df=fold_df(folds.n_folds, folds.repeats), sizes=per_repeat(moments.sizes, folds)
     )
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from rankroc._design.cohorts import Cohort, Study
 from rankroc._design.covariance import Block, VariancePart, covariances, joint_from
-from rankroc._design.degrees_of_freedom import folds_less_one
+from rankroc._design.degrees_of_freedom import fold_df
 from rankroc._design.design import Folds
 from rankroc._design.moments import (
     Difference,
@@ -84,7 +84,7 @@ def over_folds(values: Floats, sizes: Sizes, folds: Folds) -> Moments:
     """Return the moments of the mean along the last axis."""
     factor, gaps = spread_of_folds(values, folds)
     mean, variance = values.mean(axis=-1), rounded_to_zero(factor * (gaps**2).sum(axis=-1))
-    moments = Moments(mean, variance, folds_less_one(folds.n_folds), sizes)
+    moments = Moments(mean, variance, fold_df(folds.n_folds, folds.repeats), sizes)
     return (
         moments
         if values.ndim > 1
