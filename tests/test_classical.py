@@ -176,7 +176,7 @@ def test_data_that_admit_no_fit():
         with pytest.raises(ValueError, match=message):
             separated.smooth(method)
     with pytest.warns(DegenerateDataWarning, match="undefined for these data"):
-        assert np.isnan(separated.interval(SmoothAUC("binormal-ml")).low)
+        assert np.isnan(separated.interval(SmoothAUC("binormal-ml"), method="bootstrap").low)
 
 
 @pytest.mark.parametrize("outlier", [3, 999, 1e5, -1e12])

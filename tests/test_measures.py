@@ -108,3 +108,65 @@ def test_equal_replicates_give_no_bca_interval():
             [0, 0, 1, 1], [1, 2, 3, 4], statistic=rankroc.PartialAUC(fpr=(0, 0.3)), method="bca"
         )
     assert np.isnan([result.low, result.high]).all()
+
+
+@pytest.mark.parametrize(
+    "statistic",
+    [
+        rankroc.PartialAUC(fpr=(0, 0.2)),
+        rankroc.AveragePrecision(),
+        rankroc.SmoothAUC("binormal-ml"),
+    ],
+)
+def test_default_limits_near_the_usual_ones_in_large_samples(rng, statistic):
+    y = np.arange(4000) < 2000
+    result = rankroc.auc_interval(
+        y, rng.normal(size=4000) + y, statistic=statistic, n_resamples=200, rng=rng
+    )
+    assert result.method == "widened-wilson"
+    assert result.high - result.low == pytest.approx(3.92 * result.standard_error, rel=0.04)
+
+
+@pytest.mark.parametrize(
+    "statistic",
+    [
+        rankroc.PartialAUC(fpr=(0, 0.1)),
+        rankroc.PartialAUC(fpr=(0, 0.02)),
+        rankroc.AveragePrecision(),
+    ],
+)
+@pytest.mark.parametrize("size", [10, 200])
+def test_a_perfect_sample_allows_for_one_more_negative_at_the_top(statistic, size):
+    y, x = np.arange(2 * size + 1) % 2 == 1, np.append(np.arange(2 * size) % 2, 2)
+    result = rankroc.auc_interval(y[:-1], x[:-1], statistic=statistic, rng=0)
+    spoilt = rankroc.auc_interval(y, x + np.linspace(0, 0.1, len(x)), statistic=statistic, rng=0)
+    assert result.low <= spoilt.estimate < result.high == pytest.approx(statistic.bounds[1])
+
+
+def test_the_limits_of_a_partial_area_follow_its_scale_and_its_mirror_image(two_markers):
+    y, x, _ = two_markers
+    raw, standard = (
+        rankroc.auc_interval(y, x, statistic=rankroc.PartialAUC(fpr=(0, 0.2), standardize=s), rng=0)
+        for s in (False, True)
+    )
+    limits = np.array([raw.low, raw.high])
+    assert [standard.low, standard.high] == pytest.approx((1 + (limits - 0.02) / 0.18) / 2)
+    mirrored = rankroc.auc_interval(~y, -x, statistic=rankroc.PartialAUC(tpr=(0.8, 1)), rng=0)
+    assert [mirrored.low, mirrored.high] == pytest.approx(limits, rel=0.04)
+
+
+def test_a_curve_that_cannot_be_fitted_has_the_empirical_limits():
+    y = np.arange(20) < 10
+    with pytest.warns(rankroc.DegenerateDataWarning, match="undefined for these data"):
+        result = rankroc.auc_interval(y, -np.arange(20), statistic=rankroc.SmoothAUC())
+    empirical = rankroc.auc_interval(y, -np.arange(20))
+    assert np.isnan(result.estimate)
+    assert (result.low, result.high) == (empirical.low, empirical.high)
+
+
+def test_a_margin_at_the_limit_of_a_difference_of_areas_is_just_significant(two_markers):
+    y, a, b = two_markers
+    options = {"statistic": rankroc.AveragePrecision(), "rng": 0}
+    low = rankroc.auc_difference(y, b, a, **options).low
+    result = rankroc.auc_difference(y, b, a, margin=-low, **options)
+    assert result.noninferiority_pvalue == pytest.approx(0.025)

@@ -281,6 +281,10 @@ GAPS = {
     "Order statistics place a threshold, which only a rate at a fixed rate has": lambda c: (
         c.method == "binomial-ranks" and c.statistic not in {"sensitivity", "specificity"}
     ),
+    "The widened interval is for partial and smooth areas, and average precision": lambda c: (
+        c.method == "widened-wilson"
+        and c.statistic not in {"partial", "precision", "smooth", "density"}
+    ),
     "The shrunken score test is for markers on the same subjects": lambda c: (
         c.method == "shrunken-score" and "paired" in c.design
     ),

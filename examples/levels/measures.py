@@ -1,14 +1,16 @@
 """Measures at a threshold, partial and smooth areas, and average precision."""
 
+import dataclasses
 from functools import cache
 
 import numpy as np
+from scipy.optimize import brentq
 from scipy.special import ndtri
 
 import rankroc
 from levels.aucs import CORRELATIONS, pair_settings
 from levels.designs import CLUSTERS, WEIGHTS, clustered_noise
-from levels.populations import correlated, labels, some_of
+from levels.populations import Population, correlated, labels, some_of
 from levels.study import Study, rates
 
 PROPORTIONS = ["sensitivity", "specificity", "accuracy", "ppv", "npv"]
@@ -19,6 +21,11 @@ CUTS = {
     2: [("sensitivity", 0.75), ("sensitivity", 0.98), ("specificity", 0.7), ("specificity", 0.93)],
 }
 PREVALENCE = {1: 0.05, 2: 0.2}
+# Ranges of the false, and of the true, positive rate.
+RANGES = {
+    1: ([(0, 0.1), (0, 0.3), (0.05, 0.25), (0.3, 0.6)], [(0.9, 1), (0.6, 0.9)]),
+    2: ([(0, 0.05), (0, 0.2), (0.1, 0.4), (0.5, 1)], [(0.8, 1), (0.7, 0.95)]),
+}
 RESAMPLES = 100
 
 
@@ -130,14 +137,14 @@ def paired_measures(rng, runs, first, second, a, b, sizes, cut, measure, correla
 
 
 def designed_noise(rng, runs, sizes, design):
-    """Labels, two markers' noise, the design's keywords and the share of positives."""
+    """Labels, two markers' noise, and the design's keywords."""
     if design[0] == "clusters":
         y, noise, cluster = clustered_noise(rng, runs, *design[1:])
         return y, noise, {"cluster": cluster}
     y = labels(*sizes)
     noise = correlated(rng, 2, (runs, len(y)), 0.5)
-    if design[0] == "folds":
-        return y, noise, {"folds": np.arange(len(y)) % design[1]}
+    if design[0] == "strata":
+        return y, noise, {"strata": np.arange(len(y)) % design[1]}
     weights = rng.lognormal(0, design[1], noise[0].shape)
     return y, noise, {"sample_weight": weights, "weight_type": "sampling"}
 
@@ -153,7 +160,7 @@ def designed_measures(rng, runs, first, second, a, b, sizes, cut, measure, desig
 
 def design_settings(grid):
     designs = [("clusters", *one) for one in some_of(grid, 8, *CLUSTERS[grid.seed], [False, True])]
-    designs += [one for one in WEIGHTS[grid.seed] if one[0] == "lognormal"] * 2
+    designs += [one for one in WEIGHTS[grid.seed] if one[0] == "lognormal"] * 2 + [("strata", 3)]
     return pair_settings(grid, 24, CUTS[grid.seed], measures(grid, "all"), designs, [1, 1, 2])
 
 
@@ -167,6 +174,84 @@ def measure_pairs(kind, count, correlations):
     return lambda g: pair_settings(g, count, CUTS[g.seed], measures(g, kind), correlations)
 
 
+def areas(grid, kind):
+    if kind == "partial":
+        fprs, tprs = RANGES[grid.seed]
+        ranges = [{"fpr": ends} for ends in fprs] + [{"tpr": ends} for ends in tprs]
+        return [rankroc.PartialAUC(**one, standardize=s) for one in ranges for s in (False, True)]
+    if kind == "smooth":
+        return [rankroc.SmoothAUC(name) for name in ("binormal", "binormal-ml", "density")]
+    return [rankroc.AveragePrecision()]
+
+
+@cache
+def true_area(statistic, population, auc, share=0.5):
+    """From evenly spaced quantiles. A binormal fit aims at the population's fit."""
+    y, noise = population.everyone()
+    x = population.scores(noise, y, auc)
+    if isinstance(statistic, rankroc.AveragePrecision):
+        return rankroc.average_precision(y, x, sample_weight=np.where(y, share, 1 - share))
+    if isinstance(statistic, rankroc.PartialAUC):
+        return rankroc.partial_auc(y, x, **dataclasses.asdict(statistic))
+    if statistic.method == "density":
+        return population.true_auc(auc)
+    return rankroc.roc(y[12::25], x[12::25]).smooth(statistic.method).auc
+
+
+def one_area(rng, runs, population, auc, sizes, statistic):
+    y = drawn_labels(rng, runs, sizes, statistic.depends_on_prevalence)
+    x = population.scores(rng.standard_normal((runs, sum(sizes))), y, auc)
+    return intervals(
+        rng, y, x, statistic, true_area(statistic, population, auc, sizes[0] / sum(sizes))
+    )
+
+
+def matched(statistic, first, second, auc, share):
+    """The second population with an AUC that gives it the first's area, or else the first."""
+    target = true_area(statistic, first, auc, share)
+
+    def excess(other):
+        return true_area(statistic, second, other, share) - target
+
+    if first == second or excess(0.5) * excess(0.98) >= 0:
+        return first, auc
+    return second, brentq(excess, 0.5, 0.98, xtol=1e-4)
+
+
+def two_areas(rng, runs, first, second, a, b, sizes, statistic, correlation):
+    """With equal AUCs, the second marker's is moved to make the areas equal."""
+    share = sizes[0] / sum(sizes)
+    markers = [(first, a), matched(statistic, first, second, a, share) if a == b else (second, b)]
+    markers.sort(key=lambda marker: true_area(statistic, *marker, share))
+    y = other_y = drawn_labels(rng, runs, sizes, statistic.depends_on_prevalence)
+    noise, design = correlated(rng, 2, (runs, sum(sizes)), correlation or 0), {}
+    if correlation is None:
+        other_y = design["y_true_b"] = drawn_labels(
+            rng, runs, sizes, statistic.depends_on_prevalence
+        )
+    x = [
+        one.scores(*given, auc)
+        for (one, auc), *given in zip(markers, noise, (y, other_y), strict=True)
+    ]
+    truths = [true_area(statistic, *one, share) for one in markers]
+    truths = truths[:1] * 2 if a == b else truths
+    return comparisons(rng, y, *x, statistic, truths, **design)
+
+
+def area_settings(kind, count):
+    def settings(grid):
+        sizes = [(m, n) for m, n in grid.sizes if kind != "smooth" or m + n < 500]
+        return some_of(grid, count, grid.populations, grid.aucs, sizes, areas(grid, kind))
+
+    return settings
+
+
+def area_pairs(kind, count):
+    return lambda g: pair_settings(g, count, areas(g, kind), [*CORRELATIONS, None, None])
+
+
+BOOTSTRAP = f"Bootstrap of {RESAMPLES}"
+NARROW, EQUAL, WIDE = (Population("normal", spread) for spread in (1 / 3, 1, 3))
 STUDIES = [
     Study(
         "Proportion at a threshold",
@@ -174,33 +259,112 @@ STUDIES = [
         measure_settings("proportions", 150),
         one_measure,
         4000,
+        [((EQUAL, 0.9, (35, 10), ("sensitivity", 0.995), ("sensitivity", None)), 4000)],
     ),
     Study(
         "Youden's index, likelihood ratios, given prevalence",
-        "Percentile bootstrap",
+        BOOTSTRAP,
         measure_settings("rates", 60),
         one_measure,
         2000,
+        [((EQUAL, 0.9, (25, 25), ("sensitivity", 0.95), (RATIOS[1], None)), 2000)],
     ),
     Study(
         "At a threshold: paired difference",
-        "Bootstrap",
-        measure_pairs("all", 60, CORRELATIONS),
+        BOOTSTRAP,
+        measure_pairs("all", 50, CORRELATIONS),
         paired_measures,
-        2000,
+        3000,
+        [
+            (
+                (
+                    EQUAL,
+                    EQUAL,
+                    0.9,
+                    0.98,
+                    (25, 25),
+                    ("specificity", 0.8),
+                    ("sensitivity", None),
+                    0.85,
+                ),
+                2000,
+            )
+        ],
     ),
     Study(
         "At a threshold: unpaired difference",
-        "Bootstrap",
-        measure_pairs("all", 40, [None]),
+        BOOTSTRAP,
+        measure_pairs("all", 30, [None]),
         paired_measures,
-        2000,
+        3000,
+        [
+            (
+                (EQUAL, EQUAL, 0.75, 0.9, (25, 25), ("specificity", 0.97), (RATIOS[0], None), None),
+                2000,
+            )
+        ],
     ),
     Study(
-        "At a threshold: clusters and weights",
-        "Bootstrap",
+        "At a threshold: other designs",
+        BOOTSTRAP,
         design_settings,
         designed_measures,
         1000,
+        [
+            (
+                (
+                    EQUAL,
+                    EQUAL,
+                    0.9,
+                    0.9,
+                    (25, 25),
+                    ("sensitivity", 0.95),
+                    ("sensitivity", None),
+                    ("clusters", 8, 4, 0.8, True),
+                    1,
+                ),
+                1000,
+            )
+        ],
+    ),
+    Study(
+        "Partial AUC",
+        BOOTSTRAP,
+        area_settings("partial", 80),
+        one_area,
+        1000,
+        [((NARROW, 0.9, (80, 10), rankroc.PartialAUC(fpr=(0, 0.1))), 1000)],
+    ),
+    Study(
+        "Average precision",
+        BOOTSTRAP,
+        area_settings("precision", 50),
+        one_area,
+        1000,
+        [((NARROW, 0.95, (70, 70), rankroc.AveragePrecision()), 1000)],
+    ),
+    Study(
+        "Smooth AUC",
+        BOOTSTRAP,
+        area_settings("smooth", 20),
+        one_area,
+        1000,
+        [((EQUAL, 0.95, (10, 10), rankroc.SmoothAUC()), 1000)],
+    ),
+    Study(
+        "Partial AUC: difference",
+        BOOTSTRAP,
+        area_pairs("partial", 40),
+        two_areas,
+        1500,
+        [((WIDE, WIDE, 0.5, 0.9, (10, 150), rankroc.PartialAUC(tpr=(0.6, 0.9)), 0.1), 1500)],
+    ),
+    Study(
+        "Average precision: difference",
+        BOOTSTRAP,
+        area_pairs("precision", 30),
+        two_areas,
+        1500,
+        [((EQUAL, WIDE, 0.9, 0.75, (10, 150), rankroc.AveragePrecision(), 0.85), 1500)],
     ),
 ]

@@ -43,18 +43,18 @@ class Population(NamedTuple):
 
     @cache  # noqa: B019
     def shift(self, auc):
-        y, noise = self._everyone()
+        y, noise = self.everyone()
         return brentq(
             lambda x: rankroc.auc(y, self._shifted(noise, y, x)) - auc, -30, 60, xtol=1e-7
         )
 
     @staticmethod
-    def _everyone():
+    def everyone():
         return np.arange(2 * len(QUANTILES)) < len(QUANTILES), np.tile(QUANTILES, 2)
 
     def curve(self, auc, prevalence=0.5):
         """The true curve, from 50,000 evenly spaced quantiles of each class."""
-        y, noise = self._everyone()
+        y, noise = self.everyone()
         weights = np.where(y, prevalence, 1 - prevalence)
         return rankroc.roc(y, self.scores(noise, y, auc), sample_weight=weights)
 

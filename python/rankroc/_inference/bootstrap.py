@@ -204,7 +204,8 @@ def bootstrap_difference(
             bootstrap_moments(statistic, c, options, execution, block=k)[0]
             for k, c in enumerate(cohorts)
         )
-        difference = apart(a, b)
+        with np.errstate(invalid="ignore"):  # Two likelihood ratios may be infinite.
+            difference = apart(a, b)
         difference = difference._replace(
             df=where((a.df < INF) | (b.df < INF), difference.df, NORMAL)
         )

@@ -116,9 +116,13 @@ def _proportion_limits(
     if variance is not None:
         weight = 4 * greater(size - 1, 0.0)
         size = (weight * share * (1 - share) + 2) / (weight * variance + 2 / size)
-        if tail < 0.5:
-            size = size * (normal_quantile(tail) / quantile(tail, df)) ** 2
+        size = as_if_normal(size, df, tail)
     return modified_wilson(share, size, tail)
+
+
+def as_if_normal(size: Numbers, df: Numbers, tail: float) -> Numbers:
+    """Lower a size, so that the normal quantile gives the width of Student's."""
+    return size if tail == 0.5 else size * (normal_quantile(tail) / quantile(tail, df)) ** 2
 
 
 def modified_wilson(share: Numbers, size: Numbers, tail: float) -> Limits:

@@ -9,7 +9,8 @@ import numpy as np
 from rankroc import _core
 from rankroc._design.caution import cautious
 from rankroc._design.cohorts import Cohort
-from rankroc._design.moments import Moments
+from rankroc._design.moments import Moments, cautious_df
+from rankroc._inference.area_limits import AREAS, area_limits
 from rankroc._inference.bootstrap import BootstrapOptions, bootstrap_moments
 from rankroc._inference.call_limits import binomial_interval, call_interval, call_limits
 from rankroc._inference.choice import (
@@ -123,6 +124,20 @@ def _at_fixed_rate(request: Request, moments: Moments) -> Limits:
     return limits_at_fixed_rate(statistic, cohort, moments, confidence.tail, execution)
 
 
+def _area_limits(request: Request, moments: Moments) -> Limits:
+    statistic, cohort, confidence, _, execution = request
+    return area_limits(statistic, cohort, moments, confidence.tail, execution)
+
+
+def _area_limits_by_t(request: Request, moments: Moments) -> Limits:
+    """Take Student's t on the smaller class, as a comparison does for itself."""
+    return _area_limits(request, moments._replace(df=cautious_df(moments)))
+
+
+def _is_area(statistic: Statistic, cohort: Cohort) -> bool:
+    return isinstance(statistic, AREAS)
+
+
 def _is_bounded(statistic: Statistic, cohort: Cohort) -> bool:
     return statistic is WHOLE_AUC or statistic.has_influence or statistic.bounds[1] < INF
 
@@ -215,6 +230,7 @@ def _is_of_two_rates(statistic: Statistic, cohort: Cohort) -> bool:
 _AT_THRESHOLD = IntervalMethod(
     _is_proportion, partial(_at_threshold, call_interval), limits=_threshold_limits
 )
+_OF_AREA = from_moments(_is_area, _area_limits_by_t)._replace(limits=_area_limits)
 # The first that applies is the default.
 INTERVAL_METHODS: dict[str, IntervalMethod] = {
     FOLD_METHOD: from_moments(_has_folds, _shrunken, resamples=False),
@@ -224,6 +240,7 @@ INTERVAL_METHODS: dict[str, IntervalMethod] = {
         _is_plain_proportion, partial(_at_threshold, partial(binomial_interval, modified=False))
     ),
     RATE_METHOD: from_moments(is_at_fixed_rate, _at_fixed_rate),
+    "widened-wilson": _OF_AREA,
     "shrunken-wilson": from_moments(_is_bounded, _shrunken),
     **{name: IntervalMethod(has_influence, partial(_by_influences, name)) for name in SCALES},
     "bootstrap": IntervalMethod(is_in_kernel, partial(_bootstrap, False), resamples=True),
@@ -244,6 +261,8 @@ def interval_method(
         name = for_folds(method, INTERVAL_METHODS)
         if isinstance(statistic, AtThreshold):
             return name, _AT_THRESHOLD
+        if isinstance(statistic, AREAS):
+            return name, _OF_AREA._replace(resamples=False)
     elif method is None and statistic is WHOLE_AUC:  # The commonest call is spared the search.
         name = "shrunken-wilson"
     else:

@@ -26,6 +26,7 @@ METHOD_NAMES = {
     "likelihood-ratio": "likelihood ratio",
     "spiegelhalter": "Spiegelhalter",
     "wilson": "Wilson",
+    "widened-wilson": "widened Wilson score method, bootstrap variance",
     "modified-wilson": "modified Wilson",
     "mover-wilson": "MOVER on modified Wilson limits",
     "tango": "Tango's score method",

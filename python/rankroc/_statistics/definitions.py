@@ -131,8 +131,8 @@ class PartialAUC(Statistic):
     def _effective_sizes(self, positives: Numbers, negatives: Numbers) -> tuple[Numbers, Numbers]:
         low, high = self._range()
         if self.fpr is None:
-            return positives * (high - low), negatives
-        return positives, negatives * (high - low)
+            return (lesser(positives * (high - low), negatives),) * 2
+        return (lesser(positives, negatives * (high - low)),) * 2
 
     def _range(self) -> tuple[float, float]:
         return self.fpr or self.tpr or (0.0, 1.0)
@@ -156,7 +156,7 @@ class AveragePrecision(Statistic):
         return "Average precision"
 
     def _effective_sizes(self, positives: Numbers, negatives: Numbers) -> tuple[Numbers, Numbers]:
-        return (lesser(positives, negatives),) * 2
+        return positives, lesser(positives, negatives)
 
     def _kernel_form(self) -> _core.Statistic:
         return _AVERAGE_PRECISION

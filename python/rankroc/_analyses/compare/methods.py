@@ -28,6 +28,7 @@ from rankroc._inference.choice import (
     has_influence,
     is_in_kernel,
 )
+from rankroc._inference.continuity import allowing_for_bias
 from rankroc._inference.default_differences import default_difference
 from rankroc._inference.hanley_mcneil import CORRELATIONS, hanley_mcneil_difference
 from rankroc._inference.intervals import warn_of_one_member
@@ -85,7 +86,8 @@ def _default(question: Question, study: Study) -> tuple[Difference, Conclusion]:
         return _at_threshold(question, study)
     statistic, _, confidence, margin, options, execution, _, _ = question
     difference, pivot = default_difference(statistic, study, options, execution)
-    return difference, pivot_conclusion(pivot, statistic.bounds, confidence, margin)
+    corrected = allowing_for_bias(statistic, difference, pivot)
+    return difference, pivot_conclusion(corrected, statistic.bounds, confidence, margin)
 
 
 def _at_threshold(question: Question, study: Study) -> tuple[Difference, Conclusion]:

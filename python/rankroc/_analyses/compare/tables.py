@@ -27,6 +27,7 @@ from rankroc._inference.call_differences import (
     pair_from,
 )
 from rankroc._inference.choice import FOLD_METHOD
+from rankroc._inference.continuity import allowing_for_bias
 from rankroc._inference.default_differences import pair_pivots, with_caution
 from rankroc._inference.interval_methods import Interval, Request, interval_method
 from rankroc._inference.intervals import warn_of_one_member
@@ -170,7 +171,8 @@ def _from_joint(
         return difference, conclude(question, difference)
     statistic, _, confidence, margin, *_ = question
     difference, pivot = pair_pivots(joint, first, second, isinstance(statistic, AUC))
-    return difference, pivot_conclusion(pivot, statistic.bounds, confidence, margin)
+    corrected = allowing_for_bias(statistic, difference, pivot)
+    return difference, pivot_conclusion(corrected, statistic.bounds, confidence, margin)
 
 
 def _from_counts(
