@@ -30,6 +30,8 @@ def multiclass_influence(
     subjects = [
         float(c.stop - c.start if rows.frequencies is None else own[c].sum()) for c in rows.classes
     ]
+    lengths = [c.stop - c.start for c in rows.classes]
+    class_factors = np.repeat([sqrt(unbiased(size)) for size in subjects], lengths)
     everyone = np.arange(len(shares), dtype=np.uint32)
     aucs, values = np.zeros(len(columns)), np.zeros(len(shares))
     for k, (column, positives) in enumerate(zip(columns, rows.classes, strict=True)):
@@ -45,9 +47,9 @@ def multiclass_influence(
         aucs[k] = fields.auc
         if not (by_pairs or cohort.design.is_complex):
             # The rest are one sample, so DeLong's factor takes their size, not each class's.
-            for c, size in zip(rows.classes, subjects, strict=True):
-                if c is not positives:
-                    influences[c] *= sqrt(unbiased(sum(subjects) - subjects[k]) / unbiased(size))
+            factors = sqrt(unbiased(sum(subjects) - subjects[k])) / class_factors
+            factors[positives] = 1
+            influences *= factors
         values += influences / len(columns)
     for c in rows.classes if by_pairs else ():  # Each pair's AUC is the centre of its own rows.
         values[c] -= shares[c] * values[c].sum()

@@ -237,19 +237,20 @@ def _multiclass_auc(
 def _one_against_one(
     target: read.Target, scores: Array, classes: list[Any], weighted: bool
 ) -> Value:
-    """Average over the pairs of classes that occur (Hand and Till)."""
-    members = [np.flatnonzero(target.equals(label)) for label in target.classes]
-    sizes = np.array([len(rows) for rows in members])
-    aucs = np.zeros((len(members), len(members)))
-    for a, label in enumerate(target.classes):
-        column = scores[:, classes.index(label)]
-        by_class = [column[rows] for rows in members]
-        for b in range(len(members)):
-            if a != b:
-                positive = np.arange(sizes[a] + sizes[b]) < sizes[a]
-                aucs[a, b] = _auc(
-                    WHOLE_AUC, positive, np.concatenate([by_class[a], by_class[b]]), None
-                )
-    first, second = np.triu_indices(len(members), 1)
-    shares = sizes[first] + sizes[second] if weighted else None
-    return np.average((aucs + aucs.T)[first, second] / 2, weights=shares)
+    """Average over the pairs of classes that occur (Hand and Till).
+
+    A class's mean AUC against each other class is its AUC against the rest, with weights that make
+    all classes equally large. So no pair is visited.
+    """
+    if len(classes) > len(target.classes):
+        scores = scores[:, [classes.index(label) for label in target.classes]]
+    positive = _indicators(target, target.classes).values
+    codes = positive.argmax(axis=1)
+    sizes = np.bincount(codes)
+    balanced = _auc(WHOLE_AUC, positive, scores, None if np.ptp(sizes) == 0 else 1 / sizes[codes])
+    if not weighted:
+        return np.mean(balanced)
+    # A pair weighs the sum of its sizes. The other class's gives the plain AUC against the rest.
+    plain = _auc(WHOLE_AUC, positive, scores, None)
+    shares = np.concatenate([sizes * (len(sizes) - 1), len(codes) - sizes])
+    return np.average(np.concatenate([balanced, plain]), weights=shares)
