@@ -15,6 +15,7 @@ from sklearn import metrics
 import command_jobs
 import data
 import default_jobs
+import fit_jobs
 import inference_jobs
 import interface_jobs
 import rankroc
@@ -113,6 +114,7 @@ def all_jobs() -> list[Job]:
         default_jobs,
         screening_jobs,
         risk_jobs,
+        fit_jobs,
         command_jobs,
     )
     return jobs + [job for module in modules for job in module.all_jobs()]

@@ -8,7 +8,14 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-MODULES = ("rankroc", "rankroc.plot", "rankroc.metrics", "rankroc.sklearn", "rankroc.studies")
+MODULES = (
+    "rankroc",
+    "rankroc.plot",
+    "rankroc.metrics",
+    "rankroc.sklearn",
+    "rankroc.studies",
+    "rankroc.lowlevel",
+)
 INTRODUCTION = """# API reference
 
 Built from the docstrings by `docs/make_api.py`. `help()` shows the same, often with an example.
@@ -57,7 +64,7 @@ def build() -> str:
         classes = {k: v for k, v in items.items() if inspect.isclass(v)}
         prefix = f"{module.__name__}.".removeprefix("rankroc.")
         links = (f"[{k}](#{(prefix + k).replace('.', '').lower()})" for k in functions)
-        contents.append(f"- `{module.__name__}`: {', '.join([*links, *classes])}")
+        contents.append(f"- `{module.__name__}`: {', '.join([*links, *classes] or items)}")
         blocks += [f"## {module.__name__}", *_docstring(module)]
         for name, item in (functions | classes).items():
             blocks += _entry(prefix + name, item)

@@ -105,6 +105,7 @@ def make_objects():
         "ranking": r.rank_features(Y, COLUMNS, top_k=1, **DRAWS),
         "ranking classes": r.rank_features(ROWS % 3, TABLE),
         "sample size": r.sample_size(0.7, method="obuchowski"),
+        "logistic": r.studies.fit_logistic(Y, TABLE),
         "wu lee": r.studies.wu_lee(1, 3, 0),
         "selector": AUCSelector(2, statistic=r.SensitivityAt(0.9)).fit(TABLE, Y),
         "panel": RulePanelClassifier().fit(TABLE, Y),

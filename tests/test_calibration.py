@@ -14,7 +14,6 @@ from scipy.special import expit, log_expit, logit
 
 import rankroc
 from rankroc import DegenerateDataWarning
-from rankroc._kernel.logistic import fit_logistic
 
 approx = pytest.approx
 
@@ -178,17 +177,6 @@ def test_risk_spread_follows_its_definition_and_ignores_who_is_positive(risks, r
     assert found.scaled_brier == approx(((p - y.mean()) ** 2).mean() / v)
     assert rankroc.risk_spread(rng.permutation(y), p) == found
     assert rankroc.risk_spread(y, da.from_array(np.array([p, p]))).gini.compute()[1] == found.gini
-
-
-@pytest.mark.parametrize("count", [1, 2, 3, 4])
-def test_the_batched_logistic_fit(rng, count):
-    x = rng.normal(size=(count, 3, 90))
-    y = rng.random((3, 90)) < expit(x.sum(0) / 2)
-    y[2] = x[0, 2] > 0
-    found = fit_logistic(y, list(x), None)
-    for k in (0, 1):
-        np.testing.assert_allclose(found[:, k], slow_fit(y[k], x[:, k])[0], rtol=1e-8)
-    assert np.isnan(found[:, 2]).all()
 
 
 @pytest.mark.parametrize(

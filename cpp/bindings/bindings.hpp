@@ -123,6 +123,7 @@ void bind_points(py::module_& module);
 void bind_smoothing(py::module_& module);
 void bind_lists(py::module_& module);
 void bind_risks(py::module_& module);
+void bind_regression(py::module_& module);
 void bind_features(py::module_& module);
 void bind_curves(py::module_& module);
 

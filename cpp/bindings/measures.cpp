@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "bindings/bindings.hpp"
+#include "kernel/order/plain_auc.hpp"
 
 namespace rankroc::bindings {
 namespace {
@@ -73,6 +74,7 @@ PyMethodDef fast_call(const char* name) {
 
 void bind_measures(py::module_& module) {
   module.def("measure", &measure);
+  module.attr("PLAIN_AUC_ADDRESS") = reinterpret_cast<std::uintptr_t>(&rankroc_plain_auc);
   py::detail::npy_api::get();  // Imports numpy now, where a failure can be reported.
   higher = PyUnicode_InternFromString("higher");
   lower = PyUnicode_InternFromString("lower");

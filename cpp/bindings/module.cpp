@@ -18,5 +18,6 @@ PYBIND11_MODULE(_core, module, pybind11::mod_gil_not_used()) {
   bind_smoothing(module);
   bind_curves(module);
   bind_risks(module);
+  bind_regression(module);
   bind_features(module);
 }

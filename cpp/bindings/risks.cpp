@@ -1,7 +1,6 @@
-// Calibration, the spread of risks, and logistic fits.
+// Calibration, and the spread of risks.
 #include "bindings/bindings.hpp"
 #include "kernel/risk/calibration.hpp"
-#include "kernel/risk/logistic.hpp"
 #include "kernel/risk/risk_bins.hpp"
 #include "kernel/risk/risk_spread.hpp"
 
@@ -57,35 +56,6 @@ py::tuple calibration(const py::tuple& sample, const Execution& execution, std::
   return py::make_tuple(py::make_tuple(fields.values(), adopt<double>(std::move(bins), shape)), 0);
 }
 
-// The fields are the coefficients, NaN where there is no fit. Each covariate is an array
-// with a row for each vector; the sample's scores are not read.
-py::tuple logistic(const py::tuple& sample, const Execution& execution,
-                   const std::vector<py::array>& covariates) {
-  const Input input = read_sample(sample);
-  const std::size_t rows = input.batch.rows, terms = covariates.size() + 1;
-  std::vector<BatchArgument> arguments;
-  for (const py::array& array : covariates) arguments.push_back(read_argument(array, input));
-  if (terms > kMaxTerms) throw py::value_error("too many covariates");
-  const Fields fields(input, terms);
-  const auto run = [&](const Worker& worker, const Vector& vector) {
-    LogisticModel model{vector.subjects.classes.data(), rows, int(terms), {}, nullptr};
-    Buffer<double> values[kMaxTerms - 1];
-    const Buffer<Key> keys(rows);
-    for (std::size_t k = 0; k + 1 < terms; ++k) {
-      const Column column = arguments[k].column(vector.index);
-      values[k] = Buffer<double>(rows);
-      read_keys(column, 0, rows, false, keys.data());
-      keys_to_numbers(column.type, keys.data(), rows, values[k].data());
-      model.covariates[k] = values[k].data();
-    }
-    const bool complete = vector.usable && vector.subjects.used() == rows;
-    const LogisticFit fit = complete ? fit_logistic(worker, model) : LogisticFit{};
-    for (std::size_t k = 0; k < terms; ++k)
-      fields.set(vector.index, k, fit.converged ? fit.coefficients[k] : NAN);
-  };
-  return fields.result(execute(execution, input.batch, {std::ref(run), 25}));
-}
-
 }  // namespace
 
 void bind_risks(py::module_& module) {
@@ -101,7 +71,6 @@ void bind_risks(py::module_& module) {
   export_fields(module, "RiskBins", kRiskBin);
   module.def("risk_spread", &measure_risk_spread);
   module.def("calibration", &calibration);
-  module.def("logistic", &logistic);
 }
 
 }  // namespace rankroc::bindings

@@ -18,6 +18,7 @@ _Fields: TypeAlias = Sequence[Numbers]
 FIELDS: dict[str, tuple[str, ...]]
 COMPILER: str
 MAX_ROWS: int
+PLAIN_AUC_ADDRESS: int
 VERSION: str
 
 @type_check_only
@@ -50,6 +51,14 @@ class Obstacle(_Enum):
     CONSTANT = 2
     SEPARATED = 3
     NOT_CONVERGED = 4
+
+class FitStatus(_Enum):
+    CONVERGED = 0
+    SEPARATED = 1
+    COLLINEAR = 2
+    NOT_CONVERGED = 3
+    MISSING_LABEL = 4
+    NOT_FINITE = 5
 
 class Cause(_Enum):
     MISSING = 0
@@ -208,7 +217,12 @@ def risk_spread(sample: _Sample, team: _Team, /) -> tuple[_Fields, int]: ...
 def calibration(
     sample: _Sample, team: _Team, n_bins: int, /
 ) -> tuple[tuple[_Fields, Floats], int]: ...
-def logistic(sample: _Sample, team: _Team, covariates: list[Array], /) -> tuple[_Fields, int]: ...
+def logistic(
+    sample: _Sample, team: _Team, predictors: list[Array], /
+) -> tuple[tuple[Floats, Array], int]: ...
+def logistic_risks(
+    team: _Team, coefficients: Floats, predictors: list[Array], rows: int, /
+) -> Floats | None: ...
 def screen(
     sample: _Sample,
     team: _Team,

@@ -1,5 +1,6 @@
 """The public names of the package."""
 
+import rankroc.lowlevel as lowlevel
 import rankroc.studies as studies
 from rankroc._analyses.compare.all_pairs import compare_all
 from rankroc._analyses.compare.crossings import crossings
@@ -85,6 +86,7 @@ __all__ = [
     "crossings",
     "delong_test",
     "hanley_mcneil_test",
+    "lowlevel",
     "multiclass_auc",
     "multireader",
     "partial_auc",

@@ -1,5 +1,7 @@
 #include "kernel/risk/calibration.hpp"
 
+#include <array>
+
 #include "kernel/risk/logistic.hpp"
 #include "kernel/simd/dispatch.hpp"
 
@@ -60,21 +62,23 @@ void fit_both(const Worker& worker, const Risks& risks, const double* logits, do
   const double share = risks.prevalence(), n = double(risks.size());
   const double null_deviance =
       -2 * n * (share * std::log(share) + (1 - share) * std::log1p(-share));
-  const LogisticModel model{risks.classes.data(), risks.size(), 2, {logits}, nullptr};
-  LogisticFit fit;
+  LogisticFitter fit(worker, {risks.classes.data(), risks.size(), 2, &logits, nullptr});
+  const auto converges_from = [&](double intercept, double slope) {
+    fit.start_at(std::array{intercept, slope});
+    return fit.climb();
+  };
   // Slope 1 is the nearer start for a fair model, and slope 0 the surer one.
-  if (result.deviances[1] < null_deviance)
-    fit = fit_logistic(worker, model, {result.shift + centre, 1});
-  if (!fit.converged) fit = fit_logistic(worker, model);
-  if (!fit.converged) return void(result.obstacle = Calibration::kNotConverged);
-  const double a = fit.covariance[0][0], b = fit.covariance[0][1], c = fit.covariance[1][1];
-  result.slope = fit.coefficients[1];
-  result.intercept = fit.coefficients[0] - result.slope * centre;
+  const bool fair = result.deviances[1] < null_deviance;
+  if (!(fair && converges_from(result.shift + centre, 1)) && !converges_from(0, 0))
+    return void(result.obstacle = Calibration::kNotConverged);
+  const double a = fit.covariance(0, 0), b = fit.covariance(0, 1), c = fit.covariance(1, 1);
+  result.slope = fit.coefficients()[1];
+  result.intercept = fit.coefficients()[0] - result.slope * centre;
   result.slope_variance = c;
   result.intercept_variance = a + centre * (centre * c - 2 * b);
-  const double u = fit.coefficients[0] - centre, v = result.slope - 1;
+  const double u = fit.coefficients()[0] - centre, v = result.slope - 1;
   result.wald = (c * u * u - 2 * b * u * v + a * v * v) / (a * c - b * b);
-  result.deviances[2] = fit.deviance;
+  result.deviances[2] = fit.deviance();
 }
 
 // Fits the intercept at slope 1, and then both.
@@ -87,12 +91,13 @@ void fit_models(const Worker& worker, const Risks& risks, const RiskRanges& rang
   worker.each_range(n, kPassRows, [&](std::size_t first, std::size_t count, const Worker&) {
     routines().logits(risks.values.data() + first, count, logits.data() + first);
   });
-  const LogisticFit shifted = fit_logistic(worker, {risks.classes.data(), n, 1, {}, logits.data()});
-  result.deviances[0] = shifted.start_deviance;
-  if (!shifted.converged) return void(result.obstacle = Calibration::kNotConverged);
-  result.shift = shifted.coefficients[0];
-  result.shift_variance = shifted.covariance[0][0];
-  result.deviances[1] = shifted.deviance;
+  LogisticFitter shifted(worker, {risks.classes.data(), n, 1, nullptr, logits.data()});
+  shifted.start_at();
+  result.deviances[0] = shifted.deviance();
+  if (!shifted.climb()) return void(result.obstacle = Calibration::kNotConverged);
+  result.shift = shifted.coefficients()[0];
+  result.shift_variance = shifted.covariance(0, 0);
+  result.deviances[1] = shifted.deviance();
   result.obstacle = obstacle_to_slope(ranges);
   if (result.obstacle != Calibration::kNone) return;
   // The rows that weigh in the fit lie where the classes overlap.

@@ -1,106 +1,127 @@
 #include "kernel/risk/logistic.hpp"
 
-#include <numeric>
-#include <utility>
-
 #include "kernel/simd/dispatch.hpp"
 
 namespace rankroc {
-namespace {
 
-constexpr int kMostPasses = 200;
-// The fit has converged once a step moves no row's log odds by more. The deviance would not do as
-// a guide: under separation it levels off while the coefficients run away.
-constexpr double kSettled = 1e-8;
-
-Coefficients score_of(const LogisticSums& sums, int terms) {
-  Coefficients score{};
-  for (int k = 0; k < terms; ++k) {
-    const double* parts = sums.of + 1 + k * (k + 5) / 2;
-    score[k] = parts[0] + parts[1];
-  }
-  return score;
+LogisticFitter::LogisticFitter(const Worker& worker, const LogisticModel& model)
+    : worker_(worker),
+      model_(model),
+      terms_(model.terms),
+      memory_((5 + terms_) * terms_ + 2 * logistic_sums_size(terms_)) {
+  double* next = memory_.data();
+  for (double** line : {&at_, &trial_, &step_, &magnitudes_, &scratch_})
+    *line = std::exchange(next, next + terms_);
+  for (double** sums : {&sums_, &trial_sums_})
+    *sums = std::exchange(next, next + logistic_sums_size(terms_));
+  factors_ = next;
+  for (std::size_t k = 0; k < terms_; ++k) magnitudes_[k] = k == 0;
+  worker.limited_to(1).each_range(
+      model.rows, kMaxLeaf, [&](std::size_t first, std::size_t n, const Worker&) {
+        for (std::size_t k = 1; k < terms_; ++k) {
+          const double most = routines().largest_magnitude(model.covariates[k - 1] + first, n);
+          magnitudes_[k] = std::max(magnitudes_[k], most);
+        }
+      });
 }
 
-// How fast the likelihood rises along a step.
-double ascent(const LogisticSums& sums, int terms, const Coefficients& step) {
-  const Coefficients score = score_of(sums, terms);
-  return std::inner_product(score.begin(), score.end(), step.begin(), 0.0);
+// Pieces are added in a fixed order, whichever threads computed them.
+void LogisticFitter::evaluate(const double* coefficients, double* sums) const {
+  const std::size_t rows = model_.rows, size = logistic_sums_size(terms_);
+  const std::size_t grain = terms_ > 8 ? kMaxLeaf : 4 * kMaxLeaf;
+  if (rows * size > kPassRows) worker_.check();
+  if (rows <= grain) return routines().logistic_sums(model_, coefficients, 0, rows, true, sums);
+  const Buffer<double> pieces((rows + grain - 1) / grain * size);
+  worker_.each_range(rows, grain, [&](std::size_t first, std::size_t n, const Worker&) {
+    routines().logistic_sums(model_, coefficients, first, n, true, &pieces[first / grain * size]);
+  });
+  std::fill_n(sums, size, 0);
+  for (std::size_t start = 0; start < pieces.size(); start += size) {
+    for (std::size_t k = 0; k < size; ++k) sums[k] += pieces[start + k];
+  }
 }
 
-// Fills the covariance and returns Newton's step, which is NaN if the information is singular.
-Coefficients solve(const LogisticSums& sums, int terms, LogisticFit& fit) {
-  const Coefficients score = score_of(sums, terms);
-  Coefficients step{};
-  auto& matrix = fit.covariance;
-  const double* next = sums.of + 1;
-  for (int k = 0; k < terms; ++k) {
-    next += 2;
-    for (int j = 0; j <= k; ++j) matrix[k][j] = matrix[j][k] = *next++;
-  }
-  const auto information = matrix;
-  for (int k = 0; k < terms; ++k) {  // Gauss-Jordan inversion in place.
-    const double scale = matrix[k][k] > 1e-13 * information[k][k] ? 1 / matrix[k][k] : NAN;
-    matrix[k][k] = 1;
-    for (int j = 0; j < terms; ++j) matrix[k][j] *= scale;
-    for (int i = 0; i < terms; ++i) {
-      const double factor = i == k ? 0 : std::exchange(matrix[i][k], 0);
-      for (int j = 0; j < terms; ++j) matrix[i][j] -= factor * matrix[k][j];
+void LogisticFitter::find_step() {
+  for (std::size_t k = 0; k < terms_; ++k) {
+    double* line = factors_ + k * terms_;
+    double pivot = information(k, k);
+    for (std::size_t j = 0; j < k; ++j) {
+      const double* earlier = factors_ + j * terms_;
+      double rest = information(k, j);
+      for (std::size_t i = 0; i < j; ++i) rest -= scratch_[i] * earlier[i];
+      scratch_[j] = rest;
+      line[j] = rest * earlier[j];
+      pivot -= rest * line[j];
     }
+    line[k] = pivot > 1e-13 * information(k, k) ? 1 / pivot : NAN;
+    step_[k] = score(k);
   }
-  for (int k = 0; k < terms; ++k) {
-    for (int j = 0; j < terms; ++j) step[k] += matrix[k][j] * score[j];
-  }
-  return step;
+  solve(step_);
 }
 
-// The largest magnitude of each term.
-Coefficients largest_magnitudes(const Worker& worker, const LogisticModel& model) {
-  Coefficients magnitudes{1};
-  for (int k = 1; k < model.terms; ++k) {
-    worker.limited_to(1).each_range(model.rows, kPassRows,
-                                    [&](std::size_t first, std::size_t n, const Worker&) {
-                                      const double* values = model.covariates[k - 1] + first;
-                                      double most[4] = {magnitudes[k]};
-                                      for (std::size_t i = 0; i < n; ++i)
-                                        most[i % 4] = std::max(most[i % 4], std::abs(values[i]));
-                                      magnitudes[k] = std::ranges::max(most);
-                                    });
+// Multiplies by the inverse of the information.
+void LogisticFitter::solve(double* values) const {
+  for (std::size_t k = 1; k < terms_; ++k) {
+    double rest = values[k];
+    for (std::size_t j = 0; j < k; ++j) rest -= factors_[k * terms_ + j] * values[j];
+    values[k] = rest;
   }
-  return magnitudes;
+  for (std::size_t k = terms_; k--;) {
+    double rest = values[k] * factors_[k * terms_ + k];
+    for (std::size_t j = terms_; --j > k;) rest -= factors_[j * terms_ + k] * values[j];
+    values[k] = rest;
+  }
 }
 
-}  // namespace
+double LogisticFitter::covariance(std::size_t j, std::size_t k) const {
+  for (std::size_t i = 0; i < terms_; ++i) scratch_[i] = i == k;
+  solve(scratch_);
+  return scratch_[j];
+}
 
-LogisticFit fit_logistic(const Worker& worker, const LogisticModel& model, Coefficients start) {
-  const auto sums_at = [&](const Coefficients& at) {
-    return sum_pieces(worker, model.rows, [&](std::size_t first, std::size_t n) {
-      return routines().logistic_sums(model, at.data(), first, n);
-    });
-  };
-  const Coefficients magnitudes = largest_magnitudes(worker, model);
-  LogisticFit fit{.coefficients = start};
-  LogisticSums sums = sums_at(start);
-  fit.start_deviance = sums.of[0];
+bool LogisticFitter::is_inflated(double most) const {
+  double bound = 1;  // The inverse determinant of the correlations, which no inflation exceeds.
+  for (std::size_t k = 0; k < terms_; ++k) bound *= information(k, k) * factors_[k * terms_ + k];
+  for (std::size_t k = 0; k < terms_ && !(bound <= most); ++k) {
+    if (!(covariance(k, k) * information(k, k) <= most)) return true;
+  }
+  return false;
+}
+
+double LogisticFitter::ascent(const double* sums) const {
+  double total = 0;
+  for (std::size_t k = 0; k < terms_; ++k) total += (sums[k] + sums[terms_ + k]) * step_[k];
+  return total;
+}
+
+void LogisticFitter::start_at(std::span<const double> coefficients) {
+  for (std::size_t k = 0; k < terms_; ++k) at_[k] = k < coefficients.size() ? coefficients[k] : 0;
+  evaluate(at_, sums_);
+  find_step();
+}
+
+bool LogisticFitter::climb(Limits limits) {
   // Where predictions are near 0 or 1 the information vanishes, and Newton's step can be
   // absurdly long, or creep by one unit at a time.
   double radius = 30, stretch = 1;
-  for (int pass = 0; pass < kMostPasses; ++pass) {
-    if (model.rows > kMaxLeaf) worker.check();
-    const Coefficients step = solve(sums, model.terms, fit);
+  for (int pass = 0; pass < limits.passes; ++pass) {
     double move = 0;
-    for (int k = 0; k < model.terms; ++k) move += std::abs(step[k]) * magnitudes[k];
+    for (std::size_t k = 0; k < terms_; ++k) move += std::abs(step_[k]) * magnitudes_[k];
     if (!std::isfinite(move)) break;
-    const double share = move < kSettled ? 1 : std::min(stretch, radius / move);
-    Coefficients trial = fit.coefficients;
-    for (int k = 0; k < model.terms; ++k) trial[k] += share * step[k];
-    if (move < kSettled) return {true, trial, fit.covariance, sums.of[0], fit.start_deviance};
-    const LogisticSums trial_sums = sums_at(trial);
+    const double share = move < limits.settled ? 1 : std::min(stretch, radius / move);
+    for (std::size_t k = 0; k < terms_; ++k) trial_[k] = at_[k] + share * step_[k];
+    if (move < limits.settled) {
+      std::swap(at_, trial_);
+      return true;
+    }
+    evaluate(trial_, trial_sums_);
     // Where the deviance is level to rounding, only the score can tell an overshoot.
-    const double left = ascent(trial_sums, model.terms, step) / ascent(sums, model.terms, step);
-    if (trial_sums.of[0] <= sums.of[0] * (left > -0.5 ? 1 + 1e-12 : 1 - 1e-12)) {
-      sums = trial_sums;
-      fit.coefficients = trial;
+    const double left = ascent(trial_sums_) / ascent();
+    const double trial_deviance = trial_sums_[logistic_sums_size(terms_) - 1];
+    if (trial_deviance <= deviance() * (left > -0.5 ? 1 + 1e-12 : 1 - 1e-12)) {
+      std::swap(at_, trial_);
+      std::swap(sums_, trial_sums_);
+      find_step();
       radius = std::max(radius, 4 * share * move);
       stretch = move > 0.5 && left > 0.9 * std::exp(-share) ? 2 * std::max(1.0, share) : 1;
     } else {
@@ -108,7 +129,7 @@ LogisticFit fit_logistic(const Worker& worker, const LogisticModel& model, Coeff
       stretch = 1;
     }
   }
-  return fit;
+  return false;
 }
 
 }  // namespace rankroc

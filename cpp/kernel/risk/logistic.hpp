@@ -1,24 +1,57 @@
-// Unpenalised logistic regression on a few covariates, by Newton's method.
+// Unpenalised logistic regression, by Newton's method.
 #pragma once
 
-#include <array>
 #include <cmath>
+#include <span>
 
+#include "kernel/infra/buffer.hpp"
 #include "kernel/infra/parallel.hpp"
 #include "kernel/simd/routines.hpp"
 
 namespace rankroc {
 
-using Coefficients = std::array<double, kMaxTerms>;  // The intercept first.
+// Fits one model, whose arrays must outlive it. The intercept is the first coefficient.
+class LogisticFitter {
+ public:
+  struct Limits {
+    int passes;
+    // The fit has converged once a step moves no row's log odds by more. The deviance would not do
+    // as a guide: under separation it levels off while the coefficients run away.
+    double settled;
+  };
 
-struct LogisticFit {
-  bool converged = false;  // Never so under separation, where no maximum exists.
-  Coefficients coefficients{};
-  std::array<Coefficients, kMaxTerms> covariance{};
-  double deviance = NAN;
-  double start_deviance = NAN;
+  LogisticFitter(const Worker& worker, const LogisticModel& model);
+
+  // Evaluates the model at some coefficients. Those not given are zero.
+  void start_at(std::span<const double> coefficients = {});
+  // Climbs from there. Returns whether it converged, which it cannot under separation.
+  bool climb(Limits limits = {200, 1e-8});
+
+  std::span<const double> coefficients() const { return {at_, terms_}; }
+  // The rest describe the last point evaluated, which after convergence is one step short.
+  double deviance() const { return sums_[logistic_sums_size(terms_) - 1]; }
+  double score(std::size_t k) const { return sums_[k] + sums_[terms_ + k]; }
+  // Newton's step, which is NaN if the information is singular.
+  std::span<const double> step() const { return {step_, terms_}; }
+  // How fast the likelihood rises along that step.
+  double ascent() const { return ascent(sums_); }
+  double covariance(std::size_t j, std::size_t k) const;
+  // Whether the other terms inflate some coefficient's variance more than `most` times.
+  bool is_inflated(double most) const;
+
+ private:
+  double information(std::size_t k, std::size_t j) const { return sums_[(2 + k) * terms_ + j]; }
+  double ascent(const double* sums) const;
+  void evaluate(const double* coefficients, double* sums) const;
+  void find_step();
+  void solve(double* values) const;
+
+  const Worker worker_;
+  const LogisticModel model_;
+  std::size_t terms_;
+  Buffer<double> memory_;
+  double *at_, *trial_, *step_, *magnitudes_, *scratch_, *sums_, *trial_sums_;
+  double* factors_;  // The information as L D L': L below the diagonal, and 1 / D on it.
 };
-
-LogisticFit fit_logistic(const Worker& worker, const LogisticModel& model, Coefficients start = {});
 
 }  // namespace rankroc

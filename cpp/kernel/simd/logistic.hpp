@@ -55,47 +55,170 @@ inline void logits(const double* probabilities, std::size_t n, double* values) {
   }
 }
 
-template <int Terms>
-LogisticSums logistic_sums_of(const LogisticModel& model, const double* coefficients,
-                              std::size_t first, std::size_t n) {
-  double totals[1 + Terms * (Terms + 5) / 2];
-  sum_series(n, totals, [&](std::size_t i, F64* terms) __attribute__((always_inline)) {
-    F64 x[Terms] = {F64{} + 1}, linear = F64{} + coefficients[0];
-    if (model.offset) linear += load<F64>(model.offset + first + i);
-#pragma GCC unroll 8
-    for (int k = 1; k < Terms; ++k) {
-      x[k] = load<F64>(model.covariates[k - 1] + first + i);
-      linear += x[k] * coefficients[k];
-    }
-    const U64 sign = load_bytes<U64>(model.classes + first + i) << 63;
-    const F64 error = F64(U64(linear) ^ sign);  // The log odds of the class not observed.
-    const F64 odds = exp_of_minus(F64(U64(linear) & INT64_MAX)), likelier = 1 / (1 + odds);
-    const F64 other = odds * likelier, weight = other * likelier;
-    // Residuals near 1 and -1 cancel, and would take the small ones with them if summed together.
-    const F64 whole = -F64(U64(error > 0 ? F64{} + 1 : F64{}) ^ sign);
-    const F64 part = -F64(U64(error > 0 ? -other : other) ^ sign);
-    const F64 lost = odds - (1 + odds - 1);  // Makes up log1p.
-    *terms++ = 2 * (log_of(1 + odds) + lost * likelier + max(error, F64{}));
-#pragma GCC unroll 8
-    for (int k = 0; k < Terms; ++k) {
-      *terms++ = whole * x[k];
-      *terms++ = part * x[k];
-#pragma GCC unroll 8
-      for (int j = 0; j <= k; ++j) *terms++ = weight * x[k] * x[j];
-    }
-  });
-  LogisticSums sums{};
-  __builtin_memcpy(sums.of, totals, sizeof totals);
-  return sums;
+// The lanes that hold rows below `n`, given the first lane's row. The others become zero.
+RANKROC_INLINE F64 only_rows_below(std::size_t n, std::size_t row, F64 values) {
+  return lane_numbers<I64>() + Key(row) < Key(n) ? values : F64{};
 }
 
-template <int Terms = 1>
-LogisticSums logistic_sums(const LogisticModel& model, const double* coefficients,
-                           std::size_t first, std::size_t n) {
-  if constexpr (Terms < kMaxTerms) {
-    if (model.terms > Terms) return logistic_sums<Terms + 1>(model, coefficients, first, n);
+RANKROC_INLINE F64 magnitude_of(F64 x) { return F64(U64(x) & INT64_MAX); }
+
+// Compared as integers, NaN is above infinity.
+inline double largest_magnitude(const double* values, std::size_t n) {
+  I64 most{};
+  for (std::size_t i = 0; i < n; i += kWideLanes)
+    most = max(most, I64(magnitude_of(only_rows_below(n, i, load<F64>(values + i)))));
+  const Key bits = reduce(most, [](I64 a, I64 b) { return max(a, b); });
+  return load<double>(&bits);
+}
+
+// Rows whose weights and residuals are held at a time.
+inline constexpr std::size_t kLogisticBlock = 512;
+// Every sum has eight parts, whatever the width. A group is a row for each part.
+inline constexpr int kGroupRows = 8, kGroupVectors = kGroupRows / kWideLanes;
+
+RANKROC_INLINE double sum_of_parts(const F64 (&parts)[kGroupVectors]) {
+  if constexpr (kGroupVectors == 4) return sum((parts[0] + parts[2]) + (parts[1] + parts[3]));
+  if constexpr (kGroupVectors == 2) return sum(parts[0] + parts[1]);
+  return sum(parts[0]);
+}
+
+// Writes the log odds of rows [first, first + n), rounding `n` up to whole groups.
+inline void linear_predictor(const LogisticModel& model, const double* coefficients,
+                             std::size_t first, std::size_t n, double* __restrict log_odds) {
+  const auto write = [&]<int Vectors>(std::size_t i) __attribute__((always_inline)) {
+    F64 sums[Vectors];
+#pragma GCC unroll 8
+    for (int v = 0; v < Vectors; ++v) {
+      sums[v] = F64{} + coefficients[0];
+      if (model.offset) sums[v] += load<F64>(model.offset + first + i + v * kWideLanes);
+    }
+    for (std::size_t k = 1; k < model.terms; ++k) {
+      const double* x = model.covariates[k - 1] + first + i;
+#pragma GCC unroll 8
+      for (int v = 0; v < Vectors; ++v) sums[v] += load<F64>(x + v * kWideLanes) * coefficients[k];
+    }
+#pragma GCC unroll 8
+    for (int v = 0; v < Vectors; ++v) store(log_odds + i + v * kWideLanes, sums[v]);
+  };
+  std::size_t i = 0;
+  for (; i + 8 * kWideLanes <= n; i += 8 * kWideLanes) write.template operator()<8>(i);
+  for (; i < n; i += kGroupRows) write.template operator()<kGroupVectors>(i);
+}
+
+inline void logistic_risks(const LogisticModel& model, const double* coefficients, double* risks) {
+  linear_predictor(model, coefficients, 0, model.rows, risks);
+  for (std::size_t i = 0; i < model.rows; i += kWideLanes) {
+    const F64 linear = load<F64>(risks + i), odds = exp_of_minus(magnitude_of(linear));
+    store(risks + i, linear == linear ? (linear < 0 ? odds : F64{} + 1) / (1 + odds) : linear);
   }
-  return logistic_sums_of<Terms>(model, coefficients, first, n);
+}
+
+// A row's residual is whole + part. Residuals near 1 and -1 cancel, and would take the small ones
+// with them if summed together.
+struct alignas(64) Residuals {
+  double whole[kLogisticBlock], part[kLogisticBlock], weight[kLogisticBlock];
+};
+
+// Fills the residuals of up to a block of rows, with zeros to the end of the last group.
+// Returns their deviance.
+inline double find_residuals(const LogisticModel& model, const double* coefficients,
+                             std::size_t first, std::size_t n, Residuals& __restrict out) {
+  // Each array holds a step's result until it gets its own, since short loops overlap better.
+  double *log_odds = out.whole, *lesser_odds = out.part;
+  const std::size_t padded = (n + kGroupRows - 1) / kGroupRows * kGroupRows;
+  linear_predictor(model, coefficients, first, n, log_odds);
+  for (std::size_t i = 0; i < padded; i += kWideLanes)
+    store(lesser_odds + i, exp_of_minus(magnitude_of(load<F64>(log_odds + i))));
+  for (std::size_t i = n; i < padded; ++i) log_odds[i] = lesser_odds[i] = 0;
+
+  const Class* classes = model.classes + first;
+  F64 deviances[kGroupVectors];
+  for (int v = 0; v < kGroupVectors; ++v) {
+    F64 errors{}, excess{};  // The product of (1 + odds), less 1: it needs only one logarithm.
+    for (std::size_t i = v * kWideLanes; i < padded; i += kGroupRows) {
+      const U64 sign = load_bytes<U64>(classes + i) << 63;
+      const F64 error = F64(load<U64>(log_odds + i) ^ sign);  // Log odds of the class not observed.
+      const F64 odds = load<F64>(lesser_odds + i), likelier = 1 / (1 + odds);
+      const F64 other = odds * likelier;
+      store(out.whole + i, -F64(U64(error > 0 ? F64{} + 1 : F64{}) ^ sign));
+      store(out.part + i, -F64(U64(error > 0 ? -other : other) ^ sign));
+      store(out.weight + i, other * likelier);
+      errors += error > 0 ? error : F64{};
+      excess = excess * (1 + odds) + odds;
+    }
+    const F64 lost = excess - (1 + excess - 1);  // Makes up log1p.
+    deviances[v] = log_of(1 + excess) + lost / (1 + excess) + errors;
+  }
+  return 2 * sum_of_parts(deviances);
+}
+
+// Adds the products of two factors with Count columns to two lines of sums, `pitch` apart. The
+// factors are those given, times the weights if Weighted.
+template <bool Weighted, int Count>
+void add_products(const double* weights, const double* const (&factors)[2],
+                  const double* const* columns, std::size_t count, std::size_t n, double* sums,
+                  std::size_t pitch) {
+  if constexpr (Count > 1) {
+    if (count < Count)
+      return add_products<Weighted, Count - 1>(weights, factors, columns, count, n, sums, pitch);
+  }
+  F64 parts[2 * Count][kGroupVectors];
+  for (int v = 0; v < kGroupVectors; ++v) {
+    F64 totals[2 * Count] = {};
+    const auto add = [&](std::size_t i, bool partial) __attribute__((always_inline)) {
+      const auto read = [&](const double* values) __attribute__((always_inline)) {
+        return partial ? only_rows_below(n, i, load<F64>(values + i)) : load<F64>(values + i);
+      };
+      F64 a = read(factors[0]), b = read(factors[1]);
+      if constexpr (Weighted) a *= load<F64>(weights + i), b *= load<F64>(weights + i);
+#pragma GCC unroll 8
+      for (int c = 0; c < Count; ++c) {
+        const F64 x = read(columns[c]);
+        totals[c] += a * x;
+        totals[Count + c] += b * x;
+      }
+    };
+    std::size_t i = v * kWideLanes;
+    for (; i + kWideLanes <= n; i += kGroupRows) add(i, false);
+    if (i < n) add(i, true);
+#pragma GCC unroll 16
+    for (int c = 0; c < 2 * Count; ++c) parts[c][v] = totals[c];
+  }
+#pragma GCC unroll 16
+  for (int c = 0; c < 2 * Count; ++c) sums[c / Count * pitch + c % Count] += sum_of_parts(parts[c]);
+}
+
+struct alignas(64) Ones {
+  double of[kLogisticBlock];
+};
+inline constexpr Ones kOnes = [] {
+  Ones ones{};
+  for (double& one : ones.of) one = 1;
+  return ones;
+}();
+
+inline void logistic_sums(const LogisticModel& model, const double* coefficients, std::size_t first,
+                          std::size_t n, bool with_information, double* sums) {
+  constexpr std::size_t kTile = 6;  // Twice as many sums fit in sixteen registers.
+  const std::size_t terms = model.terms, size = logistic_sums_size(terms);
+  __builtin_memset(sums, 0, size * sizeof(double));
+  Residuals residuals;
+  for (const std::size_t stop = first + n; first < stop; first += kLogisticBlock) {
+    const std::size_t rows = min(kLogisticBlock, stop - first);
+    const auto term = [&](std::size_t k) { return k ? model.covariates[k - 1] + first : kOnes.of; };
+    sums[size - 1] += find_residuals(model, coefficients, first, rows, residuals);
+    for (std::size_t j = 0; j < terms; j += kTile) {
+      const double* columns[kTile] = {};
+      for (std::size_t c = 0; c < min(kTile, terms - j); ++c) columns[c] = term(j + c);
+      add_products<false, kTile>(nullptr, {residuals.whole, residuals.part}, columns, terms - j,
+                                 rows, sums + j, terms);
+      for (std::size_t k = j; with_information && k < terms; k += 2) {
+        const std::size_t next = min(k + 1, terms - 1);
+        add_products<true, kTile>(residuals.weight, {term(k), term(next)}, columns, next + 1 - j,
+                                  rows, sums + (2 + k) * terms + j, terms);
+      }
+    }
+  }
 }
 
 }  // namespace rankroc::RANKROC_ISA

@@ -31,6 +31,8 @@ constinit const Routines kRoutines{
     .squared_gaps = squared_gaps,
     .curve_sums = curve_sums,
     .logits = logits,
+    .largest_magnitude = largest_magnitude,
+    .logistic_risks = logistic_risks,
     .logistic_sums = logistic_sums,
 };
 

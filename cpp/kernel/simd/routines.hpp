@@ -57,22 +57,21 @@ struct CurveSums {
   double of[3];
 };
 
-inline constexpr int kMaxTerms = 5;
-
-// An intercept and terms - 1 covariates. Each array is a Buffer, and no row is omitted.
+// An intercept and terms - 1 covariates. Each array may be read as a Buffer may, past its end.
+// No row is omitted.
 struct LogisticModel {
   const Class* classes;
   std::size_t rows;
-  int terms;
-  const double* covariates[kMaxTerms - 1];
+  std::size_t terms;
+  const double* const* covariates;
   const double* offset;  // May be null.
 };
 
-// The deviance; then for each term its score in two parts, and its row of the information up to
-// the diagonal.
-struct LogisticSums {
-  double of[1 + kMaxTerms * (kMaxTerms + 5) / 2];
-};
+// Logistic sums are lines of `terms` numbers: the score in two parts, the information, which is
+// filled up to its diagonal, and a spare line. The deviance comes last.
+static constexpr std::size_t logistic_sums_size(std::size_t terms) {
+  return (terms + 3) * terms + 1;
+}
 
 struct Routines {
   const char* name;
@@ -120,9 +119,13 @@ struct Routines {
 
   // The log odds of probabilities strictly between 0 and 1, rounding `n` up to whole vectors.
   void (*logits)(const double* probabilities, std::size_t n, double* values);
+  // The largest absolute value, or NaN if there is one.
+  double (*largest_magnitude)(const double* values, std::size_t n);
+  // The risks of all rows, rounding them up to whole vectors.
+  void (*logistic_risks)(const LogisticModel& model, const double* coefficients, double* risks);
   // Over rows [first, first + n), in an order that is the same for every width.
-  LogisticSums (*logistic_sums)(const LogisticModel& model, const double* coefficients,
-                                std::size_t first, std::size_t n);
+  void (*logistic_sums)(const LogisticModel& model, const double* coefficients, std::size_t first,
+                        std::size_t n, bool with_information, double* sums);
 };
 
 namespace baseline {

@@ -83,7 +83,6 @@ __all__ = [
     "delong_with_ties",
     "influences",
     "joint_bootstrap",
-    "logistic",
     "measure",
     "measure_by_key",
     "measure_or_nan",
@@ -233,11 +232,6 @@ def calibration(
     """Check each vector of risks against the outcomes."""
     fields, bins = run(_core.calibration, sample, execution, n_bins)
     return CalibrationFields(*fields), RiskBins._make(bins.transpose(-1, *range(bins.ndim - 1)))
-
-
-def logistic(sample: Sample, covariates: list[Array], execution: Execution) -> Floats:
-    """Return the intercepts, then each covariate's coefficients; NaN where no fit exists."""
-    return np.asarray(run(_core.logistic, sample, execution, covariates, lenient=True))
 
 
 def screen(

@@ -1,15 +1,39 @@
-"""Many small logistic regressions at once."""
+"""Many logistic regressions at once."""
 
-from rankroc._inputs.read_sample import NAMES, make_sample
-from rankroc._kernel import calls
-from rankroc._kernel.execution import Execution
-from rankroc._types import Array
+import numpy as np
+
+from rankroc import _core
+from rankroc._core import FitStatus
+from rankroc._inputs.predictors import refuse_not_finite
+from rankroc._inputs.samples import Sample
+from rankroc._kernel.execution import Execution, run
+from rankroc._kernel.threads import thread_count
+from rankroc._types import Array, Floats
+
+__all__ = ["FitStatus", "fit", "risks"]
 
 
-def fit_logistic(labels: Array, covariates: list[Array], workers: int | None) -> Array:
-    """Return the intercepts, then each covariate's coefficients; NaN where no fit exists.
+def fit(sample: Sample, predictors: Array, execution: Execution) -> tuple[Floats, Array]:
+    """Return each study's coefficients and its `FitStatus`."""
+    columns = _columns(predictors)
+    coefficients, statuses = run(
+        _core.logistic, sample, execution, columns, lenient=True, heavy=True
+    )
+    if np.any(statuses == FitStatus.MISSING_LABEL):
+        raise ValueError("y_true has missing values (NaN, None or masked); drop those rows first")
+    if np.any(statuses == FitStatus.NOT_FINITE):
+        refuse_not_finite()
+    return coefficients, statuses
 
-    Each array has a row for each data set. There are one to four covariates.
-    """
-    sample = make_sample(NAMES, (labels, covariates[0]), None, None, "higher", "raise", -1)
-    return calls.logistic(sample, covariates, Execution(workers, False))
+
+def risks(coefficients: Floats, predictors: Array, workers: int | None) -> Floats:
+    """Return each study's predicted risks. The coefficients have the batch's whole shape."""
+    team, rows = (thread_count(workers), None), predictors.shape[-2]
+    values = _core.logistic_risks(team, coefficients, _columns(predictors), rows)
+    if values is None:
+        refuse_not_finite()
+    return values
+
+
+def _columns(predictors: Array) -> list[Array]:
+    return [predictors[..., k] for k in range(predictors.shape[-1])]

@@ -8,9 +8,9 @@ from rankroc._analyses.marker.values import auc
 from rankroc._analyses.risk.spread import risk_spread
 from rankroc._inference.bootstrap import MOST_RESAMPLES
 from rankroc._inputs.options import count_of, integer
-from rankroc._kernel.logistic import fit_logistic
 from rankroc._kernel.progress import watching
 from rankroc._types import Array, Seed
+from rankroc.studies._logistic import fit_logistic
 from rankroc.studies._wu_lee_result import MEASURES, MODELS, RISK_EDGES, WuLeeStudy, summarise
 
 HALF = 500  # Subjects who train, and as many who validate.
@@ -114,11 +114,11 @@ def _simulate(
 
 def _predict(y: Array, covariates: list[Array], workers: int | None) -> Array:
     """Fit on the first half of each row, and return the risks of the second."""
-    intercept, *slopes = fit_logistic(y[:, :HALF], [x[:, :HALF] for x in covariates], workers)
-    if np.isnan(intercept).any():
+    predictors = np.moveaxis(np.array(covariates), 0, -1)
+    fit = fit_logistic(y[:, :HALF], predictors[:, :HALF], workers=workers, progress=False)
+    if not np.all(fit.converged):
         raise RuntimeError("a replicate has no logistic fit; run again with another rng")
-    terms = (slope[:, None] * x[:, HALF:] for slope, x in zip(slopes, covariates, strict=True))
-    return _expit(sum(terms, intercept[:, None]))
+    return fit.predict(predictors[:, HALF:], workers=workers)
 
 
 def _expit(log_odds: Array) -> Array:
