@@ -25,12 +25,28 @@ RANKROC_INLINE int with_warp(KeyRange range, int bits, Warp warp, Use use) {
 template <class Use>
 RANKROC_INLINE bool with_scale(const Key* keys, std::size_t n, KeyRange range, bool floating,
                                int bits, Use use) {
+  constexpr Key kOctave = Key{1} << 52, kOne = 1023 * kOctave;
+  const bool flipped = range.low < 0;
+  const Key least = flipped ? -max(range.high, -kOne) : range.low;
+  const Key most = flipped ? -max(range.low, -kOne - 1) : range.high;
+  if (floating && 0 <= least && least < kOne - kOctave && kOne - kOctave / 256 < most &&
+      most <= kOne) {
+    // Probabilities may be piled near 1 as well as near 0. The bits of p less those of 1 - p are a
+    // scale of log odds. The two margins keep 0 and 1 from lying a thousand octaves out.
+    const double margin = least == 0 ? 0x1p-48 : 0;
+    const I64 sign = I64{} - Key(flipped);
+    const auto log_odds = [=](I64 some) {
+      const F64 p = F64((U64(some) ^ U64(sign)) - U64(sign));
+      return I64(U64(p + margin) - U64(1 + 0x1p-52 - p)) ^ sign;
+    };
+    with_warp(range, bits, log_odds, use);
+    return false;
+  }
   if (!floating || range.low > 0 || range.high < 0) {
     return with_warp(range, bits, [](I64 same) { return same; }, use) == 0;
   }
   // The bits of a float are a log scale, which around zero would spend most levels on empty
   // octaves. Adding a typical magnitude first makes the scale linear there.
-  constexpr Key kOctave = Key{1} << 52;
   const auto magnitude = [=](std::size_t i) { return keys[i] < 0 ? -keys[i] : keys[i]; };
   const Key a = magnitude(n / 4), b = magnitude(n / 2), c = magnitude(3 * n / 4);
   const Key median = max(min(a, b), min(max(a, b), c));
