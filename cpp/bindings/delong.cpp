@@ -25,31 +25,51 @@ const FieldNames kByUnit = sizes_and(
 const FieldNames kCautious =
     sizes_and({"positives", "negatives", "kish_positives", "kish_negatives"});
 
-// Sets the fields of kDeLong, and returns the AUC.
-double set_delong(const Worker& worker, const Fields& fields, const Vector& vector,
-                  const TieTable& table) {
-  const AucVariance estimate = delong(worker, vector.subjects, table);
-  const Weights effective = effective_sizes(worker, vector.subjects);
-  fields.set(vector,
-             {estimate.auc, estimate.variance.of[kPositive], estimate.variance.of[kNegative],
-              estimate.null_variance, effective.of[kPositive], effective.of[kNegative]});
-  return estimate.auc;
+// Sets the fields of kDeLong.
+void set_delong(const Fields& fields, std::size_t index, Weights sizes, std::size_t missing,
+                const AucVariance& estimate, Weights effective) {
+  std::size_t field = 0;
+#pragma GCC unroll 9
+  for (const double value :
+       {sizes.of[kPositive], sizes.of[kNegative], double(missing), estimate.auc,
+        estimate.variance.of[kPositive], estimate.variance.of[kNegative], estimate.null_variance,
+        effective.of[kPositive], effective.of[kNegative]})
+    fields.set(index, field++, value);
 }
 
-// The fields of kDeLong, and then those of kTieSums if `WithTies`.
-template <bool WithTies>
+void set_delong(const Worker& worker, const Fields& fields, const Vector& vector,
+                const AucVariance& estimate) {
+  const Subjects& subjects = vector.subjects;
+  set_delong(fields, vector.index, subjects.sizes(), subjects.missing, estimate,
+             effective_sizes(worker, subjects));
+}
+
 py::tuple variance(const py::tuple& sample, const Execution& execution) {
   const Input input = read_sample(sample);
-  const Fields fields(input, kDeLong.size() + WithTies * kTieSums.size());
+  const Fields fields(input, kDeLong.size());
+  const auto run = [&](const Worker& worker, const Vector& vector) {
+    if (!vector.usable) return fields.set(vector, {});
+    set_delong(worker, fields, vector, delong(worker, vector.subjects, vector.scores[0]));
+  };
+  const auto use_sums = [&](std::size_t index, Counts counts, const PlacementSums& sums) {
+    const Weights sizes{{double(counts.of[kNegative]), double(counts.of[kPositive])}};
+    set_delong(fields, index, sizes, 0, delong(counts, sums), sizes);
+  };
+  return fields.result(
+      execute(execution, input.batch, {.run = std::ref(run), .passes = 2, .use_sums = use_sums}));
+}
+
+// The fields of kDeLong, and then those of kTieSums.
+py::tuple variance_with_ties(const py::tuple& sample, const Execution& execution) {
+  const Input input = read_sample(sample);
+  const Fields fields(input, kDeLong.size() + kTieSums.size());
   const auto run = [&](const Worker& worker, const Vector& vector) {
     if (!vector.usable) return fields.set(vector, {});
     const bool weighted = vector.subjects.weights.data();
     const TieTable table = make_tie_table(worker, vector.subjects, vector.scores[0], weighted);
-    set_delong(worker, fields, vector, table);
-    if constexpr (WithTies) {
-      std::size_t field = kDeLong.size();
-      for (const double sum : tie_sums(worker, table)) fields.set(vector.index, field++, sum);
-    }
+    set_delong(worker, fields, vector, delong(worker, vector.subjects, table));
+    std::size_t field = kDeLong.size();
+    for (const double sum : tie_sums(worker, table)) fields.set(vector.index, field++, sum);
   };
   return fields.result(execute(execution, input.batch, {std::ref(run), 2}));
 }
@@ -128,8 +148,10 @@ py::tuple influences(const py::tuple& sample, const Execution& execution, const 
       return fields.set(vector, {});
     }
     const TieTable table = make_tie_table(worker, vector.subjects, vector.scores[0], true);
-    const double auc = set_delong(worker, fields, vector, table);
-    auc_influences(worker, vector.subjects, table, auc, {rows.data(), rows.size()}, values);
+    const AucVariance estimate = delong(worker, vector.subjects, table);
+    set_delong(worker, fields, vector, estimate);
+    auc_influences(worker, vector.subjects, table, estimate.auc, {rows.data(), rows.size()},
+                   values);
     if (!best_point) return;
     const AccuratePoint best = most_accurate(worker, vector.subjects, table);
     std::size_t field = kDeLong.size();
@@ -143,8 +165,8 @@ py::tuple influences(const py::tuple& sample, const Execution& execution, const 
 }  // namespace
 
 void bind_delong(py::module_& module) {
-  module.def("delong", &variance<false>);
-  module.def("delong_with_ties", &variance<true>);
+  module.def("delong", &variance);
+  module.def("delong_with_ties", &variance_with_ties);
   module.def("paired_delong", &paired);
   module.def("unit_squares", &by_unit);
   module.def("cautious_sizes", &cautious);

@@ -1,5 +1,6 @@
 #include "kernel/batch/batch.hpp"
 
+#include "kernel/batch/lane_sums.hpp"
 #include "kernel/order/pair_count_lanes.hpp"
 
 namespace rankroc {
@@ -7,6 +8,7 @@ namespace {
 
 constexpr double kCostPerThread = 50'000;  // Less than this does not pay for starting a thread.
 constexpr double kCostPerTask = 100'000;
+constexpr int kMostFutileTries = 2;
 
 double cost_per_vector(const Batch& batch, std::size_t passes) {
   const double per_row = batch.rows > kMaxLeaf ? 2.0 : 0.8;
@@ -26,6 +28,7 @@ class Runner {
     }
     in_lanes_ = analysis_.aucs && shared_ && batch_.vectors >= 8 * kVectorsInLanes &&
                 is_faster_in_lanes(*shared_, batch_.scores[0]);
+    sums_in_lanes_ = analysis_.use_sums && can_sum_in_lanes(batch_, shared());
     const double cost = cost_per_vector(batch_, analysis_.passes);
     if (batch_.vectors == 1 || (batch_.vectors < 4 * worker.width() && cost > 4 * kCostPerThread)) {
       run_vectors(worker, 0, batch_.vectors);
@@ -33,7 +36,8 @@ class Runner {
     }
     const std::size_t staged = ColumnReader::vectors_per_stage(batch_.scores[0], batch_.rows);
     const std::size_t per_task = (std::size_t(kCostPerTask / cost) / staged + 1) * staged;
-    const std::size_t grain = std::min(per_task, 1 + batch_.vectors / (8 * worker.width()));
+    std::size_t grain = std::min(per_task, 1 + batch_.vectors / (8 * worker.width()));
+    if (sums_in_lanes_) grain = (grain + kVectorsInGroup - 1) / kVectorsInGroup * kVectorsInGroup;
     worker.each_range(batch_.vectors, grain,
                       [this](std::size_t first, std::size_t n, const Worker& task) {
                         run_vectors(task, first, first + n);
@@ -42,6 +46,8 @@ class Runner {
   }
 
  private:
+  const Subjects* shared() const { return shared_ ? &*shared_ : nullptr; }
+
   template <class ColumnOf>
   Subjects read(const Worker& worker, std::size_t rows, ColumnOf column) const {
     Subjects subjects = read_subjects(
@@ -61,21 +67,31 @@ class Runner {
           first,
           aucs_in_lanes(*shared_, batch_.scores[0], batch_.higher[0], first, stop, analysis_.aucs));
       worker.report_done(first - start);
-      if (first == stop) return;
+    } else if (sums_in_lanes_ && futile_tries_ < kMostFutileTries) {
+      const auto take_alone = [&](std::size_t index) { run_one_by_one(worker, index, index + 1); };
+      const std::size_t start = first;
+      first = sum_in_lanes(worker, batch_, shared(), rule_, first, stop, analysis_.use_sums,
+                           take_alone);
+      futile_tries_ = first == start ? futile_tries_ + 1 : 0;
     }
+    if (first < stop) run_one_by_one(worker, first, stop);
+  }
+
+  void run_one_by_one(const Worker& worker, std::size_t first, std::size_t stop) {
     if (batch_.segments) {
-      run_vectors(worker, first, stop, [&](const BatchArgument& argument) {
+      run_one_by_one(worker, first, stop, [&](const BatchArgument& argument) {
         return SegmentReader(argument, *batch_.segments, stop);
       });
     } else {
-      run_vectors(worker, first, stop, [&](const BatchArgument& argument) {
+      run_one_by_one(worker, first, stop, [&](const BatchArgument& argument) {
         return ColumnReader(argument, batch_.rows, stop);
       });
     }
   }
 
   template <class MakeReader>
-  void run_vectors(const Worker& worker, std::size_t first, std::size_t stop, MakeReader reader) {
+  void run_one_by_one(const Worker& worker, std::size_t first, std::size_t stop,
+                      MakeReader reader) {
     using Reader = decltype(reader(batch_.scores[0]));
     Reader columns[] = {reader(batch_.subjects[0]), reader(batch_.subjects[1]),
                         reader(batch_.subjects[2]), reader(batch_.subjects[3])};
@@ -123,6 +139,8 @@ class Runner {
   const LabelRule rule_;
   std::optional<Subjects> shared_;
   bool in_lanes_ = false;
+  bool sums_in_lanes_ = false;
+  std::atomic<int> futile_tries_ = 0;  // How many tasks in a row could take no vector in lanes.
   std::atomic<std::size_t> one_class_ = 0;
 };
 

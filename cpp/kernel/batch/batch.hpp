@@ -28,6 +28,8 @@ struct Vector {
   bool usable;  // It has both classes, and no missing value to propagate.
 };
 
+using UseSums = std::function<void(std::size_t index, Counts, const PlacementSums&)>;
+
 struct Analysis {
   std::function<void(const Worker&, const Vector&)> run;
   // The work per vector, in passes over its rows, and whether `run` reports its own progress.
@@ -36,6 +38,9 @@ struct Analysis {
   // If `run` only writes a bare AUC at each vector's index here, short vectors may go one to a
   // lane.
   double* aucs = nullptr;
+  // If set, it may stand in for `run` on vectors that have both classes, no weights and no missing
+  // value. Short vectors are then sorted one to a lane.
+  UseSums use_sums = {};
 };
 
 // One vector of a batch that has no segments, as a batch of its own.

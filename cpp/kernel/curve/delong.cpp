@@ -5,6 +5,7 @@
 #include "kernel/curve/placements.hpp"
 #include "kernel/curve/statistics.hpp"
 #include "kernel/simd/dispatch.hpp"
+#include "kernel/simd/leaf_probe.hpp"
 
 namespace rankroc {
 namespace {
@@ -85,9 +86,39 @@ AucVariance delong(const Worker& worker, const Subjects& subjects, const TieTabl
   return delong(worker, table.counts(), twice_concordant(worker, table.counts()));
 }
 
+AucVariance delong(const Worker& worker, const Subjects& subjects, const Scores& scores) {
+  const bool weighted = subjects.weights.data();
+  if (!weighted && !scores.tie_groups && subjects.size() <= kMaxLeaf) {
+    LeafReader reader(subjects.size());
+    const Leaf leaf = reader.read(marker_of(subjects, scores), 0, subjects.size());
+    if (!is_long_and_repetitive(leaf)) return delong(subjects.counts, routines().sum_leaf(leaf));
+  }
+  return delong(worker, subjects, make_tie_table(worker, subjects, scores, weighted));
+}
+
+AucVariance delong(Counts counts, const PlacementSums& sums) {
+  const std::int64_t twice = sums.twice_concordant, rows = total(counts);
+  const std::int64_t twice_all = 2 * std::int64_t{counts.of[kNegative]} * counts.of[kPositive];
+  Variance variance;
+  for (Class c : {kNegative, kPositive}) {
+    const std::int64_t own = counts.of[c], sum = c == kNegative ? twice : twice_all - twice;
+    const double spread = double(own * sums.squares.of[c] - sum * sum);
+    variance.of[c] = own > 1 ? spread / double(twice_all * twice_all * (own - 1)) : NAN;
+  }
+  return {share_of_pairs(twice, counts), variance,
+          null_variance(double((rows * rows * rows - sums.tie_cubes) / 3), counts)};
+}
+
 AucVariance delong(const Worker& worker, Curve<std::uint32_t> curve, std::uint64_t concordant) {
   const Counts counts = curve.back();
   const auto twice = std::int64_t(concordant);
+  if (const std::int64_t rows = total(counts); rows <= std::int64_t(kMaxLeaf)) {
+    // These sums are whole numbers below 2^53, so they equal those that need no table.
+    const CurveSums sums = routines().curve_sums(curve.data(), curve.size() - 1, {});
+    return delong(counts, {twice,
+                           {{std::int64_t(sums.of[kNegative]), std::int64_t(sums.of[kPositive])}},
+                           rows * rows * rows - 3 * std::int64_t(sums.of[CurveSums::kRankSpread])});
+  }
   const std::int64_t twice_all = 2 * std::int64_t{counts.of[kNegative]} * counts.of[kPositive];
   const Weights centre = mean_placements(twice, twice_all - twice, counts);
   const CurveSums sums =

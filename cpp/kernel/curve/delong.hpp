@@ -25,6 +25,9 @@ struct PairedAucs {
 // Each needs both classes. A class with one member gives a variance of NaN. With weights, the
 // table must know its rows.
 AucVariance delong(const Worker& worker, const Subjects& subjects, const TieTable& table);
+// The same bits, without a table where none is needed.
+AucVariance delong(const Worker& worker, const Subjects& subjects, const Scores& scores);
+AucVariance delong(Counts counts, const PlacementSums& sums);
 // `concordant` is the curve's twice_concordant().
 AucVariance delong(const Worker& worker, Curve<std::uint32_t> curve, std::uint64_t concordant);
 PairedAucs paired_delong(const Worker& worker, const Subjects& subjects, const Scores (&scores)[2]);

@@ -2,6 +2,8 @@
 
 #include "kernel/order/pair_count.hpp"
 #include "kernel/order/ranking.hpp"
+#include "kernel/simd/dispatch.hpp"
+#include "kernel/simd/leaf_probe.hpp"
 
 namespace rankroc {
 namespace {
@@ -63,7 +65,17 @@ std::uint64_t place_marker(const Worker& worker, const Subjects& subjects, const
                    [=](std::size_t row, std::size_t, std::int64_t own) { placements[row] = own; });
     return twice_concordant(worker, table->counts());
   }
-  const Ranking ranking = rank(worker, marker_of(subjects, scores));
+  Ranking ranking;
+  if (subjects.size() <= kMaxLeaf) {
+    LeafReader reader(subjects.size());
+    const Leaf leaf = reader.read(marker_of(subjects, scores), 0, subjects.size());
+    if (!is_long_and_repetitive(leaf))
+      return routines().place_leaf(leaf, reader.rows(), placements);
+    ranking = {Buffer<Row>(leaf.size), Buffer<std::uint8_t>(leaf.size)};
+    routines().rank_leaf(leaf, reader.rows(), ranking.order.data(), ranking.marks.data());
+  } else {
+    ranking = rank(worker, marker_of(subjects, scores));
+  }
   Walk walk;
   while (walk.place < subjects.used()) {
     if (walk.place) worker.check();

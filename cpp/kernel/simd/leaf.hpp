@@ -38,6 +38,9 @@ class SortedLeaf {
 
   std::size_t words() const { return (size_ + 63) / 64; }
   std::uint32_t position(std::size_t place) const { return codes_[place] & position_mask_; }
+  RANKROC_INLINE I32 classes_from(std::size_t place) const {
+    return load<I32>(codes_ + place) >> position_bits_ & 1;
+  }
 
  private:
   static constexpr std::uint32_t kSign = 1u << 31;  // The network compares signed integers.

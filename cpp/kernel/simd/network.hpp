@@ -131,9 +131,9 @@ inline void clean_tile(std::int32_t* values, bool last) {
   tile.save(values);
 }
 
-template <bool Mirrored>
+template <bool Mirrored, bool EachLane>
 RANKROC_INLINE void order_tiles(std::int32_t* first, std::int32_t* second) {
-  constexpr int kSwap = Mirrored ? kLanes - 1 : 0;
+  constexpr int kSwap = Mirrored && !EachLane ? kLanes - 1 : 0;
 #pragma GCC unroll 16
   for (int row = 0; row < kTileRows; ++row) {
     std::int32_t* partner = second + (Mirrored ? kTileRows - 1 - row : row) * kLanes;
@@ -156,25 +156,44 @@ RANKROC_INLINE void sort_single_tile(std::int32_t* values, std::size_t size) {
   if constexpr (Rows < kTileRows) sort_single_tile<2 * Rows>(values, size);
 }
 
-inline void sort_padded(std::int32_t* values, std::size_t size) {
-  if (size <= kTile) return sort_single_tile(values, size);
-  const std::size_t tiles = size / kTile;
+// Merges sorted tiles. clean(tile, last) sorts a bitonic tile, for the last time or not.
+template <bool EachLane, class Clean>
+RANKROC_INLINE void merge_tiles(std::int32_t* values, std::size_t tiles, Clean clean) {
   const auto at = [=](std::size_t tile) { return values + tile * kTile; };
-  for (std::size_t tile = 0; tile < tiles; ++tile) sort_tile<kTileRows>(at(tile), false);
   for (std::size_t half = 1; half < tiles; half *= 2) {
     for (std::size_t start = 0; start + half < tiles; start += 2 * half) {
       const std::size_t stop = min(tiles, start + 2 * half);
       for (std::size_t tile = start + half; tile < stop; ++tile) {
-        order_tiles<true>(at(tile ^ (2 * half - 1)), at(tile));
+        order_tiles<true, EachLane>(at(tile ^ (2 * half - 1)), at(tile));
       }
       for (std::size_t distance = half / 2; distance > 0; distance /= 2) {
         for (std::size_t tile = start + distance; tile < stop; tile = (tile + 1) | distance) {
-          order_tiles<false>(at(tile - distance), at(tile));
+          order_tiles<false, EachLane>(at(tile - distance), at(tile));
         }
       }
-      for (std::size_t tile = start; tile < stop; ++tile) clean_tile(at(tile), 2 * half >= tiles);
+      for (std::size_t tile = start; tile < stop; ++tile) clean(at(tile), 2 * half >= tiles);
     }
   }
+}
+
+inline void sort_padded(std::int32_t* values, std::size_t size) {
+  if (size <= kTile) return sort_single_tile(values, size);
+  for (std::size_t i = 0; i < size; i += kTile) sort_tile<kTileRows>(values + i, false);
+  merge_tiles<false>(values, size / kTile, clean_tile);
+}
+
+// Sorts each lane on its own, down the rows of some tiles.
+inline void sort_each_lane(std::int32_t* values, std::size_t tiles) {
+  for (std::size_t i = 0; i < tiles * kTile; i += kTile) {
+    Tile<kTileRows> tile(values + i);
+    tile.sort_each_lane();
+    tile.save(values + i);
+  }
+  merge_tiles<true>(values, tiles, [](std::int32_t* bitonic, bool) {
+    Tile<kTileRows> tile(bitonic);
+    tile.clean_rows<kTileRows / 2>();
+    tile.save(bitonic);
+  });
 }
 
 }  // namespace rankroc::RANKROC_ISA

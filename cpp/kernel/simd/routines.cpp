@@ -1,4 +1,6 @@
 // Compiled once per instruction set, with RANKROC_ISA naming the namespace.
+#include "kernel/simd/lane_placements.hpp"
+#include "kernel/simd/leaf_placements.hpp"
 #include "kernel/simd/logistic.hpp"
 #include "kernel/simd/random.hpp"
 #include "kernel/simd/special_leaves.hpp"
@@ -19,11 +21,14 @@ constinit const Routines kRoutines{
     .find_cells = find_cells,
     .count_leaf = count_leaf,
     .rank_leaf = rank_leaf,
+    .sum_leaf = sum_leaf,
+    .place_leaf = place_leaf,
     .count_key = count_key,
     .peel = peel,
     .transpose = transpose,
     .count_in_lanes = count_in_lanes,
     .pairs_per_row = kHasWideMinMax ? 26 : kBytes / 2,
+    .sum_in_lanes = sum_in_lanes,
     .seed_stream = seed_stream,
     .draw = draw,
     .accumulate = accumulate,

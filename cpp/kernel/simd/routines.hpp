@@ -57,6 +57,32 @@ struct CurveSums {
   double of[3];
 };
 
+// All that DeLong's moments need from one vector of at most kMaxLeaf rows, exactly.
+struct PlacementSums {
+  std::int64_t twice_concordant;
+  ByClass<std::int64_t> squares;  // Of the placements; see curve/placements.hpp.
+  std::int64_t tie_cubes;         // The sum of t^3 over the sizes t of the tie groups.
+};
+
+inline constexpr std::size_t kVectorsInGroup = 16;
+// A group's sums must fit in 32 bits, which they do up to 1,290 rows.
+inline constexpr std::size_t kFewestRowsInLanes = 16, kMostRowsInLanes = 1024;
+
+// kVectorsInGroup vectors that are sorted at once, one to a lane.
+struct VectorGroup {
+  const Key* keys;  // The vectors end to end.
+  const Class* classes;
+  std::size_t class_pitch;  // From one vector's classes to the next one's.
+  std::size_t rows;
+  KeyRange range;
+  std::int32_t* scratch;  // lane_scratch(rows) elements.
+  const char* upcoming;   // As many bytes as the keys take are prefetched here.
+};
+
+static constexpr std::size_t lane_scratch(std::size_t rows) {
+  return (rows + 16) * kVectorsInGroup;
+}
+
 // An intercept and terms - 1 covariates. Each array may be read as a Buffer may, past its end.
 // No row is omitted.
 struct LogisticModel {
@@ -90,6 +116,9 @@ struct Routines {
   std::uint64_t (*count_leaf)(const Leaf& leaf);
   // The leaf's rows (their positions, if `rows` is null) by ascending key, with their marks.
   void (*rank_leaf)(const Leaf& leaf, const Row* rows, Row* order, std::uint8_t* marks);
+  PlacementSums (*sum_leaf)(const Leaf& leaf);
+  // As count_leaf, and writes each placement at its row (its position, if `rows` is null).
+  std::uint64_t (*place_leaf)(const Leaf& leaf, const Row* rows, std::int64_t* placements);
   // Counts the rows that have `key`. peel() also copies out the others.
   Counts (*count_key)(const Leaf& leaf, Key key);
   Counts (*peel)(const Leaf& leaf, Key key, Key* keys, Class* classes);
@@ -102,6 +131,8 @@ struct Routines {
                          std::int64_t* twice);
   // count_in_lanes is faster than count_leaf up to this many pairs for each row.
   std::size_t pairs_per_row;
+  // As sum_leaf for each vector. Returns a bit for each whose sums rounding may have spoilt.
+  std::uint32_t (*sum_in_lanes)(const VectorGroup& group, PlacementSums* sums);
 
   void (*seed_stream)(std::uint64_t seed, Stream& stream);
   // `n` unbiased draws from [0, bound), rounded up to a multiple of kDrawsPerStep.

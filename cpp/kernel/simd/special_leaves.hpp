@@ -3,6 +3,7 @@
 #pragma once
 
 #include "kernel/simd/leaf.hpp"
+#include "kernel/simd/leaf_probe.hpp"
 #include "kernel/simd/pairs.hpp"
 
 namespace rankroc::RANKROC_ISA {
@@ -54,22 +55,6 @@ struct Matches {
           matching ? bits[first / 64] : ~bits[first / 64] & present_bits(size, first);
       for (; rest; rest &= rest - 1) use(first + __builtin_ctzll(rest));
     }
-  }
-};
-
-// A look at four rows, to guess whether the leaf has only two keys, or one common key.
-struct LeafProbe {
-  bool two_keys, common;
-  Key key;
-
-  RANKROC_INLINE explicit LeafProbe(const Leaf& leaf) {
-    const std::size_t step = leaf.size / 5;
-    const Key a = leaf.keys[step], b = leaf.keys[2 * step], c = leaf.keys[3 * step],
-              d = leaf.keys[4 * step];
-    key = a == b ? a : c;
-    common = (a == key) + (b == key) + (c == key) + (d == key) >= 3;
-    const auto extreme = [&](Key k) { return (k == leaf.range.low) | (k == leaf.range.high); };
-    two_keys = extreme(a) & extreme(b) & extreme(c) & extreme(d);
   }
 };
 
@@ -154,7 +139,7 @@ inline Counts peel(const Leaf& leaf, Key key, Key* keys, Class* classes) {
 
 inline std::uint64_t count_leaf(const Leaf& leaf) {
   if (leaf.size <= kTinyLeaf) return count_all_pairs(leaf);
-  const LeafProbe probe(leaf);
+  const LeafProbe probe = probe_leaf(leaf);
   if (probe.two_keys | probe.common) return count_repetitive(leaf, probe);
   const Key first = leaf.keys[0], last = leaf.keys[leaf.size - 1];
   const bool ends = (min(first, last) == leaf.range.low) & (max(first, last) == leaf.range.high);
@@ -193,7 +178,7 @@ inline std::uint64_t count_leaf(const Leaf& leaf) {
 
 inline void rank_leaf(const Leaf& leaf, const Row* rows, Row* order, std::uint8_t* marks) {
   if (leaf.size > kTinyLeaf) {
-    const LeafProbe probe(leaf);
+    const LeafProbe probe = probe_leaf(leaf);
     if (probe.two_keys | probe.common) return rank_repetitive(leaf, probe, rows, order, marks);
   }
   rank_by_sorting(leaf, rows, order, marks);

@@ -5,18 +5,22 @@
 
 namespace rankroc::RANKROC_ISA {
 
-template <int Distance>
+template <int Distance, int Lanes>
 constexpr int earlier_lane(int lane) {
-  return lane + kWideLanes - Distance;
+  return lane + Lanes - Distance;
 }
-constexpr int last_lane(int) { return kWideLanes - 1; }
 
-template <int Distance = 1>
-RANKROC_INLINE U64 running_sum(U64 v) {
-  if constexpr (Distance == kWideLanes) {
+template <int Lanes>
+constexpr int last_lane(int) {
+  return Lanes - 1;
+}
+
+template <int Distance = 1, class V>
+RANKROC_INLINE V running_sum(V v) {
+  if constexpr (Distance == kLanesOf<V>) {
     return v;
   } else {
-    return running_sum<2 * Distance>(v + shuffle<earlier_lane<Distance>>(U64{}, v));
+    return running_sum<2 * Distance>(v + shuffle<earlier_lane<Distance, kLanesOf<V>>>(V{}, v));
   }
 }
 
@@ -27,7 +31,7 @@ inline void accumulate(Counts* points, std::size_t n) {
   for (; i + kWideLanes <= n + 1; i += kWideLanes) {
     const U64 sums = running_sum(load<U64>(points + i));
     store(points + i, sums + total);
-    total += shuffle<last_lane>(sums, sums);
+    total += shuffle<last_lane<kWideLanes>>(sums, sums);
   }
   for (std::uint64_t rest = total[0]; i <= n; ++i) {
     store(points + i, rest += load<std::uint64_t>(points + i));

@@ -153,6 +153,15 @@ RANKROC_INLINE std::uint64_t equal_bits(const Key* keys, Key key) {
 #endif
 }
 
+// Stores the lanes in which `chosen` is set. It may read and write back the others.
+RANKROC_INLINE void store_where(std::int32_t* to, I32 chosen, I32 v) {
+#if defined(__AVX512F__)
+  _mm512_mask_storeu_epi32(to, __mmask16(sign_bits(U32(chosen))), __m512i(v));
+#else
+  store(to, chosen ? v : load<I32>(to));
+#endif
+}
+
 // The full products of the lanes' low 32 bits.
 RANKROC_INLINE U64 multiply_low(U64 a, U64 b) {
 #if defined(__AVX512F__)

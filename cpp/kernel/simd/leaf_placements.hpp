@@ -1,0 +1,112 @@
+// The placements of a sorted leaf's rows (see curve/placements.hpp), with no tie table. They are
+// first taken as if nothing tied, a vector at a time, and then corrected for each tie group.
+#pragma once
+
+#include "kernel/simd/leaf.hpp"
+#include "kernel/simd/sums.hpp"
+
+namespace rankroc::RANKROC_ISA {
+
+// Calls use(first place, which lanes are positives, placements) as if nothing tied. Places past the
+// end have a placement of 0.
+template <class Use>
+RANKROC_INLINE void each_untied_placement(const SortedLeaf<true>& sorted, std::size_t size,
+                                          Use use) {
+  I32 places = lane_numbers<I32>(), earlier{};
+  for (std::size_t i = 0; i < size; i += kLanes, places += kLanes) {
+    const I32 own = sorted.classes_from(i), within = running_sum(own);
+    const I32 positives = earlier + within, is_positive = -own;
+    const I32 others = own != 0 ? places + 1 - positives : positives;
+    use(i, is_positive, places < int(size) ? others + others : I32{});
+    earlier += shuffle<last_lane<kLanes>>(within, within);
+  }
+}
+
+// Calls use(the rows before it, its own rows) for each tie group of two or more rows.
+template <class Use>
+RANKROC_INLINE void each_tie_group(const SortedLeaf<true>& sorted, Use use) {
+  // The first and last places of groups alternate, so a word may leave one group open.
+  Row places[64 + 1], positives_before[64 + 1], positives = 0;
+  std::size_t edges = 0;
+  std::uint64_t carry = 0;
+  for (std::size_t word = 0; word < sorted.words(); ++word) {
+    const std::uint64_t tied = sorted.tied_with_next[word], positive = sorted.positive[word];
+    for (std::uint64_t rest = tied ^ (tied << 1 | carry); rest; rest &= rest - 1, ++edges) {
+      const unsigned bit = __builtin_ctzll(rest), last = edges % 2;
+      places[edges] = Row(64 * word + bit + last);
+      positives_before[edges] = positives + popcount(positive & ((1ull << bit << last) - 1));
+    }
+    carry = tied >> 63;
+    positives += popcount(positive);
+    if (edges < 2) continue;
+    for (std::size_t k = 0; k + 1 < edges; k += 2) {
+      const Row before = positives_before[k], own = positives_before[k + 1] - before;
+      use(Counts{{places[k] - before, before}}, Counts{{places[k + 1] - places[k] - own, own}});
+    }
+    places[0] = places[edges - 1];
+    positives_before[0] = positives_before[edges - 1];
+    edges %= 2;
+  }
+}
+
+RANKROC_INLINE U64 add_halves(I32 v) { return (U64(v) & UINT32_MAX) + (U64(v) >> 32); }
+
+inline PlacementSums sum_leaf(const Leaf& leaf) {
+  const SortedLeaf<true> sorted(leaf);
+  I32 twice{};
+  U64 all_squares{}, positive_squares{};
+  each_untied_placement(sorted, leaf.size, [&](std::size_t, I32 is_positive, I32 placements) {
+    const I32 squares = placements * placements;
+    twice += placements & ~is_positive;
+    all_squares += add_halves(squares);
+    positive_squares += add_halves(squares & is_positive);
+  });
+  const std::int64_t size = leaf.size;
+  PlacementSums sums{
+      sum(twice),
+      {{std::int64_t(sum(all_squares - positive_squares)), std::int64_t(sum(positive_squares))}},
+      size};
+  each_tie_group(sorted, [&](Counts before, Counts tied) {
+    // The negatives stand first, so their placements gain a, and those of the positives lose b.
+    const std::int64_t a = tied.of[kPositive], b = tied.of[kNegative], rows = a + b;
+    sums.twice_concordant += a * b;
+    sums.squares.of[kNegative] += a * b * (4 * before.of[kPositive] + a);
+    sums.squares.of[kPositive] -= a * b * (4 * before.of[kNegative] + 3 * b);
+    sums.tie_cubes += rows * rows * rows - rows;
+  });
+  return sums;
+}
+
+inline std::uint64_t place_leaf(const Leaf& leaf, const Row* __restrict rows,
+                                std::int64_t* __restrict of_row) {
+  const SortedLeaf<true> sorted(leaf);
+  std::int32_t* placements = leaf.scratch + leaf_scratch(leaf.size) / 2;
+  I32 untied{};
+  each_untied_placement(sorted, leaf.size, [&](std::size_t first, I32 is_positive, I32 some) {
+    untied += some & ~is_positive;
+    store(placements + first, some);
+  });
+  std::uint64_t twice = sum(untied);
+  each_tie_group(sorted, [&](Counts before, Counts tied) {
+    const int a = tied.of[kPositive], b = tied.of[kNegative];
+    const I32 of_negative = I32{} + int(2 * before.of[kPositive] + a);
+    const I32 of_positive = I32{} + int(2 * before.of[kNegative] + b);
+    std::int32_t* group = placements + before.of[kNegative] + before.of[kPositive];
+    I32 places = lane_numbers<I32>();
+    for (int i = 0; i < a + b; i += kLanes, places += kLanes) {
+      const I32 shared = places < b ? of_negative : of_positive;
+      store_where(group + i, places < a + b, shared);
+    }
+    twice += a * b;
+  });
+  const std::size_t size = leaf.size;
+  if (rows) {
+    for (std::size_t i = 0; i < size; ++i) of_row[rows[sorted.position(i)]] = placements[i];
+  } else {
+#pragma GCC unroll 8
+    for (std::size_t i = 0; i < size; ++i) of_row[sorted.position(i)] = placements[i];
+  }
+  return twice;
+}
+
+}  // namespace rankroc::RANKROC_ISA

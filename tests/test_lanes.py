@@ -1,0 +1,35 @@
+"""Short vectors of a batch are sorted side by side, and must get the bits that they get alone."""
+
+import numpy as np
+import pytest
+from scipy.special import expit
+
+import rankroc
+
+KINDS = {
+    "normal": lambda x: x,
+    "ratings": np.round,
+    "tenths": lambda x: np.round(x) / 10,
+    "integers": lambda x: (5 * x).astype(np.int16),
+    "float32": lambda x: x.astype(np.float32),
+    "piled": lambda x: expit(15 * x),
+    "close": lambda x: np.where(x > 2, 1e300, 1 + x * 1e-13),
+    "columns": np.asfortranarray,
+    "some-nan": lambda x: np.where(x > 3.9, np.nan, x),
+}
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("rows", [16, 17, 100, 257])
+@pytest.mark.parametrize("own_labels", [False, True])
+def test_a_batch_has_the_moments_of_its_vectors(kind, rows, own_labels, each_isa):
+    rng = np.random.default_rng(rows)
+    y = np.tile(np.arange(rows) % 3 == 0, (35, 1))
+    y = rng.permuted(y, axis=1) if own_labels else y
+    x = KINDS[kind](rng.standard_normal(y.shape) + y / 2)
+    options = {"method": "logit", "nan_policy": "omit", "direction": ("higher", "lower")[rows % 2]}
+    alone = [rankroc.auc_interval(*vector, **options) for vector in zip(y, x, strict=True)]
+    for _ in each_isa():
+        batch = rankroc.auc_interval(y if own_labels else y[0], x, axis=-1, **options)
+        for field in ("estimate", "standard_error", "n_positives", "n_omitted"):
+            np.testing.assert_array_equal(getattr(batch, field), [getattr(a, field) for a in alone])
