@@ -50,15 +50,22 @@ class Design(NamedTuple):
     def checked_units(self) -> Units:
         """Return the units, refusing a stratum that can show no variance."""
         assert self.units is not None
-        if self.units.strata is not None:
-            alone = np.bincount(self.units.strata)[self.units.strata] == 1
-            if alone.any():
-                raise ValueError(
-                    f"the stratum of row {alone[self.units.of_row].argmax()} has one "
-                    f"{'cluster' if self.clustered else 'row'}, so its variance is unknown; "
-                    "merge it with a similar stratum"
-                )
+        strata = self.units.strata
+        if strata is not None and _has_stratum_of_one(strata):
+            alone = np.bincount(strata)[strata] == 1
+            raise ValueError(
+                f"the stratum of row {alone[self.units.of_row].argmax()} has one "
+                f"{'cluster' if self.clustered else 'row'}, so its variance is unknown; "
+                "merge it with a similar stratum"
+            )
         return self.units
+
+
+def _has_stratum_of_one(strata: Codes) -> bool:
+    # In a large survey, a few of the units usually show two in every stratum.
+    if len(strata) > 10_000 and np.bincount(strata[::61], minlength=strata.max() + 1).min() > 1:
+        return False
+    return 1 in np.bincount(strata).tolist()
 
 
 INDEPENDENT = Design()
@@ -84,9 +91,8 @@ def design_from(clusters: Array | None, strata: Array | None) -> Design:
     if strata is None:
         return INDEPENDENT
     if clusters is None:
-        return Design(
-            Units(np.arange(len(strata), dtype=np.uint32), len(strata), strata.astype(np.uint32))
-        )
+        rows = np.arange(len(strata), dtype=np.uint32)
+        return Design(Units(rows, len(rows), strata.astype(np.uint32, copy=False)))
     of_row, count = calls.unit_codes(
         strata.astype(np.uint64) << np.uint64(32) | clusters.astype(np.uint64)
     )
