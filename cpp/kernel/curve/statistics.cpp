@@ -152,7 +152,9 @@ double evaluate(const Worker& worker, const Statistic& statistic, const SortedMa
 
 double evaluate(const Worker& worker, const Statistic& statistic, const Subjects& subjects,
                 const Scores& scores) {
-  if (statistic.is<Auc>() && !subjects.weights.data() && !scores.tie_groups) {
+  if (statistic.is<Auc>() && subjects.weights.data())
+    return area_under(worker, make_weighted_table(worker, subjects, scores).weights());
+  if (statistic.is<Auc>() && !scores.tie_groups) {
     return share_of_pairs(twice_concordant(worker, marker_of(subjects, scores)), subjects.counts);
   }
   return evaluate(worker, statistic, sort_marker(worker, statistic, subjects, scores, false));

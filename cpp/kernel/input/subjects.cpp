@@ -1,6 +1,7 @@
 #include "kernel/input/subjects.hpp"
 
 #include <cmath>
+#include <cstring>
 
 #include "kernel/simd/dispatch.hpp"
 
@@ -59,7 +60,11 @@ void read_weights(const Worker& worker, const Column& column, Subjects& subjects
   each_block(worker, column, subjects.size(),
              [&](std::size_t first, std::size_t count, const Key* keys, KeyRange range) {
                double* weights = subjects.weights.data() + first;
-               keys_to_numbers(column.type, keys, count, weights);
+               if (is_floating(column.type) && range.low > zero) {
+                 std::memcpy(weights, keys, count * sizeof(Key));  // A positive float is its key.
+               } else {
+                 keys_to_numbers(column.type, keys, count, weights);
+               }
                if (range.low > zero && (!is_floating(column.type) || range.high < kInfinityKey))
                  return;
                for (std::size_t i = 0; i < count; ++i) {
@@ -84,7 +89,9 @@ void add_up_weights(const Worker& worker, Subjects& subjects) {
     const double weight = subjects.weights[row];
     negatives += kShare[kNegative][subjects.classes[row]] * weight;
     positives += kShare[kPositive][subjects.classes[row]] * weight;
-    if (subjects.frequencies) whole &= weight == std::floor(weight);
+  });
+  worker.in_order(subjects.frequencies ? subjects.size() : 0, [&](std::size_t row) {
+    whole &= subjects.weights[row] == std::floor(subjects.weights[row]);
   });
   subjects.total_weights = {{negatives, positives}};
   if (!whole || !(negatives + positives <= (subjects.frequencies ? 0x1p53 : 1e290))) {

@@ -18,8 +18,15 @@ struct Cursor {
 };
 
 Cursor measure(const std::uint8_t* marks, std::size_t n) {
+  constexpr std::uint64_t kOnes = 0x0101010101010101;
   std::uint32_t positives = 0, ends = 0;
-  for (std::size_t i = 0; i < n; ++i) {
+  std::size_t i = 0;
+  for (std::uint64_t eight; i + 8 <= n; i += 8) {
+    std::memcpy(&eight, marks + i, sizeof eight);
+    positives += (eight & kOnes) * kOnes >> 56;
+    ends += (eight / kTieGroupEnd & kOnes) * kOnes >> 56;
+  }
+  for (; i < n; ++i) {
     positives += marks[i] & kPositive;
     ends += marks[i] / kTieGroupEnd;
   }
@@ -96,10 +103,20 @@ void fill_by_counting(const Worker& worker, const Subjects& subjects, const Scor
   });
 }
 
-// Sums the weights by tie group, and within one in the order of the rows, so that the
-// result does not depend on how a sort placed ties. `weight_at(place)` is negated for a negative.
-template <class WeightAt>
-void sum_weights(const Worker& worker, TieTable& table, WeightAt weight_at) {
+// Sums the weights by tie group, and within one in the order of the rows, so that the result does
+// not depend on how a sort placed ties. This one deals the weights to their groups.
+void weigh_by_rows(const Worker& worker, const Subjects& subjects, TieTable& table) {
+  const Buffer<Row> next(table.tie_groups);
+  const Buffer<double> sorted(subjects.used());  // Negated for a negative.
+  worker.in_order(table.tie_groups, [&](std::size_t g) { next[g] = Row(total(table.points[g])); });
+  worker.in_order(subjects.size(), [&](std::size_t row) {
+    const Class own = subjects.classes[row];
+    if (own == kOmitted) return;
+    // Scores edited meanwhile may give a group more rows than it was counted to have.
+    const std::size_t place =
+        std::min<std::size_t>(next[table.tie_group_of_row[row]]++, sorted.size() - 1);
+    sorted[place] = (2 * own - 1) * subjects.weights[row];
+  });
   table.weighted_points = Buffer<Weights>(table.tie_groups + 1);
   table.weighted_points[0] = {};
   const Counts* points = table.points.data();
@@ -110,7 +127,7 @@ void sum_weights(const Worker& worker, TieTable& table, WeightAt weight_at) {
         for (std::size_t g = first, place = total(points[g]); g < first + n; ++g) {
           for (const std::size_t stop = total(points[g + 1]); place < stop; ++place) {
             // Halving a sum or a gap selects without a branch.
-            const double weight = weight_at(place), size = std::abs(weight);
+            const double weight = sorted[place], size = std::abs(weight);
             sum.of[kNegative] += (size - weight) / 2;
             sum.of[kPositive] += (size + weight) / 2;
           }
@@ -119,38 +136,86 @@ void sum_weights(const Worker& worker, TieTable& table, WeightAt weight_at) {
       });
 }
 
-// Deals the weights to their groups.
-void weigh_by_rows(const Worker& worker, const Subjects& subjects, TieTable& table) {
-  const Buffer<Row> next(table.tie_groups);
-  const Buffer<double> sorted(subjects.used());
-  worker.in_order(table.tie_groups, [&](std::size_t g) { next[g] = Row(total(table.points[g])); });
-  worker.in_order(subjects.size(), [&](std::size_t row) {
-    const Class own = subjects.classes[row];
-    if (own == kOmitted) return;
-    // Scores edited meanwhile may give a group more rows than it was counted to have.
-    const std::size_t place =
-        std::min<std::size_t>(next[table.tie_group_of_row[row]]++, sorted.size() - 1);
-    sorted[place] = (2 * own - 1) * subjects.weights[row];
-  });
-  sum_weights(worker, table, [&](std::size_t place) { return sorted[place]; });
-}
-
-// Fetches the weights along a ranking, which is faster if there are few ties to put in row order.
-void weigh_by_ranking(const Worker& worker, const Subjects& subjects, const Ranking& ranking,
-                      TieTable& table) {
+void put_ties_in_row_order(const Worker& worker, const Subjects& subjects, const Ranking& ranking) {
   Row* order = ranking.order.data();
   std::uint8_t* marks = ranking.marks.data();
-  worker.in_order(table.tie_groups < subjects.used() ? table.tie_groups : 0, [&](std::size_t g) {
-    const std::size_t start = total(table.points[g]), stop = total(table.points[g + 1]);
-    if (stop - start == 1) return;
-    std::sort(order + start, order + stop);
-    for (std::size_t i = start; i < stop; ++i) marks[i] = subjects.classes[order[i]];
+  const std::size_t size = ranking.order.size();
+  for (std::size_t start = 0, next_check = kPassRows; start < size;) {
+    if (start >= next_check) worker.check(), next_check = start + kPassRows;
+    std::size_t stop = start + 8;
+    if (stop > size || measure(marks + start, 8).group < 8) {
+      for (stop = start + 1; marks[stop - 1] < kTieGroupEnd;) ++stop;
+      std::sort(order + start, order + stop);
+      for (std::size_t i = start; i < stop; ++i) marks[i] = subjects.classes[order[i]];
+      marks[stop - 1] |= kTieGroupEnd;
+    }
+    start = stop;
+  }
+}
+
+// The same sums, from weights fetched along a ranking. It is faster if there are few ties.
+void weigh_by_ranking(const Worker& worker, const Subjects& subjects, const Ranking& ranking,
+                      TieTable& table) {
+  using Pair = double __attribute__((vector_size(sizeof(Weights))));
+  static constexpr Pair kOwnClass[] = {{1, 0}, {0, 1}, {1, 0}, {0, 1}};  // By mark.
+  const std::size_t size = ranking.order.size();
+  if (table.tie_groups < size) put_ties_in_row_order(worker, subjects, ranking);
+  const Buffer<double> sorted(size);
+  worker.each_range(size, kPassRows / 4, [&](std::size_t first, std::size_t n, const Worker&) {
+    const Row* __restrict order = ranking.order.data() + first;
+    const double* __restrict weights = subjects.weights.data();
+    double* __restrict out = sorted.data() + first;
+#pragma GCC unroll 4
+    for (std::size_t i = 0; i < n; ++i) out[i] = weights[order[i]];
   });
-  sum_weights(worker, table,
-              [=, weights = subjects.weights.data(), last = subjects.used() - 1](std::size_t i) {
-                __builtin_prefetch(weights + order[std::min(i + 48, last)]);
-                return (2 * (marks[i] & kPositive) - 1) * weights[order[i]];
-              });
+  table.weighted_points = Buffer<Weights>(table.tie_groups + 1);
+  table.weighted_points[0] = {};
+  Weights* next_point = table.weighted_points.data() + 1;
+  Pair so_far{};
+  worker.limited_to(1).each_range(size, kPassRows,
+                                  [&](std::size_t first, std::size_t n, const Worker&) {
+                                    const std::uint8_t* marks = ranking.marks.data() + first;
+                                    const double* weights = sorted.data() + first;
+                                    Weights* point = next_point;
+                                    Pair sum = so_far;
+#pragma GCC unroll 4
+                                    for (std::size_t i = 0; i < n; ++i) {
+                                      const std::size_t mark = marks[i];
+                                      sum += weights[i] * kOwnClass[mark];
+                                      std::memcpy(point, &sum, sizeof sum);
+                                      point += mark / kTieGroupEnd;
+                                    }
+                                    next_point = point, so_far = sum;
+                                  });
+}
+
+enum class Parts { kWeightsOnly, kCounts, kCountsAndRows };
+
+TieTable table_with(const Worker& worker, const Subjects& subjects, const Scores& scores,
+                    Parts parts) {
+  const bool weighted = subjects.weights.data(), keep_rows = parts == Parts::kCountsAndRows;
+  if (auto table = table_without_sorting(worker, subjects, scores, keep_rows || weighted)) {
+    if (weighted) weigh_by_rows(worker, subjects, *table);
+    return std::move(*table);
+  }
+  TieTable table;
+  const Ranking ranking = rank(worker, marker_of(subjects, scores));
+  const std::size_t size = subjects.used();
+  if (weighted) {
+    worker.limited_to(1).each_range(
+        size, kPassRows, [&](std::size_t first, std::size_t n, const Worker&) {
+          table.tie_groups += measure(ranking.marks.data() + first, n).group;
+        });
+  }
+  const bool by_rows = weighted && size - table.tie_groups > std::min(size / 16, 8 * kPassRows);
+  if (keep_rows || by_rows) table.tie_group_of_row = Buffer<Row>(subjects.size());
+  if (parts != Parts::kWeightsOnly || by_rows) fill_by_ranking(worker, ranking, table);
+  if (by_rows) {
+    weigh_by_rows(worker, subjects, table);
+  } else if (weighted) {
+    weigh_by_ranking(worker, subjects, ranking, table);
+  }
+  return table;
 }
 
 }  // namespace
@@ -197,25 +262,11 @@ Buffer<Row> example_rows(const Worker& worker, const Subjects& subjects, const T
 
 TieTable make_tie_table(const Worker& worker, const Subjects& subjects, const Scores& scores,
                         bool keep_rows) {
-  const bool weighted = subjects.weights.data() != nullptr;
-  if (auto table = table_without_sorting(worker, subjects, scores, keep_rows || weighted)) {
-    if (weighted) weigh_by_rows(worker, subjects, *table);
-    return std::move(*table);
-  }
-  TieTable table;
-  const Ranking ranking = rank(worker, marker_of(subjects, scores));
-  std::size_t tied = 0;
-  worker.in_order(weighted ? subjects.used() : 0,
-                  [&](std::size_t i) { tied += ranking.marks[i] < kTieGroupEnd; });
-  const bool by_rows = tied > std::min(subjects.used() / 16, 8 * kPassRows);
-  if (keep_rows || by_rows) table.tie_group_of_row = Buffer<Row>(subjects.size());
-  fill_by_ranking(worker, ranking, table);
-  if (by_rows) {
-    weigh_by_rows(worker, subjects, table);
-  } else if (weighted) {
-    weigh_by_ranking(worker, subjects, ranking, table);
-  }
-  return table;
+  return table_with(worker, subjects, scores, keep_rows ? Parts::kCountsAndRows : Parts::kCounts);
+}
+
+TieTable make_weighted_table(const Worker& worker, const Subjects& subjects, const Scores& scores) {
+  return table_with(worker, subjects, scores, Parts::kWeightsOnly);
 }
 
 }  // namespace rankroc

@@ -31,6 +31,8 @@ struct TieTable {
 
 TieTable make_tie_table(const Worker& worker, const Subjects& subjects, const Scores& scores,
                         bool keep_rows);
+// For subjects with weights. It may lack `points`.
+TieTable make_weighted_table(const Worker& worker, const Subjects& subjects, const Scores& scores);
 
 // The table of scores that need no sort, being tie groups already or few distinct values. Otherwise
 // nothing. Weights are left out.
