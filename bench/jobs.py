@@ -13,6 +13,7 @@ from MLstatkit import Delong_test
 from sklearn import metrics
 
 import command_jobs
+import corner_jobs
 import data
 import default_jobs
 import fit_jobs
@@ -112,6 +113,7 @@ def all_jobs() -> list[Job]:
         interface_jobs,
         inference_jobs,
         default_jobs,
+        corner_jobs,
         screening_jobs,
         risk_jobs,
         fit_jobs,
