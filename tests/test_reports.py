@@ -30,7 +30,7 @@ def test_html_is_self_contained_and_names_stay_text(command, path):
     out = path.with_name("out.html")
     assert command("compare", path, *LABEL, "--bands", "--seed", 77, "--report", out)[0] == 0
     page = out.read_text("utf-8")
-    assert all(w in page for w in (html.escape(HOSTILE), "seed 77", rankroc.__version__, "Holm"))
+    assert all(w in page for w in (html.escape(HOSTILE), "seed (77)", rankroc.__version__, "Holm"))
     assert "<script" not in page
     images = re.findall(r'(?:src|href)="([^"]*)"', page)
     assert len(images) == 4
@@ -97,7 +97,9 @@ def test_a_private_report_stays_private(command, path):
         (("--method", "bootstrap"), ("percentiles", "seed 0"), ("DeLong", "Nothing was")),
         (("--method", "venkatraman"), ("permutation", "Bonferroni's correction"), ("Wald",)),
         (("--folds", "site"), ("Nadeau and Bengio (2003)", "mean over the folds"), ("DeLong",)),
-        (("--cluster", "patient"), ("Obuchowski (1997)",), ("Clarke-Pearson",)),
+        (("--cluster", "patient"), ("Obuchowski (1997)",), ("Clarke-Pearson", "band")),
+        (("--bands",), ("Agresti and Coull", "Nothing was"), ("bootstrap",)),
+        (("--bands", "--cluster", "patient"), ("seed 0, each band drew",), ("Nothing was",)),
         (("--by", "site", "--scores", "risk"), ("MOVER", "the one pair"), ("same subjects",)),
     ],
 )

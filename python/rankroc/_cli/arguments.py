@@ -107,8 +107,8 @@ def _add_compare(parser: Parser) -> None:
     )
     _add_alpha(parser)
     _add_adjust(parser, "holm")
-    add("--bands", action="store_true", help="draw bootstrap bands in the report")
-    _add_output(parser, "the bands and of a resampling --method")
+    add("--bands", action="store_true", help="draw pointwise bands in the report")
+    _add_output(parser, "a resampling --method, and of --bands with --cluster")
 
 
 def _add_calibrate(parser: Parser) -> None:

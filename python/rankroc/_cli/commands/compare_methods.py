@@ -62,6 +62,10 @@ METHODS = {
         takes_clusters=False,
     ),
 }
+BANDS = (
+    "Agresti and Coull's (1998) limits for the sensitivity, widened by how far the threshold may "
+    "move (a method of rankroc's own)"
+)
 RESAMPLING = {"bootstrap": "bootstrap replicates", "venkatraman": "permutations"}
 
 
@@ -72,7 +76,7 @@ def check_options(options: Namespace) -> None:
     if options.folds is not None:
         for option, reason in (
             ("method", "the named methods take the scores as independent"),
-            ("bands", "a bootstrap would not refit the models"),
+            ("bands", "the bands take the scores as independent"),
             (
                 "cluster",
                 "the variance comes from the folds, each of which must hold whole clusters",
@@ -116,6 +120,7 @@ def describe_intervals(data: Dataset, options: Namespace) -> list[str]:
         design,
         f"The area under each ROC curve (AUC) is {area}, and its variance is {variance}.",
         f"The {level} intervals are {method.intervals_are}.",
+        f"The curves' pointwise {level} bands are {BANDS}." * options.bands,
     ]
 
 
@@ -159,8 +164,8 @@ def describe_draws(options: Namespace) -> str:
     uses = []
     if options.method in RESAMPLING:
         uses.append(f"the method drew {DEFAULT_RESAMPLES:,} {RESAMPLING[options.method]}")
-    if options.bands:
-        uses.append("the curves were drawn with pointwise bands")
+    if options.bands and options.cluster is not None:
+        uses.append(f"each band drew {DEFAULT_RESAMPLES:,} bootstrap replicates of whole clusters")
     if not uses:
         return f"Nothing was resampled, so the seed ({options.seed}) has no effect."
     return f"With seed {options.seed}, {', and '.join(uses)}."
