@@ -20,7 +20,7 @@ class Estimate(VectorResult):
     estimate, standard_error, low, high
         All on the statistic's own scale.
     confidence_level, alternative, method
-        As used. For one vector, `method` is "score" where the default had to fall back on it.
+        As used. For one vector, `method` is "score" where "logit" had to fall back on it.
     name
         The statistic, in words.
     n_positives, n_negatives, n_omitted

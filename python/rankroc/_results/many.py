@@ -36,7 +36,8 @@ class MultipleComparison(Result):
         margin, also `noninferiority_pvalue` and `equivalence_pvalue`, which are not either.
     joint
         The test that all are equal. It is Bonferroni's over the pairs for Venkatraman's test, and
-        by default where the smaller class has no more subjects than there are classifiers.
+        by default where there are more classifiers than subjects in the smaller class, or too few
+        clusters or folds.
     summary
         A row for each classifier: `name`, `auc`, `standard_error`, the default interval's `low` and
         `high`, `somers_d`, the best `accuracy` with its `threshold`, `fpr` and `tpr`, and
