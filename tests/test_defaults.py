@@ -1,5 +1,6 @@
 """The default intervals and tests: their formula, and what must hold of them on any data."""
 
+import pickle
 from itertools import combinations, product
 
 import numpy as np
@@ -171,3 +172,16 @@ def test_binary_tests_that_often_never_vary_are_covered(sizes, first):
     truth = (first[0] - first[1] - 0.019) / 2
     result = r.auc_difference(y, a, b)
     assert np.mean((result.low <= truth) & (truth <= result.high)) >= 0.9
+
+
+@pytest.mark.parametrize("statistic", [r.AUC(), r.PartialAUC(fpr=(0, 0.2))], ids=["auc", "partial"])
+def test_the_limits_of_a_contrast_stay_within_its_range(rng, statistic):
+    y, top = np.arange(16) < 6, statistic.bounds[1]
+    scores = {
+        name: rng.normal(size=16) + shift * y for name, shift in zip("abc", (4, 3, -3), strict=True)
+    }
+    many = r.compare_all(scores, y_true=y, statistic=statistic, confidence_level=0.999, rng=0)
+    weights = [[1, 0, 0], [0, 0, -2], [0.5, 0.5, 0], [0.5, 0.5, -1]]
+    contrast = pickle.loads(pickle.dumps(many)).contrast(weights)
+    assert contrast.high == approx([top, 0, top, top])
+    assert (contrast.low >= [0, -2 * top, 0, -top]).all()

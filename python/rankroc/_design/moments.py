@@ -80,6 +80,7 @@ class JointMoments(NamedTuple):
     positive_covariance: Floats | None = None
     # For the default methods, how far each marker's own 95% limits lie below and above it.
     half_widths: Floats | None = None
+    bounds: tuple[float, float] = (-INF, INF)  # Of the statistic.
 
     def difference(self, first: Array, second: Array) -> Difference:
         """Return the differences of some pairs."""

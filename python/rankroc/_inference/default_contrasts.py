@@ -15,6 +15,7 @@ from rankroc._design.moments import (
 )
 from rankroc._inference.contrasts import JointTest, hotelling_pvalue
 from rankroc._inference.distributions import pvalue
+from rankroc._inference.intervals import Bounds
 from rankroc._inference.pivots import Pivot, PivotSide, paired_slopes, side_through
 from rankroc._inference.scales import Limits
 from rankroc._records import pick
@@ -113,7 +114,19 @@ def default_contrast(
         shifts = basis.T @ (basis @ values)
         extra = 2 * abs(shifts) * np.where(shifts > 0, below, above)
         test = _hotelling(basis, values, covariance + np.diag(extra), sources, used)
-    return np.asarray(estimates), np.sqrt(variances), pivot.limits(tail), test
+    limits = _within_range(pivot.limits(tail), rows, joint.bounds)
+    return np.asarray(estimates), np.sqrt(variances), limits, test
+
+
+def _within_range(limits: Limits, rows: Floats, bounds: Bounds) -> Limits:
+    """Clip to what each weighted sum can be. The value tested, 0, always counts as possible."""
+    least, greatest = (
+        (rows * np.select([rows > 0, rows < 0], ends)).sum(axis=1)
+        for ends in (bounds, bounds[::-1])
+    )
+    return Limits(
+        np.maximum(limits.low, least.clip(max=0)), np.minimum(limits.high, greatest.clip(min=0))
+    )
 
 
 def supports_joint_test(joint: JointMoments) -> bool:

@@ -98,6 +98,10 @@ def tabulate(
     labels = np.fromiter(names, object)
     table = Table({"first": labels[first].tolist(), "second": labels[second].tolist()} | pairs)
     summary = _summary(question, many, names, with_limits.each, best)
+    if joint is not None:  # Contrasts need the bounds, and not the pairs' variances.
+        joint = joint._replace(
+            difference_variances=np.empty((0, 0)), bounds=question.statistic.bounds
+        )
     result = MultipleComparison._of(
         {
             "names": names,
@@ -118,7 +122,7 @@ def tabulate(
             "n_resamples": question.options and question.options.n_resamples,
             "direction": many.directions,
             **design_fields(study.blocks),
-            "_joint": joint and joint._replace(difference_variances=np.empty((0, 0))),
+            "_joint": joint,
         }
     )
     vars(result)["joint"] = result._all_equal()
