@@ -178,3 +178,12 @@ def test_long_names_stay_distinct_in_the_matrix(two_markers):
     }
     labels = plot.pairs(rankroc.compare_all(scores, y_true=two_markers[0])).get_yticklabels()
     assert len({label.get_text().partition("[")[0] for label in labels}) == 12
+
+
+def test_with_folds_the_legend_has_the_estimate_that_its_interval_is_of(rng):
+    y, folds = np.arange(200) < 100, np.arange(200) % 5
+    curve = rankroc.roc(y, rng.normal(size=200) + 2 * y + 10 * folds, folds=folds)
+    mean = curve.interval()
+    assert curve.auc < mean.low
+    (label,) = curve.plot().get_legend().get_texts()
+    assert label.get_text().startswith(f"Mean AUC over folds {mean.estimate:.3f} (")

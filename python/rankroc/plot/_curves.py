@@ -90,9 +90,10 @@ def roc(
         # Weights of no stated type have no interval.
         if interval and (sample.weights is None or sample.weight_type != UNTYPED):
             estimate = curve.interval(confidence_level=confidence_level)
-            facts = (
-                f"AUC {text.fixed(curve.auc, estimate.standard_error)} ({text.interval(estimate)})"
-            )
+            # With folds the interval is of their mean, which is not the pooled curve's area.
+            words = "AUC" if estimate.n_folds is None else "Mean AUC over folds"
+            value = text.fixed(estimate.estimate, estimate.standard_error)
+            facts = f"{words} {value} ({text.interval(estimate)})"
         if partial is not None:
             _shade(axes, fpr, tpr, partial, look["color"])
             area = measure(sample, partial)
