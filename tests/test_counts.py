@@ -223,3 +223,12 @@ def test_tango_is_refused_where_it_does_not_apply():
         of_pairs(3, 4, 20, "ppv", method="tango")
     with pytest.raises(ValueError, match="pass method='mover-wilson'"):
         of_pairs(3, 4, 20, method="tango", cluster=np.arange(40) % 6)
+
+
+def test_a_contrast_may_leave_out_an_infinite_likelihood_ratio(rng):
+    y = np.arange(40) < 20
+    scores = {"a": 2.0 * y, "b": rng.normal(size=40) + y, "c": rng.normal(size=40) + y}
+    statistic = AtThreshold((0.5, 0.5, 0.5), "positive_likelihood_ratio")
+    many = rankroc.compare_all(scores, y_true=y, statistic=statistic)
+    contrast = many.contrast([0, 0.5, 0.5])
+    assert 0 <= contrast.low < many.estimate[1:].mean() < contrast.high < many.estimate[0] == np.inf

@@ -56,9 +56,10 @@ def _slopes(joint: JointMoments, used: Array, is_auc: bool) -> tuple[Floats, Flo
     """Return how each marker's variance grows below it and above it, and the far slope."""
     assert joint.half_widths is not None
     each = joint.each
-    below, above = (
-        np.asarray(side_through(width, each.variance).slope) for width in joint.half_widths
-    )
+    with np.errstate(invalid="ignore"):  # An infinite estimate has no slope.
+        below, above = (
+            np.asarray(side_through(width, each.variance).slope) for width in joint.half_widths
+        )
     if not (is_auc and joint.same_subjects[used[0], used].all()):
         return below, above, np.zeros_like(below)
     # On the same subjects much of the skew cancels, though less against a mean than in a pair.
