@@ -1,5 +1,7 @@
 #include "kernel/design/unit_totals.hpp"
 
+#include "kernel/input/class_sums.hpp"
+
 namespace rankroc {
 namespace {
 
@@ -66,14 +68,8 @@ bool are_rows(const Worker& worker, const Cohort& cohort, const Units& units) {
 UnitSquares row_squares(const Worker& worker, const Subjects& subjects, const Units& units,
                         const double* influences) {
   const Class* classes = subjects.classes.data();
-  const Weights squares = sum_pieces(worker, units.count, [=](std::size_t first, std::size_t n) {
-    constexpr Weights kOwnClass[] = {{{1, 0}}, {{0, 1}}, {{0, 0}}};
-    Weights sums{};
-    for (std::size_t row = first; row < first + n; ++row) {
-      for (Class c : {kNegative, kPositive})
-        sums.of[c] += kOwnClass[classes[row]].of[c] * (influences[row] * influences[row]);
-    }
-    return sums;
+  const Weights squares = sum_by_class(worker, units.count, classes, [=](std::size_t row) {
+    return influences[row] * influences[row];
   });
   UnitSquares result{0, squares, subjects.used(), subjects.counts};
   const auto total_of = [=](std::size_t row) { return RowTotal{influences[row], classes[row]}; };

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <cstring>
 
+#include "kernel/input/class_sums.hpp"
 #include "kernel/simd/dispatch.hpp"
 
 namespace rankroc {
@@ -56,44 +57,50 @@ Counts classify_unmasked(const LabelRule& rule, const Column& labels, const Colu
 
 void read_weights(const Worker& worker, const Column& column, Subjects& subjects) {
   subjects.weights = Buffer<double>(subjects.size());
+  double* weights = subjects.weights.data();
   const Key zero = key_of_unit(column.type, 0);
-  each_block(worker, column, subjects.size(),
-             [&](std::size_t first, std::size_t count, const Key* keys, KeyRange range) {
-               double* weights = subjects.weights.data() + first;
-               if (is_floating(column.type) && range.low > zero) {
-                 std::memcpy(weights, keys, count * sizeof(Key));  // A positive float is its key.
-               } else {
-                 keys_to_numbers(column.type, keys, count, weights);
-               }
-               if (range.low > zero && (!is_floating(column.type) || range.high < kInfinityKey))
-                 return;
-               for (std::size_t i = 0; i < count; ++i) {
-                 const double weight = weights[i];
-                 if (weight > 0 && weight < HUGE_VAL) continue;
-                 weights[i] = 0;
-                 const bool labelled = omit(subjects, first + i);
-                 // A row of weight 0 is absent, so nothing of it counts as missing.
-                 if (!labelled && weight == 0) --subjects.missing;
-                 if (!labelled || weight == 0) continue;
-                 if (weight == weight) throw BadInput(BadInput::kWeights);
-                 ++subjects.missing;
-               }
-             });
+  const bool floating = is_floating(column.type);
+  std::atomic<bool> all_positive = true;  // And finite.
+  worker.each_range(
+      subjects.size(), kPassRows, [&](std::size_t start, std::size_t n, const Worker& task) {
+        Column piece = column;
+        piece.data = column.at(start);
+        each_block(task, piece, n,
+                   [&](std::size_t first, std::size_t count, const Key* keys, KeyRange range) {
+                     if (floating && range.low >= zero) {
+                       std::memcpy(weights + start + first, keys,
+                                   count * sizeof(Key));  // Such a float is its key.
+                     } else {
+                       keys_to_numbers(column.type, keys, count, weights + start + first);
+                     }
+                     if (range.low <= zero || (floating && range.high >= kInfinityKey))
+                       all_positive = false;
+                   });
+      });
+  if (all_positive) return;
+  worker.in_order(subjects.size(), [&](std::size_t row) {
+    const double weight = weights[row];
+    if (weight > 0 && weight < HUGE_VAL) return;
+    weights[row] = 0;
+    const bool labelled = omit(subjects, row);
+    // A row of weight 0 is absent, so nothing of it counts as missing.
+    if (!labelled && weight == 0) --subjects.missing;
+    if (!labelled || weight == 0) return;
+    if (weight == weight) throw BadInput(BadInput::kWeights);
+    ++subjects.missing;
+  });
 }
 
 void add_up_weights(const Worker& worker, Subjects& subjects) {
-  double negatives = 0, positives = 0;
+  const Class* classes = subjects.classes.data();
+  const double* weights = subjects.weights.data();
+  subjects.total_weights =
+      sum_by_class(worker, subjects.size(), classes, [=](std::size_t row) { return weights[row]; });
+  const auto [negatives, positives] = subjects.total_weights.of;
   bool whole = true;
-  worker.in_order(subjects.size(), [&](std::size_t row) {
-    constexpr double kShare[2][3] = {{1, 0, 0}, {0, 1, 0}};
-    const double weight = subjects.weights[row];
-    negatives += kShare[kNegative][subjects.classes[row]] * weight;
-    positives += kShare[kPositive][subjects.classes[row]] * weight;
-  });
   worker.in_order(subjects.frequencies ? subjects.size() : 0, [&](std::size_t row) {
     whole &= subjects.weights[row] == std::floor(subjects.weights[row]);
   });
-  subjects.total_weights = {{negatives, positives}};
   if (!whole || !(negatives + positives <= (subjects.frequencies ? 0x1p53 : 1e290))) {
     throw BadInput(BadInput::kWeights);
   }

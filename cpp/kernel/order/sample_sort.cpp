@@ -153,7 +153,12 @@ template <class BucketOf, class RowOf>
     const std::size_t slot = 2 * std::size_t{bucket_of(i)} + classes[i];
     std::size_t cursor = cursors[slot];
     keys_out[cursor] = keys[i];
-    if constexpr (!std::is_null_pointer_v<RowOf>) rows_out[cursor] = row_of(i);
+    if constexpr (!std::is_null_pointer_v<RowOf>) {
+      rows_out[cursor] = row_of(i);
+      // With twice as many open lines, the stores would wait for each new one.
+      __builtin_prefetch(keys_out + cursor + 8, 1, 2);
+      __builtin_prefetch(rows_out + cursor + 16, 1, 2);
+    }
     if ((++cursor & page_mask) == 0) [[unlikely]]
       cursor = turn_page(lane, slot, cursor);
     cursors[slot] = cursor;

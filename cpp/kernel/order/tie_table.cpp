@@ -3,6 +3,7 @@
 #include <cmath>
 #include <stdexcept>
 
+#include "kernel/input/class_sums.hpp"
 #include "kernel/order/hash_tally.hpp"
 #include "kernel/order/probe.hpp"
 #include "kernel/order/ranking.hpp"
@@ -156,8 +157,6 @@ void put_ties_in_row_order(const Worker& worker, const Subjects& subjects, const
 // The same sums, from weights fetched along a ranking. It is faster if there are few ties.
 void weigh_by_ranking(const Worker& worker, const Subjects& subjects, const Ranking& ranking,
                       TieTable& table) {
-  using Pair = double __attribute__((vector_size(sizeof(Weights))));
-  static constexpr Pair kOwnClass[] = {{1, 0}, {0, 1}, {1, 0}, {0, 1}};  // By mark.
   const std::size_t size = ranking.order.size();
   if (table.tie_groups < size) put_ties_in_row_order(worker, subjects, ranking);
   const Buffer<double> sorted(size);
@@ -171,17 +170,17 @@ void weigh_by_ranking(const Worker& worker, const Subjects& subjects, const Rank
   table.weighted_points = Buffer<Weights>(table.tie_groups + 1);
   table.weighted_points[0] = {};
   Weights* next_point = table.weighted_points.data() + 1;
-  Pair so_far{};
+  ClassPair so_far{};
   worker.limited_to(1).each_range(size, kPassRows,
                                   [&](std::size_t first, std::size_t n, const Worker&) {
                                     const std::uint8_t* marks = ranking.marks.data() + first;
                                     const double* weights = sorted.data() + first;
                                     Weights* point = next_point;
-                                    Pair sum = so_far;
+                                    ClassPair sum = so_far;
 #pragma GCC unroll 4
                                     for (std::size_t i = 0; i < n; ++i) {
                                       const std::size_t mark = marks[i];
-                                      sum += weights[i] * kOwnClass[mark];
+                                      sum += weights[i] * kOwnClass[mark & kPositive];
                                       std::memcpy(point, &sum, sizeof sum);
                                       point += mark / kTieGroupEnd;
                                     }
