@@ -41,22 +41,27 @@ PyObject* plain_rows(PyObject*, PyObject* const* arguments, Py_ssize_t count) {
 // Interned, as are the same words in Python source, so that identity is enough.
 PyObject *higher, *lower, *refuse;
 
-// small_auc(labels, scores, direction, nan_policy, *unset): the AUC of one short, clean vector
-// under default options. Anything else gives None.
+// small_auc(labels, scores, direction, nan_policy, weights, *unset): the AUC of one short, clean
+// vector under default options. Anything else gives None.
 PyObject* small_auc(PyObject*, PyObject* const* arguments, Py_ssize_t count) {
-  if (count < 4 || (arguments[2] != higher && arguments[2] != lower) || arguments[3] != refuse ||
-      std::count(arguments + 4, arguments + count, Py_None) != count - 4) {
+  if (count < 5 || (arguments[2] != higher && arguments[2] != lower) || arguments[3] != refuse ||
+      std::count(arguments + 5, arguments + count, Py_None) != count - 5) {
     Py_RETURN_NONE;
   }
   std::size_t rows = 0;
   const auto labels = plain_vector(arguments[0], rows);
   const auto scores = plain_vector(arguments[1], rows);
   if (!labels || !scores || rows > kMaxLeaf) Py_RETURN_NONE;
-  // Widening a float32 is the only step of a bare AUC that flushing can spoil.
+  const bool weighted = arguments[4] != Py_None;
+  const Column weights = weighted ? plain_vector(arguments[4], rows).value_or(Column{}) : Column{};
+  if (weighted && !weights) Py_RETURN_NONE;
+  // Widening a float32 is the only step of an unweighted AUC that flushing can spoil.
   std::optional<KeepSubnormals> exact;
-  if (scores->type == Dtype::kFloat32 || labels->type == Dtype::kFloat32) exact.emplace();
+  if (weighted || scores->type == Dtype::kFloat32 || labels->type == Dtype::kFloat32)
+    exact.emplace();
   try {
-    const Subjects subjects = read_subjects({}, rows, LabelRule(labels->type, {}), {*labels});
+    const Subjects subjects =
+        read_subjects({}, rows, LabelRule(labels->type, {}), {*labels, weights});
     if (subjects.missing || !subjects.has_both_classes()) Py_RETURN_NONE;
     return PyFloat_FromDouble(evaluate({}, {}, subjects, {*scores, arguments[2] == higher}));
   } catch (const std::exception&) {

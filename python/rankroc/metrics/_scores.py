@@ -89,7 +89,7 @@ def roc_auc_score(
 
 def _plain_auc(y_true: Data, y_score: Data) -> float | None:
     """Serve short arrays with labels 0/1, -1/1 or bool, where the kernel's checks are enough."""
-    value = small_auc(y_true, y_score, "higher", "raise")
+    value = small_auc(y_true, y_score, "higher", "raise", None)
     if value is None or np.count_nonzero(np.isinf(y_score)):
         return None
     return value
