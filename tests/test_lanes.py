@@ -33,3 +33,19 @@ def test_a_batch_has_the_moments_of_its_vectors(kind, rows, own_labels, each_isa
         batch = rankroc.auc_interval(y if own_labels else y[0], x, axis=-1, **options)
         for field in ("estimate", "standard_error", "n_positives", "n_omitted"):
             np.testing.assert_array_equal(getattr(batch, field), [getattr(a, field) for a in alone])
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("rows", [16, 100, 257])
+@pytest.mark.parametrize("shared_second", [False, True])
+def test_a_paired_batch_has_the_moments_of_its_pairs(kind, rows, shared_second, each_isa):
+    rng = np.random.default_rng(rows)
+    y = np.arange(rows) % 3 == 0
+    a = KINDS[kind](rng.standard_normal((35, rows)) + y / 2)
+    b = rng.integers(9, size=rows if shared_second else a.shape)
+    pairs = zip(a, np.broadcast_to(b, a.shape), strict=True)
+    alone = [rankroc.delong_test(y, *pair, nan_policy="omit") for pair in pairs]
+    for _ in each_isa():
+        batch = rankroc.delong_test(y, a, b, axis=-1, nan_policy="omit")
+        for field in ("statistic", "standard_error"):
+            np.testing.assert_array_equal(getattr(batch, field), [getattr(r, field) for r in alone])

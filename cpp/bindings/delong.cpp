@@ -25,35 +25,59 @@ const FieldNames kByUnit = sizes_and(
 const FieldNames kCautious =
     sizes_and({"positives", "negatives", "kish_positives", "kish_negatives"});
 
-// Sets the fields of kDeLong.
-void set_delong(const Fields& fields, std::size_t index, Weights sizes, std::size_t missing,
-                const AucVariance& estimate, Weights effective) {
+// What the fields of kDeLong and kPaired say of a vector's subjects.
+struct Sizes {
+  Weights given;
+  std::size_t missing;
+  Weights effective;
+};
+
+Sizes sizes_of(const Worker& worker, const Subjects& subjects) {
+  return {subjects.sizes(), subjects.missing, effective_sizes(worker, subjects)};
+}
+
+Sizes sizes_of(Counts counts) {
+  const Weights sizes{{double(counts.of[kNegative]), double(counts.of[kPositive])}};
+  return {sizes, 0, sizes};
+}
+
+// Sets the fields of kDeLong or kPaired, in which the estimates stand between the sizes.
+template <class... Estimates>
+void set_fields(const Fields& fields, std::size_t index, const Sizes& sizes,
+                Estimates... estimates) {
   std::size_t field = 0;
-#pragma GCC unroll 9
-  for (const double value :
-       {sizes.of[kPositive], sizes.of[kNegative], double(missing), estimate.auc,
-        estimate.variance.of[kPositive], estimate.variance.of[kNegative], estimate.null_variance,
-        effective.of[kPositive], effective.of[kNegative]})
-    fields.set(index, field++, value);
+  const auto set = [&](auto... values) { (fields.set(index, field++, values), ...); };
+  set(sizes.given.of[kPositive], sizes.given.of[kNegative], double(sizes.missing), estimates...,
+      sizes.effective.of[kPositive], sizes.effective.of[kNegative]);
+}
+
+void set_delong(const Fields& fields, std::size_t index, const Sizes& sizes,
+                const AucVariance& one) {
+  set_fields(fields, index, sizes, one.auc, one.variance.of[kPositive], one.variance.of[kNegative],
+             one.null_variance);
 }
 
 void set_delong(const Worker& worker, const Fields& fields, const Vector& vector,
-                const AucVariance& estimate) {
-  const Subjects& subjects = vector.subjects;
-  set_delong(fields, vector.index, subjects.sizes(), subjects.missing, estimate,
-             effective_sizes(worker, subjects));
+                const AucVariance& one) {
+  set_delong(fields, vector.index, sizes_of(worker, vector.subjects), one);
+}
+
+void set_paired(const Fields& fields, std::size_t index, const Sizes& sizes,
+                const PairedAucs& pair) {
+  set_fields(fields, index, sizes, pair.auc[0], pair.auc[1], pair.difference,
+             pair.variance.of[kPositive], pair.variance.of[kNegative]);
 }
 
 py::tuple variance(const py::tuple& sample, const Execution& execution) {
   const Input input = read_sample(sample);
+  if (input.batch.markers != 1) throw py::value_error("expected one marker");
   const Fields fields(input, kDeLong.size());
   const auto run = [&](const Worker& worker, const Vector& vector) {
     if (!vector.usable) return fields.set(vector, {});
     set_delong(worker, fields, vector, delong(worker, vector.subjects, vector.scores[0]));
   };
   const auto use_sums = [&](std::size_t index, Counts counts, const PlacementSums& sums) {
-    const Weights sizes{{double(counts.of[kNegative]), double(counts.of[kPositive])}};
-    set_delong(fields, index, sizes, 0, delong(counts, sums), sizes);
+    set_delong(fields, index, sizes_of(counts), delong(counts, sums));
   };
   return fields.result(
       execute(execution, input.batch, {.run = std::ref(run), .passes = 2, .use_sums = use_sums}));
@@ -80,13 +104,14 @@ py::tuple paired(const py::tuple& sample, const Execution& execution) {
   const Fields fields(input, kPaired.size());
   const auto run = [&](const Worker& worker, const Vector& vector) {
     if (!vector.usable) return fields.set(vector, {});
-    const PairedAucs pair = paired_delong(worker, vector.subjects, vector.scores);
-    const Weights effective = effective_sizes(worker, vector.subjects);
-    fields.set(vector,
-               {pair.auc[0], pair.auc[1], pair.difference, pair.variance.of[kPositive],
-                pair.variance.of[kNegative], effective.of[kPositive], effective.of[kNegative]});
+    set_paired(fields, vector.index, sizes_of(worker, vector.subjects),
+               paired_delong(worker, vector.subjects, vector.scores));
   };
-  return fields.result(execute(execution, input.batch, {std::ref(run), 2}));
+  const auto use_sums = [&](std::size_t index, Counts counts, const PlacementSums& sums) {
+    set_paired(fields, index, sizes_of(counts), paired_delong(counts, sums));
+  };
+  return fields.result(
+      execute(execution, input.batch, {.run = std::ref(run), .passes = 2, .use_sums = use_sums}));
 }
 
 py::tuple by_unit(const py::tuple& sample, const Execution& execution, const Rows& of_row,

@@ -46,6 +46,25 @@ void check_placement_sums(std::size_t rows, int kind) {
         from_sums[index] = delong(counts, sums);
       };
     }
+
+    // The second marker is the first, read backwards.
+    Batch pairs = batch;
+    pairs.markers = 2;
+    pairs.scores[1] = {
+        column_of(x, Dtype::kFloat64, -1), {{vectors, -std::ptrdiff_t(8 * rows)}}, {}};
+    pairs.scores[1].first.data += 8 * (x.size() - 1);
+    std::vector<PairedAucs> paired(vectors);
+    Analysis of_pairs{[&](const Worker& worker, const Vector& vector) {
+      paired[vector.index] = paired_delong(worker, vector.subjects, vector.scores);
+    }};
+    run_batch(team.leader(), pairs, of_pairs);
+    const auto alone = std::exchange(paired, std::vector<PairedAucs>(vectors));
+    of_pairs.use_sums = [&](std::size_t index, Counts counts, const PlacementSums& sums) {
+      paired[index] = paired_delong(counts, sums);
+    };
+    run_batch(team.leader(), pairs, of_pairs);
+    expect(std::memcmp(paired.data(), alone.data(), vectors * sizeof(PairedAucs)) == 0,
+           "paired lanes", rows, kind);
   }
 }
 

@@ -19,6 +19,31 @@ Variance variance_from(Weights squares, Counts counts) {
   return variance;
 }
 
+std::int64_t twice_all_pairs(Counts counts) {
+  return 2 * std::int64_t{counts.of[kNegative]} * counts.of[kPositive];
+}
+
+ByClass<std::int64_t> as_integers(const double* whole) {
+  return {{std::int64_t(whole[kNegative]), std::int64_t(whole[kPositive])}};
+}
+
+// From the sums of placements and of their squares. Up to kMaxLeaf rows, nothing overflows.
+Variance exact_variance(ByClass<std::int64_t> sums, ByClass<std::int64_t> squares, Counts counts) {
+  const std::int64_t scale = twice_all_pairs(counts) * twice_all_pairs(counts);
+  Variance variance;
+  for (Class c : {kNegative, kPositive}) {
+    const std::int64_t own = counts.of[c], spread = own * squares.of[c] - sums.of[c] * sums.of[c];
+    variance.of[c] = own > 1 ? double(spread) / double(scale * (own - 1)) : NAN;
+  }
+  return variance;
+}
+
+PairedAucs pair_of(const std::int64_t (&twice)[2], Counts counts, Variance variance) {
+  return {{share_of_pairs(twice[0], counts), share_of_pairs(twice[1], counts)},
+          share_of_pairs(twice[0] - twice[1], counts),
+          variance};
+}
+
 // For each class of n subjects and total weight W, n / (n - 1) * sum of s_i * (value(i) - mean)^2.
 // s_i is w_i / W^2 for frequencies, and (w_i / W)^2 for sampling weights.
 template <class Value>
@@ -97,15 +122,9 @@ AucVariance delong(const Worker& worker, const Subjects& subjects, const Scores&
 }
 
 AucVariance delong(Counts counts, const PlacementSums& sums) {
-  const std::int64_t twice = sums.twice_concordant, rows = total(counts);
-  const std::int64_t twice_all = 2 * std::int64_t{counts.of[kNegative]} * counts.of[kPositive];
-  Variance variance;
-  for (Class c : {kNegative, kPositive}) {
-    const std::int64_t own = counts.of[c], sum = c == kNegative ? twice : twice_all - twice;
-    const double spread = double(own * sums.squares.of[c] - sum * sum);
-    variance.of[c] = own > 1 ? spread / double(twice_all * twice_all * (own - 1)) : NAN;
-  }
-  return {share_of_pairs(twice, counts), variance,
+  const std::int64_t twice = sums.twice_concordant[0], rows = total(counts);
+  return {share_of_pairs(twice, counts),
+          exact_variance({{twice, twice_all_pairs(counts) - twice}}, sums.squares, counts),
           null_variance(double((rows * rows * rows - sums.tie_cubes) / 3), counts)};
 }
 
@@ -115,12 +134,10 @@ AucVariance delong(const Worker& worker, Curve<std::uint32_t> curve, std::uint64
   if (const std::int64_t rows = total(counts); rows <= std::int64_t(kMaxLeaf)) {
     // These sums are whole numbers below 2^53, so they equal those that need no table.
     const CurveSums sums = routines().curve_sums(curve.data(), curve.size() - 1, {});
-    return delong(counts, {twice,
-                           {{std::int64_t(sums.of[kNegative]), std::int64_t(sums.of[kPositive])}},
-                           rows * rows * rows - 3 * std::int64_t(sums.of[CurveSums::kRankSpread])});
+    const auto rank_spread = std::int64_t(sums.of[CurveSums::kRankSpread]);
+    return delong(counts, {{twice}, as_integers(sums.of), rows * rows * rows - 3 * rank_spread});
   }
-  const std::int64_t twice_all = 2 * std::int64_t{counts.of[kNegative]} * counts.of[kPositive];
-  const Weights centre = mean_placements(twice, twice_all - twice, counts);
+  const Weights centre = mean_placements(twice, twice_all_pairs(counts) - twice, counts);
   const CurveSums sums =
       sum_pieces(worker, curve.size() - 1, [&](std::size_t first, std::size_t n) {
         return routines().curve_sums(&curve[first], n, centre);
@@ -133,16 +150,23 @@ PairedAucs paired_delong(const Worker& worker, const Subjects& subjects,
                          const Scores (&scores)[2]) {
   if (subjects.weights.data()) return weighted_paired_delong(worker, subjects, scores);
   const Placements placed = place_rows(worker, subjects, scores);
+  const bool exact = subjects.used() <= kMaxLeaf;  // Then squares about 0 stay below 2^53.
+  const Weights centre = exact ? Weights{} : placed.mean;
   const Weights squares =
       sum_pieces(worker, subjects.size(), [&](std::size_t first, std::size_t count) {
         return routines().squared_gaps(&placed.of_row[0][first], &placed.of_row[1][first],
-                                       &subjects.classes[first], count, placed.mean);
+                                       &subjects.classes[first], count, centre);
       });
   const Counts counts = subjects.counts;
-  const std::int64_t* twice = placed.twice_concordant;
-  return {{share_of_pairs(twice[0], counts), share_of_pairs(twice[1], counts)},
-          share_of_pairs(twice[0] - twice[1], counts),
-          variance_from(squares, counts)};
+  const auto& twice = placed.twice_concordant;
+  return exact ? paired_delong(counts, {{twice[0], twice[1]}, as_integers(squares.of), 0})
+               : pair_of(twice, counts, variance_from(squares, counts));
+}
+
+PairedAucs paired_delong(Counts counts, const PlacementSums& sums) {
+  const std::int64_t gap = sums.twice_concordant[0] - sums.twice_concordant[1];
+  return pair_of(sums.twice_concordant, counts,
+                 exact_variance({{gap, -gap}}, sums.squares, counts));
 }
 
 std::array<double, 3> tie_sums(const Worker& worker, const TieTable& table) {

@@ -31,6 +31,7 @@ AucVariance delong(Counts counts, const PlacementSums& sums);
 // `concordant` is the curve's twice_concordant().
 AucVariance delong(const Worker& worker, Curve<std::uint32_t> curve, std::uint64_t concordant);
 PairedAucs paired_delong(const Worker& worker, const Subjects& subjects, const Scores (&scores)[2]);
+PairedAucs paired_delong(Counts counts, const PlacementSums& sums);
 
 // Over the tie groups with a positives and b negatives, the sums of ab, a^2 b and a b^2. They turn
 // DeLong's variance into Hanley and McNeil's, or Bamber's.

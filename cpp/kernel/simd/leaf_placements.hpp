@@ -25,27 +25,27 @@ RANKROC_INLINE void each_untied_placement(const SortedLeaf<true>& sorted, std::s
 // Calls use(the rows before it, its own rows) for each tie group of two or more rows.
 template <class Use>
 RANKROC_INLINE void each_tie_group(const SortedLeaf<true>& sorted, Use use) {
-  // The first and last places of groups alternate, so a word may leave one group open.
-  Row places[64 + 1], positives_before[64 + 1], positives = 0;
-  std::size_t edges = 0;
-  std::uint64_t carry = 0;
+  Row positives = 0;  // In earlier words.
+  Counts before{};
+  std::uint64_t is_open = 0;  // Whether a group runs on from the last word.
   for (std::size_t word = 0; word < sorted.words(); ++word) {
-    const std::uint64_t tied = sorted.tied_with_next[word], positive = sorted.positive[word];
-    for (std::uint64_t rest = tied ^ (tied << 1 | carry); rest; rest &= rest - 1, ++edges) {
-      const unsigned bit = __builtin_ctzll(rest), last = edges % 2;
-      places[edges] = Row(64 * word + bit + last);
-      positives_before[edges] = positives + popcount(positive & ((1ull << bit << last) - 1));
+    const std::uint64_t with_next = sorted.tied_with_next[word], positive = sorted.positive[word];
+    const std::uint64_t with_last = with_next << 1 | is_open;
+    std::uint64_t starts = with_next & ~with_last, ends = with_last & ~with_next;
+    const auto open = [&] {
+      const Row own = positives + popcount(positive & (starts - 1) & ~starts);
+      before = {{Row(64 * word + __builtin_ctzll(starts)) - own, own}};
+      starts &= starts - 1;
+    };
+    for (; ends; ends &= ends - 1, is_open = 0) {
+      if (!is_open) open();
+      const Row own = positives + popcount(positive & (ends ^ (ends - 1)));
+      const Row others = Row(64 * word + __builtin_ctzll(ends) + 1) - own;
+      use(before, Counts{{others - before.of[kNegative], own - before.of[kPositive]}});
     }
-    carry = tied >> 63;
+    if (starts) open();
+    is_open = with_next >> 63;
     positives += popcount(positive);
-    if (edges < 2) continue;
-    for (std::size_t k = 0; k + 1 < edges; k += 2) {
-      const Row before = positives_before[k], own = positives_before[k + 1] - before;
-      use(Counts{{places[k] - before, before}}, Counts{{places[k + 1] - places[k] - own, own}});
-    }
-    places[0] = places[edges - 1];
-    positives_before[0] = positives_before[edges - 1];
-    edges %= 2;
   }
 }
 
@@ -63,13 +63,13 @@ inline PlacementSums sum_leaf(const Leaf& leaf) {
   });
   const std::int64_t size = leaf.size;
   PlacementSums sums{
-      sum(twice),
+      {sum(twice)},
       {{std::int64_t(sum(all_squares - positive_squares)), std::int64_t(sum(positive_squares))}},
       size};
   each_tie_group(sorted, [&](Counts before, Counts tied) {
     // The negatives stand first, so their placements gain a, and those of the positives lose b.
     const std::int64_t a = tied.of[kPositive], b = tied.of[kNegative], rows = a + b;
-    sums.twice_concordant += a * b;
+    sums.twice_concordant[0] += a * b;
     sums.squares.of[kNegative] += a * b * (4 * before.of[kPositive] + a);
     sums.squares.of[kPositive] -= a * b * (4 * before.of[kNegative] + 3 * b);
     sums.tie_cubes += rows * rows * rows - rows;

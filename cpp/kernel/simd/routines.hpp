@@ -57,30 +57,36 @@ struct CurveSums {
   double of[3];
 };
 
-// All that DeLong's moments need from one vector of at most kMaxLeaf rows, exactly.
+// All that DeLong's moments need from one or two markers of at most kMaxLeaf rows, exactly.
 struct PlacementSums {
-  std::int64_t twice_concordant;
-  ByClass<std::int64_t> squares;  // Of the placements; see curve/placements.hpp.
-  std::int64_t tie_cubes;         // The sum of t^3 over the sizes t of the tie groups.
+  std::int64_t twice_concordant[2];
+  // Of the placements (see curve/placements.hpp), or of their gaps between two markers.
+  ByClass<std::int64_t> squares;
+  std::int64_t tie_cubes;  // For one marker, the sum of t^3 over the sizes t of the tie groups.
 };
 
 inline constexpr std::size_t kVectorsInGroup = 16;
 // A group's sums must fit in 32 bits, which they do up to 1,290 rows.
 inline constexpr std::size_t kFewestRowsInLanes = 16, kMostRowsInLanes = 1024;
 
+struct GroupKeys {
+  const Key* keys;  // The vectors end to end.
+  KeyRange range;
+  bool floating;
+  const char* upcoming;  // As many bytes as the keys take are prefetched here.
+};
+
 // kVectorsInGroup vectors that are sorted at once, one to a lane.
 struct VectorGroup {
-  const Key* keys;  // The vectors end to end.
+  GroupKeys markers[2];  // The second may have no keys.
   const Class* classes;
   std::size_t class_pitch;  // From one vector's classes to the next one's.
   std::size_t rows;
-  KeyRange range;
   std::int32_t* scratch;  // lane_scratch(rows) elements.
-  const char* upcoming;   // As many bytes as the keys take are prefetched here.
 };
 
 static constexpr std::size_t lane_scratch(std::size_t rows) {
-  return (rows + 16) * kVectorsInGroup;
+  return 3 * (rows + 16) * kVectorsInGroup;
 }
 
 // An intercept and terms - 1 covariates. Each array may be read as a Buffer may, past its end.
@@ -131,7 +137,7 @@ struct Routines {
                          std::int64_t* twice);
   // count_in_lanes is faster than count_leaf up to this many pairs for each row.
   std::size_t pairs_per_row;
-  // As sum_leaf for each vector. Returns a bit for each whose sums rounding may have spoilt.
+  // Writes the sums of each vector. Returns a bit for each whose sums rounding may have spoilt.
   std::uint32_t (*sum_in_lanes)(const VectorGroup& group, PlacementSums* sums);
 
   void (*seed_stream)(std::uint64_t seed, Stream& stream);
