@@ -58,15 +58,22 @@ def _batch(n: int, vectors: int, kind: str, rng: np.random.Generator) -> Inputs:
 
 
 def batch_intervals() -> Iterator[Job]:
-    """An interval for each vector of a batch, beside its bare AUC."""
+    """An interval for each vector of a batch, beside its bare AUC; and a test of each pair."""
     contenders = {
         "rankroc": Contender(lambda y, x: rankroc.auc_interval(y, x, axis=-1).estimate),
         "bare AUC": Contender(partial(rankroc.auc, axis=-1)),
+    }
+    paired = {
+        "rankroc": Contender(
+            lambda y, a, b: rankroc.delong_test(y, a, b, axis=-1).pvalue,
+            lambda y, x: (y, x, np.roll(x, 1, axis=0)),
+        )
     }
     for kind in ("normal", "rare", "ties", "own-labels"):
         for n, vectors in ((100, 20_000), (1000, 2000)):
             make = partial(_batch, n, vectors, kind)
             yield Job(f"batch-interval-{n}", kind, make, contenders, (None, None), vectors)
+            yield Job(f"batch-paired-{n}", kind, make, paired, (None, None), vectors)
 
 
 def all_jobs() -> list[Job]:
