@@ -29,8 +29,8 @@ RANKROC_INLINE bool with_scale(const Key* keys, std::size_t n, KeyRange range, b
   const bool flipped = range.low < 0;
   const Key least = flipped ? -max(range.high, -kOne) : range.low;
   const Key most = flipped ? -max(range.low, -kOne - 1) : range.high;
-  if (floating && 0 <= least && least < kOne - kOctave && kOne - kOctave / 256 < most &&
-      most <= kOne) {
+  const Key near_one = kOne - (kOctave >> max(bits - 7, 4));  // A few levels of a log scale.
+  if (floating && 0 <= least && least < kOne - kOctave && near_one < most && most <= kOne) {
     // Probabilities may be piled near 1 as well as near 0. The bits of p less those of 1 - p are a
     // scale of log odds. The two margins keep 0 and 1 from lying a thousand octaves out.
     const double margin = least == 0 ? 0x1p-48 : 0;
