@@ -100,11 +100,6 @@ Placements place_rows(const Worker& worker, const Subjects& subjects,
   Placements placed;
   for (std::size_t k = 0; k < scores.size(); ++k)
     placed.of_row[k] = Buffer<std::int64_t>(subjects.size());
-  // A short second marker arrives while the first is sorted.
-  if (scores.size() == 2 && subjects.size() <= 2 * kBlockRows) {
-    for (std::size_t row = 0; row < subjects.size(); row += 8)
-      __builtin_prefetch(scores[1].column.at(row));
-  }
   std::int64_t* twice = placed.twice_concordant;
   const auto place = [&](std::size_t k, const Worker& task) {
     twice[k] = std::int64_t(place_marker(task, subjects, scores[k], placed.of_row[k].data()));

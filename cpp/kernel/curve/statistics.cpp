@@ -113,13 +113,20 @@ double area_under(const Worker& worker, Curve<double> curve) {
   const Weights all = curve.back();
   const double unit[2] = {binary_unit(all.of[kNegative]), binary_unit(all.of[kPositive])};
   const double top = 2 * all.of[kPositive] * unit[kPositive];
-  double below = 0, above = 0;
-  worker.in_order(curve.size() - 1, [&](std::size_t g) {
-    const double width = (curve[g + 1].of[kNegative] - curve[g].of[kNegative]) * unit[kNegative];
-    const double height = (curve[g].of[kPositive] + curve[g + 1].of[kPositive]) * unit[kPositive];
-    below += width * height;
-    above += width * (top - height);
+  struct Areas {
+    double of[2];
+  };
+  const Areas areas = sum_pieces(worker, curve.size() - 1, [&](std::size_t first, std::size_t n) {
+    double below = 0, above = 0;
+    for (std::size_t g = first; g < first + n; ++g) {
+      const double width = (curve[g + 1].of[kNegative] - curve[g].of[kNegative]) * unit[kNegative];
+      const double height = (curve[g].of[kPositive] + curve[g + 1].of[kPositive]) * unit[kPositive];
+      below += width * height;
+      above += width * (top - height);
+    }
+    return Areas{{below, above}};
   });
+  const auto [below, above] = areas.of;
   return below / (below + above);
 }
 

@@ -99,12 +99,18 @@ inline std::uint64_t place_leaf(const Leaf& leaf, const Row* __restrict rows,
     }
     twice += a * b;
   });
-  const std::size_t size = leaf.size;
-  if (rows) {
-    for (std::size_t i = 0; i < size; ++i) of_row[rows[sorted.position(i)]] = placements[i];
-  } else {
+  const auto write = [&, size = leaf.size](auto row_at) {
 #pragma GCC unroll 8
-    for (std::size_t i = 0; i < size; ++i) of_row[sorted.position(i)] = placements[i];
+    for (std::size_t i = 0; i < size; ++i) {
+      std::size_t row = row_at(sorted.position(i));
+      asm("" : "+r"(row));  // Keeps the loop scalar, since scatter instructions are slower.
+      of_row[row] = placements[i];
+    }
+  };
+  if (rows) {
+    write([rows](Row position) { return rows[position]; });
+  } else {
+    write([](Row position) { return position; });
   }
   return twice;
 }
