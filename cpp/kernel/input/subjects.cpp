@@ -61,22 +61,22 @@ void read_weights(const Worker& worker, const Column& column, Subjects& subjects
   const Key zero = key_of_unit(column.type, 0);
   const bool floating = is_floating(column.type);
   std::atomic<bool> all_positive = true;  // And finite.
-  worker.each_range(
-      subjects.size(), kPassRows, [&](std::size_t start, std::size_t n, const Worker& task) {
-        Column piece = column;
-        piece.data = column.at(start);
-        each_block(task, piece, n,
-                   [&](std::size_t first, std::size_t count, const Key* keys, KeyRange range) {
-                     if (floating && range.low >= zero) {
-                       std::memcpy(weights + start + first, keys,
-                                   count * sizeof(Key));  // Such a float is its key.
-                     } else {
-                       keys_to_numbers(column.type, keys, count, weights + start + first);
-                     }
-                     if (range.low <= zero || (floating && range.high >= kInfinityKey))
-                       all_positive = false;
-                   });
-      });
+  const auto convert = [&](const Key* keys, KeyRange range, std::size_t n, double* numbers) {
+    if (floating && range.low >= zero) {
+      std::memcpy(numbers, keys, n * sizeof(Key));  // Such a float is its own key.
+    } else {
+      keys_to_numbers(column.type, keys, n, numbers);
+    }
+    if (range.low <= zero || (floating && range.high >= kInfinityKey)) all_positive = false;
+  };
+  const auto read_piece = [&](std::size_t start, std::size_t size, const Worker& task) {
+    const Column piece{column.at(start), column.stride, column.type, column.swapped};
+    each_block(task, piece, size,
+               [&](std::size_t first, std::size_t n, const Key* keys, KeyRange range) {
+                 convert(keys, range, n, weights + start + first);
+               });
+  };
+  worker.each_range(subjects.size(), kPassRows, read_piece);
   if (all_positive) return;
   worker.in_order(subjects.size(), [&](std::size_t row) {
     const double weight = weights[row];
