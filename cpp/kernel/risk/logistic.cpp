@@ -26,14 +26,17 @@ LogisticFitter::LogisticFitter(const Worker& worker, const LogisticModel& model)
 }
 
 // Pieces are added in a fixed order, whichever threads computed them.
-void LogisticFitter::evaluate(const double* coefficients, double* sums) const {
+void LogisticFitter::evaluate(const double* coefficients, bool with_information,
+                              double* sums) const {
   const std::size_t rows = model_.rows, size = logistic_sums_size(terms_);
   const std::size_t grain = terms_ > 8 ? kMaxLeaf : 4 * kMaxLeaf;
   if (rows * size > kPassRows) worker_.check();
-  if (rows <= grain) return routines().logistic_sums(model_, coefficients, 0, rows, true, sums);
+  if (rows <= grain)
+    return routines().logistic_sums(model_, coefficients, 0, rows, with_information, sums);
   const Buffer<double> pieces((rows + grain - 1) / grain * size);
   worker_.each_range(rows, grain, [&](std::size_t first, std::size_t n, const Worker&) {
-    routines().logistic_sums(model_, coefficients, first, n, true, &pieces[first / grain * size]);
+    routines().logistic_sums(model_, coefficients, first, n, with_information,
+                             &pieces[first / grain * size]);
   });
   std::fill_n(sums, size, 0);
   for (std::size_t start = 0; start < pieces.size(); start += size) {
@@ -41,7 +44,7 @@ void LogisticFitter::evaluate(const double* coefficients, double* sums) const {
   }
 }
 
-void LogisticFitter::find_step() {
+void LogisticFitter::factorise() {
   for (std::size_t k = 0; k < terms_; ++k) {
     double* line = factors_ + k * terms_;
     double pivot = information(k, k);
@@ -54,8 +57,11 @@ void LogisticFitter::find_step() {
       pivot -= rest * line[j];
     }
     line[k] = pivot > 1e-13 * information(k, k) ? 1 / pivot : NAN;
-    step_[k] = score(k);
   }
+}
+
+void LogisticFitter::find_step() {
+  for (std::size_t k = 0; k < terms_; ++k) step_[k] = score(k);
   solve(step_);
 }
 
@@ -96,31 +102,38 @@ double LogisticFitter::ascent(const double* sums) const {
 
 void LogisticFitter::start_at(std::span<const double> coefficients) {
   for (std::size_t k = 0; k < terms_; ++k) at_[k] = k < coefficients.size() ? coefficients[k] : 0;
-  evaluate(at_, sums_);
+  evaluate(at_, true, sums_);
+  factorise();
   find_step();
 }
 
 bool LogisticFitter::climb(Limits limits) {
   // Where predictions are near 0 or 1 the information vanishes, and Newton's step can be
   // absurdly long, or creep by one unit at a time.
-  double radius = 30, stretch = 1;
+  double radius = 30, stretch = 1, last_move = 0;
+  bool is_stale = false;
   for (int pass = 0; pass < limits.passes; ++pass) {
     double move = 0;
     for (std::size_t k = 0; k < terms_; ++k) move += std::abs(step_[k]) * magnitudes_[k];
     if (!std::isfinite(move)) break;
-    const double share = move < limits.settled ? 1 : std::min(stretch, radius / move);
+    // With stale information the error shrinks by a ratio, where it would be squared.
+    const bool is_last = move < limits.settled && !(is_stale && move * move > 1e-9 * last_move);
+    const double share = is_last ? 1 : std::min(stretch, radius / move);
     for (std::size_t k = 0; k < terms_; ++k) trial_[k] = at_[k] + share * step_[k];
-    if (move < limits.settled) {
+    if (is_last) {
       std::swap(at_, trial_);
       return true;
     }
-    evaluate(trial_, trial_sums_);
+    is_stale = !is_stale && move < limits.nearly_settled;  // Never twice in a row.
+    last_move = move;
+    evaluate(trial_, !is_stale, trial_sums_);
     // Where the deviance is level to rounding, only the score can tell an overshoot.
     const double left = ascent(trial_sums_) / ascent();
     const double trial_deviance = trial_sums_[logistic_sums_size(terms_) - 1];
     if (trial_deviance <= deviance() * (left > -0.5 ? 1 + 1e-12 : 1 - 1e-12)) {
       std::swap(at_, trial_);
       std::swap(sums_, trial_sums_);
+      if (!is_stale) factorise();
       find_step();
       radius = std::max(radius, 4 * share * move);
       stretch = move > 0.5 && left > 0.9 * std::exp(-share) ? 2 * std::max(1.0, share) : 1;

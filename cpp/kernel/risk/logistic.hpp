@@ -18,6 +18,9 @@ class LogisticFitter {
     // The fit has converged once a step moves no row's log odds by more. The deviance would not do
     // as a guide: under separation it levels off while the coefficients run away.
     double settled;
+    // After a step shorter than this the information is not summed again. That saves time, but
+    // leaves the covariance out of date.
+    double nearly_settled;
   };
 
   LogisticFitter(const Worker& worker, const LogisticModel& model);
@@ -25,7 +28,7 @@ class LogisticFitter {
   // Evaluates the model at some coefficients. Those not given are zero.
   void start_at(std::span<const double> coefficients = {});
   // Climbs from there. Returns whether it converged, which it cannot under separation.
-  bool climb(Limits limits = {200, 1e-8});
+  bool climb(Limits limits = {200, 1e-8, 0});
 
   std::span<const double> coefficients() const { return {at_, terms_}; }
   // The rest describe the last point evaluated, which after convergence is one step short.
@@ -42,7 +45,8 @@ class LogisticFitter {
  private:
   double information(std::size_t k, std::size_t j) const { return sums_[(2 + k) * terms_ + j]; }
   double ascent(const double* sums) const;
-  void evaluate(const double* coefficients, double* sums) const;
+  void evaluate(const double* coefficients, bool with_information, double* sums) const;
+  void factorise();
   void find_step();
   void solve(double* values) const;
 

@@ -1,5 +1,6 @@
 #include "kernel/risk/regression.hpp"
 
+#include <bit>
 #include <cstring>
 
 #include "kernel/risk/logistic.hpp"
@@ -11,8 +12,8 @@ namespace {
 
 // Beyond this variance inflation factor, rounding would decide the coefficients.
 constexpr double kMostInflation = 1e9;
-// The error that is left after Newton's last step is about the square of that step.
-constexpr double kSettled = 1e-5;
+// The error left in the log odds is about 1e-9.
+constexpr double kSettled = 1e-5, kNearlySettled = 1e-2;
 // Few fits need more passes than this, unless the classes are separated.
 constexpr int kUsualPasses = 10;
 
@@ -33,6 +34,11 @@ void read_numbers(const Column& column, std::size_t first, std::size_t n, double
   read_keys(column, first, n, false, keys);
   keys_to_numbers(column.type, keys, n, numbers);
   for (std::size_t i = 0; i < n; ++i) numbers[i] -= centre;
+}
+
+// So many rows stay in the nearest cache while one predictor after another is read from them.
+std::size_t rows_per_read(std::size_t predictors) {
+  return std::bit_floor(std::clamp<std::size_t>(3072 / (predictors + 1), 32, kBlockRows));
 }
 
 // The median of three rows. Unlike the mean it ignores an outlier, and leaves whole numbers exact.
@@ -71,9 +77,10 @@ bool standardise(const Worker& worker, std::span<const Column> predictors, std::
                  const Covariates& covariates, Standard* standards) {
   for (std::size_t k = 0; k < predictors.size(); ++k)
     standards[k] = {central_value(predictors[k], rows), 0, 1};
-  for (std::size_t first = 0; first < rows; first += kBlockRows) {
+  const std::size_t step = rows_per_read(predictors.size());
+  for (std::size_t first = 0; first < rows; first += step) {
     if (first && first % kMaxLeaf == 0) worker.check();
-    const std::size_t n = std::min(kBlockRows, rows - first);
+    const std::size_t n = std::min(step, rows - first);
     for (std::size_t k = 0; k < predictors.size(); ++k) {
       read_numbers(predictors[k], first, n, standards[k].centre, covariates[k] + first);
       const double most = routines().largest_magnitude(covariates[k] + first, n);
@@ -112,10 +119,10 @@ FitStatus fit(const Worker& worker, const LogisticModel& model, Counts counts,
   if (fitter.is_inflated(kMostInflation)) return FitStatus::kCollinear;
   discriminant(fitter, counts, coefficients);
   fitter.start_at({coefficients, model.terms});
-  if (!fitter.climb({kUsualPasses, kSettled})) {
+  if (!fitter.climb({kUsualPasses, kSettled, kNearlySettled})) {
     if (is_separated(worker, model)) return FitStatus::kSeparated;
     fitter.start_at();
-    if (!fitter.climb({200, kSettled})) return FitStatus::kNotConverged;
+    if (!fitter.climb({200, kSettled, 0})) return FitStatus::kNotConverged;
   }
   std::ranges::copy(fitter.coefficients(), coefficients);
   return FitStatus::kConverged;
@@ -150,11 +157,12 @@ FitStatus regress(const Worker& worker, const Subjects& subjects,
 
 bool predict_risks(const Worker& worker, std::size_t rows, std::span<const Column> predictors,
                    const double* coefficients, double* risks) {
-  const Covariates covariates(predictors.size(), std::min(rows, kBlockRows));
+  const std::size_t step = rows_per_read(predictors.size());
+  const Covariates covariates(predictors.size(), std::min(rows, step));
   alignas(64) double block[kBlockRows];
-  for (std::size_t first = 0; first < rows; first += kBlockRows) {
+  for (std::size_t first = 0; first < rows; first += step) {
     if (first && first % kMaxLeaf == 0) worker.check();
-    const std::size_t n = std::min(kBlockRows, rows - first);
+    const std::size_t n = std::min(step, rows - first);
     for (std::size_t k = 0; k < predictors.size(); ++k) {
       read_numbers(predictors[k], first, n, 0, covariates[k]);
       if (!std::isfinite(routines().largest_magnitude(covariates[k], n))) return false;

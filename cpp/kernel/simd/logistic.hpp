@@ -65,7 +65,14 @@ RANKROC_INLINE F64 magnitude_of(F64 x) { return F64(U64(x) & INT64_MAX); }
 // Compared as integers, NaN is above infinity.
 inline double largest_magnitude(const double* values, std::size_t n) {
   I64 most{};
-  for (std::size_t i = 0; i < n; i += kWideLanes)
+  std::size_t i = 0;
+  for (; i + 4 * kWideLanes <= n; i += 4 * kWideLanes) {
+    I64 x[4];
+#pragma GCC unroll 4
+    for (int v = 0; v < 4; ++v) x[v] = I64(magnitude_of(load<F64>(values + i + v * kWideLanes)));
+    most = max(most, max(max(x[0], x[1]), max(x[2], x[3])));
+  }
+  for (; i < n; i += kWideLanes)
     most = max(most, I64(magnitude_of(only_rows_below(n, i, load<F64>(values + i)))));
   const Key bits = reduce(most, [](I64 a, I64 b) { return max(a, b); });
   return load<double>(&bits);
@@ -126,9 +133,16 @@ inline double find_residuals(const LogisticModel& model, const double* coefficie
   // Each array holds a step's result until it gets its own, since short loops overlap better.
   double *log_odds = out.whole, *lesser_odds = out.part;
   const std::size_t padded = (n + kGroupRows - 1) / kGroupRows * kGroupRows;
-  linear_predictor(model, coefficients, first, n, log_odds);
-  for (std::size_t i = 0; i < padded; i += kWideLanes)
-    store(lesser_odds + i, exp_of_minus(magnitude_of(load<F64>(log_odds + i))));
+  bool at_zero = !model.offset;  // Where most fits begin.
+  for (std::size_t k = 0; k < model.terms && at_zero; ++k) at_zero = coefficients[k] == 0;
+  if (at_zero) {
+    for (std::size_t i = 0; i < padded; i += kWideLanes)
+      store(log_odds + i, F64{}), store(lesser_odds + i, F64{} + 1);
+  } else {
+    linear_predictor(model, coefficients, first, n, log_odds);
+    for (std::size_t i = 0; i < padded; i += kWideLanes)
+      store(lesser_odds + i, exp_of_minus(magnitude_of(load<F64>(log_odds + i))));
+  }
   for (std::size_t i = n; i < padded; ++i) log_odds[i] = lesser_odds[i] = 0;
 
   const Class* classes = model.classes + first;
