@@ -185,3 +185,11 @@ def test_the_limits_of_a_contrast_stay_within_its_range(rng, statistic):
     contrast = pickle.loads(pickle.dumps(many)).contrast(weights)
     assert contrast.high == approx([top, 0, top, top])
     assert (contrast.low >= [0, -2 * top, 0, -top]).all()
+
+
+@pytest.mark.parametrize("statistic", [r.AUC(), r.AtThreshold((1, 1, 1), "sensitivity")])
+def test_a_contrast_of_markers_that_agree_is_nearly_as_wide_as_their_pair(statistic):
+    y, calls = np.arange(40) < 10, np.arange(40) % 2 * (np.arange(40) < 16)
+    many = r.compare_all(dict.fromkeys("abc", calls), y_true=y, statistic=statistic)
+    contrast = many.contrast([1, -0.5, -0.5])
+    assert min(-contrast.low, contrast.high) > 0.9 * many.pairs.high[0]

@@ -81,6 +81,8 @@ class JointMoments(NamedTuple):
     # For the default methods, how far each marker's own 95% limits lie below and above it.
     half_widths: Floats | None = None
     bounds: tuple[float, float] = (-INF, INF)  # Of the statistic.
+    # At a threshold, how far one subject's call moves each estimate.
+    one_call: Floats | None = None
 
     def difference(self, first: Array, second: Array) -> Difference:
         """Return the differences of some pairs."""

@@ -131,6 +131,7 @@ def joint_of_callers(joint: JointMoments, callers: Caller) -> JointMoments:
         each=each,
         covariance=np.where(finite & finite[:, None], joint.covariance, NAN),
         half_widths=np.where(finite, np.array([callers.below[usual], callers.above[usual]]), INF),
+        one_call=np.sqrt(callers.one_call),
     )
 
 

@@ -16,7 +16,15 @@ from rankroc._design.moments import (
 from rankroc._inference.contrasts import JointTest, hotelling_pvalue
 from rankroc._inference.distributions import pvalue
 from rankroc._inference.intervals import Bounds
-from rankroc._inference.pivots import Pivot, PivotSide, paired_slopes, side_through
+from rankroc._inference.pivots import (
+    ANCHOR,
+    LEAST_DISTANCE,
+    Pivot,
+    PivotSide,
+    paired_slopes,
+    side_through,
+    slope_to_keep,
+)
 from rankroc._inference.scales import Limits
 from rankroc._records import pick
 from rankroc._scalars import INF, NAN
@@ -73,6 +81,22 @@ def _slopes(joint: JointMoments, used: Array, is_auc: bool) -> tuple[Floats, Flo
     )
 
 
+def _least_distances(rows: Floats, joint: JointMoments, used: Array, is_auc: bool) -> Floats:
+    """Say how far off each row's limits lie if its markers agree on every subject."""
+    each = np.zeros(len(joint.covariance))
+    if joint.one_call is not None:
+        each = ANCHOR**2 * joint.one_call  # As for Wilson's limit of a count of 0.
+    elif is_auc:
+        each = each + LEAST_DISTANCE * sum(
+            1 / np.maximum(size, 1) for size in joint.each.sizes.effective
+        )
+    # One subject may move all the markers that a row adds, or all that it subtracts.
+    together = joint.same_subjects[np.ix_(used, used)]
+    weighted = rows * each[used] * (together.sum(axis=1) > 1)
+    moved = np.maximum(weighted.clip(0) @ together, (-weighted).clip(0) @ together)
+    return np.asarray(moved.max(axis=1, initial=NEGLIGIBLE))
+
+
 def default_contrast(
     weights: Floats, joint: JointMoments, is_auc: bool, tail: float
 ) -> tuple[Floats, Floats, Limits, JointTest]:
@@ -92,8 +116,9 @@ def default_contrast(
         ((weights[:, s.markers] @ s.covariance) * weights[:, s.markers]).sum(axis=1).clip(0)
         for s in sources
     ]
+    least = slope_to_keep(_least_distances(rows, joint, used, is_auc), variances)
     sides = (
-        PivotSide(variances, np.maximum(rows * a, -rows * b).max(axis=1))
+        PivotSide(variances, np.maximum(least, np.maximum(rows * a, -rows * b).max(axis=1)))
         for a, b in ((below, above), (above, below))
     )
     df = satterthwaite(parts, [source.df for source in sources])

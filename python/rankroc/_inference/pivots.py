@@ -21,6 +21,8 @@ from rankroc._types import Numbers
 
 # The limits of each marker that `mover_pivot` takes are at this many standard errors.
 ANCHOR = 1.959963984540054
+# The 95% limits of two paired AUCs' difference lie at least this times 1 / m + 1 / n from it.
+LEAST_DISTANCE = 0.7
 
 
 class AnyPivot(Protocol):
@@ -111,9 +113,16 @@ def paired_slopes(
         inverse_size - 1 / greater(sizes.n_positives, 1.0) - 1 / greater(sizes.n_negatives, 1.0)
     )
     slope = greater(slope, extremity * doubt * excess / 2)
-    # Markers that agree on every subject may differ on the next, so limits lie about this far off.
-    least = inverse_size * greater(0.7, 1.6 * absolute(doubt_a - doubt_b))
-    return greater(slope, least / 4 - variance / least), far_slope
+    least = inverse_size * greater(LEAST_DISTANCE, 1.6 * absolute(doubt_a - doubt_b))
+    return greater(slope, slope_to_keep(least, variance)), far_slope
+
+
+def slope_to_keep(distance: Numbers, variance: Numbers) -> Numbers:
+    """Return the slope that keeps 95% limits about a distance away, however small the variance.
+
+    Markers that agree on every subject may differ on the next.
+    """
+    return distance / 4 - variance / distance
 
 
 def paired_pivot(difference: Difference) -> Pivot:
