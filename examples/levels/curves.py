@@ -86,7 +86,9 @@ def rate_settings(grid, count, *more):
 
 def difference_settings(grid, pairings):
     """Half have one curve for both markers."""
-    settings = rate_settings(grid, 40, grid.populations, grid.aucs, grid.sizes, pairings)
+    settings = rate_settings(grid, 80, grid.populations, grid.aucs, grid.sizes, pairings)
+    # The first 40 of the fresh grid served to choose a constant.
+    settings = settings[40:]
     return [
         (first, *((second, a, b) if k % 2 else (first, a, a)), sizes, measure, fixed, pairing)
         for k, (first, a, measure, fixed, second, b, sizes, pairing) in enumerate(settings)

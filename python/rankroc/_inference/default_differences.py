@@ -10,6 +10,7 @@ from rankroc._inference.bootstrap import BootstrapOptions, bootstrap_difference
 from rankroc._inference.interval_methods import Request, default_limits
 from rankroc._inference.intervals import warn_of_one_member
 from rankroc._inference.pivots import Pivot, mover_pivot, paired_pivot
+from rankroc._inference.rate_limits import stretch_for_comparison
 from rankroc._inputs.options import USUAL_CONFIDENCE
 from rankroc._inputs.samples import as_batch
 from rankroc._kernel.execution import Execution
@@ -51,7 +52,8 @@ def _half_widths(
     """Say how far a marker's default 95% limits lie from it, before Student's t widens them."""
     request = Request(statistic, cohort, USUAL_CONFIDENCE, None, execution.again())
     low, high = default_limits(request, moments._replace(df=NORMAL))
-    return [greater(moments.estimate - low, 0.0), greater(high - moments.estimate, 0.0)]
+    stretch, estimate = stretch_for_comparison(statistic, moments), moments.estimate
+    return [stretch * greater(estimate - low, 0.0), stretch * greater(high - estimate, 0.0)]
 
 
 def with_caution(

@@ -15,7 +15,7 @@ from rankroc._inference.distributions import quantile
 from rankroc._inference.scales import Limits
 from rankroc._kernel import calls
 from rankroc._kernel.execution import Execution
-from rankroc._scalars import greater, lesser, like, sqrt, where
+from rankroc._scalars import clip, greater, lesser, like, sqrt, where
 from rankroc._statistics.definitions import SensitivityAt, SpecificityAt, Statistic
 from rankroc._types import Floats, Numbers
 
@@ -47,6 +47,18 @@ def limits_at_fixed_rate(
     of_fpr, tpr = moments._replace(estimate=1 - moments.estimate), float(statistic.sensitivity)
     low, high = other_rate_limits(cohort, True, tpr, of_fpr, tail, execution)
     return Limits(1 - high, 1 - low)
+
+
+def stretch_for_comparison(statistic: Statistic, moments: Moments) -> Numbers:
+    """Lengthen margins whose threshold has under two subjects beyond it, as OVERSHOOT says."""
+    positives, negatives = moments.sizes.effective
+    if isinstance(statistic, SensitivityAt):
+        rate, size = statistic.specificity, negatives
+    elif isinstance(statistic, SpecificityAt):
+        rate, size = statistic.sensitivity, positives
+    else:
+        return 1.0
+    return 1 + (OVERSHOOT - 1) * clip(2 - size * float(min(rate, 1 - rate)), 0.0, 1.0)
 
 
 def other_rate_limits(
