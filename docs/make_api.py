@@ -16,6 +16,8 @@ MODULES = (
     "rankroc.studies",
     "rankroc.lowlevel",
 )
+# Estimators, statistics and models have one of these, and their signatures are shown.
+MADE_BY_USERS = ("fit", "bounds", "true_value")
 INTRODUCTION = """# API reference
 
 Built from the docstrings by `docs/make_api.py`. `help()` shows the same, often with an example.
@@ -44,7 +46,7 @@ def _docstring(item: Any) -> Iterator[str]:
 
 def _entry(name: str, item: Any) -> Iterator[str]:
     yield f"### {name}"
-    is_result = inspect.isclass(item) and not (hasattr(item, "fit") or hasattr(item, "bounds"))
+    is_result = inspect.isclass(item) and not any(hasattr(item, key) for key in MADE_BY_USERS)
     if not is_result:
         yield _signature(name, item)
     yield from _docstring(item)

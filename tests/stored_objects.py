@@ -106,6 +106,11 @@ def make_objects():
         "ranking classes": r.rank_features(ROWS % 3, TABLE),
         "sample size": r.sample_size(0.7, method="obuchowski"),
         "logistic": r.studies.fit_logistic(Y, TABLE),
+        "binormal": r.studies.Binormal((0.8, 0.7), 2, [[1, 0.5], [0.5, 1]]),
+        "exponential": r.studies.Exponential(0.8),
+        "ratings": r.studies.Ratings(r.studies.Binormal(0.8), 5),
+        "clustered": r.studies.Clustered(r.studies.Binormal(0.8), (2, 3), 0.3),
+        "pilot": r.studies.RandomPrevalence(r.studies.Pilot(Y, COLUMNS, sample_weight=1 + ROWS)),
         "wu lee": r.studies.wu_lee(1, 3, 0),
         "selector": AUCSelector(2, statistic=r.SensitivityAt(0.9)).fit(TABLE, Y),
         "panel": RulePanelClassifier().fit(TABLE, Y),
@@ -116,6 +121,8 @@ def uses(stored):
     """What can be done with an object, by methods whose numbers are fixed."""
     if isinstance(stored, r.Statistic):
         return [stored.name, r.auc_interval(Y, A, statistic=stored, method="bca", **DRAWS).estimate]
+    if isinstance(stored, r.studies.Model):
+        return [stored.true_value(), *stored.sample(3, 4, 2, rng=0)]
     if isinstance(stored, r.MultipleComparison):
         contrast = stored.contrast([1, 1, -2])
         return [contrast.estimate, contrast.standard_error, contrast.statistic]

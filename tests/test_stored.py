@@ -53,7 +53,7 @@ def test_every_public_class_is_stored():
     modules = rankroc, rankroc.sklearn, rankroc.studies
     public = {getattr(module, name) for module in modules for name in module.__all__}
     missing = {kind for kind in public - stored if isinstance(kind, type)}
-    assert missing == {rankroc.Statistic, rankroc.DegenerateDataWarning}
+    assert missing == {rankroc.Statistic, rankroc.studies.Model, rankroc.DegenerateDataWarning}
 
 
 @pytest.fixture(scope="module")

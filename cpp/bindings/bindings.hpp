@@ -118,6 +118,7 @@ void bind_options(py::module_& module);
 void bind_measures(py::module_& module);
 void bind_delong(py::module_& module);
 void bind_bootstrap(py::module_& module);
+void bind_generators(py::module_& module);
 void bind_groups(py::module_& module);
 void bind_points(py::module_& module);
 void bind_smoothing(py::module_& module);

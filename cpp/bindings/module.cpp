@@ -13,6 +13,7 @@ PYBIND11_MODULE(_core, module, pybind11::mod_gil_not_used()) {
   bind_measures(module);
   bind_delong(module);
   bind_bootstrap(module);
+  bind_generators(module);
   bind_groups(module);
   bind_points(module);
   bind_smoothing(module);

@@ -37,6 +37,7 @@ int main(int count, char** arguments) {
       check_batch(2 + generator() % most, 300 + generator() % 3000);
   }
   check_draws();
+  check_generators();
   std::printf("%d passed, %d failed\n", passed, failed);
   return failed != 0;
 }

@@ -92,6 +92,31 @@ class Statistic:
     @staticmethod
     def density_auc() -> Statistic: ...
 
+class Generator:
+    @staticmethod
+    def normal(
+        means: Sequence[float], deviations: Sequence[float], loadings: Sequence[Sequence[float]]
+    ) -> Generator: ...
+    @staticmethod
+    def exponential(means: Sequence[float], loadings: Sequence[Sequence[float]]) -> Generator: ...
+    @staticmethod
+    def pilot(scores: Floats, weights: Floats, n_negatives: int) -> Generator: ...
+    def rated(self, cuts: Sequence[Sequence[float]]) -> Generator: ...
+    def clustered(self, correlation: float) -> Generator: ...
+    def draw(
+        self,
+        team: _Team,
+        rows: int,
+        labels: Array | None,
+        prevalence: float,
+        clusters: Codes | None,
+        class_by_cluster: bool,
+        seed: int,
+        first: int,
+        count: int,
+        /,
+    ) -> tuple[Array, Floats]: ...
+
 class Criterion:
     @property
     def of_rates(self) -> bool: ...

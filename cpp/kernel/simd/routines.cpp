@@ -5,6 +5,7 @@
 #include "kernel/simd/random.hpp"
 #include "kernel/simd/special_leaves.hpp"
 #include "kernel/simd/sums.hpp"
+#include "kernel/simd/variates.hpp"
 
 #define RANKROC_QUOTE(name) #name
 #define RANKROC_NAME(name) RANKROC_QUOTE(name)
@@ -31,6 +32,10 @@ constinit const Routines kRoutines{
     .sum_in_lanes = sum_in_lanes,
     .seed_stream = seed_stream,
     .draw = draw,
+    .variates = variates,
+    .weighted_sum = weighted_sum,
+    .move_positives = move_positives,
+    .rate = rate,
     .accumulate = accumulate,
     .twice_area = twice_area,
     .squared_gaps = squared_gaps,

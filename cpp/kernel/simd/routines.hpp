@@ -49,6 +49,10 @@ struct alignas(64) Stream {
 };
 inline constexpr std::size_t kDrawsPerStep = 16;
 
+// Uniform on [0, 1), standard exponential, and standard normal.
+enum class Variate : std::uint8_t { kUniform, kExponential, kNormal };
+inline constexpr std::size_t kVariatesPerStep = 16, kSumsPerStep = 32;
+
 // The first two are, per class, the sum of (placement - centre)^2; see curve/placements.hpp.
 // The third is (N^3 - sum of t^3) / 3 over the sizes t of the tie groups. To avoid cancellation it
 // is summed as t * start * stop, for a group that fills the places [start, stop).
@@ -143,6 +147,18 @@ struct Routines {
   void (*seed_stream)(std::uint64_t seed, Stream& stream);
   // `n` unbiased draws from [0, bound), rounded up to a multiple of kDrawsPerStep.
   void (*draw)(Stream& stream, std::uint32_t bound, std::size_t n, std::uint32_t* draws);
+
+  // Writes values[first..stop) of a seed's stream, and the rest of their steps of kVariatesPerStep.
+  void (*variates)(Variate kind, std::uint64_t seed, std::size_t first, std::size_t stop,
+                   double* values);
+  // sums[i] is that of weights[k] * terms[k * stride + i]. It rounds `n` up to kSumsPerStep.
+  void (*weighted_sum)(const double* terms, std::size_t stride, const double* weights,
+                       std::size_t n_terms, std::size_t n, double* sums);
+  // A positive's score is shift + scale * noise, and a negative's is the noise.
+  void (*move_positives)(const double* noise, const Class* classes, double shift, double scale,
+                         std::size_t n, double* scores);
+  // Replaces each score by 1 + the number of cuts at or below it.
+  void (*rate)(const double* cuts, std::size_t n_cuts, std::size_t n, double* scores);
 
   // Adds to each of points[1..n] all the points before it.
   void (*accumulate)(Counts* points, std::size_t n);

@@ -175,6 +175,30 @@ RANKROC_INLINE U64 multiply_low(U64 a, U64 b) {
 #endif
 }
 
+// The nearest double to each lane.
+RANKROC_INLINE F64 to_double(U64 v) {
+#if defined(__SSE2__) && !defined(__AVX512DQ__)
+  // Each half is exact, so their sum is rounded once.
+  const F64 high = F64(v >> 32 | 0x4530000000000000) - (0x1p84 + 0x1p52);
+  return high + F64((v & UINT32_MAX) | 0x4330000000000000);
+#else
+  return __builtin_convertvector(v, F64);
+#endif
+}
+
+RANKROC_INLINE F64 square_root(F64 v) {
+#if defined(__AVX512F__)
+  return _mm512_maskz_sqrt_pd(0xff, v);
+#elif defined(__AVX2__)
+  return _mm256_sqrt_pd(v);
+#elif defined(__SSE2__)
+  return _mm_sqrt_pd(v);
+#else
+  for (int lane = 0; lane < kWideLanes; ++lane) v[lane] = __builtin_sqrt(v[lane]);
+  return v;
+#endif
+}
+
 // Copies each key to the array of its class, and returns the number of positives. Each array may be
 // written up to one vector past its last key.
 RANKROC_INLINE std::size_t split_keys(const Key* __restrict keys, const Class* __restrict classes,
