@@ -17,6 +17,7 @@ import corner_jobs
 import data
 import default_jobs
 import fit_jobs
+import generator_jobs
 import inference_jobs
 import interface_jobs
 import rankroc
@@ -117,6 +118,7 @@ def all_jobs() -> list[Job]:
         screening_jobs,
         risk_jobs,
         fit_jobs,
+        generator_jobs,
         command_jobs,
     )
     return jobs + [job for module in modules for job in module.all_jobs()]

@@ -136,5 +136,7 @@ def _integral(function: Callable[[float], float], low: float, high: float) -> fl
     def on_probit_scale(z: float) -> float:
         return function(special("ndtr", z)) * math.exp(-z * z / 2) / math.sqrt(2 * math.pi)
 
-    ends = np.clip(special("ndtri", np.array([low, high], float)), -WIDEST_PROBIT, WIDEST_PROBIT)
-    return float(quad(on_probit_scale, *ends, epsabs=1e-13, epsrel=1e-11, limit=200)[0])
+    ends = [
+        min(max(special("ndtri", float(x)), -WIDEST_PROBIT), WIDEST_PROBIT) for x in (low, high)
+    ]
+    return float(quad(on_probit_scale, ends[0], ends[1], epsabs=1e-13, epsrel=1e-11, limit=200)[0])

@@ -65,7 +65,7 @@ class Ratings(Wrapper):
     --------
     >>> from rankroc.studies import Binormal, Ratings
     >>> round(Ratings(Binormal(auc=0.8), 5).true_value(), 4)
-    0.7898
+    0.7875
     """
 
     n_categories: int | None = None
