@@ -9,8 +9,10 @@ from rankroc._analyses.risk.spread import risk_spread
 from rankroc._inference.bootstrap import MOST_RESAMPLES
 from rankroc._inputs.options import count_of, integer
 from rankroc._kernel.progress import watching
+from rankroc._scalars import special
 from rankroc._types import Array, Seed
 from rankroc.studies._logistic import fit_logistic
+from rankroc.studies._parametric import Binormal
 from rankroc.studies._wu_lee_result import MEASURES, MODELS, RISK_EDGES, WuLeeStudy, summarise
 
 HALF = 500  # Subjects who train, and as many who validate.
@@ -76,8 +78,9 @@ def wu_lee(
     histograms = np.zeros((len(MODELS), 2, bins), np.int64)
     with watching(progress) as report:
         for done in range(0, n_replicates, CHUNK):
-            y, models = _simulate(SCHEMES[scheme], min(CHUNK, n_replicates - done), generator)
-            risks = np.array([_predict(y, covariates, workers) for covariates in models])
+            count = min(CHUNK, n_replicates - done)
+            y, models = _simulate(SCHEMES[scheme], count, generator, workers)
+            risks = np.array([_predict(y, predictors, workers) for predictors in models])
             y = y[:, HALF:]
             spread = risk_spread(y, risks, axis=-1, workers=workers, progress=False)
             areas = auc(y, risks, axis=-1, workers=workers, progress=False)
@@ -94,33 +97,31 @@ def wu_lee(
 
 
 def _simulate(
-    scheme: Scheme, count: int, rng: np.random.Generator
-) -> tuple[Array, list[list[Array]]]:
-    """Return the outcomes, and the covariates of each model."""
-    baseline = rng.standard_normal((count, 2 * HALF))
-    shape, shift = (scheme.markers, *baseline.shape), np.copysign(0.05, baseline)
-    ordinary: Array
-    gray: Array
+    scheme: Scheme, count: int, rng: np.random.Generator, workers: int | None
+) -> tuple[Array, list[Array]]:
+    """Return the outcomes, and each model's predictors as (replicates, subjects, predictors)."""
+    # Markers with an AUC of 0.5 are standard normal in all subjects.
+    noise = Binormal(auc=(0.5,) * (1 + 2 * scheme.markers))
+    _, normals = noise.sample(HALF, HALF, count, rng=rng, workers=workers)
+    baseline, markers = normals[:1], normals[1:]
+    is_high = (baseline > 0).view(np.uint8)
     if scheme.binary:
-        ordinary, gray = (rng.random(shape) < 0.8 + shift for _ in range(2))
+        np.less(markers, np.take([special("ndtri", p) for p in (0.75, 0.85)], is_high), out=markers)
     else:
-        ordinary, gray = (rng.standard_normal(shape) + (mean + shift) for mean in (3.6, 0))
+        markers += np.copysign(0.05, baseline)
+        markers[0] += 3.6
+    ordinary, gray = np.split(markers, 2)
     weighted = np.exp(baseline**2 / -scheme.width) * gray
-    log_odds = 2 * baseline - 3
+    log_odds = 2 * baseline[0] - 3
     log_odds += scheme.ordinary_effect * ordinary.sum(0) + scheme.gray_effect * weighted.sum(0)
-    y = rng.random(baseline.shape) < _expit(log_odds)
-    return y, [[baseline, *added] for added in ((), ordinary, gray, weighted)]
+    y = rng.random(log_odds.shape) * (1 + np.exp(-log_odds)) < 1
+    models = [baseline, *(np.concatenate([baseline, x]) for x in (ordinary, gray, weighted))]
+    return y, [np.moveaxis(predictors, 0, -1) for predictors in models]
 
 
-def _predict(y: Array, covariates: list[Array], workers: int | None) -> Array:
-    """Fit on the first half of each row, and return the risks of the second."""
-    predictors = np.moveaxis(np.array(covariates), 0, -1)
+def _predict(y: Array, predictors: Array, workers: int | None) -> Array:
+    """Fit on the first half of each replicate, and return the risks of the second."""
     fit = fit_logistic(y[:, :HALF], predictors[:, :HALF], workers=workers, progress=False)
     if not np.all(fit.converged):
         raise RuntimeError("a replicate has no logistic fit; run again with another rng")
     return fit.predict(predictors[:, HALF:], workers=workers)
-
-
-def _expit(log_odds: Array) -> Array:
-    """As scipy's, which is not vectorised."""
-    return np.reciprocal(1 + np.exp(-log_odds))  # type: ignore[no-any-return]
