@@ -51,7 +51,7 @@ inline constexpr std::size_t kDrawsPerStep = 16;
 
 // Uniform on [0, 1), standard exponential, and standard normal.
 enum class Variate : std::uint8_t { kUniform, kExponential, kNormal };
-inline constexpr std::size_t kVariatesPerStep = 16, kSumsPerStep = 32;
+inline constexpr std::size_t kVariatesPerStep = 16, kVariatesPerRound = 64, kSumsPerStep = 32;
 
 // The first two are, per class, the sum of (placement - centre)^2; see curve/placements.hpp.
 // The third is (N^3 - sum of t^3) / 3 over the sizes t of the tie groups. To avoid cancellation it
@@ -148,7 +148,7 @@ struct Routines {
   // `n` unbiased draws from [0, bound), rounded up to a multiple of kDrawsPerStep.
   void (*draw)(Stream& stream, std::uint32_t bound, std::size_t n, std::uint32_t* draws);
 
-  // Writes values[first..stop) of a seed's stream, and the rest of their steps of kVariatesPerStep.
+  // Writes values[first..stop) of a seed's stream, widened to multiples of kVariatesPerRound.
   void (*variates)(Variate kind, std::uint64_t seed, std::size_t first, std::size_t stop,
                    double* values);
   // sums[i] is that of weights[k] * terms[k * stride + i]. It rounds `n` up to kSumsPerStep.
