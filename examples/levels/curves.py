@@ -86,9 +86,9 @@ def rate_settings(grid, count, *more):
 
 def difference_settings(grid, pairings):
     """Half have one curve for both markers."""
-    settings = rate_settings(grid, 80, grid.populations, grid.aucs, grid.sizes, pairings)
-    # The first 40 of the fresh grid served to choose a constant.
-    settings = settings[40:]
+    settings = rate_settings(grid, 120, grid.populations, grid.aucs, grid.sizes, pairings)
+    # The first 80 of the fresh grid served to choose a rule.
+    settings = settings[80:]
     return [
         (first, *((second, a, b) if k % 2 else (first, a, a)), sizes, measure, fixed, pairing)
         for k, (first, a, measure, fixed, second, b, sizes, pairing) in enumerate(settings)

@@ -10,7 +10,7 @@ from rankroc._inference.bootstrap import BootstrapOptions, bootstrap_difference
 from rankroc._inference.interval_methods import Request, default_limits
 from rankroc._inference.intervals import warn_of_one_member
 from rankroc._inference.pivots import Pivot, mover_pivot, paired_pivot
-from rankroc._inference.rate_limits import stretch_for_comparison
+from rankroc._inference.rate_limits import for_comparison, is_at_fixed_rate
 from rankroc._inputs.options import USUAL_CONFIDENCE
 from rankroc._inputs.samples import as_batch
 from rankroc._kernel.execution import Execution
@@ -52,8 +52,11 @@ def _half_widths(
     """Say how far a marker's default 95% limits lie from it, before Student's t widens them."""
     request = Request(statistic, cohort, USUAL_CONFIDENCE, None, execution.again())
     low, high = default_limits(request, moments._replace(df=NORMAL))
-    stretch, estimate = stretch_for_comparison(statistic, moments), moments.estimate
-    return [stretch * greater(estimate - low, 0.0), stretch * greater(high - estimate, 0.0)]
+    estimate = moments.estimate
+    below, above = greater(estimate - low, 0.0), greater(high - estimate, 0.0)
+    if is_at_fixed_rate(statistic, cohort):
+        return [for_comparison(below, estimate), for_comparison(above, 1 - estimate)]
+    return [below, above]
 
 
 def with_caution(

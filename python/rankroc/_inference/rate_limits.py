@@ -10,7 +10,7 @@ from typing import TypeAlias
 import numpy as np
 
 from rankroc._design.cohorts import Cohort
-from rankroc._design.moments import Moments
+from rankroc._design.moments import NEGLIGIBLE, Moments
 from rankroc._inference.distributions import quantile
 from rankroc._inference.scales import Limits
 from rankroc._kernel import calls
@@ -49,16 +49,10 @@ def limits_at_fixed_rate(
     return Limits(1 - high, 1 - low)
 
 
-def stretch_for_comparison(statistic: Statistic, moments: Moments) -> Numbers:
-    """Lengthen margins whose threshold has under two subjects beyond it, as OVERSHOOT says."""
-    positives, negatives = moments.sizes.effective
-    if isinstance(statistic, SensitivityAt):
-        rate, size = statistic.specificity, negatives
-    elif isinstance(statistic, SpecificityAt):
-        rate, size = statistic.sensitivity, positives
-    else:
-        return 1.0
-    return 1 + (OVERSHOOT - 1) * clip(2 - size * float(min(rate, 1 - rate)), 0.0, 1.0)
+def for_comparison(margin: Numbers, room: Numbers) -> Numbers:
+    """Lengthen a margin that takes up nearly all its room before 0 or 1, as OVERSHOOT says."""
+    nearness = clip(5 * margin / greater(room, NEGLIGIBLE) - 4, 0.0, 1.0)
+    return greater(margin, lesser(margin, room) * (1 + (OVERSHOOT - 1) * nearness))
 
 
 def other_rate_limits(
