@@ -24,6 +24,7 @@ import rankroc
 import recipes
 import risk_jobs
 import screening_jobs
+import study_jobs
 from job import Contender, Job
 
 
@@ -119,6 +120,7 @@ def all_jobs() -> list[Job]:
         risk_jobs,
         fit_jobs,
         generator_jobs,
+        study_jobs,
         command_jobs,
     )
     return jobs + [job for module in modules for job in module.all_jobs()]

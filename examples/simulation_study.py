@@ -1,56 +1,43 @@
-"""The sampling distribution of the AUC and the coverage of its interval, from 10^7 samples.
+"""The sampling distribution of the AUC and the coverage of its interval, from 10^7 studies.
 
-Scores are generated and analysed a chunk at a time, so memory stays bounded.
-
-    python examples/simulation_study.py [--vectors N] [--scheduler ADDRESS]
+python examples/simulation_study.py [--studies N] [--scheduler ADDRESS]
 """
 
 import argparse
-
-import dask
-import dask.array as da
-import numpy as np
-from dask.diagnostics import ProgressBar
-from distributed import Client, progress
-from scipy.special import ndtr
+from contextlib import nullcontext
+from functools import partial
 
 import rankroc
+from rankroc.studies import Binormal, simulate
 
-SHIFT = 1.0
-TRUE_AUC = ndtr(SHIFT / np.sqrt(2))
-
-
-def study(vectors: int) -> dict[str, da.Array]:
-    y = np.arange(100) < 40
-    scores = (
-        da.random.default_rng(0).standard_normal((vectors, 100), chunks=(50_000, -1)) + SHIFT * y
-    )
-    result = rankroc.auc_interval(y, scores, axis=1)
-    return {
-        "mean AUC": result.estimate.mean(),
-        "standard deviation": result.estimate.std(),
-        "coverage": ((result.low <= TRUE_AUC) & (result.high >= TRUE_AUC)).mean(),
-    }
+ANALYSES = {
+    "DeLong": partial(rankroc.auc_interval, method="delong"),
+    "default": rankroc.auc_interval,
+}
 
 
 def main(arguments: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--vectors", type=int, default=10**7)
-    parser.add_argument(
-        "--scheduler", help="address of a Dask scheduler; local threads if left out"
-    )
+    parser.add_argument("--studies", type=int, default=10**7)
+    parser.add_argument("--scheduler", help="a Dask scheduler's address; else local threads")
     options = parser.parse_args(arguments)
+    cluster = nullcontext()
     if options.scheduler:
-        with Client(options.scheduler):
-            (running,) = dask.persist(study(options.vectors))
-            progress(list(running.values()))
-            (summary,) = dask.compute(running)
-    else:
-        with ProgressBar():
-            (summary,) = dask.compute(study(options.vectors))
-    print(f"\ntrue AUC: {TRUE_AUC:.5f}")
-    for name, value in summary.items():
-        print(f"{name}: {value:.5f}")
+        from distributed import Client
+
+        cluster = Client(options.scheduler)
+    with cluster as client:
+        result = simulate(
+            Binormal(auc=0.76),
+            ANALYSES,
+            n_positives=40,
+            n_negatives=60,
+            n_studies=options.studies,
+            rng=0,
+            executor=client,
+            progress=True,
+        )
+    print(result)
 
 
 if __name__ == "__main__":

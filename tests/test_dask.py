@@ -137,15 +137,16 @@ def test_a_vector_larger_than_a_workers_memory():
     assert long_vector.main(rows, memory_limit=500_000_000) == (rows // 2 + 1) / rows
 
 
-@pytest.mark.parametrize("on_cluster", [False, True])
-def test_simulation_study(client, capsys, on_cluster):
-    with dask.config.set(scheduler=client if on_cluster else "threads"):
-        simulation_study.main(
-            ["--vectors", "120000", *["--scheduler", client.scheduler.address] * on_cluster]
-        )
-    output = capsys.readouterr().out
-    assert "100%" in output
-    assert float(output.rpartition("coverage: ")[2]) == pytest.approx(0.955, abs=0.005)
+def test_simulation_study(client, capsys):
+    outputs = []
+    for cluster in ([], ["--scheduler", client.scheduler.address]):
+        simulation_study.main(["--studies", "120000", *cluster])
+        output = capsys.readouterr()
+        assert "100%" in output.err
+        outputs.append(output.out)
+    assert outputs[0] == outputs[1]
+    coverage = float(outputs[0].split()[-5])
+    assert coverage == pytest.approx(0.955, abs=0.005)
 
 
 def test_the_graph_of_a_thousand_chunks_stays_small():

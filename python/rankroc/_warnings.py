@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from rankroc._nesting import NESTING
+
 
 class DegenerateDataWarning(UserWarning):
     """The data leave a result undefined, or defined but misleading."""
@@ -13,6 +15,8 @@ class DegenerateDataWarning(UserWarning):
 
 def warn(message: str, category: type[Warning] = DegenerateDataWarning) -> None:
     """Warn at the first caller outside this package."""
+    if category is DegenerateDataWarning and NESTING.get() is not None:
+        return
     level = 1
     frame: Any = sys._getframe()
     while frame and frame.f_globals.get("__name__", "").partition(".")[0] == "rankroc":

@@ -20,6 +20,7 @@ from rankroc._kernel import calls
 from rankroc._kernel.execution import Execution
 from rankroc._kernel.fields import BootstrapFields
 from rankroc._kernel.resampling import Draws
+from rankroc._nesting import generator_from
 from rankroc._scalars import INF, NAN, special, where
 from rankroc._statistics.definitions import AUC, Statistic
 from rankroc._statistics.delong import fused, fused_moments
@@ -53,7 +54,7 @@ def streams_from(rng: Seed, samples: int = 1) -> Streams:
     """Draw the seeds."""
     if isinstance(rng, Streams):
         return rng
-    generator = np.random.default_rng(rng)
+    generator = generator_from(rng)
     return Streams(tuple(int(generator.integers(2**64, dtype=np.uint64)) for _ in range(samples)))
 
 
@@ -81,7 +82,7 @@ def read_bootstrap_options(
             "the statistic depends on prevalence, which stratified=True would hold fixed; "
             "leave stratified out"
         )
-    generator = rng if isinstance(rng, Streams) else np.random.default_rng(rng)
+    generator = rng if isinstance(rng, Streams) else generator_from(rng)
     return BootstrapOptions(count, False if prevalence_matters else by_class, generator)
 
 

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from rankroc._inputs.options import optional_flag
+from rankroc._nesting import NESTING
 
 DELAY_SECONDS = 2.0
 STEPS = 1000
@@ -38,7 +39,8 @@ class Progress:
 def watching(progress: bool | None) -> Iterator[Progress | None]:
     """Resolve the option `progress` for a stretch of work."""
     forced = optional_flag(progress, "progress")
-    bar, finished = None if forced is False else Progress(bool(forced)), False
+    hidden = forced is False or NESTING.get() is not None
+    bar, finished = None if hidden else Progress(bool(forced)), False
     try:
         yield bar
         finished = True

@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from rankroc._inputs.options import integer
+from rankroc._nesting import NESTING
 
 MOST_THREADS = 1024
 
@@ -21,6 +22,8 @@ def thread_count(workers: int | None) -> int:
                 f"workers is {count}; pass a positive number, -1 for all CPUs, or None"
             )
         return min(count, MOST_THREADS)
+    if (nesting := NESTING.get()) is not None:
+        return nesting.threads
     own = os.environ.get("RANKROC_NUM_THREADS", "").strip()
     if own and not (own.isdecimal() and int(own) > 0):
         raise ValueError(f"RANKROC_NUM_THREADS is {own!r}; set it to a positive integer")

@@ -10,6 +10,7 @@ require("plot", "plotting")
 
 from rankroc.plot._comparisons import forest, pairs  # noqa: E402
 from rankroc.plot._curves import crossings, precision_recall, roc  # noqa: E402
+from rankroc.plot._performance import performance  # noqa: E402
 from rankroc.plot._risks import calibration, risk_histograms  # noqa: E402
 
 __all__ = [
@@ -17,6 +18,7 @@ __all__ = [
     "crossings",
     "forest",
     "pairs",
+    "performance",
     "precision_recall",
     "risk_histograms",
     "roc",

@@ -1,0 +1,171 @@
+"""One analysis of a simulation: how it is called, what it gives, and what it estimates."""
+
+import inspect
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from functools import partial
+from numbers import Real
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rankroc._analyses.marker.values import average_precision, partial_auc
+from rankroc._inputs.options import flag, number
+from rankroc._results.base import Result
+from rankroc._scalars import NAN
+from rankroc._statistics.definitions import AVERAGE_PRECISION, WHOLE_AUC, PartialAUC, Statistic
+from rankroc._types import Floats
+from rankroc.studies._model import Drawn, Model
+
+FIELDS = ("estimate", "difference", "standard_error", "low", "high", "pvalue")
+SHAPES = "numbers, or an object or dict with some of " + ", ".join(FIELDS)
+ONE_AT_A_TIME = "If it takes one study at a time, pass vectorized=False."
+
+
+class Answers(NamedTuple):
+    """What an analysis gave for some studies."""
+
+    columns: dict[str, Floats]  # Those of FIELDS that it has, with a value for each study.
+    result: Any  # One of its results, which may name its statistic, direction and level.
+
+
+class Analysis(NamedTuple):
+    """A user's function, with its checked options."""
+
+    name: str
+    function: Callable[..., Any]
+    vectorized: bool
+    takes_rng: bool
+    # A number, a function of the model, a `Statistic` that the user named, or None.
+    estimand: Any
+
+    def answers(self, drawn: Drawn, rng: np.random.Generator, count: int) -> Answers:
+        """Analyse `count` studies."""
+        y, scores, design = drawn
+        options = {**design, "rng": rng} if self.takes_rng else design
+        if self.vectorized:
+            try:
+                result = self.function(y, *scores, **options)
+            except (TypeError, ValueError) as error:
+                if not _is_ours(self.function):
+                    error.add_note(ONE_AT_A_TIME)
+                raise
+            columns = _fields_of(result)
+        else:
+            rows = []
+            for k in range(count):
+                own = y if y.ndim == 1 else y[k]
+                result = self.function(own, *(x[k] for x in scores), **options)
+                rows.append(_fields_of(result))
+            names = dict.fromkeys(name for row in rows for name in row)
+            columns = {name: [row.get(name, NAN) for row in rows] for name in names}
+        arrays = {name: np.asarray(values, np.float64) for name, values in columns.items()}
+        for name, values in arrays.items():
+            if values.shape != (count,):
+                raise ValueError(
+                    f"its {name} has the shape {values.shape} for {count:,} studies; "
+                    f"return one number for each study. {ONE_AT_A_TIME}"
+                )
+        return Answers(arrays, result)
+
+    def true_value(self, model: Any, prevalence: float, answers: Answers) -> float:
+        """Return what the estimates aim at, or NaN if that is not known."""
+        named = self.estimand
+        if named is not None and not isinstance(named, Statistic):
+            return number(named(model) if callable(named) else named, "true_value")
+        statistic, result = named or _statistic_of(self.function), answers.result
+        asked = _unwrapped(self.function)[1].get("direction", "higher")
+        directions = np.ravel(getattr(result, "direction", asked))
+        if not isinstance(model, Model) or (directions != "higher").any():
+            return NAN
+        if named is None and isinstance(result, Result) and not _is_of(result, statistic):
+            return NAN
+        values = model._true_values(statistic, prevalence)
+        if len(values) == 2 and "difference" in answers.columns:
+            return values[0] - values[1]
+        return values[0] if len(values) == 1 and "difference" not in answers.columns else NAN
+
+
+def read_analyses(given: Any, vectorized: Any, true_value: Any) -> list[Analysis]:
+    """Check the analyses, and the options that may differ between them."""
+    functions = {_name_of(given): given} if callable(given) else given
+    if not isinstance(functions, Mapping) or not functions:
+        raise TypeError(f"analyses is {given!r}; pass a function, or a dict of functions by name")
+    batched = _for_each(vectorized, "vectorized", functions, True)
+    estimands = _for_each(true_value, "true_value", functions, None)
+    analyses = []
+    for name, function in functions.items():
+        if not callable(function):
+            raise TypeError(f"the analysis {name!r} is {function!r}; pass a function")
+        inner, keywords = _unwrapped(function)
+        if isinstance(keywords.get("rng"), np.random.Generator | np.random.BitGenerator):
+            raise ValueError(
+                f"the analysis {name!r} holds a generator, which threads would draw from in no "
+                "fixed order; leave out its rng, and pass one to simulate"
+            )
+        takes_rng = "rng" not in keywords and _wants_rng(inner)
+        is_batched = flag(batched[name], "vectorized")
+        analyses.append(Analysis(str(name), function, is_batched, takes_rng, estimands[name]))
+    return analyses
+
+
+def _for_each(given: Any, option: str, names: Mapping[Any, Any], default: Any) -> dict[Any, Any]:
+    if not isinstance(given, Mapping):
+        return dict.fromkeys(names, given)
+    for name in given:
+        if name not in names:
+            raise ValueError(f"{option} has the key {name!r}; pass keys among {list(names)}")
+    return {name: given.get(name, default) for name in names}
+
+
+def _unwrapped(function: Any) -> tuple[Any, dict[str, Any]]:
+    return (function.func, function.keywords) if isinstance(function, partial) else (function, {})
+
+
+def _name_of(function: Any) -> str:
+    return str(getattr(_unwrapped(function)[0], "__name__", "analysis"))
+
+
+def _is_ours(function: Any) -> bool:
+    module = getattr(_unwrapped(function)[0], "__module__", None) or ""
+    return module.partition(".")[0] == "rankroc"
+
+
+def _wants_rng(function: Any) -> bool:
+    """Our own functions find the generator themselves, and refuse one that they do not need."""
+    if not _is_ours(function):
+        with suppress(ValueError):  # A compiled function may have no signature.
+            return "rng" in inspect.signature(function).parameters
+    return False
+
+
+def _statistic_of(function: Any) -> Statistic:
+    inner, keywords = _unwrapped(function)
+    if inner is partial_auc:
+        return PartialAUC(
+            **{k: keywords[k] for k in ("fpr", "tpr", "standardize") if k in keywords}
+        )
+    named = keywords.get("statistic")
+    if isinstance(named, Statistic):
+        return named
+    return AVERAGE_PRECISION if inner is average_precision else WHOLE_AUC
+
+
+def _is_of(result: Result, statistic: Statistic) -> bool:
+    return getattr(result, "name", WHOLE_AUC.name) == statistic.name
+
+
+def _fields_of(result: Any) -> dict[str, Any]:
+    if isinstance(result, Mapping):
+        given = {name: result.get(name) for name in FIELDS}
+    else:
+        given = {name: getattr(result, name, None) for name in FIELDS}
+    if getattr(result, "method", None) == "venkatraman":  # Its NaN limits are no failure.
+        given |= dict.fromkeys(("standard_error", "low", "high"))
+    fields = {name: value for name, value in given.items() if value is not None}
+    if not fields and (isinstance(result, Real | list) or hasattr(result, "__array__")):
+        return {"estimate": result}
+    if not fields or ("low" in fields) != ("high" in fields):
+        kind = "one limit alone" if fields else f"a {type(result).__name__}"
+        raise TypeError(f"it returned {kind}; return {SHAPES}")
+    return fields

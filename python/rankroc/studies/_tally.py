@@ -1,0 +1,123 @@
+"""What is kept of an analysis's answers, and the measures of performance that follow from it.
+
+The measures and their Monte Carlo errors are those of Morris, White and Crowther (Stat Med 2019;
+38: 2074-2102), table 6.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from rankroc._scalars import NAN
+from rankroc._types import Floats
+
+# A limit this close to the true value covers it: both carry rounding errors.
+SLACK = 1e-12
+
+
+class Spread(NamedTuple):
+    """How many values are not NaN, their mean, and their sum of squares about it."""
+
+    n: int = 0
+    mean: float = NAN
+    squares: float = NAN
+
+    def merged(self, other: "Spread") -> "Spread":
+        """Pool two sets of values."""
+        if not (self.n and other.n):
+            return self if self.n else other
+        n, gap = self.n + other.n, other.mean - self.mean
+        mean = self.mean + gap * other.n / n if math.isfinite(gap) else self.mean + other.mean
+        return Spread(n, mean, self.squares + other.squares + gap * gap * self.n * other.n / n)
+
+    @property
+    def deviation(self) -> float:
+        """The standard deviation."""
+        return math.sqrt(self.squares / (self.n - 1)) if self.n > 1 else NAN
+
+    @property
+    def error(self) -> float:
+        """The standard error of the mean."""
+        return self.deviation / math.sqrt(self.n or NAN)
+
+
+class Tally(NamedTuple):
+    """The answers of one analysis in one setting. A count that does not apply is NaN."""
+
+    n_studies: int
+    true_value: float
+    confidence_level: float
+    estimates: Spread
+    variances: Spread
+    widths: Spread
+    covered: float
+    rejected: float
+    failed: int
+
+    def merged(self, other: "Tally") -> "Tally":
+        """Add the tally of more studies."""
+        return Tally(
+            self.n_studies + other.n_studies,
+            self.true_value,
+            self.confidence_level,
+            self.estimates.merged(other.estimates),
+            self.variances.merged(other.variances),
+            self.widths.merged(other.widths),
+            self.covered + other.covered,
+            self.rejected + other.rejected,
+            self.failed + other.failed,
+        )
+
+    def measures(self) -> dict[str, tuple[float, float]]:
+        """Return each measure with its Monte Carlo error."""
+        estimates, variances = self.estimates, self.variances
+        empirical, modelled = estimates.deviation, math.sqrt(variances.mean)
+        return {
+            "mean": (estimates.mean, estimates.error),
+            "bias": (estimates.mean - self.true_value, estimates.error + 0 * self.true_value),
+            "empirical_se": (empirical, empirical / math.sqrt(max(2, 2 * estimates.n - 2))),
+            "mean_se": (modelled, variances.error / (2 * modelled) if modelled else 0.0),
+            "coverage": self._share(self.covered),
+            "width": (self.widths.mean, self.widths.error),
+            "rejection": self._share(self.rejected),
+            "failed": self._share(self.failed),
+        }
+
+    def _share(self, count: float) -> tuple[float, float]:
+        share = count / self.n_studies
+        return share, math.sqrt(share * (1 - share) / self.n_studies)
+
+
+def tally_of(columns: dict[str, Floats], true_value: float, level: float, alpha: float) -> Tally:
+    """Summarise some studies. A NaN limit is a miss, and a NaN p-value rejects nothing."""
+    failed = np.logical_or.reduce([np.isnan(values) for values in columns.values()])
+    estimates = columns.get("estimate", columns.get("difference"))
+    errors, widths, covered, rejected = columns.get("standard_error"), None, NAN, NAN
+    with np.errstate(invalid="ignore", over="ignore"):  # Estimates and limits may be infinite.
+        if "low" in columns:
+            low, high = columns["low"], columns["high"]
+            widths = high - low
+            if not math.isnan(true_value):
+                inside = (low <= true_value + SLACK) & (high >= true_value - SLACK)
+                covered = int(np.count_nonzero(inside))
+        if "pvalue" in columns:
+            rejected = int(np.count_nonzero(columns["pvalue"] <= alpha))
+        variances = None if errors is None else errors * errors
+        spreads = _spread(estimates), _spread(variances), _spread(widths)
+    n_failed = int(np.count_nonzero(failed))
+    return Tally(len(failed), true_value, level, *spreads, covered, rejected, n_failed)
+
+
+def _spread(values: Floats | None) -> Spread:
+    if values is None:
+        return Spread()
+    total = float(values.sum())
+    if math.isnan(total):
+        values = values[~np.isnan(values)]
+        total = float(values.sum())
+    if not len(values):
+        return Spread()
+    gaps = values - total / len(values)
+    gaps *= gaps  # A dot product's bits would depend on the CPU.
+    return Spread(len(values), total / len(values), float(gaps.sum()))
