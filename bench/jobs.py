@@ -12,6 +12,7 @@ import scors
 from MLstatkit import Delong_test
 from sklearn import metrics
 
+import bootstrap_jobs
 import command_jobs
 import corner_jobs
 import data
@@ -94,7 +95,7 @@ def delong(kind: str) -> Iterator[Job]:
 
 
 def bootstrap(kind: str) -> Iterator[Job]:
-    for n, count in ((1000, 8), (10_000, 1)):
+    for n, count, target in ((1000, 8, 16), (10_000, 1, 20)):
         contenders = {
             "rankroc": Contender(lambda y, x: rankroc.auc_interval(y, x, method="bootstrap").low),
             "recipe": Contender(lambda y, x: recipes.bootstrap_interval(y, x)[0], _as_bools),
@@ -103,7 +104,7 @@ def bootstrap(kind: str) -> Iterator[Job]:
             ),
         }
         make = partial(data.samples, n, count, kind, 1)
-        yield Job(f"bootstrap-{n}", kind, make, contenders, (80, 8), tolerance=0.05)
+        yield Job(f"bootstrap-{n}", kind, make, contenders, (80, target), tolerance=0.05)
 
 
 def all_jobs() -> list[Job]:
@@ -111,6 +112,7 @@ def all_jobs() -> list[Job]:
         job for make in (one_auc, delong, bootstrap) for kind in data.KINDS for job in make(kind)
     ]
     jobs += [job for kind in (*data.KINDS, "own-labels", "axis0") for job in batch_auc(kind)]
+    jobs += bootstrap_jobs.all_jobs()
     modules = (
         interface_jobs,
         inference_jobs,

@@ -55,11 +55,11 @@ def test_one_seed_gives_the_same_bits_everywhere(each_isa, rng, n, n_resamples, 
     assert curves[0].interval(**options) == results[0][0]
 
 
-def test_each_vector_has_its_own_streams(two_markers):
+def test_the_vectors_of_a_batch_share_their_draws(two_markers):
     y, a, _ = two_markers
     one, other = (bootstrap(y, [a] * 40, rng=1, workers=workers) for workers in (1, 5))
     assert one == other
-    assert len(set(one.standard_error)) == 40
+    assert set(one.standard_error) == {bootstrap(y, a, rng=1).standard_error}
     assert one.replicates is None
 
 

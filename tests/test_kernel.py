@@ -166,7 +166,7 @@ def test_a_batch_with_units_equals_its_vectors_though_their_labels_differ():
     y[2] = of_row == 4
     x[0, :9] = np.nan
     tails = np.array([0.01, 0.1, 0.2])
-    draws = Draws(50, None, 1, None, [of_row], 30)
+    draws = Draws(50, None, 1, [of_row], 30)
     batch = sample_of(y, x, weights=weights + 1, weight_type="sampling")
     squares = np.array(calls.unit_squares(batch, Units(of_row, 30), PLAIN))
     resampled = calls.bootstrap([batch], AUC, draws, PLAIN, tails)
@@ -174,7 +174,7 @@ def test_a_batch_with_units_equals_its_vectors_though_their_labels_differ():
     for k in range(3):
         one = sample_of(y[k], x[k], weights=weights[k] + 1, weight_type="sampling")
         assert_array_equal(squares[:, k], calls.unit_squares(one, Units(of_row, 30), PLAIN))
-        own = calls.bootstrap([one], AUC, draws._replace(streams=np.array([k])), PLAIN, tails[k])
+        own = calls.bootstrap([one], AUC, draws, PLAIN, tails[k])
         assert_array_equal(np.array(resampled)[:, k], own)
 
 
@@ -184,8 +184,8 @@ def designs(n=60):
     return [
         Draws(40, None, 7),
         Draws(40, False, 7),
-        Draws(40, None, 7, None, [of_row], n // 3),
-        Draws(40, None, 7, None, [of_row], n // 3, strata),
+        Draws(40, None, 7, [of_row], n // 3),
+        Draws(40, None, 7, [of_row], n // 3, strata),
     ]
 
 
@@ -254,13 +254,13 @@ def test_joint_replicates_are_those_of_each_marker_and_pair(weight_type, draws, 
 def test_samples_on_other_rows_share_the_draws_of_their_units():
     (y, a, _), (other_y, b, _) = data(), data(45, seed=1)
     units = [np.arange(60, dtype=np.uint32) // 3, 10 + np.arange(45, dtype=np.uint32) // 3]
-    draws = Draws(40, None, 7, None, units, 25)
+    draws = Draws(40, None, 7, units, 25)
     joint = calls.joint_bootstrap([sample_of(y, a), sample_of(other_y, b)], AUC, draws, PLAIN)
     pair = [sample_of(y, a[1]), sample_of(other_y, b[1])]
     assert_array_equal(joint.replicates[1] - joint.replicates[3], replicates_of(pair, draws))
 
     batches = [sample_of(y, a), sample_of(other_y, b)]
-    both = calls.bootstrap(batches, AUC, draws._replace(streams=np.array([0, 0])), PLAIN)
+    both = calls.bootstrap(batches, AUC, draws, PLAIN)
     assert_array_equal(np.array(both)[:, 1], calls.bootstrap(pair, AUC, draws, PLAIN))
 
     thrice = draws._replace(units=[*units, units[0]])
@@ -288,12 +288,12 @@ def test_codes_out_of_range_are_refused():
         lambda: calls.unit_squares(sample, Units(of_row, 59), PLAIN),
         lambda: calls.unit_squares(sample, Units(of_row, 60, of_row + 1), PLAIN),
         lambda: calls.influences(sample, of_row + 1, PLAIN),
-        lambda: replicates_of([sample], Draws(40, None, 7, None, [of_row], 0)),
+        lambda: replicates_of([sample], Draws(40, None, 7, [of_row], 0)),
     ):
         with pytest.raises(ValueError, match="out of range"):
             call()
     with pytest.raises(ValueError, match="a unit for each row"):
-        replicates_of([sample], Draws(40, None, 7, None, [of_row[:5]], 60))
+        replicates_of([sample], Draws(40, None, 7, [of_row[:5]], 60))
 
 
 def test_the_quick_constructor_of_named_tuples():

@@ -39,8 +39,9 @@ std::size_t each_study(const Execution& execution, const std::vector<Input>& inp
                  (!second->shape.empty() && second->shape != first.shape))) {
     throw py::value_error("expected two samples of one marker each, in batches of one shape");
   }
+  SharedCounts shared(plan.replicates());
   const auto run = [&](const Worker& worker, const Vector& vector) {
-    Study study(plan, statistic, vector.index);
+    Study study(plan, statistic, first.batch.vectors > 1 ? &shared : nullptr);
     if (vector.usable) {
       study.add_vector(worker, vector, first.batch.markers);
       if (second) study.add_batch(worker, single_vector(second->batch, vector.index), 1);
@@ -127,7 +128,7 @@ py::tuple resample_jointly(const py::tuple& sample, const Execution& execution,
   double *estimates_out = filled_with_nan(estimates), *replicates_out = replicates.mutable_data();
   bool single_unit = false;
   execute(execution, cost, double(count), [&](const Worker& worker) {
-    Study study(plan, statistic, 0);
+    Study study(plan, statistic);
     std::vector<double*> outputs;
     for (std::size_t s = 0, k = 0; s < inputs.size(); ++s) {
       const Study::Added added = study.add_batch(worker, inputs[s].batch, s);
@@ -162,11 +163,10 @@ py::tuple row_weights(const py::tuple& sample, const Execution& execution, const
   const auto run = [&](const Worker& worker, const Vector& vector) {
     if (!vector.usable) return worker.in_order(count * rows, [=](std::size_t i) { out[i] = NAN; });
     const Cohort cohort{&vector.subjects, plan.unit_of_row(0)};
-    const RowDraws draws(worker, {&cohort, 1}, plan.for_vector(0));
-    worker.each_range(count, 1 + kPassRows / 4 / rows,
+    const RowDraws draws(worker, {&cohort, 1}, plan.resampling());
+    worker.each_range(count, sets_of(1 + kPassRows / 4 / rows) * kReplicateLanes,
                       [&](std::size_t start, std::size_t n, const Worker& task) {
-                        for (std::size_t r = start; r < start + n; ++r)
-                          draws.fill(task, first + r, {out + r * rows, rows});
+                        draws.fill(task, first + start, n, out + start * rows);
                         task.report_done(n);
                       });
   };
@@ -245,10 +245,10 @@ void bind_bootstrap(py::module_& module) {
   using py::arg;
   py::class_<Plan>(module, "Resampling", plain_metaclass())
       .def(py::init<std::size_t, std::optional<bool>, std::uint64_t,
-                    const std::optional<py::array>&, const std::optional<std::vector<Rows>>&,
-                    std::size_t, const std::optional<Rows>&>(),
-           py::kw_only(), arg("n_resamples"), arg("stratified"), arg("seed"), arg("streams"),
-           arg("units"), arg("n_units"), arg("strata"));
+                    const std::optional<std::vector<Rows>>&, std::size_t,
+                    const std::optional<Rows>&>(),
+           py::kw_only(), arg("n_resamples"), arg("stratified"), arg("seed"), arg("units"),
+           arg("n_units"), arg("strata"));
   module.def("bootstrap", &resample);
   module.def("joint_bootstrap", &resample_jointly);
   module.def("row_weights", &row_weights);

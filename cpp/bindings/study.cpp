@@ -13,23 +13,13 @@ bool same_values(const Buffer<T>& a, const Buffer<T>& b) {
 }  // namespace
 
 Plan::Plan(std::size_t n_resamples, std::optional<bool> stratified, std::uint64_t seed,
-           const std::optional<py::array>& streams, const std::optional<std::vector<Rows>>& units,
-           std::size_t n_units, const std::optional<Rows>& strata)
-    : units_(units ? n_units : 0, strata), plan_{n_resamples, stratified, seed, units_.units} {
+           const std::optional<std::vector<Rows>>& units, std::size_t n_units,
+           const std::optional<Rows>& strata)
+    : units_(units ? n_units : 0, strata),
+      plan_{n_resamples, stratified, child_seed(seed, 0), units_.units} {
   if (n_resamples < 2) throw py::value_error("too few resamples");
-  if (streams) {
-    streams_.resize(std::size_t(streams->size()));
-    const Column column = checked_column(*streams, streams_.size());
-    for (std::size_t i = 0; i < streams_.size(); ++i) read_keys(column, i, 1, false, &streams_[i]);
-  }
   if (!units) return;
   for (const Rows& codes : *units) unit_of_row_.push_back(checked_codes(codes, n_units));
-}
-
-Resampling Plan::for_vector(std::size_t index) const {
-  Resampling own = plan_;
-  own.seed = child_seed(own.seed, streams_.empty() ? index : streams_.at(index));
-  return own;
 }
 
 std::vector<Input> Plan::read_samples(const py::tuple& first,

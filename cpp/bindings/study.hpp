@@ -12,14 +12,14 @@ namespace rankroc::bindings {
 class Plan {
  public:
   Plan(std::size_t n_resamples, std::optional<bool> stratified, std::uint64_t seed,
-       const std::optional<py::array>& streams, const std::optional<std::vector<Rows>>& units,
-       std::size_t n_units, const std::optional<Rows>& strata);
+       const std::optional<std::vector<Rows>>& units, std::size_t n_units,
+       const std::optional<Rows>& strata);
 
   Plan(const Plan&) = delete;
 
   std::size_t replicates() const { return plan_.replicates; }
-  // Each vector of a batch has its own seed.
-  Resampling for_vector(std::size_t index) const;
+  // All vectors of a batch have the same seed.
+  const Resampling& resampling() const { return plan_; }
   // Reads the first sample and the others, and checks that the units fit their rows.
   std::vector<Input> read_samples(const py::tuple& first,
                                   const std::vector<py::tuple>& others) const;
@@ -31,15 +31,16 @@ class Plan {
  private:
   CheckedUnits units_;
   Resampling plan_;
-  std::vector<Key> streams_;  // Each vector's number in a larger batch, if this is part of one.
   std::vector<Buffer<Row>> unit_of_row_;
 };
 
 // Markers that are resampled together.
 class Study {
  public:
-  Study(const Plan& plan, const Statistic& statistic, std::size_t vector)
-      : resampling(plan.for_vector(vector)), plan_(plan), statistic_(statistic) {}
+  Study(const Plan& plan, const Statistic& statistic, SharedCounts* shared = nullptr)
+      : resampling(plan.resampling()), plan_(plan), statistic_(statistic) {
+    resampling.shared = shared;
+  }
 
   // Adds the markers of one usable vector of the first sample. It must outlive the study.
   void add_vector(const Worker& worker, const Vector& vector, std::size_t n_markers);
@@ -53,7 +54,7 @@ class Study {
 
   RowDraws draws(const Worker& worker) const { return {worker, cohorts, resampling}; }
 
-  const Resampling resampling;
+  Resampling resampling;
   std::vector<Cohort> cohorts;
   std::vector<SortedMarker> markers;
 

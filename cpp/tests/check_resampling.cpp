@@ -44,6 +44,7 @@ void check_resampling(std::size_t n, int kind) {
           sort_marker(worker, {}, subjects, {column_of(b, Dtype::kFloat64)}, true)};
       Resampling plan{40, {}, 5};
       if (kind % 3) plan.stratified = false;
+      if (kind % 4 == 3) plan.most_in_lanes = 0;
       if (design >= 3) plan.units = {strata.size()};
       if (design == 4) plan.units = {strata.size(), strata, 2};
       const Cohort cohort{&subjects, units.data()};

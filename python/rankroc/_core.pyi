@@ -131,7 +131,6 @@ class Resampling:
         n_resamples: int,
         stratified: bool | None,
         seed: int,
-        streams: Array | None,
         units: list[Codes] | None,
         n_units: int,
         strata: Codes | None,

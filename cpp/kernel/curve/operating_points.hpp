@@ -23,24 +23,37 @@ struct PointAtRate {
   bool exact;            // That point has the rate. If not, other_rate is interpolated.
 };
 
+// Points with up to this much of class `along` come before the place where its rate is `rate`.
+template <class Amount>
+double amount_before(double all, Class along, double rate) {
+  return rate * all + (along == kNegative ? 1 : -1) * kSameAmount<Amount> * all;
+}
+
+// As point_at() below, given the last point before that place and the next. `attained` is 0 or 1.
+template <class Amount>
+PointAtRate point_between(ByClass<Amount> from, ByClass<Amount> to, ByClass<Amount> last,
+                          Class along, double rate) {
+  const double all = last.of[along], target = rate * all, other_all = last.of[1 - along];
+  const ByClass<Amount> attained = along == kNegative ? from : to;
+  if (std::abs(attained.of[along] - target) <= kSameAmount<Amount> * all ||
+      from.of[along] == to.of[along]) {
+    return {attained.of[1 - along] / other_all, along, true};
+  }
+  const double share = (target - from.of[along]) / (to.of[along] - from.of[along]);
+  return {(from.of[1 - along] + share * (to.of[1 - along] - from.of[1 - along])) / other_all, along,
+          false};
+}
+
 // Where the share of class `along` that is called positive is `rate`.
 template <class Amount>
 PointAtRate point_at(Curve<Amount> curve, Class along, double rate) {
-  const double all = curve.back().of[along], target = rate * all, slack = kSameAmount<Amount> * all;
-  const auto is_before = [&](const ByClass<Amount>& point) {
-    return along == kNegative ? point.of[along] <= target + slack
-                              : point.of[along] < target - slack;
-  };
+  const double limit = amount_before<Amount>(curve.back().of[along], along, rate);
+  const auto is_before = [&](const ByClass<Amount>& point) { return point.of[along] <= limit; };
   const std::size_t after = std::ranges::partition_point(curve, is_before) - curve.begin();
-  const std::size_t attained = after - (along == kNegative);
-  const double other_all = curve.back().of[1 - along];
-  if (std::abs(curve[attained].of[along] - target) <= slack) {
-    return {curve[attained].of[1 - along] / other_all, attained, true};
-  }
-  const ByClass<Amount> from = curve[after - 1], to = curve[after];
-  const double share = (target - from.of[along]) / (to.of[along] - from.of[along]);
-  return {(from.of[1 - along] + share * (to.of[1 - along] - from.of[1 - along])) / other_all,
-          attained, false};
+  const std::size_t from = after - (after > 0), to = after - (after == curve.size());
+  PointAtRate point = point_between(curve[from], curve[to], curve.back(), along, rate);
+  point.attained = point.attained ? to : from;
+  return point;
 }
 
 // An interpolated point calls a share s of one tie group. A class's rate r then has the variance

@@ -40,11 +40,7 @@ double Auc::evaluate(const Worker& worker, Curve<Amount> curve, const SmoothingI
 template <class Amount>
 double PartialAuc::evaluate(const Worker& worker, Curve<Amount> curve,
                             const SmoothingInputs&) const {
-  const double width = high - low;
-  double area = integral(worker, curve, along, low, high), chance = width * (low + high) / 2;
-  if (along == kPositive) area = width - area, chance = width - chance;
-  area = std::clamp(area, 0.0, width);
-  return standardize ? (1 + (area - chance) / (width - chance)) / 2 : area;
+  return from_integral(integral(worker, curve, along, low, high));
 }
 
 template <class Amount>

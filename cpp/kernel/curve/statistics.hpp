@@ -32,6 +32,15 @@ struct PartialAuc {
   double low, high;
   bool standardize;  // To McClish's scale.
 
+  // From the integral of the other class's rate over the range.
+  double from_integral(double area) const {
+    const double width = high - low;
+    double chance = width * (low + high) / 2;
+    if (along == kPositive) area = width - area, chance = width - chance;
+    area = std::clamp(area, 0.0, width);
+    return standardize ? (1 + (area - chance) / (width - chance)) / 2 : area;
+  }
+
   static constexpr Detail kDetail = Detail::kCorners;
   template <class Amount>
   double evaluate(const Worker&, Curve<Amount>, const SmoothingInputs&) const;

@@ -99,6 +99,39 @@ RowDraws::RowDraws(const Worker& worker, std::span<const Cohort> cohorts, const 
   } else {
     throw std::invalid_argument("several samples can only be drawn together by their units");
   }
+  set_up_lanes(worker);
+}
+
+void RowDraws::set_up_lanes(const Worker& worker) {
+  if ((!urn_ && !strata_) ||
+      (urn_ ? urn_->rows.size() : rows_ + plan_.units.count) > plan_.most_in_lanes)
+    return;
+  Multinomial& lanes = lanes_.emplace(Multinomial{plan_.seed, {}, !urn_, {}});
+  if (strata_) {
+    lanes.starts = strata_->starts;
+    for (const Buffer<std::uint8_t>& classes : strata_->classes_of_unit)
+      lanes.classes.emplace_back(classes.data(), classes.data() + lanes.members());
+    unit_scales_ = Buffer<double>(lanes.members());
+    worker.in_order(lanes.starts.size() - 1, [&](std::size_t s) {
+      const Row size = lanes.starts[s + 1] - lanes.starts[s];
+      std::fill_n(&unit_scales_[lanes.starts[s]], size, double(size) / lanes.draws_from(size));
+    });
+  } else if (by_class()) {
+    lanes.starts = {0, urn_->counts.of[kNegative], Row(urn_->rows.size())};
+  } else {
+    lanes.starts = {0, Row(urn_->rows.size())};
+    lanes.classes.emplace_back(urn_->counts.of[kNegative], 1 << kNegative)
+        .resize(lanes.members(), 1 << kPositive);
+  }
+  shared_ = plan_.shared && plan_.shared->serves(lanes);
+}
+
+const DrawCounts* RowDraws::counts(const Worker& worker, std::size_t set,
+                                   Buffer<DrawCounts>& space) const {
+  if (shared_) return plan_.shared->counts(set);
+  if (!space.data()) space = Buffer<DrawCounts>(lanes_->set_size());
+  lanes_->draw_set(worker, set, space.data());
+  return space.data();
 }
 
 std::size_t RowDraws::first_row(const Subjects& subjects) const {
@@ -118,12 +151,33 @@ bool RowDraws::single_unit(const Worker& worker) const {
   });
 }
 
-void RowDraws::fill(const Worker& worker, std::uint64_t replicate,
-                    std::span<double> row_weights) const {
-  double* weights = row_weights.data();
-  if (strata_) return fill_by_unit(worker, replicate, weights);
-  worker.in_order(rows_, [=](std::size_t row) { weights[row] = 0; });
-  urn_ ? fill_from_urn(worker, replicate, weights) : fill_frequencies(worker, replicate, weights);
+void RowDraws::fill(const Worker& worker, std::uint64_t first, std::size_t count,
+                    double* weights) const {
+  Buffer<DrawCounts> space;
+  const DrawCounts* set = nullptr;
+  for (std::uint64_t r = first; r < first + count; ++r, weights += rows_) {
+    if (r > first && rows_ > kMaxLeaf) worker.check();
+    if (lanes_) {
+      if (!set || r % kReplicateLanes == 0) set = counts(worker, r / kReplicateLanes, space);
+      fill(worker, set, r % kReplicateLanes, weights);
+    } else if (strata_) {
+      fill_by_unit(worker, r, weights);
+    } else {
+      worker.in_order(rows_, [=](std::size_t row) { weights[row] = 0; });
+      urn_ ? fill_from_urn(worker, r, weights) : fill_frequencies(worker, r, weights);
+    }
+  }
+}
+
+void RowDraws::fill(const Worker& worker, const DrawCounts* counts, std::size_t lane,
+                    double* weights) const {
+  std::fill_n(weights, rows_, 0);
+  for (const Subjects* subjects : cohorts_) {
+    each_member(worker, *subjects, [=](std::size_t row, Row member, double weight) {
+      weights[row] += counts[member].of[lane] * weight;
+    });
+    weights += subjects->size();
+  }
 }
 
 UrnDraws RowDraws::urn_draws(const Worker& worker, std::uint64_t replicate) const {

@@ -3,23 +3,10 @@
 
 #include <span>
 
+#include "kernel/design/multinomial.hpp"
 #include "kernel/design/unit_strata.hpp"
-#include "kernel/simd/dispatch.hpp"
 
 namespace rankroc {
-
-// Calls use(draws, count) until `n` draws from [0, bound) are made.
-template <class Use>
-void each_draws(const Worker& worker, Stream& stream, std::uint32_t bound, std::size_t n, Use use) {
-  constexpr std::size_t kBlock = 1024;
-  alignas(64) std::uint32_t draws[kBlock];
-  for (std::size_t done = 0; done < n; done += kBlock) {
-    if (done && done % kPassRows == 0) worker.check();
-    const std::size_t count = std::min(kBlock, n - done);
-    routines().draw(stream, bound, count, draws);
-    use(draws, count);
-  }
-}
 
 // How many of `n` draws from [0, bound) are below `limit`.
 Row draws_below(const Worker& worker, Stream& stream, Row bound, std::size_t n, Row limit);
@@ -37,6 +24,9 @@ struct Resampling {
   std::optional<bool> stratified;  // Draw within each class. Unset: wherever the units allow it.
   std::uint64_t seed;
   Units units = {};
+  SharedCounts* shared = nullptr;  // For the vectors of a batch.
+  // Lanes take a byte for each member and lane. With more members, replicates are drawn one by one.
+  std::size_t most_in_lanes = 1 << 22;
 };
 
 // A replicate of subjects before they are drawn: sizes.of[c] draws from the urn's class c are to
@@ -52,17 +42,47 @@ class RowDraws {
   // Each cohort must have both classes. Their subjects must outlive this.
   RowDraws(const Worker& worker, std::span<const Cohort> cohorts, const Resampling& plan);
 
-  // Writes each row's weight in a replicate: how often it is drawn, times any sampling weight. The
-  // cohorts lie end to end.
-  void fill(const Worker& worker, std::uint64_t replicate, std::span<double> row_weights) const;
+  // Writes each row's weight in `count` replicates from `first` on: how often it is drawn, times
+  // any sampling weight. Within a replicate the cohorts lie end to end.
+  void fill(const Worker& worker, std::uint64_t first, std::size_t count, double* weights) const;
   std::size_t rows() const { return rows_; }
   // Where the cohort with these subjects starts among the rows.
   std::size_t first_row(const Subjects& subjects) const;
 
   // Null if there are units, or if frequency weights would make it far longer than the data.
   const Urn* urn() const { return urn_ ? &*urn_ : nullptr; }
-  // The draws that fill() makes from the urn.
+  // The draws that fill() makes from the urn, if they are not in lanes.
   UrnDraws urn_draws(const Worker& worker, std::uint64_t replicate) const;
+
+  // Whether a draw of a row can add other than one to its class.
+  bool weighted() const {
+    return !urn_ || (cohorts_[0]->weights.data() && !cohorts_[0]->frequencies);
+  }
+
+  // Null if replicates are drawn one by one. Its members are the urn's subjects, or the units.
+  const Multinomial* lanes() const { return lanes_ ? &*lanes_ : nullptr; }
+  // The counts of a set. They may lie in `space`, which is made on first use.
+  const DrawCounts* counts(const Worker& worker, std::size_t set, Buffer<DrawCounts>& space) const;
+  // As fill(), for one lane of a set.
+  void fill(const Worker& worker, const DrawCounts* counts, std::size_t lane,
+            double* weights) const;
+  // Calls body(row, member, weight) for each row in use and each member that holds it, with the
+  // weight that a draw of the member gives the row. The draws must be in lanes.
+  template <class Body>
+  void each_member(const Worker& worker, const Subjects& subjects, Body body) const {
+    const double* given = weighted() ? subjects.weights.data() : nullptr;
+    if (urn_) {
+      return worker.in_order(urn_->rows.size(), [&, rows = urn_->rows.data()](std::size_t i) {
+        body(rows[i], Row(i), given ? given[rows[i]] : 1);
+      });
+    }
+    const auto cohort = std::ranges::find(cohorts_, &subjects) - cohorts_.begin();
+    worker.in_order(subjects.size(),
+                    [&, units = strata_->unit_of_row[cohort].data()](std::size_t row) {
+                      if (subjects.classes[row] != kOmitted)
+                        body(row, units[row], unit_scales_[units[row]] * (given ? given[row] : 1));
+                    });
+  }
 
   const Resampling& plan() const { return plan_; }
   // Without units, whether subjects are drawn within each class.
@@ -73,6 +93,7 @@ class RowDraws {
   bool single_unit(const Worker& worker) const;
 
  private:
+  void set_up_lanes(const Worker& worker);
   void fill_from_urn(const Worker& worker, std::uint64_t replicate, double* weights) const;
   void fill_frequencies(const Worker& worker, std::uint64_t replicate, double* weights) const;
   void fill_by_unit(const Worker& worker, std::uint64_t replicate, double* weights) const;
@@ -82,6 +103,9 @@ class RowDraws {
   std::size_t rows_ = 0;
   std::optional<Urn> urn_;
   std::optional<UnitStrata> strata_;
+  std::optional<Multinomial> lanes_;
+  bool shared_ = false;         // The plan's shared counts are those of lanes_.
+  Buffer<double> unit_scales_;  // With lanes, what a draw of each unit counts for.
 };
 
 }  // namespace rankroc

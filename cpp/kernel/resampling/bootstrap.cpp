@@ -15,12 +15,8 @@ Bootstrapped bootstrap(const Worker& worker, std::span<const SortedMarker> marke
   const Buffer<double> second(markers.size() > 1 ? replicates.size() : 0);
   for (std::size_t k = 0; k < markers.size(); ++k)
     result.estimates[k] = evaluate(worker, statistic, markers[k]);
-  Resampler(worker, markers, draws, statistic.detail())
-      .each(worker,
-            [&](const Worker& task, std::size_t r, std::size_t k, auto curve, const double*) {
-              (k == 0 ? replicates[r] : second[r]) =
-                  evaluate(task, statistic, curve, markers[k].smoothing);
-            });
+  bootstrap_jointly(worker, markers, statistic, draws,
+                    std::array{replicates.data(), second.data()});
   if (markers.size() > 1) {
     result.standard_errors[0] = standard_error_of(worker, replicates);
     result.standard_errors[1] = standard_error_of(worker, {second.data(), second.size()});
@@ -39,10 +35,7 @@ void bootstrap_jointly(const Worker& worker, std::span<const SortedMarker> marke
                        const Statistic& statistic, const RowDraws& draws,
                        std::span<double* const> replicates) {
   Resampler(worker, markers, draws, statistic.detail())
-      .each(worker,
-            [&](const Worker& task, std::size_t r, std::size_t k, auto curve, const double*) {
-              replicates[k][r] = evaluate(task, statistic, curve, markers[k].smoothing);
-            });
+      .evaluate_all(worker, markers, statistic, replicates);
 }
 
 void bootstrap_sectors(const Worker& worker, std::span<const SortedMarker> markers,

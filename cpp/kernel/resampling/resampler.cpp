@@ -1,5 +1,7 @@
 #include "kernel/resampling/resampler.hpp"
 
+#include "kernel/resampling/lane_statistics.hpp"
+
 namespace rankroc {
 
 std::size_t merge_tie_groups(const Worker& worker, const TieTable& table, Detail detail,
@@ -22,17 +24,23 @@ std::size_t merge_tie_groups(const Worker& worker, const TieTable& table, Detail
 
 Resampler::Resampler(const Worker& worker, std::span<const SortedMarker> markers,
                      const RowDraws& draws, Detail detail)
-    : draws_(draws) {
+    : draws_(draws), needs_rows_(detail == Detail::kRows) {
   const Urn* urn = draws.urn();
   const Subjects& first = *markers[0].subjects;
-  by_counts_ = urn && detail != Detail::kRows && (first.frequencies || !first.weights.data());
+  by_counts_ = !draws.weighted() && !needs_rows_;
   cost_ = (by_counts_ ? urn->rows.size() : 8 * first.size()) * ((markers.size() + 1) / 2);
   for (const SortedMarker& marker : markers) {
     const Buffer<Row> cell_of_group(marker.table.tie_groups);
-    const Cells& cells = cells_.emplace_back(
+    Cells& cells = cells_.emplace_back(
         Cells{merge_tie_groups(worker, marker.table, detail, cell_of_group.data()),
-              Buffer<Row>(by_counts_ ? urn->rows.size() : marker.subjects->size()),
-              marker.subjects->classes.data(), draws.first_row(*marker.subjects)});
+              {},
+              marker.subjects->classes.data(),
+              draws.first_row(*marker.subjects)});
+    if (draws.lanes()) {
+      walks_.emplace_back(worker, marker, draws, cell_of_group.data());
+    } else {
+      cells.of_member = Buffer<Row>(by_counts_ ? urn->rows.size() : marker.subjects->size());
+    }
     worker.in_order(cells.of_member.size(), [&](std::size_t i) {
       const std::size_t row = by_counts_ ? urn->rows[i] : i;
       if (cells.classes[row] != kOmitted)
@@ -41,11 +49,54 @@ Resampler::Resampler(const Worker& worker, std::span<const SortedMarker> markers
     most_cells_ = std::max(most_cells_, cells.count);
     worker.check();
   }
-  if (!by_counts_ || markers.size() > 1 || most_cells_ != 2) return;
+  if (draws.lanes() || !by_counts_ || markers.size() > 1 || most_cells_ != 2) return;
   Counts& in_first = in_first_cell_.emplace();
   worker.in_order(urn->rows.size(), [&](std::size_t i) {
     in_first.of[i >= urn->counts.of[kNegative]] += cells_[0].of_member[i] == 0;
   });
+}
+
+void Resampler::each_set(const Worker& worker, const UseSet& use) const {
+  constexpr std::size_t kMostBytes = std::size_t{1} << 30;  // For the counts of all threads.
+  const std::size_t replicates = draws_.plan().replicates, size = draws_.lanes()->set_size();
+  const Worker team = worker.limited_to(kMostBytes / (size * sizeof(DrawCounts)));
+  const std::size_t sets = sets_of(replicates);
+  const std::size_t grain =
+      team.width() > 1 ? 1 + 2048 / (size + 64) : 1 + kMaxLeaf * 2 / (size + 64);
+  std::vector<Buffer<DrawCounts>> spaces(team.width());
+  team.each_range(sets, grain, [&](std::size_t first_set, std::size_t count, const Worker& task) {
+    const unsigned thread = team.lane_of(task);
+    std::size_t done = 0;
+    for (std::size_t set = first_set; set < first_set + count; ++set) {
+      const std::size_t first = set * kReplicateLanes;
+      const std::size_t n = std::min(kReplicateLanes, replicates - first);
+      use(task, thread, draws_.counts(task, set, spaces[thread]), first, n);
+      done += n;
+    }
+    task.report_done(done);
+  });
+}
+
+void Resampler::evaluate_all(const Worker& worker, std::span<const SortedMarker> markers,
+                             const Statistic& statistic,
+                             std::span<double* const> replicates) const {
+  if (!draws_.lanes() || !has_lane_form(statistic) ||
+      !std::ranges::all_of(walks_, &LaneWalk::has_moderate_weights)) {
+    return each(worker,
+                [&](const Worker& task, std::size_t r, std::size_t k, auto curve, const double*) {
+                  replicates[k][r] = evaluate(task, statistic, curve, markers[k].smoothing);
+                });
+  }
+  const auto read =
+      draws_.weighted() ? evaluate_in_lanes<double> : evaluate_in_lanes<std::uint32_t>;
+  const auto use = [&](const Worker& task, unsigned, const DrawCounts* counts, std::size_t first,
+                       std::size_t n) {
+    for (std::size_t k = 0; k < walks_.size(); ++k) {
+      if (k > 1) task.check();
+      std::copy_n(read(task, statistic, walks_[k], counts).of, n, replicates[k] + first);
+    }
+  };
+  each_set(worker, std::ref(use));
 }
 
 Curve<std::uint32_t> Resampler::count(const Worker& worker, const Cells& cells,

@@ -2,8 +2,7 @@
 // sorted again. Whatever reads a curve thus works with every design.
 #pragma once
 
-#include "kernel/curve/statistics.hpp"
-#include "kernel/design/draws.hpp"
+#include "kernel/resampling/lane_walk.hpp"
 
 namespace rankroc {
 
@@ -13,10 +12,13 @@ class Resampler {
   Resampler(const Worker& worker, std::span<const SortedMarker> markers, const RowDraws& draws,
             Detail detail);
 
-  // Calls see(worker, r, k, curve, row_weights) for each replicate r, and within it for each marker
-  // k in order. All markers share the replicate's draws. `row_weights` needs Detail::kRows.
+  // Calls see(worker, r, k, curve, row_weights) for each replicate r and marker k. The markers of a
+  // replicate share its draws, and come in order on one thread. `row_weights` needs Detail::kRows.
   template <class See>
   void each(const Worker& worker, See see) const {
+    if (draws_.lanes())
+      return draws_.weighted() ? each_from_lanes<double>(worker, see)
+                               : each_from_lanes<std::uint32_t>(worker, see);
     const std::size_t grain = 1 + (kPassRows / 4) / (cost_ + 64);
     worker.each_range(
         draws_.plan().replicates, grain, [&](std::size_t first, std::size_t n, const Worker& task) {
@@ -25,14 +27,57 @@ class Resampler {
         });
   }
 
+  // Writes the statistic of marker k in replicate r at replicates[k][r]. The markers must be those
+  // given at the start, and the detail the statistic's.
+  void evaluate_all(const Worker& worker, std::span<const SortedMarker> markers,
+                    const Statistic& statistic, std::span<double* const> replicates) const;
+
  private:
   // One marker's merged tie groups: see merge_tie_groups().
   struct Cells {
     std::size_t count;
-    Buffer<Row> of_member;  // For each subject in the urn if by_counts_, else for each row.
+    Buffer<Row>
+        of_member;  // Without lanes: for each subject in the urn if by_counts_, or each row.
     const Class* classes;
     std::size_t first_row;
   };
+
+  // Calls use(worker, thread, counts, first, n) for each set, which holds `n` replicates from
+  // `first` on. `thread` is below worker.width().
+  using UseSet =
+      std::function<void(const Worker&, unsigned, const DrawCounts*, std::size_t, std::size_t)>;
+  void each_set(const Worker& worker, const UseSet& use) const;
+
+  template <class Amount, class See>
+  void each_from_lanes(const Worker& worker, See& see) const {
+    // The curves of long markers are written a few at a time, by several walks.
+    const std::size_t stride = (most_cells_ + 1) | 8;
+    const std::size_t at_once = stride < 1 << 15 ? kReplicateLanes : 4;
+    std::vector<Buffer<ByClass<Amount>>> curves(worker.width());
+    std::vector<Buffer<double>> row_weights(worker.width());
+    const auto use = [&](const Worker& task, unsigned thread, const DrawCounts* counts,
+                         std::size_t first, std::size_t n) {
+      if (!curves[thread].data()) {
+        curves[thread] = Buffer<ByClass<Amount>>(at_once * stride);
+        if (needs_rows_) row_weights[thread] = Buffer<double>(draws_.rows());
+      }
+      double* weights = row_weights[thread].data();
+      for (std::size_t k = 0; k < walks_.size(); ++k) {
+        for (std::size_t lane = 0; lane < n; ++lane) {
+          if (lane % at_once == 0) {
+            walks_[k].write_curves(task, counts, lane, std::min(at_once, n - lane),
+                                   curves[thread].data(), stride);
+          }
+          if (lane == 0 || stride > kMaxLeaf) task.check();
+          if (weights) draws_.fill(task, counts, lane, weights);
+          see(task, first + lane, k,
+              Curve<Amount>(&curves[thread][lane % at_once * stride], cells_[k].count + 1),
+              weights ? weights + cells_[k].first_row : nullptr);
+        }
+      }
+    };
+    each_set(worker, std::ref(use));
+  }
 
   template <class See>
   void each_by_counts(const Worker& worker, std::size_t first, std::size_t n, See& see) const {
@@ -51,7 +96,7 @@ class Resampler {
     const Buffer<Weights> points(most_cells_ + 1);
     const Buffer<double> weights(draws_.rows());
     for (std::size_t r = first; r < first + n; ++r) {
-      draws_.fill(worker, r, {weights.data(), weights.size()});
+      draws_.fill(worker, r, 1, weights.data());
       for (std::size_t k = 0; k < cells_.size(); ++k) {
         if (k > 1) worker.check();
         const double* own = &weights[cells_[k].first_row];
@@ -68,7 +113,9 @@ class Resampler {
   const RowDraws& draws_;
   bool by_counts_;    // Every draw adds one to a cell, which is the fast case.
   std::size_t cost_;  // Of a replicate, in rows.
+  bool needs_rows_;
   std::vector<Cells> cells_;
+  std::vector<LaneWalk> walks_;  // If the draws are in lanes.
   std::size_t most_cells_ = 0;
   std::optional<Counts> in_first_cell_;  // Set if there is one marker, and it has two cells.
 };

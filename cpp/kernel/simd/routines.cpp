@@ -3,6 +3,7 @@
 #include "kernel/simd/leaf_placements.hpp"
 #include "kernel/simd/logistic.hpp"
 #include "kernel/simd/random.hpp"
+#include "kernel/simd/replicates.hpp"
 #include "kernel/simd/special_leaves.hpp"
 #include "kernel/simd/sums.hpp"
 #include "kernel/simd/variates.hpp"
@@ -36,6 +37,7 @@ constinit const Routines kRoutines{
     .weighted_sum = weighted_sum,
     .move_positives = move_positives,
     .rate = rate,
+    .replicates = kReplicateRoutines,
     .accumulate = accumulate,
     .twice_area = twice_area,
     .squared_gaps = squared_gaps,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernel/infra/types.hpp"
+#include "kernel/simd/replicate_types.hpp"
 
 namespace rankroc {
 
@@ -159,6 +160,7 @@ struct Routines {
                          std::size_t n, double* scores);
   // Replaces each score by 1 + the number of cuts at or below it.
   void (*rate)(const double* cuts, std::size_t n_cuts, std::size_t n, double* scores);
+  ReplicateRoutines replicates;
 
   // Adds to each of points[1..n] all the points before it.
   void (*accumulate)(Counts* points, std::size_t n);

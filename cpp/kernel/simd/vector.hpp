@@ -224,6 +224,17 @@ RANKROC_INLINE std::size_t split_keys(const Key* __restrict keys, const Class* _
   return n_positives;
 }
 
+// One whole number below 2^31 into each lane.
+RANKROC_INLINE F64 to_doubles(const std::uint32_t* values) {
+#if defined(__AVX512F__)
+  return F64(_mm512_maskz_cvtepi32_pd(0xff, load<__m256i>(values)));
+#elif defined(__AVX2__)
+  return F64(_mm256_cvtepi32_pd(load<__m128i>(values)));
+#else
+  return F64{double(std::int32_t(values[0])), double(std::int32_t(values[1]))};
+#endif
+}
+
 // One byte into each lane.
 template <class V>
 RANKROC_INLINE V load_bytes(const std::uint8_t* bytes) {
@@ -234,6 +245,10 @@ RANKROC_INLINE V load_bytes(const std::uint8_t* bytes) {
 #elif defined(__AVX2__)
   const auto packed = load<__m128i>(bytes);
   return V(kLanesOf<V> == kLanes ? _mm256_cvtepu8_epi32(packed) : _mm256_cvtepu8_epi64(packed));
+#elif defined(__SSE2__)
+  const __m128i zero{}, packed = _mm_cvtsi32_si128(load<int>(bytes));
+  const __m128i words = _mm_unpacklo_epi16(_mm_unpacklo_epi8(packed, zero), zero);
+  return V(kLanesOf<V> == kLanes ? words : _mm_unpacklo_epi32(words, zero));
 #else
   V v{};
   for (int lane = 0; lane < kLanesOf<V>; ++lane) v[lane] = bytes[lane];

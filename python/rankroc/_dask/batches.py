@@ -12,7 +12,7 @@ from rankroc._analyses.fields import design_fields
 from rankroc._dask.long_vector import auc_of_chunks
 from rankroc._design.cohorts import Cohort, linked
 from rankroc._design.design import DesignKeys, keep_design
-from rankroc._inference.bootstrap import Streams, streams_from
+from rankroc._inference.bootstrap import streams_from
 from rankroc._inputs.adapters import adopted, is_instance, is_lazy, read_values
 from rankroc._inputs.arrays import Values, factorize
 from rankroc._inputs.axes import axis_for, batch_shape, subjects_last
@@ -189,7 +189,7 @@ def _map_vectors(
         for name, array in sample.items():
             names.append(name)
             operands += [_whole_vectors(array), (*axes[len(axes) + 1 - array.ndim :], -1 - k)]
-    # Each vector's place on each axis, from which a block knows its random streams.
+    # Each vector's place on each axis, from which a block knows its shape.
     for axis, length in zip(axes, shape, strict=True):
         operands += [da.arange(length, chunks=-1), (axis,)]
     # A block sees only its own labels, so each also gets those of the first.
@@ -237,10 +237,7 @@ def _run_block(
     dtype: np.dtype[Any],
     *blocks: Array,
 ) -> Array:
-    streams, places = options.get("rng"), blocks[len(names) : len(names) + len(shape)]
-    if isinstance(streams, Streams) and shape:
-        numbers = np.ravel_multi_index(np.ix_(*places), shape).ravel()
-        options = {**options, "rng": Streams(streams.seeds, numbers)}
+    places = blocks[len(names) : len(names) + len(shape)]
     arrays = dict(zip(names, blocks, strict=False))
     for name, known in zip(checked, blocks[len(names) + len(shape) :], strict=True):
         labels = list(

@@ -25,7 +25,7 @@ from rankroc._scalars import INF, NAN, special, where
 from rankroc._statistics.definitions import AUC, Statistic
 from rankroc._statistics.delong import fused, fused_moments
 from rankroc._statistics.estimation import as_given, by_vector
-from rankroc._types import Array, Flags, Floats, Numbers, Seed
+from rankroc._types import Flags, Floats, Numbers, Seed
 from rankroc._warnings import ONE_MEMBER, warn_where
 
 MOST_RESAMPLES = 10**8
@@ -44,10 +44,9 @@ DEFAULT_RESAMPLES: int = _Default(2000)
 
 
 class Streams(NamedTuple):
-    """In place of `rng` for part of a batch: the whole's seeds, and each vector's number."""
+    """In place of `rng` for part of a batch: the seeds of the whole."""
 
     seeds: tuple[int, ...]  # One for each independent sample.
-    numbers: Array | None = None
 
 
 def streams_from(rng: Seed, samples: int = 1) -> Streams:
@@ -117,10 +116,8 @@ def draws_for(
 ) -> tuple[list[Sample], Draws]:
     """Say how to draw one cohort, or several that share units, as the block with some number."""
     refuse_folds(cohorts[0].design, "a bootstrap of the curve")
-    seeds, numbers = streams_from(options.rng)
-    plain = Draws(
-        options.n_resamples, options.stratified, seeds[block % len(seeds)], numbers, None, 0, None
-    )
+    seeds = streams_from(options.rng).seeds
+    plain = Draws(options.n_resamples, options.stratified, seeds[block % len(seeds)], None, 0, None)
     design = cohorts[0].design
     if design.units is None:
         return [cohort.sample for cohort in cohorts], plain
@@ -241,15 +238,6 @@ def _linked_df(cohorts: list[Cohort]) -> Numbers:
         return shared_df(*study.cohorts)
 
     return by_vector(Study([cohorts], "unpaired", ""), of_vector, Execution(quiet=True))
-
-
-def for_vector(options: BootstrapOptions, number: int) -> BootstrapOptions:
-    """Give one vector of a batch its own stream. The seeds must have been drawn."""
-    assert isinstance(options.rng, Streams)
-    seeds, numbers = options.rng
-    return options._replace(
-        rng=Streams(seeds, np.array([number if numbers is None else numbers[number]]))
-    )
 
 
 def _are_alike(statistic: Statistic, first: Operand, second: Operand) -> bool:

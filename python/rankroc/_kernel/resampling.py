@@ -18,7 +18,7 @@ from rankroc._kernel.fields import (
     PermutationFields,
     Sectors,
 )
-from rankroc._types import Array, Codes, Floats, Numbers
+from rankroc._types import Codes, Floats, Numbers
 
 
 @_core.record
@@ -32,7 +32,6 @@ class Draws(NamedTuple):
     n_resamples: int
     stratified: bool | None
     seed: int
-    streams: Array | None = None  # Each vector's number in a larger batch that this is part of.
     units: list[Codes] | None = None  # For each sample, numbered across the samples with no gaps.
     n_units: int = 0
     strata: Codes | None = None  # Of each unit.

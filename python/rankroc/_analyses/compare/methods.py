@@ -15,7 +15,6 @@ from rankroc._inference.bootstrap import (
     bootstrap_difference,
     bootstrap_joint,
     draws_for,
-    for_vector,
     options_for,
     refuse_ignored,
     streams_from,
@@ -157,8 +156,8 @@ def _venkatraman(question: Question, study: Study) -> tuple[Difference, Conclusi
     options = question.options._replace(rng=streams_from(question.options.rng))
     aucs = difference_of(WHOLE_AUC, study, question.execution)
 
-    def permute(one: Study, number: int) -> Outcome:
-        samples, draws = draws_for(list(map(expanded, one.cohorts)), for_vector(options, number))
+    def permute(one: Study, _: int) -> Outcome:
+        samples, draws = draws_for(list(map(expanded, one.cohorts)), options)
         fields = calls.venkatraman(samples, draws, question.execution._replace(quiet=True))
         return Outcome(fields.statistic, NAN, fields.pvalue)
 

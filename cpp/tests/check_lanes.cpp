@@ -1,0 +1,64 @@
+// Bootstrap replicates in lanes, and drawn one by one, against the statistics of their weights.
+#include "kernel/resampling/bootstrap.hpp"
+#include "tests/checks.hpp"
+
+namespace rankroc::tests {
+
+void check_lanes(std::size_t n, int kind) {
+  constexpr std::size_t kReplicates = 35;
+  std::vector<double> labels(n), x(n), weights(n);
+  std::vector<Row> units(n);
+  for (std::size_t i = 0; i < n; ++i) {
+    labels[i] = i < 4 ? double(i % 2) : generator() % 9 == 0 ? NAN : generator() % 3 == 0;
+    x[i] = score(kind, i);
+    weights[i] = double(1 + generator() % 3);
+    units[i] = Row(i / 2);
+  }
+  const Scores scores{column_of(x, Dtype::kFloat64)};
+  Team team(3);
+  const Worker worker = team.leader();
+  const auto read = [&](const Column& weight_column, bool frequencies) {
+    return read_subjects(worker, n, {Dtype::kFloat64, {}},
+                         {column_of(labels, Dtype::kFloat64), weight_column}, frequencies);
+  };
+  const Statistic statistics[] = {{Auc{}},
+                                  {PartialAuc{Class(kind % 2), 0.25, 1, true}},
+                                  {AveragePrecision{}},
+                                  {SensitivityAt{0.25 * (kind % 5)}},
+                                  {SpecificityAt{0.25 * (kind % 5)}}};
+  const Routines* const usual = &routines();
+  // Plain, sampling weights, frequencies and clusters; in lanes, and then one by one.
+  for (int design = 0; design < 8; ++design) {
+    const Subjects subjects =
+        read(design % 4 ? column_of(weights, Dtype::kFloat64) : Column{}, design % 4 == 2);
+    const SortedMarker marker = sort_marker(worker, {}, subjects, scores, true);
+    const Cohort cohort{&subjects, units.data()};
+    Resampling plan{kReplicates, {}, generator()};
+    if (kind % 3 == 0) plan.stratified = false;
+    if (design % 4 == 3) plan.units = {(n + 1) / 2};
+    if (design >= 4) plan.most_in_lanes = 0;
+    std::vector<double> drawn(kReplicates * n);
+    RowDraws(worker, {&cohort, 1}, plan).fill(worker, 0, kReplicates, drawn.data());
+    SharedCounts shared(kReplicates);
+    for (const Statistic& statistic : statistics) {
+      std::vector<double> first, values(kReplicates);
+      for (const Routines* supported : supported_routines()) {
+        active_routines = supported;
+        plan.shared = first.empty() ? nullptr : &shared;
+        const RowDraws draws(worker, {&cohort, 1}, plan);
+        bootstrap_jointly(worker, {&marker, 1}, statistic, draws, std::array{values.data()});
+        if (first.empty()) first = values;
+        expect(values == first, "lanes on every instruction set", n, kind);
+      }
+      active_routines = usual;
+      for (const std::size_t r : {0, 13, 31, 34}) {
+        const std::vector<double> own(drawn.begin() + r * n, drawn.begin() + (r + 1) * n);
+        const double expected =
+            evaluate(worker, statistic, read(column_of(own, Dtype::kFloat64), false), scores);
+        expect(std::abs(values[r] - expected) < 1e-12, "replicate of its weights", n, kind);
+      }
+    }
+  }
+}
+
+}  // namespace rankroc::tests
