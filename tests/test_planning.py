@@ -9,7 +9,7 @@ from scipy.special import ndtri
 import rankroc
 import rankroc.metrics
 from rankroc import DegenerateDataWarning, roc
-from rankroc._analyses.plans.effect_size import effect_of
+from rankroc._plans.effect_size import effect_of
 
 
 def test_obuchowskis_sample_size_matches_proc():

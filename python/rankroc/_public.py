@@ -14,10 +14,10 @@ from rankroc._analyses.marker.interval import auc_interval
 from rankroc._analyses.marker.multiclass import multiclass_auc
 from rankroc._analyses.marker.test import auc_test
 from rankroc._analyses.marker.values import auc, average_precision, partial_auc
-from rankroc._analyses.plans.power import power, sample_size
 from rankroc._analyses.risk.calibration import calibration
 from rankroc._analyses.risk.spread import risk_spread
 from rankroc._kernel.config import show_config
+from rankroc._plans.power import power, sample_size
 from rankroc._results.comparisons import Comparison, Contrast
 from rankroc._results.crossings import Crossings
 from rankroc._results.estimates import Estimate, HypothesisTest

@@ -7,14 +7,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rankroc._analyses.curves.roc import Roc
-from rankroc._analyses.plans.expected_tests import (
-    ExpectedTest,
-    Parts,
-    against_value,
-    of_same_subjects,
-    of_two_samples,
-)
-from rankroc._analyses.plans.simulation import Draw, Population, binormal_draw, pilot_draw
 from rankroc._design.cohorts import Study, study_of
 from rankroc._design.degrees_of_freedom import NORMAL
 from rankroc._design.moments import Difference, Moments, gap_between
@@ -22,11 +14,20 @@ from rankroc._inference.binormal import win_covariance
 from rankroc._inference.scales import IDENTITY, NEWCOMBE, SHRUNKEN
 from rankroc._inputs.options import checked_correlation, choice, optional_flag, proportion
 from rankroc._kernel.execution import BY_DEFAULT
+from rankroc._plans.expected_tests import (
+    ExpectedTest,
+    Parts,
+    against_value,
+    of_same_subjects,
+    of_two_samples,
+)
+from rankroc._plans.simulation import Population, pilot_model
 from rankroc._scalars import special
 from rankroc._statistics.definitions import WHOLE_AUC
 from rankroc._statistics.delong import fused
 from rankroc._statistics.estimation import difference_of, moments_of
 from rankroc._types import Array
+from rankroc.studies import Binormal, Model
 
 # The large-sample formulas for these tests of one AUC come from their own statistics.
 BY_STATISTIC = {"shrunken-wilson": SHRUNKEN, "delong": IDENTITY, "score": NEWCOMBE}
@@ -95,10 +96,10 @@ def _one_curve(given: Any, null: float, method: str) -> Effect:
     if not isinstance(given, Roc):
         auc = proportion(given, "a")
         effect = _against(auc, null, (win_covariance(auc, auc, 0.5),) * 2, method)
-        draw = binormal_draw([auc])
+        model: Model = Binormal(auc)
     else:
         (cohort,) = _plain_study([given], None).cohorts
-        draw, moments = pilot_draw(cohort.sample), moments_of(WHOLE_AUC, cohort, BY_DEFAULT)
+        model, moments = pilot_model(cohort.sample), moments_of(WHOLE_AUC, cohort, BY_DEFAULT)
         variance, sizes = _per_subject(moments)
         pooled = method == "mann-whitney"
         effect = _against(float(moments.estimate), null, variance, method)._replace(
@@ -106,7 +107,7 @@ def _one_curve(given: Any, null: float, method: str) -> Effect:
         )
     if method == "obuchowski":  # It is a formula, with no test to run.
         return effect
-    return effect._replace(population=Population([draw], method, null))
+    return effect._replace(population=Population([model], method, null))
 
 
 def _against(auc: float, null: float, variance: Parts, method: str) -> Effect:
@@ -150,15 +151,17 @@ def _two_aucs(a: Any, b: Any, correlation: Any, paired: bool | None, method: Any
     a, b = proportion(a, "a"), proportion(b, "b")
     own = [win_covariance(auc, auc, 0.5) for auc in (a, b)]
     if correlation is None:
-        draws = [binormal_draw([a]), binormal_draw([b])]
+        models: list[Model] = [Binormal(a), Binormal(b)]
     else:
         own = [sum(own) - 2 * win_covariance(a, b, checked_correlation(correlation) / 2)]
-        draws = [binormal_draw([a, b], float(correlation))]
-    return _between(a, b, [(part, part) for part in own], draws, method)
+        models = [Binormal((a, b), correlation=float(correlation))]
+    return _between(a, b, [(part, part) for part in own], models, method)
 
 
-def _between(a: float, b: float, parts: Sequence[Parts], draws: list[Draw], method: Any) -> Effect:
-    """Describe a difference. `parts` and `draws` have an item for each set of subjects."""
+def _between(
+    a: float, b: float, parts: Sequence[Parts], models: list[Model], method: Any
+) -> Effect:
+    """Describe a difference. `parts` and `models` have an item for each set of subjects."""
     default = "shrunken-score" if len(parts) == 1 else "mover"
     method = default if method is None else choice(method, "method", (default, "delong"))
     test = of_same_subjects(a, b, *parts) if len(parts) == 1 else of_two_samples(a, b, *parts)
@@ -168,7 +171,7 @@ def _between(a: float, b: float, parts: Sequence[Parts], draws: list[Draw], meth
         float(gap_between(a, b)),
         variance,
         variance,
-        Population(draws, method),
+        Population(models, method),
         test=test if method == default else None,
     )
 
@@ -199,6 +202,6 @@ def _two_pilots(a: Roc, b: Roc, paired: bool | None, method: Any) -> Effect:
     study = _plain_study([a, b], paired)
     parts, sizes = zip(*(_per_subject(fused(c, BY_DEFAULT)) for c in study.cohorts), strict=True)
     difference = difference_of(WHOLE_AUC, study, BY_DEFAULT)
-    draws = [pilot_draw(cohort.sample) for cohort in study.cohorts]
-    effect = _between(float(difference.a), float(difference.b), parts, draws, method)
+    models: list[Model] = [pilot_model(cohort.sample) for cohort in study.cohorts]
+    effect = _between(float(difference.a), float(difference.b), parts, models, method)
     return effect._replace(pilot_sizes=sizes)

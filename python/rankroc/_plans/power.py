@@ -5,9 +5,9 @@ from collections.abc import Callable
 from typing import Any
 
 from rankroc._analyses.curves.roc import Roc
-from rankroc._analyses.plans.effect_size import Effect, effect_of
 from rankroc._inference.distributions import normal_quantile, quantile
 from rankroc._inputs.options import ALTERNATIVES, choice, number, proportion
+from rankroc._plans.effect_size import Effect, effect_of
 from rankroc._results.plans import SampleSize
 from rankroc._scalars import special
 from rankroc._types import Alternative
