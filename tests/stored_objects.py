@@ -2,7 +2,7 @@
 
 Run it with a release installed to write that release's archive:
 
-    python tests/stored_objects.py tests/stored/format-1.zip
+    python tests/stored_objects.py tests/stored/format-2.zip
 """
 
 import dataclasses
@@ -111,6 +111,11 @@ def make_objects():
         "ratings": r.studies.Ratings(r.studies.Binormal(0.8), 5),
         "clustered": r.studies.Clustered(r.studies.Binormal(0.8), (2, 3), 0.3),
         "pilot": r.studies.RandomPrevalence(r.studies.Pilot(Y, COLUMNS, sample_weight=1 + ROWS)),
+        "simulation": r.studies.simulate(
+            r.studies.Binormal(0.8), r.auc_interval, n_positives=[5, 9], n_studies=20, rng=0
+        ),
+        "estimate folds": r.auc_interval(Y, A, folds=ROWS % 2),
+        "many strata": r.compare_all(COLUMNS, y_true=Y, strata=ROWS % 2),
         "wu lee": r.studies.wu_lee(1, 3, 0),
         "selector": AUCSelector(2, statistic=r.SensitivityAt(0.9)).fit(TABLE, Y),
         "panel": RulePanelClassifier().fit(TABLE, Y),
