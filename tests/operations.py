@@ -96,6 +96,7 @@ ONE_PASS = {
     "risk_spread": lambda d: r.risk_spread(d.y, d.p, **d.options),
     "rank_features, 4 columns": lambda d: r.rank_features(d.classes, d.table, **d.options),
     "rank_features, sparse": lambda d: r.rank_features(d.y, d.sparse, **d.options),
+    "band": lambda d: _curve(d).band(True),
     "metrics.roc_auc_score": lambda d: metrics.roc_auc_score(d.y, d.a),
     "metrics.average_precision_score": lambda d: metrics.average_precision_score(d.y, d.a),
     "metrics.roc_curve": lambda d: metrics.roc_curve(d.y, d.a),
@@ -113,7 +114,7 @@ RESAMPLING = {
         method="bootstrap", **_drawn(d)
     ),
     "bootstrap, smooth": lambda d: _interval(d, "bootstrap", statistic=r.SmoothAUC()),
-    "band": lambda d: _curve(d).band(True, **_drawn(d)),
+    "band, bootstrap": lambda d: _curve(d).band(True, method="bootstrap", **_drawn(d)),
     "best_interval": lambda d: _curve(d).best_interval(**_drawn(d)),
     "compare, bootstrap": lambda d: r.compare(
         *_pair(d), paired=True, method="bootstrap", **_drawn(d)

@@ -105,7 +105,7 @@ class Cell(NamedTuple):
         return {"statistic": statistic, "method": self.method, **draws}
 
 
-DRAWS = {"n_resamples": 40, "rng": 1}
+DRAWS = {"n_resamples": 40, "rng": 2}
 ESTIMATE = "estimate", "standard_error", "low", "high", "n_positives", "n_negatives"
 PAIR = "difference", "standard_error", "low", "high", "statistic", "df", "pvalue"
 COMPARISON = *PAIR, "estimate_a", "estimate_b", "n_positives", "n_negatives_b"

@@ -41,7 +41,9 @@ void define(py::module_& module, const char* name, const char* in_numpy) {
   static PyMethodDef method{name,
                             reinterpret_cast<PyCFunction>(reinterpret_cast<void (*)()>(Function)),
                             METH_FASTCALL, nullptr};
-  const py::object fallback = py::module_::import("numpy").attr(in_numpy);
+  // Bound to a bare class, such as int64, the function would pass for a class method.
+  const py::object fallback =
+      py::module_::import("functools").attr("partial")(py::module_::import("numpy").attr(in_numpy));
   PyObject* function = PyCFunction_New(&method, fallback.ptr());
   if (!function) throw py::error_already_set();
   module.attr(name) = py::reinterpret_steal<py::object>(function);

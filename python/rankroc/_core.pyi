@@ -93,6 +93,7 @@ class Statistic:
     def density_auc() -> Statistic: ...
 
 class Generator:
+    def __init__(self, *args: Never, **kwargs: Never) -> None: ...
     @staticmethod
     def normal(
         means: Sequence[float], deviations: Sequence[float], loadings: Sequence[Sequence[float]]
