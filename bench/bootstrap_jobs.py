@@ -24,7 +24,9 @@ OPTIONS: dict[str, Any] = {
 
 
 def _low(y: Any, x: Any, **options: Any) -> Any:
-    return rankroc.auc_interval(y, x, method="bootstrap", **options).low
+    return rankroc.auc_interval(
+        y, x, method="bootstrap", axis=-1 if y.ndim > 1 else None, **options
+    ).low
 
 
 def _recipe(y: Any, x: Any) -> Any:

@@ -20,21 +20,25 @@ from rankroc._analyses.fields import cohort_fields, design_fields
 from rankroc._design.cohorts import Cohort, Study, linked, read_cohort
 from rankroc._design.design import INDEPENDENT, DesignKeys, keep_design
 from rankroc._inference.bootstrap import DEFAULT_RESAMPLES
+from rankroc._inference.intervals import warn_of_one_member
+from rankroc._inference.tests import wald_conclusion
 from rankroc._inputs.axes import axis_for
 from rankroc._inputs.options import checked_margin, optional_flag, read_confidence
-from rankroc._inputs.read_sample import DIRECTIONS, directions, result_names
+from rankroc._inputs.read_sample import DIRECTIONS, directions, make_sample, result_names
 from rankroc._inputs.samples import scores_as_read
 from rankroc._inputs.scores import is_numeric
 from rankroc._kernel.execution import execution_of
 from rankroc._results.base import finish
 from rankroc._results.comparisons import Comparison
 from rankroc._statistics.definitions import WHOLE_AUC, Statistic
+from rankroc._statistics.delong import fused_difference
 from rankroc._statistics.estimation import sample_for
 from rankroc._types import Alternative, Data, Direction, NanPolicy, ScoreNumbers, Seed, WeightType
 
 PAIRED = ("y_true", "score_a", "score_b", "sample_weight")
 FIRST = ("y_true", "score_a", "sample_weight")
 SECOND = ("y_true_b", "score_b", "sample_weight_b")
+SHARED_LABELS = "paired: both markers share y_true"
 # A marker's labels, scores, weights and keys.
 Side: TypeAlias = tuple[Data | None, Data, Data | None, DesignKeys]
 
@@ -260,19 +264,28 @@ def delong_test(
     >>> result.difference, round(result.pvalue, 3)
     (0.25, 0.386)
     """
-    study, directions = _read_study(
-        (y_true, score_a, sample_weight, DesignKeys(cluster, strata, folds)),
-        (y_true_b, score_b, sample_weight_b, DesignKeys(cluster_b, strata_b, folds_b)),
-        weight_type, pos_label, direction, nan_policy, axis,
-    )  # fmt: skip
-    confidence, execution = (
-        read_confidence(confidence_level, alternative),
-        execution_of(workers, progress),
-    )
+    confidence = read_confidence(confidence_level, alternative)
     margin = None if margin is None else checked_margin(margin, 1.0)
-    return _answer(
-        Question(WHOLE_AUC, "delong", confidence, margin, None, execution), study, directions
-    )
+    execution = execution_of(workers, progress)
+    question = Question(WHOLE_AUC, "delong", confidence, margin, None, execution)
+    unpaired = not (y_true_b is sample_weight_b is cluster_b is strata_b is folds_b is None)
+    designed = not (sample_weight is weight_type is cluster is strata is folds is None)
+    if unpaired or designed or type(direction) is not str:
+        study, directions = _read_study(
+            (y_true, score_a, sample_weight, DesignKeys(cluster, strata, folds)),
+            (y_true_b, score_b, sample_weight_b, DesignKeys(cluster_b, strata_b, folds_b)),
+            weight_type, pos_label, direction, nan_policy, axis,
+        )  # fmt: skip
+        return _answer(question, study, directions)
+    # The same steps with nothing to choose between, which saves a small test a tenth of its time.
+    data = y_true, score_a, score_b
+    sample = make_sample(PAIRED, data, None, pos_label, direction, nan_policy, axis)
+    difference = fused_difference(Cohort(sample, INDEPENDENT, (0, 1)), execution)
+    warn_of_one_member(difference)
+    conclusion = wald_conclusion(difference, WHOLE_AUC.bounds, confidence, margin)
+    fields = comparison_fields(question, difference, conclusion, "paired", SHARED_LABELS)
+    fields["direction"] = direction, direction
+    return finish(Comparison._of(fields), sample)
 
 
 def _read_study(
@@ -300,7 +313,7 @@ def _read_study(
         cohort = read_cohort(
             PAIRED, data, weights, weight_type, keys, pos_label, direction, nan_policy, axis, (0, 1)
         )
-        return Study([[cohort]], "paired", "paired: both markers share y_true"), words
+        return Study([[cohort]], "paired", SHARED_LABELS), words
     cohorts, kept = [], []
     for k, (names, (y, x, w, own)) in enumerate(((FIRST, first), (SECOND, second))):
         cohort = read_cohort(
