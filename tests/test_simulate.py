@@ -13,7 +13,7 @@ from sklearn.metrics import roc_auc_score
 
 import rankroc
 from rankroc import _core
-from rankroc.studies import Binormal, simulate
+from rankroc.studies import Binormal, Clustered, RandomPrevalence, Ratings, simulate
 
 MODEL, PAIR = Binormal(auc=0.8), Binormal(auc=(0.85, 0.8), correlation=0.5)
 SMALL = {"n_positives": 12, "n_negatives": 20, "n_studies": 300, "rng": 0}
@@ -185,6 +185,19 @@ def test_average_precision_aims_at_its_value_at_the_studys_prevalence():
     sizes = {"n_positives": 2000, "n_negatives": 8000}
     result = simulate(MODEL, rankroc.average_precision, **sizes, n_studies=200, rng=0)
     assert abs(result.bias) < 0.003
+
+
+@pytest.mark.parametrize("vectorized", [True, False])
+@pytest.mark.parametrize(
+    "model",
+    [RandomPrevalence(MODEL), Clustered(MODEL, 4, 0.5), Ratings(RandomPrevalence(MODEL), 4)],
+)
+def test_models_with_labels_or_designs_of_their_own(model, vectorized):
+    options = {"n_positives": 200, "n_studies": 1500, "vectorized": vectorized, "rng": 0}
+    result = simulate(model, rankroc.auc_interval, **options)
+    assert result.coverage == pytest.approx(0.955, abs=0.025)
+    assert result.mean_se == pytest.approx(result.empirical_se, rel=0.06)
+    assert simulate(model, rankroc.auc, **options).bias == pytest.approx(result.bias)
 
 
 def test_a_users_generator_may_give_markers_labels_for_each_study_and_keywords():

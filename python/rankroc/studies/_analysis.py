@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rankroc._analyses.marker.values import average_precision, partial_auc
+from rankroc._analyses.marker.values import auc, average_precision, partial_auc
 from rankroc._inputs.options import flag, number
 from rankroc._results.base import Result
 from rankroc._scalars import NAN
@@ -35,14 +35,17 @@ class Analysis(NamedTuple):
     name: str
     function: Callable[..., Any]
     vectorized: bool
-    takes_rng: bool
+    takes: frozenset[str]  # Which of `rng` and `axis` it is given.
     # A number, a function of the model, a `Statistic` that the user named, or None.
     estimand: Any
 
     def answers(self, drawn: Drawn, rng: np.random.Generator, count: int) -> Answers:
         """Analyse `count` studies."""
         y, scores, design = drawn
-        options = {**design, "rng": rng} if self.takes_rng else design
+        offered = {"rng": rng, "axis": -1}
+        options = {name: offered[name] for name in self.takes} | design
+        if _unwrapped(self.function)[0] in (auc, partial_auc, average_precision):
+            options.pop("cluster", None)  # A bare estimate is the same with clusters.
         if self.vectorized:
             try:
                 result = self.function(y, *scores, **options)
@@ -97,15 +100,15 @@ def read_analyses(given: Any, vectorized: Any, true_value: Any) -> list[Analysis
     for name, function in functions.items():
         if not callable(function):
             raise TypeError(f"the analysis {name!r} is {function!r}; pass a function")
-        inner, keywords = _unwrapped(function)
+        keywords = _unwrapped(function)[1]
         if isinstance(keywords.get("rng"), np.random.Generator | np.random.BitGenerator):
             raise ValueError(
                 f"the analysis {name!r} holds a generator, which threads would draw from in no "
                 "fixed order; leave out its rng, and pass one to simulate"
             )
-        takes_rng = "rng" not in keywords and _wants_rng(inner)
+        takes = _open_parameters(function)
         is_batched = flag(batched[name], "vectorized")
-        analyses.append(Analysis(str(name), function, is_batched, takes_rng, estimands[name]))
+        analyses.append(Analysis(str(name), function, is_batched, takes, estimands[name]))
     return analyses
 
 
@@ -131,12 +134,13 @@ def _is_ours(function: Any) -> bool:
     return module.partition(".")[0] == "rankroc"
 
 
-def _wants_rng(function: Any) -> bool:
+def _open_parameters(function: Any) -> frozenset[str]:
     """Our own functions find the generator themselves, and refuse one that they do not need."""
-    if not _is_ours(function):
-        with suppress(ValueError):  # A compiled function may have no signature.
-            return "rng" in inspect.signature(function).parameters
-    return False
+    inner, keywords = _unwrapped(function)
+    offered = frozenset({"axis"} if _is_ours(inner) else {"axis", "rng"}).difference(keywords)
+    with suppress(ValueError):  # A compiled function may have no signature.
+        return offered.intersection(inspect.signature(inner).parameters)
+    return frozenset()
 
 
 def _statistic_of(function: Any) -> Statistic:

@@ -63,7 +63,8 @@ def simulate(
         A function, or a dict of them by name. Each is called with the labels, one array for each
         marker, and any keywords such as `cluster`. It returns estimates, or an object or dict with
         some of `estimate` (or `difference`), `standard_error`, `low`, `high` and `pvalue`, each
-        with one value for each study. If it has a parameter `rng`, it is given a generator.
+        with one value for each study. If it has the parameters, it is given a generator as `rng`,
+        and `axis=-1`.
     n_positives, n_negatives
         A size or a list. Two lists are crossed. With no `n_negatives` the classes are equal.
     n_studies
