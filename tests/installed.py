@@ -25,7 +25,7 @@ for name in _core.supported_instruction_sets():
         a, b = rankroc.roc(y, x[0]), rankroc.roc(y, x[1])
         assert rankroc.auc(y, x[0]) == a.auc == rankroc.metrics.roc_auc_score(y, x[0]) == expected
         assert rankroc.rank_features(y, x.T).auc[0] == expected
-        assert rankroc.compare(a, b).pvalue == rankroc.delong_test(y, *x).pvalue
+        assert rankroc.compare(a, b, method="delong").pvalue == rankroc.delong_test(y, *x).pvalue
         assert rankroc.calibration(y, rng.random(n)).slope.standard_error > 0
 
 
