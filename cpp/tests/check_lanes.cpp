@@ -31,24 +31,28 @@ void check_lanes(std::size_t n, int kind) {
   for (int design = 0; design < 8; ++design) {
     const Subjects subjects =
         read(design % 4 ? column_of(weights, Dtype::kFloat64) : Column{}, design % 4 == 2);
-    const SortedMarker marker = sort_marker(worker, {}, subjects, scores, true);
+    // A marker that is drawn alone and one by one may renumber its subjects, so this one has a
+    // twin.
+    const SortedMarker markers[] = {sort_marker(worker, {}, subjects, scores, true),
+                                    sort_marker(worker, {}, subjects, scores, true)};
     const Cohort cohort{&subjects, units.data()};
     Resampling plan{kReplicates, {}, generator()};
     if (kind % 3 == 0) plan.stratified = false;
     if (design % 4 == 3) plan.units = {(n + 1) / 2};
     if (design >= 4) plan.most_in_lanes = 0;
     std::vector<double> drawn(kReplicates * n);
-    RowDraws(worker, {&cohort, 1}, plan).fill(worker, 0, kReplicates, drawn.data());
+    RowDraws(worker, {&cohort, 1}, plan).fill(worker, std::uint64_t{0}, kReplicates, drawn.data());
     SharedCounts shared(kReplicates);
     for (const Statistic& statistic : statistics) {
-      std::vector<double> first, values(kReplicates);
+      std::vector<double> first, values(kReplicates), twin(kReplicates);
       for (const Routines* supported : supported_routines()) {
         active_routines = supported;
         plan.shared = first.empty() ? nullptr : &shared;
         const RowDraws draws(worker, {&cohort, 1}, plan);
-        bootstrap_jointly(worker, {&marker, 1}, statistic, draws, std::array{values.data()});
+        bootstrap_jointly(worker, markers, statistic, draws,
+                          std::array{values.data(), twin.data()});
         if (first.empty()) first = values;
-        expect(values == first, "lanes on every instruction set", n, kind);
+        expect(values == first && twin == first, "lanes on every instruction set", n, kind);
       }
       active_routines = usual;
       for (const std::size_t r : {0, 13, 31, 34}) {
@@ -58,6 +62,16 @@ void check_lanes(std::size_t n, int kind) {
         expect(std::abs(values[r] - expected) < 1e-12, "replicate of its weights", n, kind);
       }
     }
+    if (design != 4) continue;
+    std::vector<double> alone(400);
+    plan.replicates = alone.size();
+    plan.shared = nullptr;
+    bootstrap_jointly(worker, {markers, 1}, statistics[0], RowDraws(worker, {&cohort, 1}, plan),
+                      std::array{alone.data()});
+    const double auc = evaluate(worker, statistics[0], markers[0]);
+    double sum = 0, squares = 0;
+    for (const double value : alone) sum += value - auc, squares += (value - auc) * (value - auc);
+    expect(std::abs(sum) <= 5 * std::sqrt(squares) + 1e-9, "mean of a marker alone", n, kind);
   }
 }
 
