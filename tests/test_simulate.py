@@ -116,6 +116,11 @@ def test_a_dask_cluster_gives_the_same_bits():
         assert run(executor=client) == run()
 
 
+def test_a_model_sampled_within_a_generator_draws_from_the_simulations_seed():
+    run = partial(simulate, {"own": lambda m, n, count, rng: MODEL.sample(m, n, count)}, WALD)
+    assert run(**SMALL) == run(**SMALL)
+
+
 def test_nan_answers_are_counted():
     def flawed(y, scores):
         even = np.arange(len(scores)) % 2 == 0

@@ -7,6 +7,7 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 
 from rankroc import _core
+from rankroc._inference.bootstrap import streams_from
 from rankroc._inputs.options import count_of, proportion, within_limit
 from rankroc._kernel.threads import thread_count
 from rankroc._statistics.definitions import WHOLE_AUC, Statistic, as_statistic
@@ -60,7 +61,7 @@ class Model(Stored):
         """
         layout = self._layout(*checked_sizes(n_positives, n_negatives))
         studies = range(count_of(n_studies, "n_studies", 1, (1 << 62) // layout.rows))
-        key = int(np.random.default_rng(rng).integers(1 << 64, dtype=np.uint64))
+        (key,) = streams_from(rng).seeds
         labels, scores = self._generate(layout, studies, key, workers)
         return labels, scores[0] if len(scores) == 1 else scores
 
