@@ -53,12 +53,12 @@ def jobs() -> dict[str, Callable[[], object]]:
         "auc, 20,000 vectors of 1,000": lambda: rankroc.auc(y, a),
         "auc_difference, 20,000 pairs of 1,000": lambda: rankroc.auc_difference(y, a, b),
         "sample, 10^6 studies of 100": lambda: model.sample(50, 50, 10**6, rng=0),
-        "simulate, 2 × 10^6 studies of 100": partial(study, 50),
+        "simulate, 2,000,000 studies of 100": partial(study, 50),
         "simulate, 200,000 studies of 1,000": partial(study, 500),
-        "fit_logistic, 20,000 studies of 500 × 5": lambda: fit_logistic(outcomes, predictors),
+        "fit_logistic, 20,000 studies of 500 by 5": lambda: fit_logistic(outcomes, predictors),
         "bootstrap, 2,000 vectors of 1,000": lambda: bootstrap(y, a[:2000]),
         "bootstrap, 10^5 rows": lambda: bootstrap(medium.y, medium.a),
-        "rank_features, 1,000 × 20,000": lambda: rankroc.rank_features(y, a.T),
+        "rank_features, 1,000 by 20,000": lambda: rankroc.rank_features(y, a.T),
         **{f"{name}, 10^7 rows": partial(OPERATIONS[name], long) for name in ON_LONG_VECTORS},
     }
 
