@@ -219,6 +219,50 @@ def test_a_users_generator_may_give_markers_labels_for_each_study_and_keywords()
     assert result.coverage + result.rejection == pytest.approx(1)
 
 
+def test_one_study_at_a_time_gets_its_own_row_of_a_keyword():
+    def weighted(m, n, count, rng):
+        y, scores = shifted(m, n, count, rng)
+        return y, scores, {"sample_weight": rng.random(scores.shape)}
+
+    analyses = {"ours": rankroc.auc, "theirs": roc_auc_score}
+    options = SMALL | {"n_studies": 20}
+    result = simulate(weighted, analyses, vectorized={"theirs": False}, **options)
+    assert result.mean[0] == pytest.approx(result.mean[1], abs=1e-14)
+
+
+@pytest.mark.parametrize("vectorized", [True, False])
+def test_a_dict_of_results_gives_a_row_for_each(vectorized):
+    part = partial(WALD, statistic=PARTIAL, method=None)
+    options = SMALL | {"vectorized": vectorized}
+    together = simulate(
+        MODEL,
+        {"both": lambda y, x: {"whole": WALD(y, x), "part": part(y, x)}, "bare": rankroc.auc},
+        true_value={"both": {"part": PARTIAL}},
+        **options,
+    )
+    apart = {"both: whole": WALD, "both: part": part, "bare": rankroc.auc}
+    assert together == simulate(MODEL, apart, **options)
+
+
+def test_results_whose_names_change_between_blocks_are_refused():
+    with pytest.raises(ValueError, match="return the same keys"):
+        simulate(MODEL, lambda y, x: {len(x): WALD(y, x)}, **SMALL | {"n_studies": 20_000})
+
+
+@pytest.mark.parametrize("failing", [range(256), range(256, 300), range(1, 300, 2)])
+def test_a_bare_nan_for_a_failed_study_is_a_miss_wherever_it_comes(failing):
+    calls = iter(range(300))
+
+    def analysis(y, a, b):
+        answers = {"difference": 0.1, "low": -1, "high": 1, "pvalue": 0}
+        return np.nan if next(calls) in failing else answers
+
+    result = simulate(PAIR, analysis, vectorized=False, workers=1, **SMALL)
+    assert result.n_failed == len(failing)
+    assert result.coverage == result.rejection == pytest.approx(1 - len(failing) / 300)
+    assert result.bias == pytest.approx(0.05)
+
+
 def sort_in_place(y, scores):
     scores.sort()
 

@@ -18,13 +18,14 @@ from rankroc._types import Floats
 from rankroc.studies._model import Drawn, Model
 
 FIELDS = ("estimate", "difference", "standard_error", "low", "high", "pvalue")
-SHAPES = "numbers, or an object or dict with some of " + ", ".join(FIELDS)
+SHAPES = "numbers, an object or dict with some of " + ", ".join(FIELDS) + ", or a dict of those"
 ONE_AT_A_TIME = "If it takes one study at a time, pass vectorized=False."
 
 
 class Answers(NamedTuple):
-    """What an analysis gave for some studies."""
+    """What an analysis gave for some studies, for one row of the table."""
 
+    part: Any  # The result's key, if the analysis gives a dict of several. Else None.
     columns: dict[str, Floats]  # Those of FIELDS that it has, with a value for each study.
     result: Any  # One of its results, which may name its statistic, direction and level.
 
@@ -36,10 +37,10 @@ class Analysis(NamedTuple):
     function: Callable[..., Any]
     vectorized: bool
     takes: frozenset[str]  # Which of `rng` and `axis` it is given.
-    # A number, a function of the model, a `Statistic` that the user named, or None.
+    # A number, a function of the model, a `Statistic`, None, or a dict of those by part.
     estimand: Any
 
-    def answers(self, drawn: Drawn, rng: np.random.Generator, count: int) -> Answers:
+    def answers(self, drawn: Drawn, rng: np.random.Generator, count: int) -> list[Answers]:
         """Analyse `count` studies."""
         y, scores, design = drawn
         offered = {"rng": rng, "axis": -1}
@@ -53,27 +54,27 @@ class Analysis(NamedTuple):
                 if not _is_ours(self.function):
                     error.add_note(ONE_AT_A_TIME)
                 raise
-            columns = _fields_of(result)
-        else:
-            rows = []
-            for k in range(count):
-                own = y if y.ndim == 1 else y[k]
-                result = self.function(own, *(x[k] for x in scores), **options)
-                rows.append(_fields_of(result))
-            names = dict.fromkeys(name for row in rows for name in row)
-            columns = {name: [row.get(name, NAN) for row in rows] for name in names}
-        arrays = {name: np.asarray(values, np.float64) for name, values in columns.items()}
-        for name, values in arrays.items():
-            if values.shape != (count,):
-                raise ValueError(
-                    f"its {name} has the shape {values.shape} for {count:,} studies; "
-                    f"return one number for each study. {ONE_AT_A_TIME}"
-                )
-        return Answers(arrays, result)
+            parts = _parts_of(result).items()
+            return [_checked(part, _fields_of(one), one, count) for part, one in parts]
+        varying = [name for name, value in design.items() if _is_by_study(value, count)]
+        studies = []
+        for k in range(count):
+            options |= {name: design[name][k] for name in varying if name in options}
+            own = y if y.ndim == 1 else y[k]
+            studies.append(_parts_of(self.function(own, *(x[k] for x in scores), **options)))
+        for study in studies:
+            require_same_parts(list(studies[0]), list(study))
+        return [_stacked(part, [study[part] for study in studies]) for part in studies[0]]
+
+    def row_name(self, answers: Answers) -> str:
+        """Return what the table calls these answers."""
+        return self.name if answers.part is None else f"{self.name}: {answers.part}"
 
     def true_value(self, model: Any, prevalence: float, answers: Answers) -> float:
         """Return what the estimates aim at, or NaN if that is not known."""
         named = self.estimand
+        if isinstance(named, Mapping):
+            named = named.get(answers.part)
         if named is not None and not isinstance(named, Statistic):
             return number(named(model) if callable(named) else named, "true_value")
         statistic, result = named or _statistic_of(self.function), answers.result
@@ -110,6 +111,15 @@ def read_analyses(given: Any, vectorized: Any, true_value: Any) -> list[Analysis
         is_batched = flag(batched[name], "vectorized")
         analyses.append(Analysis(str(name), function, is_batched, takes, estimands[name]))
     return analyses
+
+
+def require_same_parts(first: list[Any], other: list[Any]) -> None:
+    """Require that studies gave results of the same names."""
+    if first != other:
+        raise ValueError(
+            f"some studies gave the results {first}, and others {other}; return the same keys "
+            "in the same order, with NaN for an answer that is missing"
+        )
 
 
 def _for_each(given: Any, option: str, names: Mapping[Any, Any], default: Any) -> dict[Any, Any]:
@@ -159,14 +169,49 @@ def _is_of(result: Result, statistic: Statistic) -> bool:
     return getattr(result, "name", WHOLE_AUC.name) == statistic.name
 
 
-def _fields_of(result: Any) -> dict[str, Any]:
+def _is_by_study(value: Any, count: int) -> bool:
+    return getattr(value, "ndim", 0) > 1 and len(value) == count
+
+
+def _parts_of(result: Any) -> Mapping[Any, Any]:
+    is_dict = isinstance(result, Mapping) and result and result.keys().isdisjoint(FIELDS)
+    return result if is_dict and all(map(_named_fields, result.values())) else {None: result}
+
+
+def _stacked(part: Any, results: list[Any]) -> Answers:
+    """Join single studies' results. The fullest stands for all, since a failure may be a NaN."""
+    rows = list(map(_fields_of, results))
+    names = dict.fromkeys(name for row in rows for name in row)
+    columns = {name: [row.get(name, NAN) for row in rows] for name in names}
+    fullest = max(range(len(rows)), key=lambda k: len(rows[k]))
+    if "difference" in rows[fullest] and "estimate" not in rows[fullest]:
+        columns.pop("estimate", None)
+    return _checked(part, columns, results[fullest], len(rows))
+
+
+def _checked(part: Any, columns: dict[str, Any], result: Any, count: int) -> Answers:
+    arrays = {name: np.asarray(values, np.float64) for name, values in columns.items()}
+    for name, values in arrays.items():
+        if values.shape != (count,):
+            raise ValueError(
+                f"its {name} has the shape {values.shape} for {count:,} studies; "
+                f"return one number for each study. {ONE_AT_A_TIME}"
+            )
+    return Answers(part, arrays, result)
+
+
+def _named_fields(result: Any) -> dict[str, Any]:
     if isinstance(result, Mapping):
         given = {name: result.get(name) for name in FIELDS}
     else:
         given = {name: getattr(result, name, None) for name in FIELDS}
     if getattr(result, "method", None) == "venkatraman":  # Its NaN limits are no failure.
         given |= dict.fromkeys(("standard_error", "low", "high"))
-    fields = {name: value for name, value in given.items() if value is not None}
+    return {name: value for name, value in given.items() if value is not None}
+
+
+def _fields_of(result: Any) -> dict[str, Any]:
+    fields = _named_fields(result)
     if not fields and (isinstance(result, Real | list) or hasattr(result, "__array__")):
         return {"estimate": result}
     if not fields or ("low" in fields) != ("high" in fields):

@@ -1,5 +1,6 @@
 """One model at one size, cut into blocks of studies that any thread or process can run."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import product
@@ -8,12 +9,11 @@ from typing import Any
 import numpy as np
 
 from rankroc._inference.bootstrap import streams_from
-from rankroc._inputs.options import count_of, within_limit
 from rankroc._nesting import NESTING, Nesting
 from rankroc._scalars import NAN
 from rankroc._types import Array, Seed
 from rankroc.studies._analysis import Analysis
-from rankroc.studies._model import Drawn, Model
+from rankroc.studies._model import Drawn, Model, checked_sizes
 from rankroc.studies._tally import Tally, tally_of
 
 # A block's scores of one marker fit the last-level cache, and outweigh its cost in Python.
@@ -32,7 +32,7 @@ class Setting:
     n_positives: int
     n_negatives: int
     key: int
-    true_values: dict[int, float] = field(default_factory=dict)  # By analysis, once found.
+    true_values: dict[int, float] = field(default_factory=dict)  # By row, once known.
 
     def block_size(self, analyses: Sequence[Analysis]) -> int:
         """Return the studies in a block. Results depend on it, so it must not vary with threads."""
@@ -55,17 +55,20 @@ class Setting:
         stage, before = "the generator", NESTING.get()
         prevalence = self.n_positives / (self.n_positives + self.n_negatives)
         try:
-            drawn, tallies = self._draw(block, threads), []
-            for k, analysis in enumerate(analyses):
+            drawn = self._draw(block, threads)
+            tallies: list[Tally] = []
+            for analysis in analyses:
                 stage = f"the analysis {analysis.name!r}"
                 rng = np.random.default_rng([self.key, block.start, 1])
                 NESTING.set(Nesting(threads, rng))
-                answers = analysis.answers(drawn, rng, len(block))
-                if k not in self.true_values:
-                    stage = f"the true value for {analysis.name!r}"
-                    self.true_values[k] = analysis.true_value(self.model, prevalence, answers)
-                level = getattr(answers.result, "confidence_level", NAN)
-                tallies.append(tally_of(answers.columns, self.true_values[k], level, alpha))
+                for answers in analysis.answers(drawn, rng, len(block)):
+                    name, row = analysis.row_name(answers), len(tallies)
+                    if math.isnan(truth := self.true_values.get(row, NAN)):
+                        stage = f"the true value for {name!r}"
+                        truth = analysis.true_value(self.model, prevalence, answers)
+                        self.true_values[row] = truth
+                    level = getattr(answers.result, "confidence_level", NAN)
+                    tallies.append(tally_of(name, answers.columns, truth, level, alpha))
         except Exception as error:
             cause = "\n".join([str(error), *getattr(error, "__notes__", ())])
             raise RuntimeError(
@@ -128,18 +131,17 @@ def read_settings(models: Any, n_positives: Any, n_negatives: Any, rng: Seed) ->
                 f"the model {name} cannot be sampled; pass one such as Binormal(auc=0.8), "
                 "or a function like its method sample"
             )
-    positives = _sizes(n_positives, "n_positives")
+    positives = _listed(n_positives)
     if n_negatives is None:
-        sizes = list(zip(positives, positives, strict=True))
+        sizes = [checked_sizes(size, size) for size in positives]
     else:
-        sizes = list(product(positives, _sizes(n_negatives, "n_negatives")))
+        sizes = [checked_sizes(*pair) for pair in product(positives, _listed(n_negatives))]
     cells = [(*model, *size) for model, size in product(named, sizes)]
     if not cells:
         raise ValueError("the grid is empty; pass at least one model and one size")
-    within_limit(max(map(sum, sizes)), "a study")
     keys = streams_from(rng, len(cells)).seeds
     return [Setting(*cell, key) for cell, key in zip(cells, keys, strict=True)]
 
 
-def _sizes(given: Any, name: str) -> list[int]:
-    return [count_of(size, name) for size in (given if np.ndim(given) else [given])]
+def _listed(sizes: Any) -> list[Any]:
+    return list(sizes) if np.ndim(sizes) else [sizes]

@@ -13,7 +13,7 @@ from rankroc._inputs.options import count_of, proportion
 from rankroc._kernel.progress import watching
 from rankroc._kernel.threads import thread_count
 from rankroc._types import Seed
-from rankroc.studies._analysis import Analysis, read_analyses
+from rankroc.studies._analysis import Analysis, read_analyses, require_same_parts
 from rankroc.studies._setting import Setting, read_settings
 from rankroc.studies._simulation_result import Simulation, summarise
 from rankroc.studies._tally import Tally
@@ -63,20 +63,22 @@ def simulate(
         A function, or a dict of them by name. Each is called with the labels, one array for each
         marker, and any keywords such as `cluster`. It returns estimates, or an object or dict with
         some of `estimate` (or `difference`), `standard_error`, `low`, `high` and `pvalue`, each
-        with one value for each study. If it has the parameters, it is given a generator as `rng`,
-        and `axis=-1`.
+        with one value for each study. A dict of several such results gives a row for each. If it
+        has the parameters, it is given a generator as `rng`, and `axis=-1`.
     n_positives, n_negatives
         A size or a list. Two lists are crossed. With no `n_negatives` the classes are equal.
     n_studies
         For each setting, up to 10^12.
     true_value
         What the estimates aim at: a `Statistic`, a number, a function of the model, or a dict of
-        those by analysis. None takes the model's AUC, or the `statistic` that a `partial` holds.
-        For two markers, a `difference` aims at the first's value minus the second's.
+        those by analysis, with an inner dict for one that gives several results. None takes the
+        model's AUC, or the `statistic` that a `partial` holds. For two markers, a `difference`
+        aims at the first's value minus the second's.
     alpha
         A p-value of at most this rejects.
     vectorized
-        False calls an analysis once for each study, on vectors. A dict says it for each analysis.
+        False calls an analysis once for each study, on its row of the scores and of any keyword
+        that has a row for each. A dict says it for each analysis.
     rng, workers, progress
         As for `rankroc.auc_interval`. Pass `workers=1` if a function of yours is not thread-safe.
     executor
@@ -106,11 +108,16 @@ def simulate(
         for task, blocks in finished:
             for tallies in blocks:  # In a fixed order, so that the sums have the same bits.
                 before = totals.get(task.place)
-                totals[task.place] = list(map(Tally.merged, before, tallies)) if before else tallies
+                totals[task.place] = _merged(before, tallies) if before else tallies
             done += len(task.studies)
             if report is not None:
                 report(done / (n_studies * len(settings)))
-    return summarise(settings, [a.name for a in checked], list(totals.values()), alpha)
+    return summarise(settings, list(totals.values()), alpha)
+
+
+def _merged(before: list[Tally], more: list[Tally]) -> list[Tally]:
+    require_same_parts([tally.name for tally in before], [tally.name for tally in more])
+    return list(map(Tally.merged, before, more))
 
 
 def _run(

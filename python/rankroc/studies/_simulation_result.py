@@ -78,15 +78,15 @@ def _with_errors(values: Floats, errors: Floats) -> list[str]:
 
 
 def summarise(
-    settings: Sequence[Setting], names: Sequence[str], totals: Sequence[list[Tally]], alpha: float
+    settings: Sequence[Setting], totals: Sequence[list[Tally]], alpha: float
 ) -> Simulation:
     """Make the table from each setting's tallies."""
     rows = []
     for setting, tallies in zip(settings, totals, strict=True):
         cell = setting.name, setting.n_positives, setting.n_negatives
-        for name, tally in zip(names, tallies, strict=True):
+        for tally in tallies:
             row: dict[str, Any] = dict(zip(SETTING, cell, strict=True))
-            row |= {"analysis": name, "n_studies": tally.n_studies, "alpha": alpha}
+            row |= {"analysis": tally.name, "n_studies": tally.n_studies, "alpha": alpha}
             row |= {"true_value": tally.true_value, "confidence_level": tally.confidence_level}
             for measure, (value, error) in tally.measures().items():
                 row |= {measure: value, f"{measure}_error": error}

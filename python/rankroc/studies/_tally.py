@@ -43,8 +43,9 @@ class Spread(NamedTuple):
 
 
 class Tally(NamedTuple):
-    """The answers of one analysis in one setting. A count that does not apply is NaN."""
+    """The answers for one row of the table. A count that does not apply is NaN."""
 
+    name: str
     n_studies: int
     true_value: float
     confidence_level: float
@@ -56,16 +57,17 @@ class Tally(NamedTuple):
     failed: int
 
     def merged(self, other: "Tally") -> "Tally":
-        """Add the tally of more studies."""
+        """Add the tally of more studies. If all of either's failed, it may know no counts."""
         return Tally(
+            self.name,
             self.n_studies + other.n_studies,
-            self.true_value,
-            self.confidence_level,
+            _either(self.true_value, other.true_value),
+            _either(self.confidence_level, other.confidence_level),
             self.estimates.merged(other.estimates),
             self.variances.merged(other.variances),
             self.widths.merged(other.widths),
-            self.covered + other.covered,
-            self.rejected + other.rejected,
+            _either(self.covered + other.covered, self.covered, other.covered),
+            _either(self.rejected + other.rejected, self.rejected, other.rejected),
             self.failed + other.failed,
         )
 
@@ -89,7 +91,16 @@ class Tally(NamedTuple):
         return share, math.sqrt(share * (1 - share) / self.n_studies)
 
 
-def tally_of(columns: dict[str, Floats], true_value: float, level: float, alpha: float) -> Tally:
+def _either(*values: float) -> float:
+    for value in values:
+        if not math.isnan(value):
+            return value
+    return NAN
+
+
+def tally_of(
+    name: str, columns: dict[str, Floats], true_value: float, level: float, alpha: float
+) -> Tally:
     """Summarise some studies. A NaN limit is a miss, and a NaN p-value rejects nothing."""
     failed = np.logical_or.reduce([np.isnan(values) for values in columns.values()])
     estimates = columns.get("estimate", columns.get("difference"))
@@ -106,7 +117,7 @@ def tally_of(columns: dict[str, Floats], true_value: float, level: float, alpha:
         variances = None if errors is None else errors * errors
         spreads = _spread(estimates), _spread(variances), _spread(widths)
     n_failed = int(np.count_nonzero(failed))
-    return Tally(len(failed), true_value, level, *spreads, covered, rejected, n_failed)
+    return Tally(name, len(failed), true_value, level, *spreads, covered, rejected, n_failed)
 
 
 def _spread(values: Floats | None) -> Spread:
