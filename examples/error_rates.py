@@ -1,13 +1,18 @@
 """Simulates the coverage, width and size of every default method, beside the textbook's.
 
-It prints a Markdown table. The whole grid takes some minutes on each of a few cores.
+It prints a Markdown table. Each setting is one call of `rankroc.studies.simulate`, and the settings
+are shared among all cores. It needs scikit-learn, and matplotlib for --plot.
 """
 
 import argparse
 import importlib
+import multiprocessing
+import os
 import pkgutil
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager
 from functools import partial
+from itertools import compress
 
 import numpy as np
 
@@ -53,7 +58,8 @@ def row(study, results, runs):
             cells.append(
                 "{:.1f} ({:.1f})".format(*summary(values[:, known], axis=1)) if known.any() else ""
             )
-    ratios = width[0][width[1] > 0] / width[1][width[1] > 0]
+    finite = np.isfinite(width).all(axis=0) & (width[1] > 0)
+    ratios = width[0][finite] / width[1][finite]
     cells += [f"{np.median(ratios):.2f}" if len(ratios) else "", study.textbook]
     return f"| {' | '.join(map(str, cells))} |"
 
@@ -96,6 +102,17 @@ def draw(all_results, path):
     figure.savefig(path, dpi=100)
 
 
+@contextmanager
+def one_thread_each(processes):
+    """A pool of processes, which drops the work that waits if it is left early."""
+    os.environ.update(RANKROC_NUM_THREADS="1", OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
+    pool = ProcessPoolExecutor(processes, multiprocessing.get_context("spawn"))
+    try:
+        yield pool
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("only", nargs="*", help="run the studies whose names hold these words")
@@ -108,15 +125,16 @@ def main():
     chosen = [s for s in STUDIES.values() if any(word in s.name for word in options.only or [""])]
     print(f"{HEADER}\n{'| --- ' * (HEADER.count('|') - 1)}|")
     all_results = {}
-    with ProcessPoolExecutor(options.processes) as pool:
-        for study in chosen:
-            settings = study.settings(GRIDS[options.grid])
-            results = np.array(list(pool.map(partial(run, study.name, options.runs), settings)))
+    with one_thread_each(options.processes) as pool:
+        grids = [study.settings(GRIDS[options.grid]) for study in chosen]
+        pending = [
+            pool.map(partial(run, study.name, options.runs), settings)
+            for study, settings in zip(chosen, grids, strict=True)
+        ]
+        for study, every_setting, rates in zip(chosen, grids, pending, strict=True):
+            results = np.array(list(rates))
             ran = ~np.isnan(results).all(axis=(1, 2))
-            results, settings = (
-                results[ran],
-                [s for s, kept in zip(settings, ran, strict=True) if kept],
-            )
+            results, settings = results[ran], list(compress(every_setting, ran))
             if study is POWER:
                 loss = results[:, 1, 2] - results[:, 0, 2]
                 print("\nPoints of power that the paired test loses at 100 per class:", end=" ")
@@ -124,7 +142,7 @@ def main():
                 continue
             if study is WIDTH:
                 ratio = np.median(results[:, 0, 1] / results[:, 1, 1])
-                print(f"Median width for one AUC, over that of method='logit': {ratio:.3f}.")
+                print(f"Width for one AUC, over that of method='logit': {ratio:.3f}.")
                 continue
             all_results[study.name] = results
             print(row(study, results, options.runs), flush=True)

@@ -1,28 +1,34 @@
 """One AUC, differences of two, and many at once, on independent subjects."""
 
+from functools import partial
 from itertools import product
 
 import numpy as np
 
 import rankroc
-from levels.populations import Population, correlated, labels, some_of
-from levels.study import Rates, Study, gathered, rates, size
+from levels.populations import Population, some_of
+from levels.sources import Source, independent, two_samples
+from levels.study import Plan, Study, limits
+from rankroc.studies import Binormal
 
 WIDE, NARROW = Population("normal", 3), Population("normal", 1 / 3)
 CORRELATIONS = [0.1, 0.5, 0.85]
+METHODS = None, "delong"
 
 
-def one_auc(rng, runs, population, auc, sizes):
-    y = labels(*sizes)
-    x = population.scores(rng.standard_normal((runs, len(y))), y, auc)
-    return single(y, x, population.true_auc(auc), auc == 0.5, "mann-whitney")
+def one_auc(rng, population, auc, sizes):
+    return single(independent([population.marker(auc)], sizes), population, auc, "mann-whitney")
 
 
-def single(y, x, truth, is_null, textbook_test, **design):
-    for method, test in ((None, None), ("delong", textbook_test)):
-        result = rankroc.auc_interval(y, x, method=method, axis=-1, **design)
-        pvalues = rankroc.auc_test(y, x, method=test, axis=-1, **design).pvalue if is_null else None
-        yield rates(result.low, result.high, truth, pvalues)
+def single(source, population, auc, textbook_test):
+    def analyse(method, test, y, x, **design):
+        interval = rankroc.auc_interval(y, x, method=method, axis=-1, **design)
+        if auc != 0.5:
+            return interval
+        return limits(interval, rankroc.auc_test(y, x, method=test, axis=-1, **design).pvalue)
+
+    analyses = partial(analyse, None, None), partial(analyse, "delong", textbook_test)
+    return Plan(source, analyses, population.true_auc(auc))
 
 
 def pair_settings(grid, count=240, *more):
@@ -34,93 +40,84 @@ def pair_settings(grid, count=240, *more):
     ]
 
 
-def differences(compare, first, second, a, b):
-    """With unequal AUCs, the test is that of non-inferiority at the true difference."""
+def compare_arrays(swap, y, x, other, y_true_b=None, **options):
+    if swap:
+        x, other = other, x
+        y, y_true_b = (y, None) if y_true_b is None else (y_true_b, y)
+    return rankroc.auc_difference(y, x, other, y_true_b=y_true_b, axis=-1, **options)
+
+
+def differences(source, first, second, a, b, compare=compare_arrays):
+    """With unequal AUCs, the worse comes first, and is tested as non-inferior at the true gap."""
     truth = first.true_auc(a) - second.true_auc(b)
     margin = None if a == b else abs(truth)
-    for method in (None, "delong"):
-        low, high, pvalue = compare(method, margin, truth > 0 and a != b)
-        yield rates(low, high, -margin if margin else truth, pvalue)
+
+    def analyse(method, *data, **design):
+        result = compare(truth > 0 and a != b, *data, method=method, margin=margin, **design)
+        return limits(result, result.noninferiority_pvalue if margin else result.pvalue)
+
+    analyses = [partial(analyse, method) for method in METHODS]
+    return Plan(source, analyses, -margin if margin else truth)
 
 
-def batch(y, x, other, y_other=None, **design):
-    """Compare arrays. With a margin the worse marker comes first."""
-
-    def compare(method, margin, swap):
-        sides = [(y, x), (y_other, other)][:: -1 if swap else 1]
-        own = {} if y_other is None else {"y_true_b": sides[1][0]}
-        result = rankroc.auc_difference(
-            y if y_other is None else sides[0][0], sides[0][1], sides[1][1],
-            method=method, margin=margin, axis=-1, **own, **design,
-        )  # fmt: skip
-        return result.low, result.high, result.noninferiority_pvalue if margin else result.pvalue
-
-    return compare
+def paired(rng, first, second, a, b, sizes, correlation):
+    source = independent([first.marker(a), second.marker(b)], sizes, correlation)
+    return differences(source, first, second, a, b)
 
 
-def paired(rng, runs, first, second, a, b, sizes, correlation):
-    y = labels(*sizes)
-    noise = correlated(rng, 2, (runs, len(y)), correlation)
-    compare = batch(y, first.scores(noise[0], y, a), second.scores(noise[1], y, b))
-    return differences(compare, first, second, a, b)
+def unpaired(rng, first, second, a, b, sizes, sizes_b):
+    source = two_samples([first.marker(a), second.marker(b)], sizes, sizes_b)
+    return differences(source, first, second, a, b)
 
 
-def unpaired(rng, runs, first, second, a, b, sizes, sizes_b):
-    y, y_b = labels(*sizes), labels(*sizes_b)
-    x = first.scores(rng.standard_normal((runs, len(y))), y, a)
-    other = second.scores(rng.standard_normal((runs, len(y_b))), y_b, b)
-    return differences(batch(y, x, other, y_b), first, second, a, b)
-
-
-def partly_paired(rng, runs, first, second, a, b, sizes, correlation):
+def partly_paired(rng, first, second, a, b, sizes, correlation):
     """Each marker has the given sizes, and they share half of each class."""
-    m, n = sizes
-    y, ids = labels(m, n), np.arange(m + n)
-    ids_b = np.where(ids % 2, ids, ids + m + n)
-    noise = correlated(rng, 2, (runs, m + n), correlation)
-    noise[1][:, ::2] = rng.standard_normal(noise[1][:, ::2].shape)
-    curves = [
-        (rankroc.roc(y, x, ids=ids), rankroc.roc(y, other, ids=ids_b))
-        for x, other in zip(
-            first.scores(noise[0], y, a), second.scores(noise[1], y, b), strict=True
-        )
-    ]
+    ids = np.arange(sum(sizes))
+    ids_b = np.where(ids % 2, ids, ids + len(ids))
+    shared = independent([first.marker(a), second.marker(b)], sizes, correlation).generator
+    apart = independent([second.marker(b)], sizes).generator
 
-    def compare(method, margin, swap):
-        options = {"method": method, "margin": margin}
-        results = [rankroc.compare(*pair[:: -1 if swap else 1], **options) for pair in curves]
-        return gathered(results, "low", "high", "noninferiority_pvalue" if margin else "pvalue")
+    def generator(m, n, count, rng):
+        y, x, other = shared(m, n, count, rng)
+        return y, x, np.where(ids % 2, other, apart(m, n, count, rng)[1])
 
-    return differences(compare, first, second, a, b)
+    def compare(swap, y, x, other, **options):
+        pair = rankroc.roc(y, x, ids=ids), rankroc.roc(y, other, ids=ids_b)
+        return rankroc.compare(*pair[:: -1 if swap else 1], **options)
+
+    plan = differences(Source(generator, sizes), first, second, a, b, compare)
+    return plan._replace(vectorized=False)
 
 
-def many(rng, runs, first, second, auc, sizes, count, correlation):
-    """The joint test, and the first marker against the mean of the rest. None is unpaired."""
-    y = labels(*sizes)
-    noise = correlated(rng, count, (runs, len(y)), correlation or 0)
-    populations = [second if k % 2 else first for k in range(count)]
-    x = np.array([one.scores(own, y, auc) for one, own in zip(populations, noise, strict=True)])
+def many(rng, first, second, auc, sizes, count, correlation):
+    """The first marker against the mean of the rest, and the joint test. None is unpaired."""
+    markers = [(second if k % 2 else first).marker(auc) for k in range(count)]
     weights = np.append(1, np.full(count - 1, -1 / (count - 1)))
-    curves = [[rankroc.roc(y, marker) for marker in study] for study in x.swapaxes(0, 1)]
-    for method in (None, "delong"):
-        results = [
-            rankroc.compare_all(some, paired=bool(correlation), method=method) for some in curves
-        ]
-        low, high, pvalues = gathered(
-            [one.contrast(weights) for one in results], "low", "high", "pvalue"
-        )
-        joint = size([one.joint.pvalue for one in results])
-        yield rates(low, high, 0)._replace(size=max(joint, size(pvalues)))
+
+    def analyse(method, y, *scores):
+        curves = [rankroc.roc(y, x) for x in scores]
+        result = rankroc.compare_all(curves, paired=bool(correlation), method=method)
+        return {"contrast": result.contrast(weights), "joint": {"pvalue": result.joint.pvalue}}
+
+    analyses = [partial(analyse, method) for method in METHODS]
+    return Plan(independent(markers, sizes, correlation or 0), analyses, 0, vectorized=False)
 
 
-def multiclass(rng, runs, population, auc, sizes, scheme):
+def multiclass(rng, population, auc, sizes, scheme):
     """Each class's column has the given AUC against every other class."""
     classes = np.repeat(range(len(sizes)), sizes)
-    own = classes[:, None] == np.arange(len(sizes))
-    x = population.scores(rng.standard_normal((runs, *own.shape)), own, auc)
-    for method in (None, "delong"):
-        results = [rankroc.multiclass_auc(classes, one, scheme=scheme, method=method) for one in x]
-        yield rates(*gathered(results, "low", "high"), population.true_auc(auc))
+    model = Binormal((0.5,) * len(sizes))
+
+    def generator(m, n, count, rng):
+        columns = enumerate(model.sample(m, n, count, rng=rng)[1])
+        return classes, *(population.scores(noise, classes == k, auc) for k, noise in columns)
+
+    def analyse(method, y, *columns):
+        return limits(rankroc.multiclass_auc(y, np.stack(columns, 1), scheme=scheme, method=method))
+
+    source = Source(generator, (sizes[0], sum(sizes[1:])))
+    analyses = [partial(analyse, method) for method in METHODS]
+    return Plan(source, analyses, population.true_auc(auc), vectorized=False)
 
 
 def multiclass_settings(grid):
@@ -128,19 +125,15 @@ def multiclass_settings(grid):
     return some_of(grid, 50, grid.populations, grid.aucs, sizes, ["ovo", "ovr"])
 
 
-def power_at_100(rng, runs, population, a, b, correlation):
+def power_at_100(rng, population, a, b, correlation):
     """The power of the default paired test and of DeLong's, as if they were sizes."""
-    y = labels(100, 100)
-    noise = correlated(rng, 2, (runs, 200), correlation)
-    compare = batch(y, population.scores(noise[0], y, a), population.scores(noise[1], y, b))
-    return [Rates(size=size(compare(method, None, False)[2])) for method in (None, "delong")]
+    source = independent([population.marker(a), population.marker(b)], (100, 100), correlation)
+    return Plan(source, [partial(rankroc.auc_difference, method=method) for method in METHODS])
 
 
-def width_over_logit(rng, runs, population, auc, sizes):
-    y = labels(*sizes)
-    x = population.scores(rng.standard_normal((runs, len(y))), y, auc)
-    results = (rankroc.auc_interval(y, x, method=method, axis=-1) for method in (None, "logit"))
-    return [rates(result.low, result.high, population.true_auc(auc)) for result in results]
+def width_over_logit(rng, population, auc, sizes):
+    analyses = [partial(rankroc.auc_interval, method=method) for method in (None, "logit")]
+    return Plan(independent([population.marker(auc)], sizes), analyses)
 
 
 WIDTH = Study(

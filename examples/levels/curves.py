@@ -1,14 +1,15 @@
 """Rates at a fixed rate, bands, the best threshold, and tests of whole curves."""
 
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
 import rankroc
 from levels.aucs import CORRELATIONS
-from levels.designs import CLUSTERS, WEIGHTS, clustered_noise, weighted_samples
-from levels.populations import QUANTILES, Population, correlated, labels, some_of
-from levels.study import Rates, Study, gathered, rates, size
+from levels.designs import CLUSTERS, WEIGHTS
+from levels.populations import Population, some_of
+from levels.sources import in_clusters, independent, two_samples, weighted
+from levels.study import Plan, Study, limits
 
 FIXED_RATES = {1: [0.5, 0.8, 0.9, 0.95, 0.99], 2: [0.6, 0.85, 0.92, 0.975]}
 STATISTICS = {"sensitivity": rankroc.SensitivityAt, "specificity": rankroc.SpecificityAt}
@@ -19,7 +20,7 @@ RESAMPLES = 200
 
 @cache
 def true_curve(population, auc):
-    y, noise = labels(len(QUANTILES), len(QUANTILES)), np.tile(QUANTILES, 2)
+    y, noise = population.everyone()
     return rankroc.roc(y, population.scores(noise, y, auc))
 
 
@@ -28,34 +29,30 @@ def true_rate(population, auc, measure, fixed):
     return getattr(true_curve(population, auc).at(**{other: fixed}), measure)
 
 
-def draw(rng, runs, population, auc, sizes):
-    y = labels(*sizes)
-    return y, population.scores(rng.standard_normal((runs, len(y))), y, auc)
+def each_method(analyse, **options):
+    return [partial(analyse, method=method, n_resamples=RESAMPLES, **options) for method in METHODS]
 
 
-def rate_intervals(rng, y, x, population, auc, measure, fixed, **design):
-    options = {"statistic": STATISTICS[measure](fixed), "n_resamples": RESAMPLES, "rng": rng}
-    for method in METHODS:
-        result = rankroc.auc_interval(y, x, method=method, axis=-1, **options, **design)
-        yield rates(result.low, result.high, true_rate(population, auc, measure, fixed))
+def rate_intervals(source, population, auc, measure, fixed):
+    analyses = each_method(rankroc.auc_interval, statistic=STATISTICS[measure](fixed))
+    return Plan(source, analyses, true_rate(population, auc, measure, fixed))
 
 
-def one_rate(rng, runs, population, auc, sizes, *rate):
-    return rate_intervals(rng, *draw(rng, runs, population, auc, sizes), population, auc, *rate)
+def one_rate(rng, population, auc, sizes, *rate):
+    return rate_intervals(independent([population.marker(auc)], sizes), population, auc, *rate)
 
 
-def clustered_rate(rng, runs, population, auc, measure, fixed, *design):
-    y, noise, cluster = clustered_noise(rng, runs, *design)
-    x = population.scores(noise[0], y, auc)
-    return rate_intervals(rng, y, x, population, auc, measure, fixed, cluster=cluster)
+def clustered_rate(rng, population, auc, measure, fixed, *design):
+    source = in_clusters(rng, [population.marker(auc)], *design)
+    return rate_intervals(source, population, auc, measure, fixed)
 
 
-def weighted_rate(rng, runs, population, auc, measure, fixed, sizes, scheme):
-    y, x, design = weighted_samples(rng, runs, [population] * 2, [auc] * 2, sizes, scheme)
-    return rate_intervals(rng, y, x[0], population, auc, measure, fixed, **design) if x.size else ()
+def weighted_rate(rng, population, auc, measure, fixed, sizes, scheme):
+    source = weighted(rng, [population.marker(auc)], sizes, scheme)
+    return source and rate_intervals(source, population, auc, measure, fixed)
 
 
-def rate_difference(rng, runs, first, second, a, b, sizes, measure, fixed, pairing):
+def rate_difference(rng, first, second, a, b, sizes, measure, fixed, pairing):
     """`pairing` is a correlation, or the second sample's sizes.
 
     Unequal rates are tested for non-inferiority at their true difference.
@@ -63,20 +60,16 @@ def rate_difference(rng, runs, first, second, a, b, sizes, measure, fixed, pairi
     truth = true_rate(first, a, measure, fixed) - true_rate(second, b, measure, fixed)
     if truth > 0:
         first, second, a, b, truth = second, first, b, a, -truth
-    y, margin = labels(*sizes), -truth if 1e-6 < -truth < 1 else None
-    if isinstance(pairing, tuple):
-        y_b, other = draw(rng, runs, second, b, pairing)
-        x, design = draw(rng, runs, first, a, sizes)[1], {"y_true_b": y_b}
-    else:
-        noise, design = correlated(rng, 2, (runs, len(y)), pairing), {}
-        x, other = first.scores(noise[0], y, a), second.scores(noise[1], y, b)
-    options = {"statistic": STATISTICS[measure](fixed), "n_resamples": RESAMPLES, "rng": rng}
-    for method in METHODS:
-        result = rankroc.auc_difference(
-            y, x, other, method=method, margin=margin, axis=-1, **options, **design
-        )
-        pvalues = result.noninferiority_pvalue if margin else result.pvalue
-        yield rates(result.low, result.high, truth, pvalues if truth > -1 else None)
+    margin = -truth if 1e-6 < -truth < 1 else None
+
+    def analyse(*data, **options):
+        result = rankroc.auc_difference(*data, margin=margin, axis=-1, **options)
+        pvalue = result.noninferiority_pvalue if margin else result.pvalue
+        return limits(result, pvalue if truth > -1 else None)
+
+    design = two_samples if isinstance(pairing, tuple) else independent
+    source = design([first.marker(a), second.marker(b)], sizes, pairing)
+    return Plan(source, each_method(analyse, statistic=STATISTICS[measure](fixed)), truth)
 
 
 def rate_settings(grid, count, *more):
@@ -95,88 +88,76 @@ def difference_settings(grid, pairings):
     ]
 
 
-def band_rates(low, high, truth, simultaneous):
-    """A pointwise band is judged where it covers least. The width is the mean along the curve."""
-    covered = (low <= truth + 1e-4) & (truth - 1e-4 <= high)  # The truth is rounded to 2e-5.
-    coverage = covered.all(axis=1).mean() if simultaneous else covered.mean(axis=0).min()
-    return Rates(100 * coverage, np.median(np.nan_to_num(high - low).mean(axis=1)))
+def band_results(low, high, truth, simultaneous):
+    """The mean width along a band, and its intervals for the error, whose true value is 0.
 
-
-def band(rng, runs, population, auc, sizes, simultaneous):
-    y, x = draw(rng, runs, population, auc, sizes)
-    curves = [rankroc.roc(y, one) for one in x]
-    for method in METHODS:
-        bands = [
-            c.band(simultaneous, method=method, n_resamples=RESAMPLES, rng=rng) for c in curves
-        ]
-        truth = true_curve(population, auc).at(specificity=bands[0].specificity).sensitivity
-        # Sensitivity at specificity 1 is a limit that 50,000 negatives do not reach.
-        low, high = gathered(bands, "low", "high")
-        yield band_rates(low[:, 1:], high[:, 1:], truth[1:], simultaneous)
-
-
-def best_threshold(rng, runs, population, auc, sizes, criterion):
-    y, x = draw(rng, runs, population, auc, sizes)
-    return best_intervals(rng, [rankroc.roc(y, one) for one in x], population, auc, criterion)
-
-
-def best_intervals(rng, curves, population, auc, criterion):
-    """Coverage is the least of the threshold's, the sensitivity's and the specificity's.
-
-    The width is the sensitivity's.
+    A simultaneous band covers if the part that all those intervals share does.
     """
-    truth = true_curve(population, auc).best(criterion)
-    for method in METHODS:
-        options = {"method": method, "n_resamples": RESAMPLES, "rng": rng}
-        results = [curve.best_interval(criterion, **options) for curve in curves]
-        each = [
-            rates(
-                *gathered([getattr(result, key) for result in results], "low", "high"),
-                getattr(truth, key)[len(truth.threshold) // 2],
-            )
-            for key in ("sensitivity", "specificity", "threshold")
-        ]
-        yield each[0]._replace(coverage=min(one.coverage for one in each))
+    width = {"width": {"estimate": np.nan_to_num(high - low).mean()}}
+    low, high = low - truth - 1e-4, high - truth + 1e-4  # The truth is rounded to 2e-5.
+    if simultaneous:
+        return width | {"everywhere": {"low": low.max(), "high": high.min()}}
+    points = enumerate(zip(low.tolist(), high.tolist(), strict=True))
+    return width | {k: {"low": lower, "high": upper} for k, (lower, upper) in points}
 
 
-def clustered_best(rng, runs, population, auc, criterion, *design):
-    y, noise, cluster = clustered_noise(rng, runs, *design)
-    curves = [rankroc.roc(y, x, cluster=cluster) for x in population.scores(noise[0], y, auc)]
-    return best_intervals(rng, curves, population, auc, criterion)
+def band(rng, population, auc, sizes, simultaneous):
+    curve = true_curve(population, auc)
+    truth = curve.at(specificity=curve.band(n_resamples=2, rng=0).specificity).sensitivity
+
+    def analyse(y, x, **options):
+        result = rankroc.roc(y, x).band(simultaneous, **options)
+        # Sensitivity at specificity 1 is a limit that 50,000 negatives do not reach.
+        return band_results(result.low[1:], result.high[1:], truth[1:], simultaneous)
+
+    source = independent([population.marker(auc)], sizes)
+    return Plan(source, each_method(analyse), 0, vectorized=False)
 
 
-def pair_of_curves(rng, runs, population, a, b, sizes, correlation):
-    y, noise = labels(*sizes), correlated(rng, 2, (runs, sum(sizes)), correlation)
-    return y, population.scores(noise[0], y, a), population.scores(noise[1], y, b)
+def best_intervals(source, population, auc, criterion):
+    best = true_curve(population, auc).best(criterion)
+    keys = "sensitivity", "specificity", "threshold"
+    truth = {key: getattr(best, key)[len(best.threshold) // 2] for key in keys}
+
+    def analyse(y, x, cluster=None, **options):
+        result = rankroc.roc(y, x, cluster=cluster).best_interval(criterion, **options)
+        return {key: limits(getattr(result, key)) for key in keys}
+
+    return Plan(source, each_method(analyse), truth, vectorized=False)
 
 
-def whole_curves(rng, runs, population, auc, sizes, correlation):
+def best_threshold(rng, population, auc, sizes, criterion):
+    return best_intervals(independent([population.marker(auc)], sizes), population, auc, criterion)
+
+
+def clustered_best(rng, population, auc, criterion, *design):
+    source = in_clusters(rng, [population.marker(auc)], *design)
+    return best_intervals(source, population, auc, criterion)
+
+
+def whole_curves(rng, population, auc, sizes, correlation):
     """Venkatraman's paired test on ratings, and with their ties first broken by row order."""
-    y, a, b = pair_of_curves(rng, runs, population, auc, auc, sizes, correlation)
-    options = {"method": "venkatraman", "n_resamples": RESAMPLES - 1, "rng": rng, "axis": -1}
-    for order in (0, np.arange(len(y)) / len(y)):
-        yield Rates(size=size(rankroc.auc_difference(y, a + order, b + order, **options).pvalue))
+    test = partial(rankroc.auc_difference, method="venkatraman", n_resamples=RESAMPLES - 1, axis=-1)
+    order = np.arange(sum(sizes)) / sum(sizes)
+    source = independent([population.marker(auc)] * 2, sizes, correlation)
+    return Plan(source, [test, lambda y, a, b: test(y, a + order, b + order)])
 
 
-def crossing_band(rng, runs, population, a, b, sizes, correlation):
-    """Coverage is the lesser of the pointwise and the simultaneous band's, whose width is given."""
-    y, *scores = pair_of_curves(rng, runs, population, a, b, sizes, correlation)
+def crossing_band(rng, population, a, b, sizes, correlation):
+    """The pointwise band, and the simultaneous one, whose width is given."""
     true_curves = true_curve(population, a), true_curve(population, b)
-    truth = rankroc.crossings(*true_curves, paired=False, n_resamples=2).sectors.difference
-    options = {"paired": correlation > 0, "n_resamples": RESAMPLES, "rng": rng}
-    curves = [[rankroc.roc(y, x) for x in pair] for pair in zip(*scores, strict=True)]
-    for method in METHODS:
-        sectors = [rankroc.crossings(*pair, method=method, **options).sectors for pair in curves]
-        # Times 100, a sector's area is on about the scale of a rate.
-        each, whole = (
-            band_rates(
-                *100 * np.array(gathered(sectors, f"{kind}low", f"{kind}high")),
-                100 * truth,
-                bool(kind),
-            )
-            for kind in ("", "simultaneous_")
-        )
-        yield whole._replace(coverage=min(each.coverage, whole.coverage))
+    # Times 100, a sector's area is on about the scale of a rate.
+    truth = 100 * rankroc.crossings(*true_curves, paired=False, n_resamples=2).sectors.difference
+
+    def analyse(y, *scores, **options):
+        pair = (rankroc.roc(y, x) for x in scores)
+        sectors = rankroc.crossings(*pair, paired=correlation > 0, **options).sectors
+        each = band_results(100 * sectors.low, 100 * sectors.high, truth, False)
+        whole = 100 * sectors.simultaneous_low, 100 * sectors.simultaneous_high
+        return each | band_results(*whole, truth, True)
+
+    source = independent([population.marker(a), population.marker(b)], sizes, correlation)
+    return Plan(source, each_method(analyse), 0, vectorized=False)
 
 
 def small(grid):

@@ -1,12 +1,17 @@
 """The AUC and paired differences under clusters, sampling weights and cross-validation."""
 
+from functools import cache, partial
+
 import numpy as np
+from scipy import stats
 from scipy.special import ndtr
 
 import rankroc
-from levels.aucs import WIDE, batch, differences, pair_settings, single
-from levels.populations import Population, correlated, labels, some_of
-from levels.study import Study, rates
+from levels.aucs import WIDE, differences, pair_settings, single
+from levels.populations import Population, some_of
+from levels.sources import Source, in_clusters, labels, weighted
+from levels.study import Plan, Study, limits
+from rankroc.studies import Binormal
 
 # For each grid: the numbers of clusters, their median sizes, and the correlations within them.
 CLUSTERS = {1: ([8, 14, 40], [4, 20], [0, 0.3, 0.8]), 2: ([8, 11, 25], [3, 12, 30], [0.1, 0.6])}
@@ -17,94 +22,74 @@ WEIGHTS = {
 }
 
 
-def clustered_noise(rng, runs, count, median, within, mixed):
-    """Clusters of unequal sizes, each of one class or with a prevalence of its own."""
-    y = np.zeros(1, bool)
-    while min(y.sum(), (~y).sum()) < 10:
-        cluster = np.repeat(
-            range(count), np.ceil(rng.lognormal(np.log(median), 0.7, count)).astype(int)
-        )
-        y = rng.random(len(cluster)) < rng.beta(2, 3, count)[cluster] if mixed else cluster % 2 == 0
-    shared = correlated(rng, 2, (runs, 2 * count), 0.5)[..., 2 * cluster + y]
-    own = correlated(rng, 2, (runs, len(y)), 0.5)
-    return y, np.sqrt(within) * shared + np.sqrt(1 - within) * own, cluster
+def clusters(rng, population, auc, *design):
+    return single(in_clusters(rng, [population.marker(auc)], *design), population, auc, "delong")
 
 
-def clusters(rng, runs, population, auc, *design):
-    y, noise, cluster = clustered_noise(rng, runs, *design)
-    x = population.scores(noise[0], y, auc)
-    return single(y, x, population.true_auc(auc), auc == 0.5, "delong", cluster=cluster)
+def clustered_pairs(rng, first, second, a, b, _, *design):
+    source = in_clusters(rng, [first.marker(a), second.marker(b)], *design)
+    return differences(source, first, second, a, b)
 
 
-def clustered_pairs(rng, runs, first, second, a, b, _, *design):
-    y, noise, cluster = clustered_noise(rng, runs, *design)
-    compare = batch(y, first.scores(noise[0], y, a), second.scores(noise[1], y, b), cluster=cluster)
-    return differences(compare, first, second, a, b)
+def weighted_auc(rng, population, auc, sizes, scheme):
+    source = weighted(rng, [population.marker(auc)], sizes, scheme)
+    return source and single(source, population, auc, "delong")
 
 
-def weighted_samples(rng, runs, populations, aucs, sizes, scheme):
-    """Those with at least 10 subjects of each class. Subjects not sampled have weight 0."""
-    y = (
-        labels(*sizes)
-        if scheme[0] == "lognormal"
-        else labels(4 * sizes[0], min(4 * sizes[1], 1500))
-    )
-    noise = correlated(rng, 2, (runs, len(y)), 0.5)
-    x = np.array(
-        [one.scores(*given) for one, *given in zip(populations, noise, [y, y], aucs, strict=True)]
-    )
-    if scheme[0] == "lognormal":
-        weights = rng.lognormal(0, scheme[1], x[0].shape)
-    else:
-        chance = np.where(x[0] > np.quantile(x[0][:, ~y], scheme[2]), 1, 1 / scheme[1])
-        weights = (rng.random(chance.shape) < chance) / chance
-    enough = np.minimum((weights[:, y] > 0).sum(axis=1), (weights[:, ~y] > 0).sum(axis=1)) >= 10
-    kept = enough if enough.mean() > 0.9 else slice(0)
-    return y, x[:, kept], {"sample_weight": weights[kept], "weight_type": "sampling"}
+def weighted_pairs(rng, first, second, a, b, sizes, scheme):
+    source = weighted(rng, [first.marker(a), second.marker(b)], sizes, scheme)
+    return source and differences(source, first, second, a, b)
 
 
-def weighted(rng, runs, population, auc, sizes, scheme):
-    y, x, design = weighted_samples(rng, runs, [population] * 2, [auc] * 2, sizes, scheme)
-    return (
-        single(y, x[0], population.true_auc(auc), auc == 0.5, "delong", **design) if x.size else ()
-    )
+def nearest_centroid(distance, sizes, features, splits):
+    """Two classifiers' test scores, split after split. Each has equally good features of its own.
 
-
-def weighted_pairs(rng, runs, first, second, a, b, sizes, scheme):
-    y, x, design = weighted_samples(rng, runs, [first, second], [a, b], sizes, scheme)
-    return differences(batch(y, *x, **design), first, second, a, b) if x.size else ()
-
-
-def out_of_fold(x, y, folds):
-    """Scores of a nearest-centroid classifier, and the directions fitted to all subjects."""
-    signs, scores = np.where(y, 1 / y.sum(), -1 / (~y).sum()), np.empty(x.shape[:2])
-    for fold in range(folds.max() + 1):
-        held = folds == fold
-        own = np.where(y, 1 / (y & ~held).sum(), -1 / (~y & ~held).sum()) * ~held
-        scores[:, held] = (x[:, held] @ (own @ x)[..., None])[..., 0]
-    return scores, signs @ x
-
-
-def cross_validated(rng, runs, distance, sizes, features, count):
-    """Two models with equally good features of their own.
-
-    The interval aims at the mean true AUC of the models fitted to all subjects.
+    The classes' centres lie `distance` apart.
     """
-    y, folds = labels(*sizes), np.arange(sum(sizes)) % count
-    x = rng.standard_normal((2, runs, len(y), features)) + y[:, None] * distance / np.sqrt(features)
-    (a, directions), (b, _) = (out_of_fold(own, y, folds) for own in x)
-    lead = (
-        directions.sum(axis=1) * distance / np.sqrt(features) / np.linalg.norm(directions, axis=1)
+    y, model = labels(*sizes), Binormal(ndtr(distance / np.sqrt(2 * features)))
+    signs = np.zeros((len(splits), len(y)))
+    for own, (train, _) in zip(signs, splits, strict=True):
+        own[train] = np.where(y[train], 1 / y[train].sum(), -1 / (~y[train]).sum())
+
+    def test_scores(m, n, count, rng):
+        x = model.sample(m * features, n * features, count, rng=rng)[1].reshape(count, len(y), -1)
+        every_score = signs @ x @ x.swapaxes(1, 2)
+        return np.hstack([every_score[:, k, test] for k, (_, test) in enumerate(splits)])
+
+    def generator(m, n, count, rng):
+        tested = np.concatenate([y[test] for _, test in splits])
+        return tested, test_scores(m, n, count, rng), test_scores(m, n, count, rng)
+
+    return Source(generator, sizes)
+
+
+@cache
+def mean_true_auc(distance, features, m, n):
+    """Of nearest-centroid classifiers fitted to m positives and n negatives.
+
+    The fitted direction has a normal part along the true one, and a chi-distributed part across it.
+    """
+    shares, error = (np.arange(400) + 0.5) / 400, np.sqrt(1 / m + 1 / n)
+    along = stats.norm.ppf(shares, distance, error)[:, None]
+    across = stats.chi.ppf(shares, features - 1, scale=error)
+    return ndtr(distance * along / np.hypot(along, across) / np.sqrt(2)).mean()
+
+
+def interval_and_test(y, a, b, **design):
+    pvalue = rankroc.auc_difference(y, a, b, axis=-1, **design).pvalue
+    return limits(rankroc.auc_interval(y, a, axis=-1, **design), pvalue)
+
+
+def cross_validated(rng, distance, sizes, features, count):
+    """The interval aims at the mean true AUC of the models fitted to all subjects."""
+    folds = np.arange(sum(sizes)) % count
+    splits = [(folds != k, folds == k) for k in range(count)]
+    designs = {"folds": np.sort(folds)}, {"method": "delong"}
+    return Plan(
+        nearest_centroid(distance, sizes, features, splits),
+        [partial(interval_and_test, **design) for design in designs],
+        mean_true_auc(distance, features, *sizes),
     )
-    truth = ndtr(lead / np.sqrt(2)).mean()
-    for design in ({"folds": folds}, {"method": "delong"}):
-        result = rankroc.auc_interval(y, a, axis=-1, **design)
-        yield rates(
-            result.low,
-            result.high,
-            truth,
-            rankroc.auc_difference(y, a, b, axis=-1, **design).pvalue,
-        )
 
 
 def fold_settings(grid):
@@ -134,7 +119,7 @@ STUDIES = [
         "Sampling weights: one AUC",
         "Linearisation",
         lambda g: some_of(g, 80, g.populations, [0.5, *g.aucs], g.sizes, WEIGHTS[g.seed]),
-        weighted,
+        weighted_auc,
         2000,
         hardest=[((WIDE, 0.9, (40, 300), ("verified", 10, 0.5)), 1500)],
     ),

@@ -1,7 +1,7 @@
 """Measures at a threshold, partial and smooth areas, and average precision."""
 
 import dataclasses
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 from scipy.optimize import brentq
@@ -9,9 +9,17 @@ from scipy.special import ndtri
 
 import rankroc
 from levels.aucs import CORRELATIONS, pair_settings
-from levels.designs import CLUSTERS, WEIGHTS, clustered_noise
-from levels.populations import Population, correlated, labels, some_of
-from levels.study import Study, rates
+from levels.designs import CLUSTERS, WEIGHTS
+from levels.populations import Population, some_of
+from levels.sources import (
+    cluster_layout,
+    clustered,
+    independent,
+    two_samples,
+    weighted,
+    with_keywords,
+)
+from levels.study import Plan, Study, limits
 
 PROPORTIONS = ["sensitivity", "specificity", "accuracy", "ppv", "npv"]
 RATIOS = ["positive_likelihood_ratio", "negative_likelihood_ratio"]
@@ -60,102 +68,80 @@ def true_value(measure, two_rates, share):
     }[name]
 
 
-def scores_with(two_rates, noise, y):
+def marker_with(two_rates):
     """Scores that have the given rates at a threshold of 0."""
-    return noise + np.where(y, ndtri(two_rates[0]), -ndtri(two_rates[1]))
+    return lambda noise, y: noise + np.where(y, ndtri(two_rates[0]), -ndtri(two_rates[1]))
 
 
-def drawn_labels(rng, runs, sizes, random):
-    """With `random`, each subject is positive by chance. Each class has two subjects or more."""
-    y = labels(*sizes)
-    if not random:
-        return y
-    drawn = rng.random((2 * runs, len(y))) < y.mean()
-    return drawn[np.minimum(drawn.sum(axis=1), (~drawn).sum(axis=1)) >= 2][:runs]
+def source_for(statistic, markers, sizes, correlation=0):
+    """Classes are drawn if the statistic depends on their shares. None is unpaired."""
+    if correlation is None:
+        return two_samples(markers, sizes, sizes, statistic.depends_on_prevalence)
+    return independent(markers, sizes, correlation, statistic.depends_on_prevalence)
 
 
 def at_zero(measure, markers=1):
     return rankroc.AtThreshold([0] * markers, measure[0], prevalence=measure[1])
 
 
-def intervals(rng, y, x, statistic, truth, textbook="bootstrap", **design):
-    for method in (None, textbook):
-        draws = {} if method == "wilson" else {"n_resamples": RESAMPLES, "rng": rng}
-        result = rankroc.auc_interval(
-            y, x, statistic=statistic, method=method, axis=-1, **draws, **design
-        )
-        yield finite_rates(result, truth)
+def intervals(source, statistic, truth, textbook="bootstrap"):
+    default = partial(rankroc.auc_interval, statistic=statistic, n_resamples=RESAMPLES)
+    draws = {} if textbook == "wilson" else {"n_resamples": RESAMPLES}
+    other = partial(rankroc.auc_interval, statistic=statistic, method=textbook, **draws)
+    return Plan(source, [default, other], truth)
 
 
-def comparisons(rng, y, x, other, statistic, truths, **design):
+def comparisons(source, statistic, truths):
     """With unequal truths, the test is that of non-inferiority, if the first marker is worse."""
     truth = truths[0] - truths[1]
     margin = -truth if truth < -1e-3 else None
-    for method in (None, "bootstrap"):
-        result = rankroc.auc_difference(
-            y, x, other, statistic=statistic, method=method, margin=margin,
-            n_resamples=RESAMPLES, rng=rng, axis=-1, **design,
-        )  # fmt: skip
-        pvalues = result.pvalue if truth == 0 else result.noninferiority_pvalue
-        yield finite_rates(result, truth, pvalues)
+    options = {"statistic": statistic, "margin": margin, "n_resamples": RESAMPLES, "axis": -1}
+
+    def analyse(method, *data, **design):
+        result = rankroc.auc_difference(*data, method=method, **options, **design)
+        return limits(result, result.pvalue if truth == 0 else result.noninferiority_pvalue)
+
+    return Plan(source, [partial(analyse, method) for method in (None, "bootstrap")], truth)
 
 
-def finite_rates(result, truth, pvalues=None):
-    """Infinite limits are cut, so that widths can be compared."""
-    return rates(result.low.clip(-1e6, 1e6), result.high.clip(-1e6, 1e6), truth, pvalues)
-
-
-def one_measure(rng, runs, population, auc, sizes, cut, measure):
+def one_measure(rng, population, auc, sizes, cut, measure):
     statistic, two_rates = at_zero(measure), true_rates(population, auc, cut)
-    y = drawn_labels(rng, runs, sizes, statistic.depends_on_prevalence)
-    x = scores_with(two_rates, rng.standard_normal((runs, sum(sizes))), y)
+    source = source_for(statistic, [marker_with(two_rates)], sizes)
     truth = true_value(measure, two_rates, sizes[0] / sum(sizes))
     is_plain = measure[0] in PROPORTIONS and measure[1] is None
-    return intervals(rng, y, x, statistic, truth, "wilson" if is_plain else "bootstrap")
+    return intervals(source, statistic, truth, "wilson" if is_plain else "bootstrap")
 
 
 def worse_first(measure, share, first, second, a, b, cut):
-    """Two markers' rates and true values. With equal AUCs the rates are equal too."""
+    """Two markers and their true values. With equal AUCs the rates are equal too."""
     both = [true_rates(first, a, cut), true_rates(first if a == b else second, b, cut)]
     both.sort(key=lambda two_rates: true_value(measure, two_rates, share))
-    return both, [true_value(measure, two_rates, share) for two_rates in both]
+    return list(map(marker_with, both)), [true_value(measure, one, share) for one in both]
 
 
-def paired_measures(rng, runs, first, second, a, b, sizes, cut, measure, correlation):
+def paired_measures(rng, first, second, a, b, sizes, cut, measure, correlation):
     statistic = at_zero(measure, 2)
-    both, truths = worse_first(measure, sizes[0] / sum(sizes), first, second, a, b, cut)
-    y = drawn_labels(rng, runs, sizes, statistic.depends_on_prevalence)
-    noise = correlated(rng, 2, (runs, sum(sizes)), correlation or 0)
-    design = {}
-    if correlation is None:
-        design["y_true_b"] = drawn_labels(rng, runs, sizes, statistic.depends_on_prevalence)
-    x, other = (
-        scores_with(both[0], noise[0], y),
-        scores_with(both[1], noise[1], design.get("y_true_b", y)),
-    )
-    return comparisons(rng, y, x, other, statistic, truths, **design)
+    markers, truths = worse_first(measure, sizes[0] / sum(sizes), first, second, a, b, cut)
+    return comparisons(source_for(statistic, markers, sizes, correlation), statistic, truths)
 
 
-def designed_noise(rng, runs, sizes, design):
-    """Labels, two markers' noise, and the design's keywords."""
+def designed_measures(rng, first, second, a, b, sizes, cut, measure, design, count):
     if design[0] == "clusters":
-        y, noise, cluster = clustered_noise(rng, runs, *design[1:])
-        return y, noise, {"cluster": cluster}
-    y = labels(*sizes)
-    noise = correlated(rng, 2, (runs, len(y)), 0.5)
-    if design[0] == "strata":
-        return y, noise, {"strata": np.arange(len(y)) % design[1]}
-    weights = rng.lognormal(0, design[1], noise[0].shape)
-    return y, noise, {"sample_weight": weights, "weight_type": "sampling"}
-
-
-def designed_measures(rng, runs, first, second, a, b, sizes, cut, measure, design, markers):
-    y, noise, keywords = designed_noise(rng, runs, sizes, design)
-    both, truths = worse_first(measure, y.mean(), first, second, a, b, cut)
-    x = [scores_with(*one, y) for one in zip(both, noise, strict=True)]
-    if markers == 1:
-        return intervals(rng, y, x[0], at_zero(measure), truths[0], **keywords)
-    return comparisons(rng, y, *x, at_zero(measure, 2), truths, **keywords)
+        _, clusters, median, within, mixed = design
+        y, cluster = cluster_layout(rng, clusters, median, mixed)
+        sizes = y.sum(), (~y).sum()
+    markers, truths = worse_first(measure, sizes[0] / sum(sizes), first, second, a, b, cut)
+    markers = markers[:count]
+    if design[0] == "clusters":
+        source = clustered(markers, y, cluster, within)
+    elif design[0] == "strata":
+        strata = np.arange(sum(sizes)) % design[1]
+        source = with_keywords(independent(markers, sizes, 0.5), strata=strata)
+    else:
+        source = weighted(rng, markers, sizes, design)
+    if count == 1:
+        return intervals(source, at_zero(measure), truths[0])
+    return comparisons(source, at_zero(measure, 2), truths)
 
 
 def design_settings(grid):
@@ -198,12 +184,9 @@ def true_area(statistic, population, auc, share=0.5):
     return rankroc.roc(y[12::25], x[12::25]).smooth(statistic.method).auc
 
 
-def one_area(rng, runs, population, auc, sizes, statistic):
-    y = drawn_labels(rng, runs, sizes, statistic.depends_on_prevalence)
-    x = population.scores(rng.standard_normal((runs, sum(sizes))), y, auc)
-    return intervals(
-        rng, y, x, statistic, true_area(statistic, population, auc, sizes[0] / sum(sizes))
-    )
+def one_area(rng, population, auc, sizes, statistic):
+    truth = true_area(statistic, population, auc, sizes[0] / sum(sizes))
+    return intervals(source_for(statistic, [population.marker(auc)], sizes), statistic, truth)
 
 
 def matched(statistic, first, second, auc, share):
@@ -218,24 +201,15 @@ def matched(statistic, first, second, auc, share):
     return second, brentq(excess, 0.5, 0.98, xtol=1e-4)
 
 
-def two_areas(rng, runs, first, second, a, b, sizes, statistic, correlation):
+def two_areas(rng, first, second, a, b, sizes, statistic, correlation):
     """With equal AUCs, the second marker's is moved to make the areas equal."""
     share = sizes[0] / sum(sizes)
     markers = [(first, a), matched(statistic, first, second, a, share) if a == b else (second, b)]
     markers.sort(key=lambda marker: true_area(statistic, *marker, share))
-    y = other_y = drawn_labels(rng, runs, sizes, statistic.depends_on_prevalence)
-    noise, design = correlated(rng, 2, (runs, sum(sizes)), correlation or 0), {}
-    if correlation is None:
-        other_y = design["y_true_b"] = drawn_labels(
-            rng, runs, sizes, statistic.depends_on_prevalence
-        )
-    x = [
-        one.scores(*given, auc)
-        for (one, auc), *given in zip(markers, noise, (y, other_y), strict=True)
-    ]
+    source = source_for(statistic, [one.marker(auc) for one, auc in markers], sizes, correlation)
     truths = [true_area(statistic, *one, share) for one in markers]
     truths = truths[:1] * 2 if a == b else truths
-    return comparisons(rng, y, *x, statistic, truths, **design)
+    return comparisons(source, statistic, truths)
 
 
 def area_settings(kind, count):

@@ -1,6 +1,6 @@
 """Populations of scores with known true values, and the two grids of settings."""
 
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -30,6 +30,9 @@ class Population(NamedTuple):
     def scores(self, noise, y, auc):
         """Turn standard normal noise into scores whose true AUC is close to `auc`."""
         return self._shifted(noise, y, self.shift(auc))
+
+    def marker(self, auc):
+        return partial(self.scores, auc=auc)
 
     def _shifted(self, noise, y, shift):
         of_shape = SHAPES[self.shape]
@@ -98,16 +101,6 @@ GRIDS = {
         2,
     ),
 }
-
-
-def labels(m, n):
-    return np.arange(m + n) < m
-
-
-def correlated(rng, markers, shape, correlation):
-    """Standard normal noise for some markers, with one correlation between any two."""
-    own = rng.standard_normal((markers, *shape))
-    return np.sqrt(correlation) * rng.standard_normal(shape) + np.sqrt(1 - correlation) * own
 
 
 def some_of(grid, count, *choices):

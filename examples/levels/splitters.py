@@ -1,15 +1,17 @@
 """`rankroc.sklearn`'s intervals and comparisons under repeated K-fold and random splits."""
 
 import warnings
+from functools import partial
 
 import numpy as np
 from scipy import stats
-from scipy.special import ndtr
 from sklearn.model_selection import RepeatedStratifiedKFold, StratifiedShuffleSplit
 
 import rankroc
-from levels.populations import labels, some_of
-from levels.study import Study, rates
+from levels.designs import interval_and_test, mean_true_auc, nearest_centroid
+from levels.populations import some_of
+from levels.sources import labels
+from levels.study import Plan, Study
 from rankroc.sklearn._cross_validation import folds_of
 
 # For each grid, ("repeated", folds, repeats) or ("shuffled", splits, the share tested).
@@ -27,52 +29,29 @@ def splits_of(y, kind, count, amount):
     return list(splitter.split(y, y))
 
 
-def nearest_centroid(x, y, splits):
-    """Each study's test scores, split after split, and the direction fitted in each split."""
-    signs = np.zeros((len(splits), len(y)))
-    for own, (train, _) in zip(signs, splits, strict=True):
-        own[train] = np.where(y[train], 1 / y[train].sum(), -1 / (~y[train]).sum())
-    directions = signs @ x
-    every_score = directions @ x.swapaxes(1, 2)
-    return np.hstack([every_score[:, k, test] for k, (_, test) in enumerate(splits)]), directions
-
-
-def under_splitter(rng, runs, distance, sizes, features, splitter):
-    """Two models with equally good features of their own, fitted to all studies at once.
-
-    The interval aims at the mean true AUC of models fitted to training sets of this size. The
-    textbook method takes the splits' AUCs for independent.
-    """
-    y, shift = labels(*sizes), distance / np.sqrt(features)
-    splits = splits_of(y, *splitter)
-    (a, directions), (b, _) = (
-        nearest_centroid(
-            rng.standard_normal((runs, len(y), features)) + y[:, None] * shift, y, splits
-        )
-        for _ in range(2)
-    )
-    lead = directions.sum(axis=-1) * shift / np.linalg.norm(directions, axis=-1)
-    truth, folds = ndtr(lead / np.sqrt(2)).mean(), folds_of(splits)
-    tested = np.concatenate([y[test] for _, test in splits])
-    area = rankroc.auc_interval(tested, a, axis=-1, folds=folds)
-    pvalues = rankroc.auc_difference(tested, a, b, axis=-1, folds=folds).pvalue
-    yield rates(area.low, area.high, truth, pvalues)
+def across_splits(folds, y, *scores):
+    """Student's t, as if the splits' AUCs were independent."""
+    tests = [folds.of_row == k for k in range(folds.of_row.max() + 1)]
     first, second = (
-        np.array(
-            [
-                rankroc.auc(tested[folds.of_row == k], x[:, folds.of_row == k], axis=-1)
-                for k in range(len(splits))
-            ]
-        )
-        for x in (a, b)
+        np.array([rankroc.auc(y[test], x[:, test], axis=-1) for test in tests]) for x in scores
     )
-    half_width = stats.t.ppf(0.975, len(splits) - 1) * stats.sem(first)
-    mean = first.mean(axis=0)
-    with warnings.catch_warnings(
-        action="ignore", category=RuntimeWarning
-    ):  # Splits that all agree.
-        pvalues = stats.ttest_rel(first, second).pvalue
-    yield rates(mean - half_width, mean + half_width, truth, pvalues)
+    mean, half_width = first.mean(axis=0), stats.t.ppf(0.975, len(tests) - 1) * stats.sem(first)
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # Splits that agree.
+        pvalue = stats.ttest_rel(first, second).pvalue
+    return {"low": mean - half_width, "high": mean + half_width, "pvalue": pvalue}
+
+
+def under_splitter(rng, distance, sizes, features, splitter):
+    """The interval aims at the mean true AUC of models fitted to training sets of this size."""
+    y = labels(*sizes)
+    splits = splits_of(y, *splitter)
+    trained = [(y[train].sum(), (~y[train]).sum()) for train, _ in splits]
+    folds = folds_of(splits)
+    return Plan(
+        nearest_centroid(distance, sizes, features, splits),
+        [partial(interval_and_test, folds=folds), partial(across_splits, folds)],
+        np.mean([mean_true_auc(distance, features, *each) for each in trained]),
+    )
 
 
 def settings(grid):
