@@ -54,9 +54,23 @@ def test_measures_are_those_of_morris_white_and_crowther():
 
 
 def test_monte_carlo_errors_match_the_spread_between_settings():
-    result = simulate([MODEL] * 300, WALD, **SMALL | {"n_positives": 30})
-    for name in ("bias", "empirical_se", "mean_se", "coverage", "width"):
+    result = simulate([MODEL] * 300, WALD, median_width=True, **SMALL | {"n_positives": 30})
+    for name in ("bias", "empirical_se", "mean_se", "coverage", "width", "median_width"):
         assert result[name].std() == pytest.approx(result[f"{name}_error"].mean(), rel=0.15), name
+
+
+@pytest.mark.parametrize("scale", [0, 1e-200, 1, 1e200])
+def test_the_median_width_passes_over_nan_and_outlasts_infinite_limits(scale):
+    def wild(y, x):
+        high = np.where(x[:, 1] > 2, np.inf, scale * np.exp(x[:, 0]))
+        return {"low": np.where(x[:, 2] > 2, np.nan, 0), "high": high}
+
+    answers = wild(*MODEL.sample(12, 20, 40_000, rng=0))
+    result = simulate(MODEL, wild, median_width=True, **SMALL | {"n_studies": 40_000})
+    expected = np.nanmedian(answers["high"] - answers["low"])
+    assert result.median_width[0] == pytest.approx(expected, rel=1e-3, abs=0)
+    assert result.width == np.inf
+    assert "median_width" in repr(result)
 
 
 def test_lists_make_a_grid_with_a_row_for_each_analysis():
@@ -86,7 +100,9 @@ def run_seeded(**options):
         "bootstrap": lambda y, x: rankroc.auc_interval(y, x, method="bootstrap", n_resamples=4),
     }
     sizes = {"n_positives": [8, 300], "n_negatives": 300, "n_studies": 2500}
-    return simulate([MODEL, shifted], analyses, **sizes, **{"rng": 1} | options)
+    return simulate(
+        [MODEL, shifted], analyses, **sizes, **{"rng": 1, "median_width": True} | options
+    )
 
 
 def test_one_seed_gives_the_same_bits_on_any_threads_and_instruction_set():

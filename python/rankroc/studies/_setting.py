@@ -14,7 +14,7 @@ from rankroc._scalars import NAN
 from rankroc._types import Array, Seed
 from rankroc.studies._analysis import Analysis
 from rankroc.studies._model import Drawn, Model, checked_sizes
-from rankroc.studies._tally import Tally, tally_of
+from rankroc.studies._tally import Tally, TallyOptions, tally_of
 
 # A block's scores of one marker fit the last-level cache, and outweigh its cost in Python.
 BLOCK_SCORES = 1 << 19
@@ -49,7 +49,7 @@ class Setting:
             yield from (block[:1], block[1:]) if square else (block,)
 
     def run(
-        self, block: range, analyses: Sequence[Analysis], alpha: float, threads: int
+        self, block: range, analyses: Sequence[Analysis], options: TallyOptions, threads: int
     ) -> list[Tally]:
         """Generate a block, and tally each analysis of it."""
         stage, before = "the generator", NESTING.get()
@@ -68,7 +68,7 @@ class Setting:
                         truth = analysis.true_value(self.model, prevalence, answers)
                         self.true_values[row] = truth
                     level = getattr(answers.result, "confidence_level", NAN)
-                    tallies.append(tally_of(name, answers.columns, truth, level, alpha))
+                    tallies.append(tally_of(name, answers.columns, truth, level, options))
         except Exception as error:
             cause = "\n".join([str(error), *getattr(error, "__notes__", ())])
             raise RuntimeError(

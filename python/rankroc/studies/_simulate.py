@@ -9,14 +9,14 @@ from itertools import islice, takewhile
 from threading import Event
 from typing import Any, NamedTuple
 
-from rankroc._inputs.options import count_of, proportion
+from rankroc._inputs.options import count_of, flag, proportion
 from rankroc._kernel.progress import watching
 from rankroc._kernel.threads import thread_count
 from rankroc._types import Seed
 from rankroc.studies._analysis import Analysis, read_analyses, require_same_parts
 from rankroc.studies._setting import Setting, read_settings
 from rankroc.studies._simulation_result import Simulation, summarise
-from rankroc.studies._tally import Tally
+from rankroc.studies._tally import Tally, TallyOptions
 
 MOST_STUDIES = 10**12
 # A task has up to so many blocks, and a worker has some tasks, so that all finish together.
@@ -41,6 +41,7 @@ def simulate(
     n_studies: int,
     true_value: Any = None,
     alpha: float = 0.05,
+    median_width: bool = False,
     vectorized: bool | Mapping[str, bool] = True,
     rng: Seed = None,
     workers: int | None = None,
@@ -76,6 +77,9 @@ def simulate(
         aims at the first's value minus the second's.
     alpha
         A p-value of at most this rejects.
+    median_width
+        Also find the intervals' median width, to within 0.1%. Unlike the mean, it stays finite
+        if a few limits are not. It takes some time.
     vectorized
         False calls an analysis once for each study, on its row of the scores and of any keyword
         that has a row for each. A dict says it for each analysis.
@@ -100,10 +104,11 @@ def simulate(
     """
     checked = read_analyses(analyses, vectorized, true_value)
     n_studies = count_of(n_studies, "n_studies", 1, MOST_STUDIES)
-    alpha, threads = proportion(alpha, "alpha"), thread_count(workers)
+    options = TallyOptions(proportion(alpha, "alpha"), flag(median_width, "median_width"))
+    threads = thread_count(workers)
     settings = read_settings(models, n_positives, n_negatives, rng)
     totals: dict[int, list[Tally]] = {}
-    finished, done = _run(settings, checked, n_studies, alpha, threads, executor), 0
+    finished, done = _run(settings, checked, n_studies, options, threads, executor), 0
     with watching(progress) as report, closing(finished):
         for task, blocks in finished:
             for tallies in blocks:  # In a fixed order, so that the sums have the same bits.
@@ -112,7 +117,7 @@ def simulate(
             done += len(task.studies)
             if report is not None:
                 report(done / (n_studies * len(settings)))
-    return summarise(settings, list(totals.values()), alpha)
+    return summarise(settings, list(totals.values()), options.alpha)
 
 
 def _merged(before: list[Tally], more: list[Tally]) -> list[Tally]:
@@ -124,7 +129,7 @@ def _run(
     settings: list[Setting],
     analyses: list[Analysis],
     n_studies: int,
-    alpha: float,
+    options: TallyOptions,
     threads: int,
     executor: Any,
 ) -> Generator[tuple[Task, list[list[Tally]]], None, None]:
@@ -132,7 +137,7 @@ def _run(
     sizes = [setting.block_size(analyses) for setting in settings]
     n_blocks = sum(-(-n_studies // size) for size in sizes)
     hands = min(threads, n_blocks) if executor is None else CLUSTER_WORKERS
-    work = partial(_tally, analyses, alpha, threads // hands if executor is None else 1)
+    work = partial(_tally, analyses, options, threads // hands if executor is None else 1)
     # A task of one block lets the bar move, where there is no pool to feed.
     in_task = 1 if hands == 1 else max(1, min(TASK_BLOCKS, n_blocks // (hands * TASKS_EACH)))
     tasks = (
@@ -182,8 +187,12 @@ def _in_order(
 
 
 def _tally(
-    analyses: list[Analysis], alpha: float, threads: int, task: Task, stop: Event | None = None
+    analyses: list[Analysis],
+    options: TallyOptions,
+    threads: int,
+    task: Task,
+    stop: Event | None = None,
 ) -> list[list[Tally]]:
     blocks = task.setting.blocks(task.studies, analyses)
     wanted = takewhile(lambda _: stop is None or not stop.is_set(), blocks)
-    return [task.setting.run(block, analyses, alpha, threads) for block in wanted]
+    return [task.setting.run(block, analyses, options, threads) for block in wanted]

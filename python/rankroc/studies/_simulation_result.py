@@ -16,7 +16,17 @@ from rankroc.studies._setting import Setting
 from rankroc.studies._tally import Tally
 
 SETTING = ("model", "n_positives", "n_negatives")
-MEASURES = ("mean", "bias", "empirical_se", "mean_se", "coverage", "width", "rejection", "failed")
+MEASURES = (
+    "mean",
+    "bias",
+    "empirical_se",
+    "mean_se",
+    "coverage",
+    "width",
+    "median_width",
+    "rejection",
+    "failed",
+)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -37,6 +47,8 @@ class Simulation(Table):
     mean_se, width
         The root mean square of the standard errors, and the intervals' mean width. These and the
         three above are of the studies that gave a number.
+    median_width
+        The median width of those studies, if `simulate` was asked for it.
     coverage, rejection
         Shares of all studies. A NaN limit is a miss, and a NaN p-value rejects nothing.
     failed, n_failed

@@ -11,9 +11,17 @@ import numpy as np
 
 from rankroc._scalars import NAN
 from rankroc._types import Floats
+from rankroc.studies._histogram import Histogram, histogram_of
 
 # A limit this close to the true value covers it: both carry rounding errors.
 SLACK = 1e-12
+
+
+class TallyOptions(NamedTuple):
+    """The options of `simulate` that say what is counted."""
+
+    alpha: float
+    median_width: bool
 
 
 class Spread(NamedTuple):
@@ -55,9 +63,11 @@ class Tally(NamedTuple):
     covered: float
     rejected: float
     failed: int
+    histogram: Histogram | None  # Of the widths, if their median is wanted.
 
     def merged(self, other: "Tally") -> "Tally":
         """Add the tally of more studies. If all of either's failed, it may know no counts."""
+        first, second = self.histogram, other.histogram
         return Tally(
             self.name,
             self.n_studies + other.n_studies,
@@ -69,6 +79,7 @@ class Tally(NamedTuple):
             _either(self.covered + other.covered, self.covered, other.covered),
             _either(self.rejected + other.rejected, self.rejected, other.rejected),
             self.failed + other.failed,
+            first.merged(second) if first and second else first or second,
         )
 
     def measures(self) -> dict[str, tuple[float, float]]:
@@ -82,6 +93,7 @@ class Tally(NamedTuple):
             "mean_se": (modelled, variances.error / (2 * modelled) if modelled else 0.0),
             "coverage": self._share(self.covered),
             "width": (self.widths.mean, self.widths.error),
+            "median_width": self.histogram.median() if self.histogram else (NAN, NAN),
             "rejection": self._share(self.rejected),
             "failed": self._share(self.failed),
         }
@@ -99,7 +111,7 @@ def _either(*values: float) -> float:
 
 
 def tally_of(
-    name: str, columns: dict[str, Floats], true_value: float, level: float, alpha: float
+    name: str, columns: dict[str, Floats], true_value: float, level: float, options: TallyOptions
 ) -> Tally:
     """Summarise some studies. A NaN limit is a miss, and a NaN p-value rejects nothing."""
     failed = np.logical_or.reduce([np.isnan(values) for values in columns.values()])
@@ -113,11 +125,14 @@ def tally_of(
                 inside = (low <= true_value + SLACK) & (high >= true_value - SLACK)
                 covered = int(np.count_nonzero(inside))
         if "pvalue" in columns:
-            rejected = int(np.count_nonzero(columns["pvalue"] <= alpha))
+            rejected = int(np.count_nonzero(columns["pvalue"] <= options.alpha))
         variances = None if errors is None else errors * errors
         spreads = _spread(estimates), _spread(variances), _spread(widths)
     n_failed = int(np.count_nonzero(failed))
-    return Tally(name, len(failed), true_value, level, *spreads, covered, rejected, n_failed)
+    histogram = histogram_of(widths) if options.median_width and widths is not None else None
+    return Tally(
+        name, len(failed), true_value, level, *spreads, covered, rejected, n_failed, histogram
+    )
 
 
 def _spread(values: Floats | None) -> Spread:
