@@ -1,7 +1,7 @@
 """Simulates the coverage, width and size of every default method, beside the textbook's.
 
 It prints a Markdown table. Each setting is one call of `rankroc.studies.simulate`, and the settings
-are shared among all cores. It needs scikit-learn, and matplotlib for --plot.
+are shared among all cores. Only --plot needs another package, matplotlib.
 """
 
 import argparse
@@ -12,6 +12,7 @@ import pkgutil
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 from functools import partial
+from importlib.util import find_spec
 from itertools import compress
 
 import numpy as np
@@ -58,8 +59,8 @@ def row(study, results, runs):
             cells.append(
                 "{:.1f} ({:.1f})".format(*summary(values[:, known], axis=1)) if known.any() else ""
             )
-    finite = np.isfinite(width).all(axis=0) & (width[1] > 0)
-    ratios = width[0][finite] / width[1][finite]
+    comparable = (width[1] > 0) & np.isfinite(width).any(axis=0) & ~np.isnan(width[0])
+    ratios = width[0][comparable] / width[1][comparable]
     cells += [f"{np.median(ratios):.2f}" if len(ratios) else "", study.textbook]
     return f"| {' | '.join(map(str, cells))} |"
 
@@ -122,6 +123,8 @@ def main():
     parser.add_argument("--plot", help="a file to draw all settings in")
     parser.add_argument("--processes", type=int)
     options = parser.parse_args()
+    if options.plot and not find_spec("matplotlib"):
+        parser.error("--plot needs matplotlib; install it, or leave out --plot")
     chosen = [s for s in STUDIES.values() if any(word in s.name for word in options.only or [""])]
     print(f"{HEADER}\n{'| --- ' * (HEADER.count('|') - 1)}|")
     all_results = {}
@@ -142,7 +145,7 @@ def main():
                 continue
             if study is WIDTH:
                 ratio = np.median(results[:, 0, 1] / results[:, 1, 1])
-                print(f"Width for one AUC, over that of method='logit': {ratio:.3f}.")
+                print(f"Median width for one AUC, over that of method='logit': {ratio:.3f}.")
                 continue
             all_results[study.name] = results
             print(row(study, results, options.runs), flush=True)

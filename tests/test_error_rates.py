@@ -5,13 +5,17 @@ import pkgutil
 
 import numpy as np
 import pytest
-from scipy.special import ndtri
+from scipy.special import ndtr, ndtri
 
 import levels
 import rankroc
 from levels.aucs import POWER
+from levels.designs import mean_true_auc
 from levels.populations import Population
+from levels.sources import labels
+from levels.splitters import splits_of
 from levels.study import GREATEST_SIZE, LEAST_COVERAGE
+from rankroc.sklearn._cross_validation import folds_of
 
 MODULES = [
     importlib.import_module(f"levels.{m.name}") for m in pkgutil.iter_modules(levels.__path__)
@@ -44,3 +48,21 @@ def test_large_studies_pay_nothing_in_width(rng):
 def test_the_paired_test_keeps_its_power_at_100_per_class(aucs):
     default, textbook = POWER.run((Population("normal", 1), *aucs, 0.5))
     assert 30 < textbook.size < default.size + 3
+
+
+@pytest.mark.parametrize("splitter", [("repeated", 3, 4), ("shuffled", 5, 0.15)])
+def test_the_simulated_splits_are_described_as_for_an_estimator(rng, splitter):
+    splits, folds = splits_of(rng, labels(11, 40), *splitter)
+    of_row, *numbers = folds_of(splits)
+    assert np.array_equal(folds.of_row, of_row)
+    assert list(folds[1:]) == pytest.approx(numbers)
+
+
+@pytest.mark.parametrize("features", [2, 30])
+def test_the_true_auc_of_cross_validation_is_the_mean_over_fitted_directions(rng, features):
+    shift = 1.2 / np.sqrt(features)
+    directions = rng.normal(shift, np.sqrt(1 / 10 + 1 / 12), (50_000, features))
+    lead = shift * directions.sum(axis=1) / np.linalg.norm(directions, axis=1)
+    assert mean_true_auc(1.2, features, 10, 12) == pytest.approx(
+        ndtr(lead / 2**0.5).mean(), abs=1e-3
+    )

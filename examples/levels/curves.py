@@ -89,11 +89,11 @@ def difference_settings(grid, pairings):
 
 
 def band_results(low, high, truth, simultaneous):
-    """The mean width along a band, and its intervals for the error, whose true value is 0.
+    """An interval of a band's mean width, then those for its error. The true value is 0.
 
     A simultaneous band covers if the part that all those intervals share does.
     """
-    width = {"width": {"estimate": np.nan_to_num(high - low).mean()}}
+    width = {"width": {"low": 0, "high": np.nan_to_num(high - low).mean()}}
     low, high = low - truth - 1e-4, high - truth + 1e-4  # The truth is rounded to 2e-5.
     if simultaneous:
         return width | {"everywhere": {"low": low.max(), "high": high.min()}}

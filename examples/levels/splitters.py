@@ -5,14 +5,13 @@ from functools import partial
 
 import numpy as np
 from scipy import stats
-from sklearn.model_selection import RepeatedStratifiedKFold, StratifiedShuffleSplit
 
 import rankroc
 from levels.designs import interval_and_test, mean_true_auc, nearest_centroid
 from levels.populations import some_of
 from levels.sources import labels
 from levels.study import Plan, Study
-from rankroc.sklearn._cross_validation import folds_of
+from rankroc._design.design import Folds
 
 # For each grid, ("repeated", folds, repeats) or ("shuffled", splits, the share tested).
 SPLITTERS = {
@@ -21,17 +20,30 @@ SPLITTERS = {
 }
 
 
-def splits_of(y, kind, count, amount):
+def splits_of(rng, y, kind, count, amount):
+    """Training and test rows, stratified as by scikit-learn's splitters, and their description."""
+
+    def shuffled_classes():
+        return [rng.permutation(np.flatnonzero(y == label)) for label in (True, False)]
+
     if kind == "repeated":
-        splitter = RepeatedStratifiedKFold(n_splits=count, n_repeats=amount, random_state=0)
+        orders = [np.concatenate(shuffled_classes()) for _ in range(amount)]
+        tests = [order[k::count] for order in orders for k in range(count)]
     else:
-        splitter = StratifiedShuffleSplit(count, test_size=amount, random_state=0)
-    return list(splitter.split(y, y))
+        tests = [
+            np.concatenate([rows[: round(amount * len(rows))] for rows in shuffled_classes()])
+            for _ in range(count)
+        ]
+    splits = [(np.setdiff1d(range(len(y)), test), test) for test in tests]
+    of_row = np.repeat(np.arange(len(tests), dtype=np.uint32), list(map(len, tests)))
+    share = len(of_row) / len(tests) / len(y)
+    repeats = len(of_row) / len(np.unique(np.concatenate(tests)))
+    return splits, Folds(of_row, len(tests), share / (1 - share), repeats)
 
 
 def across_splits(folds, y, *scores):
     """Student's t, as if the splits' AUCs were independent."""
-    tests = [folds.of_row == k for k in range(folds.of_row.max() + 1)]
+    tests = [folds.of_row == k for k in range(folds.n_folds)]
     first, second = (
         np.array([rankroc.auc(y[test], x[:, test], axis=-1) for test in tests]) for x in scores
     )
@@ -44,9 +56,8 @@ def across_splits(folds, y, *scores):
 def under_splitter(rng, distance, sizes, features, splitter):
     """The interval aims at the mean true AUC of models fitted to training sets of this size."""
     y = labels(*sizes)
-    splits = splits_of(y, *splitter)
+    splits, folds = splits_of(rng, y, *splitter)
     trained = [(y[train].sum(), (~y[train]).sum()) for train, _ in splits]
-    folds = folds_of(splits)
     return Plan(
         nearest_centroid(distance, sizes, features, splits),
         [partial(interval_and_test, folds=folds), partial(across_splits, folds)],

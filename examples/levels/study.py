@@ -26,7 +26,7 @@ class Rates(NamedTuple):
     """One method in one setting. What does not apply there is NaN."""
 
     coverage: float
-    width: float
+    width: float  # The median.
     size: float  # How often a 5% test rejects a true null hypothesis.
 
 
@@ -52,6 +52,7 @@ class Study(NamedTuple):
             n_negatives=plan.source.sizes[1],
             n_studies=runs or self.runs,
             true_value=dict.fromkeys(METHODS, plan.truth),
+            median_width=True,
             vectorized=plan.vectorized,
             rng=rng,
             workers=1,
@@ -63,10 +64,9 @@ class Study(NamedTuple):
 def worst_rates(result, method):
     """A method with several results is judged by the worst. The width is the first's."""
     rows = [k for k, name in enumerate(result.analysis) if name.startswith(method)]
-    is_band = result.analysis[rows[0]].endswith(": width")
     return Rates(
         100 * np.fmin.reduce(result.coverage[rows]),
-        (result.mean if is_band else result.width)[rows[0]],
+        result.median_width[rows[0]],
         100 * np.fmax.reduce(result.rejection[rows]),
     )
 
