@@ -1,4 +1,5 @@
 #include "bindings/bindings.hpp"
+#include "bindings/formulas.hpp"
 
 PYBIND11_MODULE(_core, module, pybind11::mod_gil_not_used()) {
   using namespace rankroc::bindings;
@@ -7,6 +8,7 @@ PYBIND11_MODULE(_core, module, pybind11::mod_gil_not_used()) {
   bind_config(module);
   bind_records(module);
   bind_scalars(module);
+  bind_formulas(module);
   bind_sample(module);
   bind_options(module);
   bind_lists(module);

@@ -72,6 +72,7 @@ void check_segments(std::size_t n);
 void check_resampling(std::size_t n, int kind);
 void check_draws();
 void check_generators();
+void check_inference();
 void check_lanes(std::size_t n, int kind);
 void check_features(std::size_t rows, std::size_t count, int kind);
 void check_risks(std::size_t n, int kind);

@@ -39,6 +39,7 @@ int main(int count, char** arguments) {
   }
   check_draws();
   check_generators();
+  check_inference();
   std::printf("%d passed, %d failed\n", passed, failed);
   return failed != 0;
 }

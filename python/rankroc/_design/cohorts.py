@@ -6,7 +6,14 @@ from typing import Any, Literal, NamedTuple, TypeAlias, TypeVar
 import numpy as np
 
 from rankroc import _core
-from rankroc._design.design import INDEPENDENT, Design, DesignKeys, design_from, read_design
+from rankroc._design.design import (
+    INDEPENDENT,
+    NO_KEYS,
+    Design,
+    DesignKeys,
+    design_from,
+    read_design,
+)
 from rankroc._design.pairing import (
     Pairing,
     Rows,
@@ -92,7 +99,7 @@ def read_cohort(
 ) -> Cohort:
     """Check the data of a function with inference. The arguments are those of `make_sample`."""
     beside = None
-    if keys.are_given():
+    if keys is not NO_KEYS and keys.are_given():
         suffix = "_b" * names[0].endswith("_b")
         beside = {name + suffix: given for name, given in zip(keys._fields, keys, strict=True)}
     sample = make_sample(names, data, weights, pos_label, direction, nan_policy, axis, beside)
@@ -352,6 +359,8 @@ def in_given_order(study: Study, records: Iterable[T]) -> T:
     full = [
         broadcast(record, (len(c.members),)) for record, c in zip(records, cohorts, strict=True)
     ]
+    if len(full) == 1 and list(cohorts[0].members) == sorted(cohorts[0].members):
+        return full[0]
     order = np.concatenate([cohort.members for cohort in cohorts]).argsort()
     return pick(combined(full, np.concatenate), order)
 

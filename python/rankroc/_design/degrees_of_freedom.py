@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from rankroc import _core
 from rankroc._scalars import INF, NAN, greater, lesser, where
 from rankroc._types import Numbers
 
@@ -11,14 +12,11 @@ NORMAL = INF
 
 def satterthwaite(variances: Sequence[Numbers], dfs: Sequence[Numbers]) -> Numbers:
     """Return (sum of v)^2 / sum of (v^2 / df), which is infinite if all variances are 0."""
-    total = sum(variances[1:], variances[0])
-    divisor, inverse = where(total > 0, total, NAN), total * 0.0
-    for k, variance in enumerate(variances):
-        share, df = variance / divisor, dfs[k]
-        inverse = inverse + share * share / where(df > 1, df, 1.0)
-    if type(inverse) is float and inverse > 0:
-        return 1 / inverse
-    return where((total == 0) | (inverse == 0), INF, 1 / where(inverse > 0, inverse, NAN))
+    total: Numbers = 0.0
+    df: Numbers = INF
+    for k, variance in enumerate(variances):  # A sum of some is one more variance with its df.
+        total, df = total + variance, _core.satterthwaite(total, df, variance, dfs[k])
+    return df
 
 
 def welch_by_class(variances: Sequence[Numbers], sizes: Sequence[Numbers]) -> Numbers:
@@ -30,7 +28,7 @@ def welch_by_sample(
     variance_a: Numbers, df_a: Numbers, variance_b: Numbers, df_b: Numbers
 ) -> Numbers:
     """Combine the variances of two independent samples, as pROC does."""
-    return satterthwaite((variance_a, variance_b), (df_a, df_b))
+    return _core.satterthwaite(variance_a, df_a, variance_b, df_b)
 
 
 def units_less_strata(n_units: Numbers, n_strata: Numbers) -> Numbers:

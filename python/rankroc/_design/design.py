@@ -84,6 +84,9 @@ class DesignKeys(NamedTuple):
         return not (self.cluster is None and self.strata is None and self.folds is None)
 
 
+NO_KEYS = DesignKeys()
+
+
 def design_from(clusters: Array | None, strata: Array | None) -> Design:
     """Make a design from each row's codes, which are numbered from 0 with no gaps."""
     if clusters is not None and strata is None:

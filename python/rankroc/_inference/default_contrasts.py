@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rankroc import _core
 from rankroc._design.degrees_of_freedom import satterthwaite
 from rankroc._design.moments import (
     NEGLIGIBLE,
@@ -14,17 +15,10 @@ from rankroc._design.moments import (
     rounded_to_zero,
 )
 from rankroc._inference.contrasts import JointTest, hotelling_pvalue
+from rankroc._inference.default_differences import least_distance
 from rankroc._inference.distributions import pvalue
 from rankroc._inference.intervals import Bounds
-from rankroc._inference.pivots import (
-    ANCHOR,
-    LEAST_DISTANCE,
-    Pivot,
-    PivotSide,
-    paired_slopes,
-    side_through,
-    slope_to_keep,
-)
+from rankroc._inference.pivots import ANCHOR, Pivot
 from rankroc._inference.scales import Limits
 from rankroc._records import pick
 from rankroc._scalars import INF, NAN
@@ -41,59 +35,52 @@ class VarianceSource(NamedTuple):
 
 def _sources(joint: JointMoments, used: Array) -> Iterator[VarianceSource]:
     """Split some markers' covariance by set of subjects, and by class if there is one plain set."""
-    leaders, dfs = joint.same_subjects[used].argmax(axis=1), np.asarray(cautious_df(joint.each))
-    for leader in np.unique(leaders):
+    each, positives = joint.each, joint.positive_covariance
+    leaders, dfs = joint.same_subjects[used].argmax(axis=1), np.asarray(cautious_df(each))
+    for leader in sorted(set(leaders.tolist())):
         markers = used[leaders == leader]
-        among, own = np.ix_(markers, markers), pick(joint.each, int(markers[0]))
-        covariance, positives = joint.covariance[among], joint.positive_covariance
+        among, first = (markers[:, None], markers), int(markers[0])
+        covariance = joint.covariance[among]
         if (
             len(markers) < len(used)
-            or own.df < INF
+            or pick(each.df, first) < INF
             or positives is None
-            or np.isnan(positives[among]).any()
+            or np.isnan(own := positives[among]).any()
         ):
-            yield VarianceSource(markers, covariance, max(1.0, float(dfs[markers[0]])))
+            yield VarianceSource(markers, covariance, max(1.0, float(dfs[first])))
         else:
-            for part, size in zip(
-                (positives[among], covariance - positives[among]), own.sizes.effective, strict=True
-            ):
-                yield VarianceSource(markers, part, max(1.0, float(size) - 1))
+            for part, sizes in zip((own, covariance - own), each.sizes.effective, strict=True):
+                yield VarianceSource(markers, part, max(1.0, float(pick(sizes, first)) - 1))
 
 
 def _slopes(joint: JointMoments, used: Array, is_auc: bool) -> tuple[Floats, Floats, Floats]:
     """Return how each marker's variance grows below it and above it, and the far slope."""
     assert joint.half_widths is not None
-    each = joint.each
-    with np.errstate(invalid="ignore"):  # An infinite estimate has no slope.
-        below, above = (
-            np.asarray(side_through(width, each.variance).slope) for width in joint.half_widths
-        )
+    estimate, variance, _, sizes, _ = joint.each
+    below, above = (np.asarray(_core.side_through(x, variance)[1]) for x in joint.half_widths)
     if not (is_auc and joint.same_subjects[used[0], used].all()):
         return below, above, np.zeros_like(below)
     # On the same subjects much of the skew cancels, though less against a mean than in a pair.
-    slope, far = map(
-        np.asarray, paired_slopes(each.estimate, each.estimate, each.variance, each.sizes)
+    slope, far = _core.paired_slopes(
+        estimate, estimate, variance, *sizes.effective, sizes.n_positives, sizes.n_negatives
     )
     return (
-        np.maximum(slope * (each.estimate > 0.5), below / 4),
-        np.maximum(slope * (each.estimate < 0.5), above / 4),
-        far,
+        np.maximum(slope * (estimate > 0.5), below / 4),
+        np.maximum(slope * (estimate < 0.5), above / 4),
+        np.asarray(far),
     )
 
 
-def _least_distances(rows: Floats, joint: JointMoments, used: Array, is_auc: bool) -> Floats:
+def _least_distances(rows: Floats, joint: JointMoments, used: Array) -> Floats:
     """Say how far off each row's limits lie if its markers agree on every subject."""
-    each = np.zeros(len(joint.covariance))
     if joint.one_call is not None:
         each = ANCHOR**2 * joint.one_call  # As for Wilson's limit of a count of 0.
-    elif is_auc:
-        each = each + LEAST_DISTANCE * sum(
-            1 / np.maximum(size, 1) for size in joint.each.sizes.effective
-        )
+    else:
+        each = np.asarray(least_distance(joint.bounds, joint.each))
     # One subject may move all the markers that a row adds, or all that it subtracts.
-    together = joint.same_subjects[np.ix_(used, used)]
+    together = joint.same_subjects[used[:, None], used]
     weighted = rows * each[used] * (together.sum(axis=1) > 1)
-    moved = np.maximum(weighted.clip(0) @ together, (-weighted).clip(0) @ together)
+    moved = np.maximum(np.maximum(weighted, 0) @ together, np.maximum(-weighted, 0) @ together)
     return np.asarray(moved.max(axis=1, initial=NEGLIGIBLE))
 
 
@@ -107,22 +94,25 @@ def default_contrast(
         return zeros, zeros, Limits(zeros, zeros), JointTest(0.0, 0, 1.0, "Hotelling")
     rows, sources = weights[:, used], list(_sources(joint, used))
     below, above, far = (np.asarray(slopes)[used] for slopes in _slopes(joint, used, is_auc))
-    values, covariance = np.asarray(joint.each.estimate)[used], joint.covariance[np.ix_(used, used)]
+    values, covariance = (
+        np.asarray(joint.each.estimate)[used],
+        joint.covariance[used[:, None], used],
+    )
     estimates, variances = (
         gap_between(rows @ values, 0.0),
         rounded_to_zero(((rows @ covariance) * rows).sum(axis=1)),
     )
     parts = [
-        ((weights[:, s.markers] @ s.covariance) * weights[:, s.markers]).sum(axis=1).clip(0)
+        np.maximum((((own := weights[:, s.markers]) @ s.covariance) * own).sum(axis=1), 0)
         for s in sources
     ]
-    least = slope_to_keep(_least_distances(rows, joint, used, is_auc), variances)
-    sides = (
-        PivotSide(variances, np.maximum(least, np.maximum(rows * a, -rows * b).max(axis=1)))
+    least = _core.slope_to_keep(_least_distances(rows, joint, used), variances)
+    down, up = (
+        np.maximum(least, np.maximum(rows * a, -rows * b).max(axis=1))
         for a, b in ((below, above), (above, below))
     )
     df = satterthwaite(parts, [source.df for source in sources])
-    pivot = Pivot(estimates, df, next(sides), next(sides), (abs(rows) * far).max(axis=1))
+    pivot = Pivot(estimates, df, variances, down, variances, up, (abs(rows) * far).max(axis=1))
     pvalues = np.asarray(pvalue(statistics := np.asarray(pivot.statistic(0.0)), df, "two-sided"))
     _, scales, directions = np.linalg.svd(
         rows / np.maximum(abs(rows).max(axis=1, keepdims=True), NEGLIGIBLE), full_matrices=False
@@ -146,12 +136,11 @@ def default_contrast(
 
 def _within_range(limits: Limits, rows: Floats, bounds: Bounds) -> Limits:
     """Clip to what each weighted sum can be. The value tested, 0, always counts as possible."""
-    least, greatest = (
-        (rows * np.select([rows > 0, rows < 0], ends)).sum(axis=1)
-        for ends in (bounds, bounds[::-1])
-    )
+    at_bounds = [rows * np.where(rows == 0, 0.0, bound) for bound in bounds]
+    least, greatest = np.minimum(*at_bounds).sum(axis=1), np.maximum(*at_bounds).sum(axis=1)
     return Limits(
-        np.maximum(limits.low, least.clip(max=0)), np.minimum(limits.high, greatest.clip(min=0))
+        np.maximum(limits.low, np.minimum(least, 0)),
+        np.minimum(limits.high, np.maximum(greatest, 0)),
     )
 
 

@@ -1,14 +1,17 @@
 """The moments and pivots behind the default comparison of two markers, or of many."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from rankroc._design.caution import cautious
+from rankroc import _core
+from rankroc._design.caution import cautious, needs_caution
 from rankroc._design.cohorts import Cohort, Study, in_given_order, markers_of_study
 from rankroc._design.degrees_of_freedom import NORMAL
 from rankroc._design.moments import Difference, JointMoments, Moments
 from rankroc._inference.bootstrap import BootstrapOptions, bootstrap_difference
 from rankroc._inference.interval_methods import Request, default_limits
-from rankroc._inference.intervals import warn_of_one_member
+from rankroc._inference.intervals import Bounds, warn_of_one_member
 from rankroc._inference.pivots import Pivot, mover_pivot, paired_pivot
 from rankroc._inference.rate_limits import for_comparison, is_at_fixed_rate
 from rankroc._inputs.options import USUAL_CONFIDENCE
@@ -34,22 +37,39 @@ def default_difference(
         warn_of_one_member(difference)
     else:
         difference = bootstrap_difference(statistic, study, options, execution)
-    if len(first.members) == 2 and isinstance(statistic, AUC):
+    is_auc, same_subjects = isinstance(statistic, AUC), len(first.members) == 2
+    if is_auc and same_subjects:
         return difference, paired_pivot(cautious(difference, first, execution))
+    if is_auc and not (needs_caution(first) or needs_caution(study.blocks[-1][-1])):
+        a, b = difference.markers
+        return difference, mover_pivot(difference, (_auc_half_widths(a), _auc_half_widths(b)))
     cohorts = markers_of_study(study)
     markers = tuple(map(cautious, difference.markers, cohorts, [execution] * 2))
     widths = [
         _half_widths(statistic, *pair, execution) for pair in zip(markers, cohorts, strict=True)
     ]
+    with_markers = difference._replace(markers=markers, same_subjects=same_subjects)
     return difference, mover_pivot(
-        difference._replace(markers=markers, same_subjects=len(first.members) == 2), widths
+        with_markers, widths, least_distance(statistic.bounds, markers[0])
     )
+
+
+def least_distance(bounds: Bounds, moments: Moments) -> Numbers:
+    """Say how far off the 95% limits of a difference lie if the markers agree on every subject."""
+    return _core.least_distance(bounds[1] - bounds[0], *moments.sizes.effective)
+
+
+def _auc_half_widths(moments: Moments) -> Sequence[Numbers]:
+    m, n = moments.sizes.effective
+    return _core.shrunken_half_widths(moments.estimate, moments.variance, m, n)
 
 
 def _half_widths(
     statistic: Statistic, moments: Moments, cohort: Cohort, execution: Execution
-) -> list[Numbers]:
+) -> Sequence[Numbers]:
     """Say how far a marker's default 95% limits lie from it, before Student's t widens them."""
+    if isinstance(statistic, AUC):
+        return _auc_half_widths(moments)
     request = Request(statistic, cohort, USUAL_CONFIDENCE, None, execution.again())
     low, high = default_limits(request, moments._replace(df=NORMAL))
     estimate = moments.estimate
@@ -63,6 +83,8 @@ def with_caution(
     statistic: Statistic, study: Study, joint: JointMoments, execution: Execution
 ) -> JointMoments:
     """Give joint moments the cautious sizes and the half-widths that the defaults need."""
+    if isinstance(statistic, AUC) and not any(map(needs_caution, study.cohorts)):
+        return joint._replace(half_widths=np.array(_auc_half_widths(joint.each)))
     each, widths = [], []
     for sample, design, members in study.cohorts:
         cohort = Cohort(as_batch(sample), design.on_its_own())
@@ -74,16 +96,18 @@ def with_caution(
 
 
 def pair_pivots(
-    joint: JointMoments, first: Array, second: Array, is_auc: bool
+    joint: JointMoments, first: Array, second: Array, statistic: Statistic
 ) -> tuple[Difference, Pivot]:
     """Return the differences of some pairs of markers, after `with_caution`."""
     assert joint.half_widths is not None
     difference = joint.difference(first, second)
-    same, pivots = np.asarray(difference.same_subjects) & is_auc, []
-    if same.any():
+    same, pivots = np.asarray(difference.same_subjects) & isinstance(statistic, AUC), []
+    if paired := np.count_nonzero(same):
         pivots.append(paired_pivot(difference._replace(df=difference.markers[0].df)))
-    if not same.all():
-        pivots.append(
-            mover_pivot(difference, [list(joint.half_widths[:, k]) for k in (first, second)])
-        )
-    return difference, combined(pivots, lambda values: np.where(same, values[0], values[-1]))
+    if paired < len(same):
+        widths = [list(joint.half_widths[:, k]) for k in (first, second)]
+        least = least_distance(statistic.bounds, difference.markers[0])
+        pivots.append(mover_pivot(difference, widths, least))
+    if len(pivots) == 1:
+        return difference, pivots[0]
+    return difference, combined(pivots, lambda values: np.where(same, *values))

@@ -20,7 +20,7 @@ def interval(moments: Moments, scale: Scale, bounds: Bounds, confidence: Confide
 
 def bounded(limits: Limits, bounds: Bounds, confidence: Confidence) -> Limits:
     """Clip limits, and open the side that a one-sided interval leaves free."""
-    (low, high), (least, greatest) = limits, bounds
+    low, high, (least, greatest) = limits.low, limits.high, bounds
     if type(low) is float and least <= low <= high <= greatest and confidence is USUAL_CONFIDENCE:
         return limits
     low, high = clip(low, least, greatest), clip(high, least, greatest)

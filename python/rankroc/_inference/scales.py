@@ -7,10 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from rankroc import _core
+from rankroc._core import mover_distance as mover_distance
 from rankroc._design.moments import Difference, Moments, small_sample_df
 from rankroc._inference.distributions import normal_quantile, quantile
 from rankroc._records import pick
-from rankroc._scalars import INF, NAN, clip, greater, lesser, special, sqrt, where
+from rankroc._scalars import INF, NAN, clip, special, sqrt, where
 from rankroc._types import Numbers
 
 # Each step of the score interval's iteration gains most of a digit.
@@ -47,16 +48,7 @@ def _wald_pivot(moments: Moments, null: float) -> tuple[Numbers, Numbers]:
 
 def wilson_limits(share: Numbers, k: Numbers) -> Limits:
     """Solve (x - share)^2 = k x (1 - x), where k is z^2 over the sample size."""
-    return Limits(_wilson_low(share, k), 1 - _wilson_low(1 - share, k))
-
-
-def _wilson_low(share: Numbers, k: Numbers) -> Numbers:
-    return share * share / (share + k / 2 + sqrt(k * (share * (1 - share) + k / 4)))
-
-
-def mover_distance(x: Numbers, y: Numbers, correlation: Numbers) -> Numbers:
-    """Combine two distances to limits (Zou and Donner, Stat Med 2008; 27: 1693-1702)."""
-    return sqrt((x - y) ** 2 + 2 * (1 - correlation) * x * y)
+    return Limits(*_core.wilson_limits(share, k))
 
 
 def _newcombe_ratio(moments: Moments, auc: Numbers) -> Numbers:
@@ -78,7 +70,7 @@ def _newcombe_limits(moments: Moments, tail: float) -> Limits:
         # With the slowly varying ratio held fixed, the limit is Wilson's.
         limit = auc
         for _ in range(SCORE_STEPS):
-            limit = _wilson_low(auc, z * z * _newcombe_ratio(moments, limit))
+            limit, _ = _core.wilson_limits(auc, z * z * _newcombe_ratio(moments, limit))
         return limit
 
     return Limits(low(moments.estimate), 1 - low(1 - moments.estimate))
@@ -119,20 +111,18 @@ def shrunken_ratio(moments: Moments) -> Numbers:
 
     That is about its value as the classes cease to overlap, where the data say little of it.
     """
-    m, n = moments.sizes.effective
-    m, n, share = greater(m, 1.0), greater(n, 1.0), moments.estimate
-    weight = 4 * (lesser(m, n) - 1)
-    return (weight * moments.variance + 1 / m + 1 / n) / (weight * share * (1 - share) + 2)
+    return _core.shrunken_ratio(moments.estimate, moments.variance, *moments.sizes.effective)
 
 
 def _shrunken_limits(moments: Moments, tail: float) -> Limits:
-    return wilson_limits(
-        moments.estimate, quantile(tail, moments.df) ** 2 * shrunken_ratio(moments)
-    )
+    estimate, variance, df, sizes, _ = moments
+    m, n = sizes.effective
+    return Limits(*_core.shrunken_limits(estimate, variance, m, n, quantile(tail, df)))
 
 
 def _shrunken_pivot(moments: Moments, null: float) -> tuple[Numbers, Numbers]:
-    return (moments.estimate - null) / sqrt(shrunken_ratio(moments) * null * (1 - null)), moments.df
+    m, n = moments.sizes.effective
+    return _core.shrunken_statistic(moments.estimate, moments.variance, m, n, null), moments.df
 
 
 def shrunken_limits(moments: Moments, bounds: tuple[float, float], tail: float) -> Limits:

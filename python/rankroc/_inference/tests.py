@@ -6,7 +6,7 @@ from rankroc import _core
 from rankroc._design.cohorts import Cohort
 from rankroc._design.moments import Difference, Moments
 from rankroc._inference.choice import FOLD_METHOD
-from rankroc._inference.distributions import pvalue
+from rankroc._inference.distributions import pvalue, quantile
 from rankroc._inference.interval_methods import Request, default_moments, interval_method
 from rankroc._inference.intervals import Bounds, bounded, warn_of_one_member
 from rankroc._inference.scales import (
@@ -15,7 +15,6 @@ from rankroc._inference.scales import (
     Limits,
     Scale,
     method_used,
-    wald_limits,
 )
 from rankroc._inputs.options import USUAL_CONFIDENCE, Confidence, choice
 from rankroc._kernel import calls
@@ -65,15 +64,17 @@ def wald_conclusion(
 ) -> Conclusion:
     """Refer a difference over its standard error to the normal distribution or Student's t."""
     estimate, df, widest = difference.estimate, difference.df, bounds[1] - bounds[0]
-    standard_error = sqrt(difference.variance)
+    standard_error = for_limits = sqrt(difference.variance)
     if (standard_error > 0) is True:
-        statistic, for_limits = estimate / standard_error, difference
+        statistic = estimate / standard_error
     else:
         statistic, for_limits = _allow_for_zero_variance(difference, bounds)
-    limits = bounded(wald_limits(for_limits, confidence.tail), (-widest, widest), confidence)
+    half_width = quantile(confidence.tail, df) * for_limits
+    limits = Limits(estimate - half_width, estimate + half_width)
+    limits = bounded(limits, (-widest, widest), confidence)
     outcome = Outcome(statistic, df, pvalue(statistic, df, confidence.alternative))
     if margin is None:
-        return Conclusion(limits, outcome)
+        return Conclusion(limits, outcome, None, None)
     flat = standard_error == 0
     warn_where(
         flat & (estimate == 0), "the estimated variance is 0, so the margin's p-values are NaN"
@@ -90,8 +91,8 @@ def with_margin(limits: Limits, outcome: Outcome, above: Numbers, below: Numbers
     )
 
 
-def _allow_for_zero_variance(difference: Difference, bounds: Bounds) -> tuple[Numbers, Difference]:
-    """Return the test statistic, and the difference with NaN for a variance that means nothing."""
+def _allow_for_zero_variance(difference: Difference, bounds: Bounds) -> tuple[Numbers, Numbers]:
+    """Return the test statistic, and the standard error, which is NaN if it means nothing."""
     estimate, flat = difference.estimate, difference.variance == 0
     warn_where(
         flat & (estimate != 0),
@@ -108,9 +109,7 @@ def _allow_for_zero_variance(difference: Difference, bounds: Bounds) -> tuple[Nu
         same & negated(exact | extreme), "the estimated variance is 0, so the limits are NaN"
     )
     usable = where(flat, NAN, difference.variance)
-    return where(same, 0.0, estimate / sqrt(usable)), difference._replace(
-        variance=where(exact, 0.0, usable)
-    )
+    return where(same, 0.0, estimate / sqrt(usable)), sqrt(where(exact, 0.0, usable))
 
 
 TEST_METHODS = ("shrunken-wilson", "mann-whitney", *SCALES, FOLD_METHOD)
@@ -135,7 +134,7 @@ def test_auc(
             mann_whitney(fields.auc, fields.null_variance, alternative),
         )
     name, chosen = interval_method(method, WHOLE_AUC, cohort)
-    if chosen.is_default:
+    if method is None or chosen.is_default:
         moments, _ = default_moments(Request(WHOLE_AUC, cohort, USUAL_CONFIDENCE, None, execution))
     else:
         moments = moments_of(WHOLE_AUC, cohort, execution)

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from rankroc import _core
 from rankroc._analyses.curves.sorted_marker import SortedMarker
+from rankroc._design.caution import cautious
 from rankroc._design.cohorts import PairingKind, Study, expanded, study_of
 from rankroc._design.moments import Difference, JointMoments
 from rankroc._inference.bootstrap import (
@@ -31,7 +32,7 @@ from rankroc._inference.continuity import allowing_for_bias
 from rankroc._inference.default_differences import default_difference
 from rankroc._inference.hanley_mcneil import CORRELATIONS, hanley_mcneil_difference
 from rankroc._inference.intervals import warn_of_one_member
-from rankroc._inference.pivots import pivot_conclusion
+from rankroc._inference.pivots import paired_pivot, pivot_conclusion
 from rankroc._inference.scales import Limits
 from rankroc._inference.tests import Conclusion, Outcome, wald_conclusion
 from rankroc._inputs.options import Confidence, checked_margin, choice
@@ -87,6 +88,15 @@ def _default(question: Question, study: Study) -> tuple[Difference, Conclusion]:
     difference, pivot = default_difference(statistic, study, options, execution)
     corrected = allowing_for_bias(statistic, difference, pivot)
     return difference, pivot_conclusion(corrected, statistic.bounds, confidence, margin)
+
+
+def _shrunken_score(question: Question, study: Study) -> tuple[Difference, Conclusion]:
+    statistic, execution = question.statistic, question.execution
+    difference = difference_of(statistic, study, execution)
+    warn_of_one_member(difference)
+    pivot = paired_pivot(cautious(difference, study.blocks[0][0], execution))
+    conclusion = pivot_conclusion(pivot, statistic.bounds, question.confidence, question.margin)
+    return difference, conclusion
 
 
 def _at_threshold(question: Question, study: Study) -> tuple[Difference, Conclusion]:
@@ -200,7 +210,9 @@ def _is_auc(statistic: Statistic, study: Study | None) -> bool:
 # The first that applies is the default.
 COMPARISON_METHODS: dict[str, ComparisonMethod] = {
     FOLD_METHOD: ComparisonMethod(_has_folds, _default, _default_jointly, is_default=True),
-    "shrunken-score": ComparisonMethod(_is_paired_auc, _default, _default_jointly, is_default=True),
+    "shrunken-score": ComparisonMethod(
+        _is_paired_auc, _shrunken_score, _default_jointly, is_default=True
+    ),
     **dict.fromkeys(
         TANGO_METHODS, ComparisonMethod(_is_paired_proportion, _at_threshold, None, is_default=True)
     ),
@@ -225,6 +237,8 @@ def read_question(
     correlation: Any = None,
 ) -> Question:
     """Check the options of a comparison. With no method, `settled` chooses one for the data."""
+    if statistic is WHOLE_AUC and method is margin is correlation is None:
+        return Question(statistic, "", confidence, None, None, execution, None, ())
     as_statistic(statistic)
     name = "mover" if method is None else choice(method, "method", COMPARISON_METHODS)
     if method is not None and not COMPARISON_METHODS[name].applies(statistic, None):
@@ -254,9 +268,12 @@ def settled(question: Question, study: Study) -> Question:
     statistic, named, confidence, margin, options, execution, correlation, numbers = question
     if study.blocks[0][0].design.folds is not None:
         name = for_folds(named or None, COMPARISON_METHODS)
+    elif statistic is WHOLE_AUC and not named:  # The commonest calls are spared the search.
+        name = "shrunken-score" if study.kind == "paired" else "mover"
     else:
         name = choose_method(named or None, COMPARISON_METHODS, statistic, study)
-    options = options if COMPARISON_METHODS[name].resamples else None
+    if options is not None and not COMPARISON_METHODS[name].resamples:
+        options = None
     return Question(statistic, name, confidence, margin, options, execution, correlation, numbers)
 
 
@@ -282,24 +299,28 @@ def comparison_fields(
     reason: str,
 ) -> dict[str, object]:
     """Return the fields of a `Comparison`, but for those of its design."""
-    estimate, variance, _, sizes, _, a, b, sizes_b, _, _ = difference
-    (low, high), (statistic, df, pvalue), not_worse, equivalent = conclusion
-    m, n, omitted = counts(sizes[0]), counts(sizes[1]), counts(sizes[2])
+    # Fields are read by name, since unpacking a named tuple takes longer.
+    limits, outcome, confidence = conclusion.limits, conclusion.outcome, question.confidence
+    estimate, sizes, df = difference.estimate, difference.sizes, outcome.df
+    m, n, omitted = counts(sizes.n_positives), counts(sizes.n_negatives), counts(sizes.n_omitted)
     # Filling a copy of a dict takes half as long as building one.
     fields = BLANK_COMPARISON.copy()
-    fields["difference"], fields["standard_error"] = estimate, sqrt(variance)
-    fields["low"], fields["high"], fields["estimate_a"], fields["estimate_b"] = low, high, a, b
-    fields["statistic"], fields["df"], fields["pvalue"] = statistic, like(estimate, df), pvalue
+    fields["difference"], fields["standard_error"] = estimate, sqrt(difference.variance)
+    fields["low"], fields["high"] = limits.low, limits.high
+    fields["estimate_a"], fields["estimate_b"] = difference.a, difference.b
+    fields["statistic"], fields["pvalue"] = outcome.statistic, outcome.pvalue
+    fields["df"] = df if type(estimate) is float else like(estimate, df)
     fields["paired"], fields["pairing"], fields["pairing_kind"] = kind != "unpaired", reason, kind
     fields["name"], fields["method"] = question.statistic.name, question.method
-    fields["confidence_level"], fields["alternative"], _ = question.confidence
+    fields["confidence_level"], fields["alternative"] = confidence.level, confidence.alternative
     fields["n_positives"], fields["n_negatives"], fields["n_omitted"] = m, n, omitted
-    if sizes_b is not sizes:
-        m, n, omitted = counts(sizes_b[0]), counts(sizes_b[1]), counts(sizes_b[2])
+    if difference.sizes_b is not sizes:
+        m, n, omitted = map(counts, difference.sizes_b[:3])
     fields["n_positives_b"], fields["n_negatives_b"], fields["n_omitted_b"] = m, n, omitted
     if question.options is not None:
         fields["n_resamples"] = question.options.n_resamples
     if question.margin is not None:
-        fields["margin"], fields["noninferiority_pvalue"] = question.margin, not_worse
-        fields["equivalence_pvalue"] = equivalent
+        fields["margin"] = question.margin
+        fields["noninferiority_pvalue"] = conclusion.noninferiority_pvalue
+        fields["equivalence_pvalue"] = conclusion.equivalence_pvalue
     return fields

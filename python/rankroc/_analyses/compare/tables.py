@@ -174,7 +174,7 @@ def _from_joint(
         difference = joint.difference(first, second)
         return difference, conclude(question, difference)
     statistic, _, confidence, margin, *_ = question
-    difference, pivot = pair_pivots(joint, first, second, isinstance(statistic, AUC))
+    difference, pivot = pair_pivots(joint, first, second, statistic)
     corrected = allowing_for_bias(statistic, difference, pivot)
     return difference, pivot_conclusion(corrected, statistic.bounds, confidence, margin)
 

@@ -1,7 +1,7 @@
 """The comparison of two markers, as arrays or as curves."""
 
 from functools import partial
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -18,20 +18,17 @@ from rankroc._analyses.curves.roc import Roc
 from rankroc._analyses.curves.sorted_marker import SortedMarker
 from rankroc._analyses.fields import cohort_fields, design_fields
 from rankroc._design.cohorts import Cohort, Study, linked, read_cohort
-from rankroc._design.design import INDEPENDENT, DesignKeys, keep_design
+from rankroc._design.design import INDEPENDENT, NO_KEYS, DesignKeys, keep_design
 from rankroc._inference.bootstrap import DEFAULT_RESAMPLES
-from rankroc._inference.intervals import warn_of_one_member
-from rankroc._inference.tests import wald_conclusion
 from rankroc._inputs.axes import axis_for
 from rankroc._inputs.options import checked_margin, optional_flag, read_confidence
-from rankroc._inputs.read_sample import DIRECTIONS, directions, make_sample, result_names
+from rankroc._inputs.read_sample import DIRECTIONS, directions, result_names
 from rankroc._inputs.samples import scores_as_read
 from rankroc._inputs.scores import is_numeric
 from rankroc._kernel.execution import execution_of
 from rankroc._results.base import finish
 from rankroc._results.comparisons import Comparison
 from rankroc._statistics.definitions import WHOLE_AUC, Statistic
-from rankroc._statistics.delong import fused_difference
 from rankroc._statistics.estimation import sample_for
 from rankroc._types import Alternative, Data, Direction, NanPolicy, ScoreNumbers, Seed, WeightType
 
@@ -39,8 +36,6 @@ PAIRED = ("y_true", "score_a", "score_b", "sample_weight")
 FIRST = ("y_true", "score_a", "sample_weight")
 SECOND = ("y_true_b", "score_b", "sample_weight_b")
 SHARED_LABELS = "paired: both markers share y_true"
-# A marker's labels, scores, weights and keys.
-Side: TypeAlias = tuple[Data | None, Data, Data | None, DesignKeys]
 
 
 def compare(
@@ -202,8 +197,8 @@ def auc_difference(
     array([0.25 , 0.375])
     """
     study, directions = _read_study(
-        (y_true, score_a, sample_weight, DesignKeys(cluster, strata, folds)),
-        (y_true_b, score_b, sample_weight_b, DesignKeys(cluster_b, strata_b, folds_b)),
+        y_true, score_a, sample_weight, cluster, strata, folds,
+        y_true_b, score_b, sample_weight_b, cluster_b, strata_b, folds_b,
         weight_type, pos_label, direction, nan_policy, axis,
     )  # fmt: skip
     confidence, draws = (
@@ -264,33 +259,31 @@ def delong_test(
     >>> result.difference, round(result.pvalue, 3)
     (0.25, 0.386)
     """
+    study, directions = _read_study(
+        y_true, score_a, sample_weight, cluster, strata, folds,
+        y_true_b, score_b, sample_weight_b, cluster_b, strata_b, folds_b,
+        weight_type, pos_label, direction, nan_policy, axis,
+    )  # fmt: skip
     confidence = read_confidence(confidence_level, alternative)
     margin = None if margin is None else checked_margin(margin, 1.0)
     execution = execution_of(workers, progress)
     question = Question(WHOLE_AUC, "delong", confidence, margin, None, execution)
-    unpaired = not (y_true_b is sample_weight_b is cluster_b is strata_b is folds_b is None)
-    designed = not (sample_weight is weight_type is cluster is strata is folds is None)
-    if unpaired or designed or type(direction) is not str:
-        study, directions = _read_study(
-            (y_true, score_a, sample_weight, DesignKeys(cluster, strata, folds)),
-            (y_true_b, score_b, sample_weight_b, DesignKeys(cluster_b, strata_b, folds_b)),
-            weight_type, pos_label, direction, nan_policy, axis,
-        )  # fmt: skip
-        return _answer(question, study, directions)
-    # The same steps with nothing to choose between, which saves a small test a tenth of its time.
-    data = y_true, score_a, score_b
-    sample = make_sample(PAIRED, data, None, pos_label, direction, nan_policy, axis)
-    difference = fused_difference(Cohort(sample, INDEPENDENT, (0, 1)), execution)
-    warn_of_one_member(difference)
-    conclusion = wald_conclusion(difference, WHOLE_AUC.bounds, confidence, margin)
-    fields = comparison_fields(question, difference, conclusion, "paired", SHARED_LABELS)
-    fields["direction"] = direction, direction
-    return finish(Comparison._of(fields), sample)
+    return _answer(question, study, directions)
 
 
 def _read_study(
-    first: Side,
-    second: Side,
+    y_true: Data,
+    score_a: Data,
+    weights: Data | None,
+    cluster: Data | None,
+    strata: Data | None,
+    folds: Data | None,
+    y_true_b: Data | None,
+    score_b: Data,
+    weights_b: Data | None,
+    cluster_b: Data | None,
+    strata_b: Data | None,
+    folds_b: Data | None,
     weight_type: WeightType | None,
     pos_label: Any,
     direction: Any,
@@ -298,14 +291,14 @@ def _read_study(
     axis: int | None,
 ) -> tuple[Study, tuple[str, str]]:
     """Check two markers' data. Also return their directions."""
-    (y_true, score_a, weights, keys), (y_true_b, score_b, weights_b, keys_b) = first, second
     if (weights_b is not None) != (y_true_b is not None and weights is not None):
         raise ValueError(
             "pass sample_weight_b if, and only if, both y_true_b and sample_weight are given"
         )
     words = (direction, direction) if type(direction) is str else _direction_words(direction)
+    keys = NO_KEYS if cluster is strata is folds is None else DesignKeys(cluster, strata, folds)
     if y_true_b is None:
-        if keys_b.are_given():
+        if not (cluster_b is strata_b is folds_b is None):
             raise ValueError(
                 "paired markers share cluster=, strata= and folds=; leave out those with _b"
             )
@@ -314,19 +307,13 @@ def _read_study(
             PAIRED, data, weights, weight_type, keys, pos_label, direction, nan_policy, axis, (0, 1)
         )
         return Study([[cohort]], "paired", SHARED_LABELS), words
+    keys_b = DesignKeys(cluster_b, strata_b, folds_b)
+    sides = (FIRST, y_true, score_a, weights, keys), (SECOND, y_true_b, score_b, weights_b, keys_b)
     cohorts, kept = [], []
-    for k, (names, (y, x, w, own)) in enumerate(((FIRST, first), (SECOND, second))):
+    for k, (names, y, x, w, own) in enumerate(sides):
+        own_axis = axis_for(axis, y, x, w)
         cohort = read_cohort(
-            names,
-            (y, x),
-            w,
-            weight_type,
-            own,
-            pos_label,
-            words[k],
-            nan_policy,
-            axis_for(axis, y, x, w),
-            (k,),
+            names, (y, x), w, weight_type, own, pos_label, words[k], nan_policy, own_axis, (k,)
         )
         cohorts.append(cohort)
         kept.append(keep_design(own, cohort.sample)[0])
@@ -376,14 +363,16 @@ def _numbers_of(study: Study) -> list[ScoreNumbers | None]:
 
 
 def _answer(question: Question, study: Study, directions: tuple[str, str]) -> Comparison:
-    first = study.blocks[0][0]
-    if question.method != "delong" or first.design.folds is not None:
+    blocks, kind, reason = study
+    first = blocks[0][0]
+    sample, design = first.sample, first.design
+    if question.method != "delong" or design.folds is not None:
         question = settled(question, study)
     difference, conclusion = COMPARISON_METHODS[question.method].compare(question, study)
-    fields = comparison_fields(question, difference, conclusion, study.kind, study.reason)
+    fields = comparison_fields(question, difference, conclusion, kind, reason)
     if len(first.members) == 1:
-        fields.update(design_fields(study.blocks))
-    elif first.design is not INDEPENDENT or first.sample.weights is not None:
+        fields.update(design_fields(blocks))
+    elif design is not INDEPENDENT or sample.weights is not None:
         fields.update(cohort_fields(first, difference.sizes))
     fields["direction"] = directions
-    return finish(Comparison._of(fields), first.sample)
+    return finish(Comparison._of(fields), sample)

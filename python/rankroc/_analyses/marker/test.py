@@ -3,17 +3,21 @@
 from typing import Any
 
 from rankroc._analyses.accepts_dask import accepts_dask
-from rankroc._analyses.fields import cohort_fields, size_fields
+from rankroc._analyses.fields import cohort_fields
 from rankroc._design.cohorts import Cohort, read_cohort
-from rankroc._design.design import DesignKeys
+from rankroc._design.design import INDEPENDENT, NO_KEYS, DesignKeys
 from rankroc._inference.tests import test_auc
 from rankroc._inputs.options import ALTERNATIVES, choice, proportion
 from rankroc._inputs.read_sample import NAMES
 from rankroc._kernel.execution import Execution, execution_of
 from rankroc._results.base import finish
 from rankroc._results.estimates import HypothesisTest
-from rankroc._scalars import like
+from rankroc._scalars import counts, like
 from rankroc._types import Alternative, Data, Direction, NanPolicy, WeightType
+
+# The defaults are recognised by identity, which spares a small call their checks.
+CHANCE = 0.5
+TWO_SIDED: Alternative = "two-sided"
 
 
 @accepts_dask
@@ -21,9 +25,9 @@ def auc_test(
     y_true: Data,
     y_score: Data,
     *,
-    null: float = 0.5,
+    null: float = CHANCE,
     method: str | None = None,
-    alternative: Alternative = "two-sided",
+    alternative: Alternative = TWO_SIDED,
     pos_label: Any = None,
     direction: Direction = "higher",
     sample_weight: Data | None = None,
@@ -67,7 +71,7 @@ def auc_test(
     AUC 0.875 against 0.5, z = 1.58, p = 0.115 (Wilson score method, shrunken variance; higher
     scores are positive; 4 positives, 4 negatives)
     """
-    keys = DesignKeys(cluster, strata, folds)
+    keys = NO_KEYS if cluster is strata is folds is None else DesignKeys(cluster, strata, folds)
     cohort = read_cohort(
         NAMES,
         (y_true, y_score),
@@ -93,19 +97,26 @@ def significance_of(
     execution: Execution,
 ) -> HypothesisTest:
     """Test the AUC of checked data."""
-    null = proportion(null, "null")
-    choice(alternative, "alternative", ALTERNATIVES)
+    if null is not CHANCE:
+        null = proportion(null, "null")
+    if alternative is not TWO_SIDED:
+        choice(alternative, "alternative", ALTERNATIVES)
     method, moments, outcome = test_auc(cohort, null, alternative, method, execution)
-    result = {
+    sample, estimate, sizes = cohort.sample, moments.estimate, moments.sizes
+    result: dict[str, object] = {
         "statistic": outcome.statistic,
-        "df": like(moments.estimate, outcome.df),
+        "df": like(estimate, outcome.df),
         "pvalue": outcome.pvalue,
-        "estimate": moments.estimate,
+        "estimate": estimate,
         "null": null,
         "alternative": alternative,
         "method": method,
         "direction": direction,
-        **size_fields(moments.sizes),
-        **cohort_fields(cohort, moments.sizes),
+        "n_positives": counts(sizes.n_positives),
+        "n_negatives": counts(sizes.n_negatives),
+        "n_omitted": counts(sizes.n_omitted),
+        "weight_type": None,
     }
-    return finish(HypothesisTest._of(result), cohort.sample)
+    if cohort.design is not INDEPENDENT or sample.weights is not None:
+        result.update(cohort_fields(cohort, sizes))
+    return finish(HypothesisTest._of(result), sample)
