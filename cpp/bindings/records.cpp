@@ -2,6 +2,9 @@
 // their own constructor would take longer than its counting.
 #include "bindings/bindings.hpp"
 
+// After Python.h, which the header above includes.
+#include <structmember.h>
+
 namespace rankroc::bindings {
 namespace {
 
@@ -39,11 +42,27 @@ PyObject* construct(PyObject* type, PyObject* const* values, std::size_t flags, 
   return record;
 }
 
+// Makes each field a read-only slot, which the interpreter reads without a call.
+void make_slots(const py::type& type) {
+  std::size_t offset = offsetof(PyTupleObject, ob_item);
+  for (const py::handle name : type.attr(fields_name)) {
+    // A descriptor points to its definition, which is kept for good, as the class is.
+    const char* text = PyUnicode_AsUTF8(name.ptr());
+    if (!text) throw py::error_already_set();
+    auto* member = new PyMemberDef{text, T_OBJECT_EX, Py_ssize_t(offset), READONLY, nullptr};
+    PyObject* slot = PyDescr_NewMember(reinterpret_cast<PyTypeObject*>(type.ptr()), member);
+    if (!slot) throw py::error_already_set();
+    py::setattr(type, name, py::reinterpret_steal<py::object>(slot));
+    offset += sizeof(PyObject*);
+  }
+}
+
 py::type record(const py::type& type) {
   auto* kind = reinterpret_cast<PyTypeObject*>(type.ptr());
   if (kind->tp_base != &PyTuple_Type || !py::hasattr(type, "_field_defaults")) {
     throw py::type_error("expected a named tuple");
   }
+  make_slots(type);
   kind->tp_vectorcall = construct;
   return type;
 }
