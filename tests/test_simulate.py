@@ -153,6 +153,25 @@ def test_nan_answers_are_counted():
     assert repr(nothing).endswith(" 300")
 
 
+def test_masked_answers_are_failures():
+    result = simulate(MODEL, lambda y, x: np.ma.masked_less(np.arange(len(x)), 100), **SMALL)
+    assert (result.n_failed, result.mean) == (100, 199.5)
+
+
+def test_a_keyword_that_an_analysis_fixes_outranks_the_models():
+    model = Clustered(Binormal(auc=0.5), 4, 0.3)
+    naive = simulate(model, partial(WALD, cluster=None), **SMALL)
+    plain = WALD(*model.sample(12, 20, 300, rng=0))
+    assert naive.width == pytest.approx(np.mean(plain.high - plain.low))
+
+
+def test_a_true_value_for_a_result_that_never_comes_is_refused():
+    with pytest.raises(RuntimeError, match=r"true_value has the keys \['hole'\]"):
+        simulate(
+            MODEL, {"a": lambda y, x: {"whole": WALD(y, x)}}, true_value={"a": {"hole": 1}}, **SMALL
+        )
+
+
 def test_degenerate_studies_do_not_warn_but_later_calls_do():
     with warnings.catch_warnings(action="error"):
         result = simulate(Binormal(auc=0.99), WALD, n_positives=5, n_studies=200, rng=0)
@@ -192,6 +211,7 @@ TRUTHS = [
     (MODEL, lambda y, x: rankroc.auc_interval(y, x, statistic=PARTIAL), None, lambda: np.nan),
     (MODEL, partial(rankroc.auc_interval, direction="lower"), None, lambda: np.nan),
     (MODEL, partial(rankroc.auc, direction="lower"), None, lambda: np.nan),
+    (MODEL, partial(rankroc.auc, pos_label=False), None, lambda: np.nan),
 ]
 
 
@@ -290,6 +310,8 @@ def sort_in_place(y, scores):
         (MODEL, lambda y, x: x.mean(), r"shape \(\) for 300 studies"),
         (MODEL, lambda y, x: (x[:, 0], x[:, 1]), "returned a tuple"),
         (MODEL, lambda y, x: {"low": x[:, 0]}, "one limit alone"),
+        (PAIR, rankroc.auc, r"must take \(labels, scores, scores, axis=...\)"),
+        (Clustered(MODEL, 2, 0), lambda y, x: x, r"must take \(labels, scores, cluster=...\).$"),
         (MODEL, sort_in_place, "read-only"),
         (MODEL, roc_auc_score, "vectorized=False"),
         (lambda m, n, count, rng: shifted(m, n, 7, rng), rankroc.auc, "generator.*for each study"),

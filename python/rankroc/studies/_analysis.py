@@ -1,10 +1,9 @@
-"""One analysis of a simulation: how it is called, what it gives, and what it estimates."""
+"""One analysis of a simulation: how it is called, and what it estimates."""
 
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
-from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,20 +13,16 @@ from rankroc._inputs.options import flag, number
 from rankroc._results.base import Result
 from rankroc._scalars import NAN
 from rankroc._statistics.definitions import AVERAGE_PRECISION, WHOLE_AUC, PartialAUC, Statistic
-from rankroc._types import Floats
+from rankroc._types import Array
+from rankroc.studies._answers import (
+    ONE_AT_A_TIME,
+    Answers,
+    answers_of_batch,
+    answers_of_each,
+    parts_of,
+    require_same_parts,
+)
 from rankroc.studies._model import Drawn, Model
-
-FIELDS = ("estimate", "difference", "standard_error", "low", "high", "pvalue")
-SHAPES = "numbers, an object or dict with some of " + ", ".join(FIELDS) + ", or a dict of those"
-ONE_AT_A_TIME = "If it takes one study at a time, pass vectorized=False."
-
-
-class Answers(NamedTuple):
-    """What an analysis gave for some studies, for one row of the table."""
-
-    part: Any  # The result's key, if the analysis gives a dict of several. Else None.
-    columns: dict[str, Floats]  # Those of FIELDS that it has, with a value for each study.
-    result: Any  # One of its results, which may name its statistic, direction and level.
 
 
 class Analysis(NamedTuple):
@@ -43,28 +38,41 @@ class Analysis(NamedTuple):
     def answers(self, drawn: Drawn, rng: np.random.Generator, count: int) -> list[Answers]:
         """Analyse `count` studies."""
         y, scores, design = drawn
+        inner, fixed = _unwrapped(self.function)
         offered = {"rng": rng, "axis": -1}
-        options = {name: offered[name] for name in self.takes} | design
-        if _unwrapped(self.function)[0] in (auc, partial_auc, average_precision):
+        options: dict[str, Any] = {name: offered[name] for name in self.takes}
+        options |= {name: value for name, value in design.items() if name not in fixed}
+        if inner in (auc, partial_auc, average_precision):
             options.pop("cluster", None)  # A bare estimate is the same with clusters.
         if self.vectorized:
-            try:
-                result = self.function(y, *scores, **options)
-            except (TypeError, ValueError) as error:
-                if not _is_ours(self.function):
-                    error.add_note(ONE_AT_A_TIME)
-                raise
-            parts = _parts_of(result).items()
-            return [_checked(part, _fields_of(one), one, count) for part, one in parts]
-        varying = [name for name, value in design.items() if _is_by_study(value, count)]
+            parts = self._call(y, scores, options).items()
+            return [answers_of_batch(part, one, count) for part, one in parts]
+        varying = {name: value for name, value in options.items() if _is_by_study(value, count)}
         studies = []
         for k in range(count):
-            options |= {name: design[name][k] for name in varying if name in options}
-            own = y if y.ndim == 1 else y[k]
-            studies.append(_parts_of(self.function(own, *(x[k] for x in scores), **options)))
-        for study in studies:
-            require_same_parts(list(studies[0]), list(study))
-        return [_stacked(part, [study[part] for study in studies]) for part in studies[0]]
+            options |= {name: value[k] for name, value in varying.items()}
+            studies.append(self._call(y if y.ndim == 1 else y[k], [x[k] for x in scores], options))
+            require_same_parts(list(studies[0]), list(studies[k]))
+        return [answers_of_each(part, [study[part] for study in studies]) for part in studies[0]]
+
+    def _call(
+        self, y: Array, scores: Sequence[Array], options: dict[str, Any]
+    ) -> Mapping[Any, Any]:
+        try:
+            parts = parts_of(self.function(y, *scores, **options))
+        except (TypeError, ValueError) as error:
+            if not _accepts(self.function, (y, *scores), options):
+                arguments = ["labels", *["scores"] * len(scores), *(f"{k}=..." for k in options)]
+                error.add_note(f"For this model it must take ({', '.join(arguments)}).")
+            elif self.vectorized and not _is_ours(self.function):
+                error.add_note(ONE_AT_A_TIME)
+            raise
+        if isinstance(self.estimand, Mapping) and not self.estimand.keys() <= parts.keys():
+            raise ValueError(
+                f"its true_value has the keys {list(self.estimand)}; pass a single value, or "
+                "keys of the dict of results that it returns"
+            )
+        return parts
 
     def row_name(self, answers: Answers) -> str:
         """Return what the table calls these answers."""
@@ -78,9 +86,10 @@ class Analysis(NamedTuple):
         if named is not None and not isinstance(named, Statistic):
             return number(named(model) if callable(named) else named, "true_value")
         statistic, result = named or _statistic_of(self.function), answers.result
-        asked = _unwrapped(self.function)[1].get("direction", "higher")
-        directions = np.ravel(getattr(result, "direction", asked))
-        if not isinstance(model, Model) or (directions != "higher").any():
+        asked = _unwrapped(self.function)[1]
+        directions = np.ravel(getattr(result, "direction", asked.get("direction", "higher")))
+        is_reversed = (directions != "higher").any() or asked.get("pos_label") not in (None, True)
+        if not isinstance(model, Model) or is_reversed:
             return NAN
         if named is None and isinstance(result, Result) and not _is_of(result, statistic):
             return NAN
@@ -111,15 +120,6 @@ def read_analyses(given: Any, vectorized: Any, true_value: Any) -> list[Analysis
         is_batched = flag(batched[name], "vectorized")
         analyses.append(Analysis(str(name), function, is_batched, takes, estimands[name]))
     return analyses
-
-
-def require_same_parts(first: list[Any], other: list[Any]) -> None:
-    """Require that studies gave results of the same names."""
-    if first != other:
-        raise ValueError(
-            f"some studies gave the results {first}, and others {other}; return the same keys "
-            "in the same order, with NaN for an answer that is missing"
-        )
 
 
 def _for_each(given: Any, option: str, names: Mapping[Any, Any], default: Any) -> dict[Any, Any]:
@@ -153,6 +153,15 @@ def _open_parameters(function: Any) -> frozenset[str]:
     return frozenset()
 
 
+def _accepts(function: Any, arguments: Sequence[Any], options: dict[str, Any]) -> bool:
+    try:
+        with suppress(ValueError):
+            inspect.signature(function).bind(*arguments, **options)
+    except TypeError:
+        return False
+    return True
+
+
 def _statistic_of(function: Any) -> Statistic:
     inner, keywords = _unwrapped(function)
     if inner is partial_auc:
@@ -171,50 +180,3 @@ def _is_of(result: Result, statistic: Statistic) -> bool:
 
 def _is_by_study(value: Any, count: int) -> bool:
     return getattr(value, "ndim", 0) > 1 and len(value) == count
-
-
-def _parts_of(result: Any) -> Mapping[Any, Any]:
-    is_dict = isinstance(result, Mapping) and result and result.keys().isdisjoint(FIELDS)
-    return result if is_dict and all(map(_named_fields, result.values())) else {None: result}
-
-
-def _stacked(part: Any, results: list[Any]) -> Answers:
-    """Join single studies' results. The fullest stands for all, since a failure may be a NaN."""
-    rows = list(map(_fields_of, results))
-    names = dict.fromkeys(name for row in rows for name in row)
-    columns = {name: [row.get(name, NAN) for row in rows] for name in names}
-    fullest = max(range(len(rows)), key=lambda k: len(rows[k]))
-    if "difference" in rows[fullest] and "estimate" not in rows[fullest]:
-        columns.pop("estimate", None)
-    return _checked(part, columns, results[fullest], len(rows))
-
-
-def _checked(part: Any, columns: dict[str, Any], result: Any, count: int) -> Answers:
-    arrays = {name: np.asarray(values, np.float64) for name, values in columns.items()}
-    for name, values in arrays.items():
-        if values.shape != (count,):
-            raise ValueError(
-                f"its {name} has the shape {values.shape} for {count:,} studies; "
-                f"return one number for each study. {ONE_AT_A_TIME}"
-            )
-    return Answers(part, arrays, result)
-
-
-def _named_fields(result: Any) -> dict[str, Any]:
-    if isinstance(result, Mapping):
-        given = {name: result.get(name) for name in FIELDS}
-    else:
-        given = {name: getattr(result, name, None) for name in FIELDS}
-    if getattr(result, "method", None) == "venkatraman":  # Its NaN limits are no failure.
-        given |= dict.fromkeys(("standard_error", "low", "high"))
-    return {name: value for name, value in given.items() if value is not None}
-
-
-def _fields_of(result: Any) -> dict[str, Any]:
-    fields = _named_fields(result)
-    if not fields and (isinstance(result, Real | list) or hasattr(result, "__array__")):
-        return {"estimate": result}
-    if not fields or ("low" in fields) != ("high" in fields):
-        kind = "one limit alone" if fields else f"a {type(result).__name__}"
-        raise TypeError(f"it returned {kind}; return {SHAPES}")
-    return fields

@@ -13,7 +13,8 @@ from rankroc._inputs.options import count_of, flag, proportion
 from rankroc._kernel.progress import watching
 from rankroc._kernel.threads import thread_count
 from rankroc._types import Seed
-from rankroc.studies._analysis import Analysis, read_analyses, require_same_parts
+from rankroc.studies._analysis import Analysis, read_analyses
+from rankroc.studies._answers import require_same_parts
 from rankroc.studies._setting import Setting, read_settings
 from rankroc.studies._simulation_result import Simulation, summarise
 from rankroc.studies._tally import Tally, TallyOptions
