@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy import stats
 from scipy.special import expit
 
 import rankroc
@@ -49,3 +50,24 @@ def test_a_paired_batch_has_the_moments_of_its_pairs(kind, rows, shared_second, 
         batch = rankroc.delong_test(y, a, b, axis=-1, nan_policy="omit")
         for field in ("statistic", "standard_error"):
             np.testing.assert_array_equal(getattr(batch, field), [getattr(r, field) for r in alone])
+
+
+@pytest.mark.parametrize("rows", [20, 63, 64, 65, 1000, 8192])
+@pytest.mark.parametrize("rows_per_score", [0.2, 2, 12])
+@pytest.mark.parametrize("floor", [0, 0.4])
+def test_many_small_tie_groups_give_the_variances_of_midranks(
+    rows, rows_per_score, floor, each_isa
+):
+    rng = np.random.default_rng(rows)
+    y = rng.permutation(rows) < 0.4 * rows
+    levels = 2 + int(rows / rows_per_score)
+    x = np.maximum(rng.integers(levels, size=rows) + y, int(floor * levels)) / 7
+    ranks = stats.rankdata(x)
+    components = [(ranks[own] - stats.rankdata(x[own])) / (~own).sum() for own in (y, ~y)]
+    variance = sum(own.var(ddof=1) / len(own) for own in components)
+    pvalue = stats.mannwhitneyu(x[y], x[~y], method="asymptotic", use_continuity=False).pvalue
+    for _ in each_isa():
+        result = rankroc.auc_interval(y, x, method="delong")
+        assert result.estimate == pytest.approx(components[0].mean(), rel=1e-13)
+        assert result.standard_error**2 == pytest.approx(variance, rel=1e-12)
+        assert rankroc.auc_test(y, x, method="mann-whitney").pvalue == pytest.approx(pvalue)

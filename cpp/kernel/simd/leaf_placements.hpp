@@ -2,7 +2,7 @@
 // first taken as if nothing tied, a vector at a time, and then corrected for each tie group.
 #pragma once
 
-#include "kernel/simd/leaf.hpp"
+#include "kernel/simd/special_leaves.hpp"
 #include "kernel/simd/sums.hpp"
 
 namespace rankroc::RANKROC_ISA {
@@ -51,8 +51,43 @@ RANKROC_INLINE void each_tie_group(const SortedLeaf<true>& sorted, Use use) {
 
 RANKROC_INLINE U64 add_halves(I32 v) { return (U64(v) & UINT32_MAX) + (U64(v) >> 32); }
 
+// Whether listing the points of the curve costs less than correcting each group of tied rows.
+RANKROC_INLINE bool has_many_ties(const SortedLeaf<true>& sorted, std::size_t size) {
+  std::size_t points = size, corrections = 0;
+  for (std::size_t word = 0; word < sorted.words(); ++word) {
+    const std::uint64_t with_next = sorted.tied_with_next[word];
+    points -= popcount(with_next);
+    corrections += popcount(with_next & ~(with_next << 1));
+  }
+  return 4 * points < size + 10 * corrections;
+}
+
+// Overwrites the leaf's scratch space with those points.
+inline PlacementSums sum_by_points(const SortedLeaf<true>& sorted, const Leaf& leaf) {
+  Counts *const points = reinterpret_cast<Counts*>(leaf.scratch), *last = points;
+  store(points, Counts{});
+  std::uint64_t positives = 0;  // In earlier words.
+  for (std::size_t word = 0; word < sorted.words(); ++word) {
+    const std::uint64_t positive = sorted.positive[word];
+    std::uint64_t ends = ~sorted.tied_with_next[word] & present_bits(leaf.size, 64 * word);
+    for (; ends; ends &= ends - 1) {
+      const std::uint64_t own = positives + popcount(positive & (ends ^ (ends - 1)));
+      store(++last, (own << 32) + (64 * word + __builtin_ctzll(ends) + 1 - own));
+    }
+    positives += popcount(positive);
+  }
+  // These sums are whole numbers below 2^53.
+  const CurveSums sums = curve_sums(points, last - points, {});
+  const auto whole = [&](int k) { return std::int64_t(sums.of[k]); };
+  const std::int64_t size = leaf.size;
+  return {{std::int64_t(twice_area(points, last - points))},
+          {{whole(kNegative), whole(kPositive)}},
+          size * size * size - 3 * whole(CurveSums::kRankSpread)};
+}
+
 inline PlacementSums sum_leaf(const Leaf& leaf) {
   const SortedLeaf<true> sorted(leaf);
+  if (has_many_ties(sorted, leaf.size)) return sum_by_points(sorted, leaf);
   I32 twice{};
   U64 all_squares{}, positive_squares{};
   each_untied_placement(sorted, leaf.size, [&](std::size_t, I32 is_positive, I32 placements) {
