@@ -1,16 +1,21 @@
 // The bootstrap of a ranking of features. Every feature must see the same replicates, so several
 // are drawn at once and carried side by side along each sorted feature.
-#include "kernel/design/draws.hpp"
+#include "kernel/design/multinomial.hpp"
 #include "kernel/features/screening.hpp"
-#include "kernel/infra/seeds.hpp"
 
 namespace rankroc {
 namespace {
 
-constexpr std::size_t kTogether = 16;
+constexpr std::size_t kTogether = kReplicateLanes / 2;  // As many as the registers hold.
 
 struct alignas(64) Amounts {
   Row of[kTogether];
+
+  static Amounts widened(const std::uint8_t* counts) {
+    Amounts result;
+    for (std::size_t r = 0; r < kTogether; ++r) result.of[r] = counts[r];
+    return result;
+  }
 
   template <class Combine>
   [[gnu::always_inline]] Amounts with(const Amounts& other, Combine combine) const {
@@ -22,15 +27,34 @@ struct alignas(64) Amounts {
   Amounts operator-(const Amounts& other) const { return with(other, std::minus{}); }
 };
 
+// The labelled samples are drawn class by class.
+struct SampleDraws {
+  SampleDraws(const Worker& worker, const SampleClasses& classes, std::uint64_t seed)
+      : multinomial{seed, {0}, false, {}}, member_of_sample(classes.of_sample.size()) {
+    for (const Row size : classes.sizes) multinomial.starts.push_back(multinomial.members() + size);
+    std::vector<Row> next = multinomial.starts;
+    worker.in_order(member_of_sample.size(), [&](std::size_t sample) {
+      const Row own = classes.of_sample[sample];
+      member_of_sample[sample] = own == SampleClasses::kUnlabelled ? next.back() : next[own]++;
+    });
+  }
+
+  Multinomial multinomial;
+  Buffer<Row> member_of_sample;
+};
+
 // The running amounts drawn along one sorted feature, in kTogether replicates.
 class RunningAmounts {
  public:
-  RunningAmounts(const Worker& worker, const SampleClasses& classes, const SortedFeature& feature)
+  RunningAmounts(const Worker& worker, const SampleClasses& classes, const SortedFeature& feature,
+                 const Row* member_of_sample)
       : classes_(classes),
+        member_of_sample_(member_of_sample),
         feature_(feature),
         curves_(worker, classes, feature),
         starts_(classes.sizes.size() + 1),
         slots_(feature.listed),
+        members_(feature.listed),
         of_all_(feature.listed + 1),
         of_class_(feature.listed + classes.sizes.size()),
         at_zero_(classes.sizes.size()) {
@@ -42,17 +66,21 @@ class RunningAmounts {
     of_all_[0] = {};
     std::vector<std::size_t> next = starts_;
     worker.in_order(feature.listed, [&](std::size_t i) {
-      slots_[i] = next[classes.of_sample[feature.ranking.order[i]]]++;
+      const Row sample = feature.ranking.order[i];
+      slots_[i] = next[classes.of_sample[sample]]++;
+      members_[i] = member_of_sample[sample];
     });
   }
 
-  void fill(const Worker& worker, const Amounts* drawn) {
-    const Row* order = feature_.ranking.order.data();
+  // Takes the replicates of a set from `first_lane` on.
+  void fill(const Worker& worker, const DrawCounts* counts, std::size_t first_lane) {
+    const auto drawn = [=](Row member) { return Amounts::widened(counts[member].of + first_lane); };
+    const Row* members = members_.data();
     const std::size_t* slots = slots_.data();
     Amounts *of_all = of_all_.data(), *of_class = of_class_.data();
     worker.in_order(feature_.listed, [=, last = feature_.listed - 1](std::size_t i) {
-      __builtin_prefetch(drawn + order[std::min(i + 24, last)]);
-      const Amounts own = drawn[order[i]];
+      __builtin_prefetch(counts + members[std::min(i + 24, last)]);
+      const Amounts own = drawn(members[i]);
       of_all[i + 1] = of_all[i] + own;
       of_class[slots[i] + 1] = of_class[slots[i]] + own;
     });
@@ -63,7 +91,7 @@ class RunningAmounts {
     }
     for (const Row sample : feature_.missing) {
       Amounts& own = at_zero_[classes_.of_sample[sample]];
-      own = own - drawn[sample];
+      own = own - drawn(member_of_sample_[sample]);
     }
     all_at_zero_ = {};
     for (std::size_t k = 0; k < at_zero_.size(); ++k) all_at_zero_ = all_at_zero_ + at_zero_[k];
@@ -106,42 +134,16 @@ class RunningAmounts {
   Row zeros(std::size_t k) const { return feature_.zeros.empty() ? 0 : feature_.zeros[k]; }
 
   const SampleClasses& classes_;
+  const Row* member_of_sample_;
   const SortedFeature& feature_;
   const ClassCurves curves_;
   std::vector<std::size_t> starts_;  // Of each class in of_class_.
   const Buffer<std::size_t> slots_;  // Of each listed sample there.
+  const Buffer<Row> members_;        // Of each listed sample.
   const Buffer<Amounts> of_all_, of_class_, at_zero_;
   Amounts all_at_zero_{};
   std::size_t all_zeros_ = 0;
 };
-
-// The labelled samples, class by class.
-Buffer<Row> members_of(const Worker& worker, const SampleClasses& classes) {
-  std::vector<std::size_t> next{0};
-  for (const Row size : classes.sizes) next.push_back(next.back() + size);
-  Buffer<Row> members(next.back());
-  worker.in_order(classes.of_sample.size(), [&](std::size_t sample) {
-    const Row own = classes.of_sample[sample];
-    if (own != SampleClasses::kUnlabelled) members[next[own]++] = Row(sample);
-  });
-  return members;
-}
-
-void draw_samples(const Worker& worker, const SampleClasses& classes, const Row* members,
-                  std::uint64_t seed, std::size_t first, Amounts* drawn) {
-  worker.in_order(classes.of_sample.size(), [=](std::size_t sample) { drawn[sample] = {}; });
-  for (std::size_t r = 0; r < kTogether; ++r) {
-    Stream stream;
-    routines().seed_stream(child_seed(seed, first + r), stream);
-    const Row* own = members;
-    for (const Row size : classes.sizes) {
-      each_draws(worker, stream, size, size, [=](const Row* draws, std::size_t n) {
-        for (std::size_t i = 0; i < n; ++i) ++drawn[own[draws[i]]].of[r];
-      });
-      own += size;
-    }
-  }
-}
 
 // Replaces one replicate's scores by each feature's claim on the `top` places.
 void award_places(double* scores, std::size_t count, std::size_t top) {
@@ -178,8 +180,8 @@ std::size_t cells_of(const Features& features, const Screen& screen) {
 // Each round sorts the features again, and holds the draws and scores of this many replicates.
 std::size_t round_size(const Features& features, const Screen& screen) {
   constexpr std::size_t kBytes = 32 << 20;
-  const std::size_t each = sizeof(double) * cells_of(features, screen) + 4 * features.batch.rows;
-  return std::clamp<std::size_t>(kBytes / each / kTogether, 1, 16) * kTogether;
+  const std::size_t each = sizeof(double) * cells_of(features, screen) + features.batch.rows;
+  return std::clamp<std::size_t>(kBytes / each / kReplicateLanes, 1, 8) * kReplicateLanes;
 }
 
 }  // namespace
@@ -192,25 +194,25 @@ std::size_t top_share_rounds(const Features& features, const Screen& screen,
 void top_shares(const Worker& worker, const Features& features, const Screen& screen,
                 std::size_t top, std::size_t replicates, std::uint64_t seed, double* shares) {
   const SampleClasses& classes = features.classes;
-  const std::size_t count = features.batch.vectors, rows = features.batch.rows;
+  const std::size_t count = features.batch.vectors;
   const std::size_t cells = cells_of(features, screen), most = round_size(features, screen);
-  const Buffer<Row> members = members_of(worker, classes);
-  const Buffer<Amounts> drawn(most / kTogether * rows);
+  const SampleDraws draws(worker, classes, seed);
+  const std::size_t set_size = draws.multinomial.set_size();
+  const Buffer<DrawCounts> counts(sets_of(std::min(most, replicates)) * set_size);
   const Buffer<double> scores(most * cells);
   std::fill_n(shares, cells, 0);
   for (std::size_t first = 0; first < replicates; first += most) {
     worker.check();
-    const std::size_t size = std::min(most, replicates - first), sets = (size - 1) / kTogether + 1;
-    worker.each(sets, [&](std::size_t set, const Worker& task) {
-      draw_samples(task, classes, members.data(), seed, first + set * kTogether,
-                   &drawn[set * rows]);
+    const std::size_t size = std::min(most, replicates - first);
+    worker.each(sets_of(size), [&](std::size_t set, const Worker& task) {
+      draws.multinomial.draw_set(task, first / kReplicateLanes + set, &counts[set * set_size]);
     });
     const auto visit = [&](const Worker& task, std::size_t index, const SortedFeature& feature) {
-      RunningAmounts running(task, classes, feature);
-      for (std::size_t set = 0; set < sets; ++set) {
+      RunningAmounts running(task, classes, feature, draws.member_of_sample.data());
+      for (std::size_t r = 0; r < size; r += kTogether) {
         if (feature.listed > kMaxLeaf) task.check();
-        running.fill(task, &drawn[set * rows]);
-        double* own = &scores[set * kTogether * cells + index];
+        running.fill(task, &counts[r / kReplicateLanes * set_size], r % kReplicateLanes);
+        double* own = &scores[r * cells + index];
         for (std::size_t k = screen.first_class; k < classes.sizes.size(); ++k)
           running.score(task, screen, k, own + (k - screen.first_class) * count, cells);
       }
