@@ -41,7 +41,7 @@ void check_lanes(std::size_t n, int kind) {
     if (design % 4 == 3) plan.units = {(n + 1) / 2};
     if (design >= 4) plan.most_in_lanes = 0;
     std::vector<double> drawn(kReplicates * n);
-    RowDraws(worker, {&cohort, 1}, plan).fill(worker, std::uint64_t{0}, kReplicates, drawn.data());
+    RowDraws(worker, {&cohort, 1}, plan).fill(worker, 0, kReplicates, drawn.data());
     SharedCounts shared(kReplicates);
     for (const Statistic& statistic : statistics) {
       std::vector<double> first, values(kReplicates), twin(kReplicates);

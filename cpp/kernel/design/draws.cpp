@@ -159,7 +159,7 @@ void RowDraws::fill(const Worker& worker, std::uint64_t first, std::size_t count
     if (r > first && rows_ > kMaxLeaf) worker.check();
     if (lanes_) {
       if (!set || r % kReplicateLanes == 0) set = counts(worker, r / kReplicateLanes, space);
-      fill(worker, set, r % kReplicateLanes, weights);
+      fill_from_lane(worker, set, r % kReplicateLanes, weights);
     } else if (strata_) {
       fill_by_unit(worker, r, weights);
     } else {
@@ -169,8 +169,8 @@ void RowDraws::fill(const Worker& worker, std::uint64_t first, std::size_t count
   }
 }
 
-void RowDraws::fill(const Worker& worker, const DrawCounts* counts, std::size_t lane,
-                    double* weights) const {
+void RowDraws::fill_from_lane(const Worker& worker, const DrawCounts* counts, std::size_t lane,
+                              double* weights) const {
   std::fill_n(weights, rows_, 0);
   for (const Subjects* subjects : cohorts_) {
     each_member(worker, *subjects, [=](std::size_t row, Row member, double weight) {
@@ -209,8 +209,8 @@ void RowDraws::fill_by_unit(const Worker& worker, std::uint64_t replicate, doubl
   routines().seed_stream(child_seed(plan_.seed, replicate), stream);
   const auto complete = [=](const auto& classes) { return has_both_classes(classes, times); };
   draw_units(worker, stream, strata_->starts, times);
-  while (!std::ranges::all_of(strata_->classes_of_unit, complete)) {
-    worker.check();
+  for (int tries = 1; !std::ranges::all_of(strata_->classes_of_unit, complete); ++tries) {
+    check_before_redraw(worker, tries);
     draw_units(worker, stream, strata_->starts, times);
   }
   for (std::size_t k = 0; k < cohorts_.size(); ++k) {

@@ -64,8 +64,8 @@ class RowDraws {
   // The counts of a set. They may lie in `space`, which is made on first use.
   const DrawCounts* counts(const Worker& worker, std::size_t set, Buffer<DrawCounts>& space) const;
   // As fill(), for one lane of a set.
-  void fill(const Worker& worker, const DrawCounts* counts, std::size_t lane,
-            double* weights) const;
+  void fill_from_lane(const Worker& worker, const DrawCounts* counts, std::size_t lane,
+                      double* weights) const;
   // Calls body(row, member, weight) for each row in use and each member that holds it, with the
   // weight that a draw of the member gives the row. The draws must be in lanes.
   template <class Body>

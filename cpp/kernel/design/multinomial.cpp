@@ -7,6 +7,7 @@
 #include <bit>
 #include <cmath>
 #include <cstring>
+#include <stdexcept>
 
 #include "kernel/infra/seeds.hpp"
 
@@ -126,6 +127,15 @@ std::uint32_t incomplete_lanes(const Multinomial& multinomial, const DrawCounts*
 
 }  // namespace
 
+void check_before_redraw(const Worker& worker, int tries) {
+  constexpr int kMostTries = 10'000;
+  worker.check();
+  if (tries < kMostTries) return;
+  throw std::invalid_argument(
+      "too few clusters hold each class for a bootstrap replicate to have both classes in every "
+      "sample; merge strata, compare fewer curves at once, or choose another method");
+}
+
 void Multinomial::draw_set(const Worker& worker, std::size_t set, DrawCounts* counts) const {
   const std::uint64_t own_seed = child_seed(seed, set);
   Stream stream;
@@ -141,8 +151,8 @@ void Multinomial::draw_set(const Worker& worker, std::size_t set, DrawCounts* co
                  draws_from(size));
   });
   counts[members()] = {};
-  while (const std::uint32_t incomplete = incomplete_lanes(*this, counts)) {
-    worker.check();
+  for (int tries = 1; const std::uint32_t incomplete = incomplete_lanes(*this, counts); ++tries) {
+    check_before_redraw(worker, tries);
     each_stratum([&](Row first, Row size) {
       Totals wanted{};
       for (std::size_t lane = 0; lane < kReplicateLanes; ++lane) {

@@ -25,6 +25,9 @@ void each_draws(const Worker& worker, Stream& stream, std::uint32_t bound, std::
   }
 }
 
+// For a replicate that has lacked a class in `tries` draws. Throws once there is no hope.
+void check_before_redraw(const Worker& worker, int tries);
+
 constexpr std::size_t sets_of(std::size_t replicates) {
   return (replicates + kReplicateLanes - 1) / kReplicateLanes;
 }

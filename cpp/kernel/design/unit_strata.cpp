@@ -54,6 +54,32 @@ class Partition {
   std::size_t count_ = 1;
 };
 
+// A replicate leaves out a unit of each stratum, and must hold both classes. So where each unit of
+// a stratum is the only one with some class, each becomes a stratum of its own, and is always
+// drawn.
+void separate_indispensable_units(const Worker& worker, UnitStrata& strata) {
+  std::vector<Row> indispensable;
+  for (const Buffer<std::uint8_t>& classes : strata.classes_of_unit) {
+    for (Class c : {kNegative, kPositive}) {
+      Row holders = 0, last = 0;
+      worker.in_order(classes.size(), [&](std::size_t unit) {
+        const bool holds = classes[unit] >> c & 1;
+        holders += holds;
+        last = holds ? Row(unit) : last;
+      });
+      if (holders == 1) indispensable.push_back(last);
+    }
+  }
+  std::ranges::sort(indispensable);
+  indispensable.erase(std::unique(indispensable.begin(), indispensable.end()), indispensable.end());
+  for (const Row unit : indispensable) {
+    const auto end = std::ranges::upper_bound(strata.starts, unit);
+    const auto within = std::ranges::count_if(
+        indispensable, [&](Row other) { return end[-1] <= other && other < *end; });
+    if (Row(within) == *end - end[-1] && unit + 1 < *end) strata.starts.insert(end, unit + 1);
+  }
+}
+
 }  // namespace
 
 UnitStrata stratify_units(const Worker& worker, std::span<const Cohort> cohorts, const Units& units,
@@ -98,6 +124,7 @@ UnitStrata stratify_units(const Worker& worker, std::span<const Cohort> cohorts,
     worker.in_order(units.count,
                     [&](std::size_t unit) { classes[place[unit]] = held[k][unit] & kBothClasses; });
   }
+  separate_indispensable_units(worker, strata);
   return strata;
 }
 

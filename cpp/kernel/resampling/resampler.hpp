@@ -69,7 +69,7 @@ class Resampler {
                                    curves[thread].data(), stride);
           }
           if (lane == 0 || stride > kMaxLeaf) task.check();
-          if (weights) draws_.fill(task, counts, lane, weights);
+          if (weights) draws_.fill_from_lane(task, counts, lane, weights);
           see(task, first + lane, k,
               Curve<Amount>(&curves[thread][lane % at_once * stride], cells_[k].count + 1),
               weights ? weights + cells_[k].first_row : nullptr);
