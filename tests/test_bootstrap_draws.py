@@ -161,3 +161,32 @@ def test_limits_are_numpys_quantiles_however_the_replicates_tie(rng, n, level):
         )
         expected = np.quantile(result.replicates, [(1 - level) / 2, (1 + level) / 2])
         assert (result.low, result.high) == pytest.approx(expected, rel=1e-12)
+
+
+@pytest.mark.filterwarnings("ignore::rankroc.DegenerateDataWarning")
+def test_equal_markers_are_recognised_in_each_vector_of_a_batch(rng):
+    y = np.arange(30) % 2
+    a = rng.normal(size=(3, 30))
+    b = np.stack([a[0], a[1], rng.normal(size=30)])
+    a[1, 4] = np.nan
+    options = {"statistic": rankroc.AveragePrecision(), "method": "bootstrap", "rng": 0}
+    batch = rankroc.auc_difference(y, a, b, axis=-1, nan_policy="omit", **options)
+    assert_array_equal([batch.low[:2], batch.high[:2]], 0)
+    assert batch.low[2] < batch.high[2]
+
+
+@pytest.mark.parametrize("options", [{"stratified": False}, {"strata": np.zeros(6, int)}])
+def test_two_clusters_that_no_replicate_can_spare_give_no_interval(options):
+    y, x = np.arange(6) // 3, [1, 2, 4, 3, 5, 6]
+    with pytest.warns(rankroc.DegenerateDataWarning, match="lies in one cluster"):
+        result = rankroc.auc_interval(y, x, cluster=y, method="bootstrap", **options)
+    assert result.estimate == 8 / 9
+    assert np.isnan([result.standard_error, result.low, result.high]).all()
+
+
+def test_strata_that_never_give_both_classes_to_both_samples_are_refused():
+    # One of units 0 and 1 is drawn, and one of 2 and 3. Each pair is of one class in some sample.
+    samples = [sample_of(np.array(y), np.arange(4.0)) for y in ([0, 1, 0, 1], [0, 1, 1, 0])]
+    units = np.arange(4, dtype=np.uint32)
+    with pytest.raises(ValueError, match="too few clusters hold each class"):
+        replicates_of(samples, Draws(10, None, 0, [units, units], 4, units // 2))

@@ -178,7 +178,10 @@ def comparison(cell, design):
     assert_same_setting(one, pair)
     assert_same_setting(batch, pair)
     last = r.compare(*design.curves(C), **options)
-    assert_agree(batch, last, COMPARISON[:1] if last.n_resamples else COMPARISON, 1)
+    # So that they can be swapped, unpaired curves take their seeds in an order of their own.
+    other_draws = last.n_resamples and last.pairing_kind == "unpaired"
+    assert_agree(batch, last, COMPARISON[:1] if other_draws else COMPARISON, 1)
+    assert_agree(batch, difference_of_arrays(r.auc_difference, design, C, **options), COMPARISON, 1)
     if cell.method == "delong":
         assert difference_of_arrays(r.delong_test, design, A) == one
         assert difference_of_arrays(r.delong_test, design, SCORES[::2]) == batch

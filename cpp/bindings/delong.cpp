@@ -22,6 +22,8 @@ const FieldNames kByUnit = sizes_and(
     {"auc_a", "auc_b", "difference", "squares", "positive_squares", "negative_squares", "n_units",
      "positive_units", "negative_units", "n_strata", "effective_positives", "effective_negatives"});
 
+const FieldNames kDesignSizes = sizes_and({"effective_positives", "effective_negatives", "n_units",
+                                           "positive_units", "negative_units", "n_strata"});
 const FieldNames kCautious =
     sizes_and({"positives", "negatives", "kish_positives", "kish_negatives"});
 
@@ -138,6 +140,30 @@ py::tuple by_unit(const py::tuple& sample, const Execution& execution, const Row
   return fields.result(execute(execution, input.batch, {std::ref(run), 2}));
 }
 
+// The sizes that come with a variance, without sorting.
+py::tuple design_sizes(const py::tuple& sample, const Execution& execution,
+                       const std::optional<Rows>& of_row, std::size_t count,
+                       const std::optional<Rows>& strata) {
+  const Input input = read_sample(sample);
+  if (of_row && std::size_t(of_row->size()) != input.batch.rows)
+    throw py::value_error("expected a unit for each row");
+  const CheckedUnits checked(count, strata);
+  const Buffer<Row> unit_of_row = of_row ? checked_codes(*of_row, count) : Buffer<Row>();
+  const std::vector<double> no_influences(unit_of_row.size());
+  const Fields fields(input, kDesignSizes.size());
+  const auto run = [&](const Worker& worker, const Vector& vector) {
+    if (!vector.usable) return fields.set(vector, {});
+    const UnitSquares held = count ? unit_squares(worker, {&vector.subjects, unit_of_row.data()},
+                                                  checked.units, no_influences.data())
+                                   : UnitSquares{};
+    const Weights effective = effective_sizes(worker, vector.subjects);
+    fields.set(vector, {effective.of[kPositive], effective.of[kNegative], double(held.units),
+                        double(held.class_units.of[kPositive]),
+                        double(held.class_units.of[kNegative]), double(held.strata)});
+  };
+  return fields.result(execute(execution, input.batch, {std::ref(run)}));
+}
+
 py::tuple cautious(const py::tuple& sample, const Execution& execution,
                    const std::optional<Rows>& of_row, std::size_t count) {
   const Input input = read_sample(sample);
@@ -194,6 +220,8 @@ void bind_delong(py::module_& module) {
   module.def("delong_with_ties", &variance_with_ties);
   module.def("paired_delong", &paired);
   module.def("unit_squares", &by_unit);
+  module.def("design_sizes", &design_sizes);
+  export_fields(module, "SizeFields", kDesignSizes);
   module.def("cautious_sizes", &cautious);
   export_fields(module, "CautiousFields", kCautious);
   module.def("influences", &influences);

@@ -23,7 +23,7 @@ from rankroc._kernel.resampling import Draws
 from rankroc._nesting import generator_from
 from rankroc._scalars import INF, NAN, special, where
 from rankroc._statistics.definitions import AUC, Statistic
-from rankroc._statistics.delong import fused, fused_moments
+from rankroc._statistics.delong import sizes_and_df
 from rankroc._statistics.estimation import as_given, by_vector
 from rankroc._types import Flags, Floats, Numbers, Seed
 from rankroc._warnings import ONE_MEMBER, warn_where
@@ -180,14 +180,14 @@ def bootstrap_moments(
     block: int = 0,
 ) -> tuple[Moments, Limits]:
     """Bootstrap each vector. The limits are percentiles, or BCa's."""
-    plain = fused(cohort, execution.again())
+    sizes, df = sizes_and_df(cohort, execution.again())
     samples, draws = draws_for([cohort], options, block)
-    tails = widened(tail, plain.df) if tail else tail
+    tails = widened(tail, df) if tail else tail
     fields = calls.bootstrap(
         samples, statistic._kernel_form(), draws, execution, tails, bca, replicates
     )
     fields = _checked(fields, statistic, options.n_resamples, 1)
-    moments = Moments(fields.estimate_a, fields.standard_error**2, plain.df, plain.sizes)
+    moments = Moments(fields.estimate_a, fields.standard_error**2, df, sizes)
     return moments, Limits(fields.low, fields.high)
 
 
@@ -208,25 +208,23 @@ def bootstrap_difference(
             df=where((a.df < INF) | (b.df < INF), difference.df, NORMAL)
         )
     else:
-        plain = [fused(cohort, execution.again()) for cohort in cohorts]
+        sizes, dfs = zip(*(sizes_and_df(c, execution.again()) for c in cohorts), strict=True)
         samples, draws = draws_for(cohorts, options)
         fields = calls.bootstrap(samples, statistic._kernel_form(), draws, execution)
         fields = _checked(fields, statistic, options.n_resamples, 2)
         difference = Difference(
             fields.difference,
             fields.standard_error**2,
-            plain[0].df if len(cohorts) == 1 else _linked_df(cohorts),
-            plain[0].sizes,
+            dfs[0] if len(cohorts) == 1 else _linked_df(cohorts),
+            sizes[0],
             (),
             fields.estimate_a,
             fields.estimate_b,
-            plain[-1].sizes,
+            sizes[-1],
             len(cohorts) == 1 and _are_alike(statistic, *cohorts[0].sample.scores),
             (
-                Moments(fields.estimate_a, fields.standard_error_a**2, plain[0].df, plain[0].sizes),
-                Moments(
-                    fields.estimate_b, fields.standard_error_b**2, plain[-1].df, plain[-1].sizes
-                ),
+                Moments(fields.estimate_a, fields.standard_error_a**2, dfs[0], sizes[0]),
+                Moments(fields.estimate_b, fields.standard_error_b**2, dfs[-1], sizes[-1]),
             ),
         )
     _warn_of_infinities(statistic, difference)
@@ -240,9 +238,13 @@ def _linked_df(cohorts: list[Cohort]) -> Numbers:
     return by_vector(Study([cohorts], "unpaired", ""), of_vector, Execution(quiet=True))
 
 
-def _are_alike(statistic: Statistic, first: Operand, second: Operand) -> bool:
+def _are_alike(statistic: Statistic, first: Operand, second: Operand) -> Flags:
     """Whether equal replicates show that two markers do not differ, and not only this sample."""
-    return isinstance(statistic, AUC) or np.array_equal(first, second)
+    if isinstance(statistic, AUC):
+        return True
+    a, b = np.asarray(first), np.asarray(second)
+    alike = ((a == b) | (a != a) | (b != b)).all(axis=-1)  # A row with a NaN is not in use.
+    return alike if alike.ndim else bool(alike)
 
 
 def _warn_of_infinities(statistic: Statistic, difference: Difference) -> None:
@@ -270,10 +272,10 @@ def bootstrap_joint(
         estimates, replicates, single = calls.joint_bootstrap(
             list(map(as_batch, samples)), statistic._kernel_form(), draws, execution
         )
-        plain = [
-            fused_moments(c._replace(sample=as_batch(c.sample)), execution.again()) for c in cohorts
+        counted = [
+            sizes_and_df(c._replace(sample=as_batch(c.sample)), execution.again()) for c in cohorts
         ]
-        usable = ~np.isnan(np.concatenate([moments.estimate for moments in plain]))
+        usable = ~np.isnan(np.concatenate([sizes.effective[0] for sizes, _ in counted]))
         defined = ~np.isnan(estimates)
         complete = ~np.isnan(replicates[defined]).any(axis=0)
         _warn(statistic, bool((usable & ~defined).any()), bool(complete.mean() < 0.99), single)
@@ -284,10 +286,12 @@ def bootstrap_joint(
             covariance, differences, _ = covariances([VariancePart(factor, centred)])
         ends = np.cumsum([len(cohort.members) for cohort in cohorts[:-1]], dtype=int)
         pieces = zip(
-            np.split(estimates, ends), np.split(covariance.diagonal(), ends), plain, strict=True
+            np.split(estimates, ends), np.split(covariance.diagonal(), ends), counted, strict=True
         )
         blocks.append(
-            Block([Moments(e, v, m.df, m.sizes) for e, v, m in pieces], covariance, differences)
+            Block(
+                [Moments(e, v, df, sizes) for e, v, (sizes, df) in pieces], covariance, differences
+            )
         )
     joint = joint_from(study, blocks)
     has_units = np.isfinite(joint.each.df)

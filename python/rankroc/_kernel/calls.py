@@ -33,6 +33,7 @@ from rankroc._kernel.fields import (
     SmoothFields,
     TieSums,
     TieTable,
+    SizeFields,
     UnitFields,
 )
 from rankroc._kernel.resampling import (
@@ -159,6 +160,12 @@ def unit_squares(sample: Sample, units: Units, execution: Execution) -> UnitFiel
     """Sum by unit the influences on the AUC of one marker, or on the difference of two."""
     arguments = (units.of_row, units.count, units.strata)
     return UnitFields(*run(_core.unit_squares, sample, execution, *arguments))
+
+
+def design_sizes(sample: Sample, units: Units | None, execution: Execution) -> SizeFields:
+    """Count each vector's subjects and units, without sorting its scores."""
+    arguments = (None, 0, None) if units is None else (units.of_row, units.count, units.strata)
+    return SizeFields(*run(_core.design_sizes, sample, execution, *arguments))
 
 
 def cautious_sizes(sample: Sample, clusters: Units | None, execution: Execution) -> CautiousFields:

@@ -75,6 +75,21 @@ class UnitFields(NamedTuple):
 
 
 @_core.record
+class SizeFields(NamedTuple):
+    """The sizes of `UnitFields` alone. Without units, their counts are 0."""
+
+    n_positives: Numbers
+    n_negatives: Numbers
+    n_omitted: Numbers
+    effective_positives: Numbers  # NaN for an unusable vector, as are the fields below.
+    effective_negatives: Numbers
+    n_units: Numbers
+    positive_units: Numbers
+    negative_units: Numbers
+    n_strata: Numbers
+
+
+@_core.record
 class CautiousFields(NamedTuple):
     """How many independent subjects each class is worth."""
 

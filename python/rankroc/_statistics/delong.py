@@ -11,7 +11,13 @@ from rankroc._design.rows import RowsByClass
 from rankroc._inputs.samples import Sample
 from rankroc._kernel import calls
 from rankroc._kernel.execution import Execution
-from rankroc._kernel.fields import BestPointFields, DeLongFields, PairedFields, UnitFields
+from rankroc._kernel.fields import (
+    BestPointFields,
+    DeLongFields,
+    PairedFields,
+    SizeFields,
+    UnitFields,
+)
 from rankroc._scalars import NAN, where
 from rankroc._types import Numbers
 
@@ -27,7 +33,7 @@ def auc_influence(
     return Influence(np.asarray(fields.auc), values, rows, sizes_from(fields)), best
 
 
-def sizes_from(fields: DeLongFields | PairedFields | UnitFields) -> Sizes:
+def sizes_from(fields: DeLongFields | PairedFields | SizeFields | UnitFields) -> Sizes:
     """Take the sizes of independent rows from the kernel's fields."""
     effective = fields.effective_positives, fields.effective_negatives
     return Sizes(fields.n_positives, fields.n_negatives, fields.n_omitted, effective)
@@ -70,18 +76,27 @@ def fused_difference(cohort: Cohort, execution: Execution) -> Difference:
     )
 
 
+def sizes_and_df(cohort: Cohort, execution: Execution) -> tuple[Sizes, Numbers]:
+    """Return the sizes and degrees of freedom of `fused`, without its sort."""
+    design = cohort.design
+    if not design.is_complex:
+        return sizes_from(calls.design_sizes(cohort.sample, None, execution)), NORMAL
+    return _unit_sizes(calls.design_sizes(cohort.sample, design.checked_units(), execution), design)
+
+
+def _unit_sizes(fields: SizeFields | UnitFields, design: Design) -> tuple[Sizes, Numbers]:
+    sizes = sizes_from(fields)._replace(n_units=fields.n_units)
+    if design.clustered:
+        sizes = sizes._replace(effective=(fields.positive_units, fields.negative_units))
+    return sizes, units_less_strata(fields.n_units, fields.n_strata if design.stratified else 1.0)
+
+
 def _from_units(fields: UnitFields, design: Design) -> tuple[Numbers, Numbers, Sizes]:
     """Return the variance, its degrees of freedom and the sizes."""
     holding = fields.positive_units, fields.negative_units
-    effective = (
-        holding if design.clustered else (fields.effective_positives, fields.effective_negatives)
-    )
-    sizes = Sizes(
-        fields.n_positives, fields.n_negatives, fields.n_omitted, effective, fields.n_units
-    )
+    sizes, df = _unit_sizes(fields, design)
     if design.stratified:
         variance = where((holding[0] > 1) & (holding[1] > 1), fields.squares, NAN)
-        df = units_less_strata(fields.n_units, fields.n_strata)
     else:
         whole, positive, negative = cluster_factors(fields.n_units, holding)
         variance = (
@@ -89,7 +104,6 @@ def _from_units(fields: UnitFields, design: Design) -> tuple[Numbers, Numbers, S
             + positive * fields.positive_squares
             + negative * fields.negative_squares
         )
-        df = units_less_strata(fields.n_units, 1.0)
     return rounded_to_zero(variance), df, sizes
 
 
