@@ -30,10 +30,10 @@ from rankroc._kernel.fields import (
     RiskSpreadFields,
     ScreenFields,
     Sectors,
+    SizeFields,
     SmoothFields,
     TieSums,
     TieTable,
-    SizeFields,
     UnitFields,
 )
 from rankroc._kernel.resampling import (
