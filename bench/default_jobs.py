@@ -9,6 +9,7 @@ import data
 import rankroc
 from job import Contender, Job
 
+VECTORS = 5000
 PARTIAL = rankroc.PartialAUC(fpr=(0, 0.2))
 # Each call on labels and two markers, and the textbook's method for it.
 CALLS = {
@@ -30,6 +31,12 @@ def _with_folds(y: Any, a: Any, b: Any) -> tuple[Any, ...]:
     return y, a, b, np.arange(len(y)) % 5
 
 
+def _batch(rng: np.random.Generator) -> list[tuple[Any, ...]]:
+    y = np.arange(60) % 2 == 0
+    a, b = rng.normal(size=(2, VECTORS, 60)) + y
+    return [(y, a, b)]
+
+
 def all_jobs() -> list[Job]:
     make = partial(data.samples, 1000, 50, "normal", 2)
     jobs = {
@@ -41,7 +48,12 @@ def all_jobs() -> list[Job]:
             lambda y, a, b, folds: rankroc.auc_difference(y, a, b, folds=folds).pvalue, _with_folds
         )
     }
-    return [
+    singles = [
         Job(f"default-{name}-1000", "normal", make, contenders, (None, None))
         for name, contenders in jobs.items()
     ]
+    batches = [
+        Job(f"default-{name}-batch-60", "normal", _batch, jobs[name], (None, None), VECTORS)
+        for name in ("interval", "test", "paired", "unpaired")
+    ]
+    return singles + batches

@@ -16,6 +16,9 @@ namespace {
 constexpr std::size_t kMostNumbers = 16;
 constexpr std::size_t kBlock = 1 << 15;  // The elements between two looks for Ctrl-C.
 constexpr double kElementCost = 50;      // In nanoseconds.
+// The elements that are gathered at once. A struct that is read just after its fields were
+// written would stall.
+constexpr std::size_t kTile = 32;
 
 struct Formula {
   std::size_t inputs, outputs;
@@ -59,7 +62,7 @@ py::object on_floats(const Formula& formula, const double* inputs) {
 
 py::object on_arrays(const Formula& formula, PyObject* const* arguments) {
   using Converted = py::array_t<double, py::array::c_style | py::array::forcecast>;
-  double inputs[kMostNumbers];
+  double inputs[kMostNumbers]{};
   std::vector<std::pair<std::size_t, Converted>> arrays;  // Each with its place among the inputs.
   std::vector<py::ssize_t> shape;
   bool alike = true;
@@ -80,9 +83,9 @@ py::object on_arrays(const Formula& formula, PyObject* const* arguments) {
   }
   if (arrays.empty()) return on_floats(formula, inputs);
   if (!alike) {
-    py::list given;
-    for (const auto& entry : arrays) given.append(entry.second);
-    const py::sequence full = py::module_::import("numpy").attr("broadcast_arrays")(*given);
+    py::list unequal;
+    for (const auto& entry : arrays) unequal.append(entry.second);
+    const py::sequence full = py::module_::import("numpy").attr("broadcast_arrays")(*unequal);
     for (std::size_t j = 0; j < arrays.size(); ++j) arrays[j].second = Converted(full[j]);
     shape.assign(arrays[0].second.shape(), arrays[0].second.shape() + arrays[0].second.ndim());
   }
@@ -94,15 +97,22 @@ py::object on_arrays(const Formula& formula, PyObject* const* arguments) {
   for (std::size_t k = 0; k < formula.outputs; ++k)
     targets[k] = results.emplace_back(shape).mutable_data();
   const auto size = std::size_t(results[0].size());
+  double given[kTile][kMostNumbers], outputs[kTile][kMostNumbers];
+  for (std::size_t i = 0; i < std::min(kTile, size); ++i)
+    std::copy_n(inputs, kMostNumbers, given[i]);
   const Execution alone = py::make_tuple(1, py::none());
   for (std::size_t start = 0; start < size; start += kBlock) {
     const std::size_t end = std::min(size, start + kBlock);
     execute(alone, kElementCost * double(end - start), 1, [&](const Worker&) {
-      double outputs[kMostNumbers];
-      for (std::size_t i = start; i < end; ++i) {
-        for (std::size_t j = 0; j < arrays.size(); ++j) inputs[arrays[j].first] = sources[j][i];
-        formula.apply(inputs, outputs);
-        for (std::size_t k = 0; k < formula.outputs; ++k) targets[k][i] = outputs[k];
+      for (std::size_t first = start; first < end; first += kTile) {
+        const std::size_t count = std::min(kTile, end - first);
+        for (std::size_t j = 0; j < arrays.size(); ++j) {
+          for (std::size_t i = 0; i < count; ++i) given[i][arrays[j].first] = sources[j][first + i];
+        }
+        for (std::size_t i = 0; i < count; ++i) formula.apply(given[i], outputs[i]);
+        for (std::size_t k = 0; k < formula.outputs; ++k) {
+          for (std::size_t i = 0; i < count; ++i) targets[k][first + i] = outputs[i][k];
+        }
       }
     });
     if (PyErr_CheckSignals() != 0) throw py::error_already_set();

@@ -1,4 +1,4 @@
-// A constructor for named tuples that runs no Python code. A small call makes a dozen of them, and
+// Named tuples that are made and read without Python code. A small call makes a dozen of them, and
 // their own constructor would take longer than its counting.
 #include "bindings/bindings.hpp"
 

@@ -20,10 +20,11 @@ def combined(records: Sequence[T], combine: Callable[[list[Any]], object]) -> T:
 
 
 def _mapped(record: Any, change: Callable[[Any], object]) -> Any:
-    """As `combined` for one record, in a third of the time."""
+    """As `combined` for one record."""
     if not isinstance(record, tuple):
         return None if record is None else change(record)
-    return tuple.__new__(type(record), [_mapped(field, change) for field in record])
+    fields = [change(x) if type(x) is np.ndarray else _mapped(x, change) for x in record]
+    return tuple.__new__(type(record), fields)
 
 
 def pick(record: T, index: Array | int) -> T:

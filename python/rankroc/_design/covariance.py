@@ -172,7 +172,8 @@ def covariances(parts: list[VariancePart]) -> tuple[Floats, Floats, Floats]:
     covariance = sum(others, first_part)
     sums = covariance.diagonal() + covariance.diagonal()[:, None]
     variances = sums - 2 * covariance
-    for i, j in zip(*np.nonzero(np.triu(variances < 1e-7 * sums, 1)), strict=True):
+    order = np.arange(len(sums))
+    for i, j in zip(*((variances < 1e-7 * sums) & (order[:, None] < order)).nonzero(), strict=True):
         gaps = ((factor, totals[i] - totals[j]) for factor, totals in parts)
         variances[i, j] = variances[j, i] = sum(factor * (gap @ gap) for factor, gap in gaps)
     variances[variances < NEGLIGIBLE] = 0

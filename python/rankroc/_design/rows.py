@@ -1,5 +1,6 @@
 """Which rows of a sample count, class by class."""
 
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -29,7 +30,7 @@ def rows_by_class(sample: Sample) -> RowsByClass:
 def in_classes(members: list[Array], frequencies: Array | None) -> RowsByClass:
     """Join each class's rows."""
     places = np.concatenate(members, dtype=np.uint32, casting="unsafe")
-    ends = np.cumsum([len(rows) for rows in members]).tolist()
+    ends = list(accumulate(map(len, members)))
     return RowsByClass(
         places,
         list(map(slice, [0, *ends[:-1]], ends)),

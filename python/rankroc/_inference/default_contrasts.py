@@ -113,12 +113,13 @@ def default_contrast(
     )
     df = satterthwaite(parts, [source.df for source in sources])
     pivot = Pivot(estimates, df, variances, down, variances, up, (abs(rows) * far).max(axis=1))
-    pvalues = np.asarray(pvalue(statistics := np.asarray(pivot.statistic(0.0)), df, "two-sided"))
     _, scales, directions = np.linalg.svd(
         rows / np.maximum(abs(rows).max(axis=1, keepdims=True), NEGLIGIBLE), full_matrices=False
     )
     basis = directions[scales > 1e-10 * scales[0]]
     if len(basis) == 1 or len(basis) > min(source.df for source in sources):
+        statistics = np.asarray(pivot.statistic(0.0))
+        pvalues = np.asarray(pvalue(statistics, df, "two-sided"))
         row = int(abs(statistics).argmax())
         test = (
             bonferroni(statistics, pvalues)
@@ -148,7 +149,7 @@ def supports_joint_test(joint: JointMoments) -> bool:
     """Whether the covariance rests on more subjects than there are contrasts among all markers."""
     if joint.half_widths is not None and np.isinf(joint.half_widths).any():
         return False  # An infinite estimate has no covariance.
-    return bool(len(joint.covariance) - 1 <= np.nanmin(cautious_df(joint.each), initial=INF))
+    return bool(len(joint.covariance) - 1 <= np.fmin.reduce(cautious_df(joint.each), initial=INF))
 
 
 def bonferroni(statistics: Floats, pvalues: Floats) -> JointTest:

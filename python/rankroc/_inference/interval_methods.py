@@ -79,8 +79,8 @@ class IntervalMethod(NamedTuple):
 
 def default_moments(request: Request) -> tuple[Moments, Floats | None]:
     """Return cautious moments from folds, influences or the bootstrap, and any replicates."""
-    statistic, cohort, _, options, execution = request
-    replicates = None
+    statistic, cohort, options = request.statistic, request.cohort, request.options
+    execution, replicates = request.execution, None
     if cohort.design.folds is not None:
         moments = fold_moments(statistic, cohort, execution)
     elif options is None:

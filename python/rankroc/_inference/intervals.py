@@ -5,7 +5,7 @@ from typing import TypeAlias
 from rankroc._design.moments import Difference, Moments
 from rankroc._inference.scales import Limits, Scale
 from rankroc._inputs.options import USUAL_CONFIDENCE, Confidence
-from rankroc._scalars import INF, absolute, clip, where
+from rankroc._scalars import INF, absolute, greater, lesser, where
 from rankroc._types import Flags
 from rankroc._warnings import ONE_MEMBER, warn_where
 
@@ -23,7 +23,7 @@ def bounded(limits: Limits, bounds: Bounds, confidence: Confidence) -> Limits:
     low, high, (least, greatest) = limits.low, limits.high, bounds
     if type(low) is float and least <= low <= high <= greatest and confidence is USUAL_CONFIDENCE:
         return limits
-    low, high = clip(low, least, greatest), clip(high, least, greatest)
+    low, high = lesser(greater(low, least), greatest), lesser(greater(high, least), greatest)
     if confidence.alternative == "greater":
         high = where(high >= low, greatest, high)
     elif confidence.alternative == "less":

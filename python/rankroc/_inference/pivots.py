@@ -49,28 +49,28 @@ class Pivot(NamedTuple):
 
     def statistic(self, value: Numbers) -> Numbers:
         """Return the test statistic for a value."""
-        estimate, df, below, slope_below, above, slope_above, far = self
         return _core.pivot_statistic(
-            estimate, df, below, slope_below, above, slope_above, far, value
-        )
+            self.estimate, self.df, self.variance_below, self.slope_below,
+            self.variance_above, self.slope_above, self.far_slope, value,
+        )  # fmt: skip
 
     def limits(self, tail: float) -> Limits:
         """Return the values at which the statistic is critical."""
-        estimate, df, below, slope_below, above, slope_above, far = self
         low, high = _core.pivot_limits(
-            estimate, df, below, slope_below, above, slope_above, far, quantile(tail, df)
-        )
+            self.estimate, self.df, self.variance_below, self.slope_below,
+            self.variance_above, self.slope_above, self.far_slope, quantile(tail, self.df),
+        )  # fmt: skip
         return Limits(low, high)
 
 
 def paired_pivot(difference: Difference) -> Pivot:
     """Return the pivot of two AUCs on the same subjects."""
-    estimate, variance, df, sizes, by_class, a, b, _, _, _ = difference
-    n_positives, n_negatives, _, (m, n), _ = sizes
-    positive, negative = by_class or (NAN, NAN)
+    sizes = difference.sizes
+    (m, n), (positive, negative) = sizes.effective, difference.class_variances or (NAN, NAN)
     fields = _core.paired_pivot(
-        estimate, df, a, b, variance, m, n, n_positives, n_negatives, positive, negative
-    )
+        difference.estimate, difference.df, difference.a, difference.b, difference.variance,
+        m, n, sizes.n_positives, sizes.n_negatives, positive, negative,
+    )  # fmt: skip
     return Pivot(*fields)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from rankroc import _core
 from rankroc._core import mover_distance as mover_distance
-from rankroc._design.moments import Difference, Moments, small_sample_df
+from rankroc._design.moments import Moments, small_sample_df
 from rankroc._inference.distributions import normal_quantile, quantile
 from rankroc._records import pick
 from rankroc._scalars import INF, NAN, clip, special, sqrt, where
@@ -35,7 +35,7 @@ class Scale(NamedTuple):
     pivot: Callable[[Moments, float], tuple[Numbers, Numbers]]
 
 
-def wald_limits(moments: Moments | Difference, tail: float) -> Limits:
+def wald_limits(moments: Moments, tail: float) -> Limits:
     """Return estimate -/+ t * standard error."""
     half_width = quantile(tail, moments.df) * sqrt(moments.variance)
     return Limits(moments.estimate - half_width, moments.estimate + half_width)

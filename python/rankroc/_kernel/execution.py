@@ -55,7 +55,7 @@ def run(
     If `lenient`, vectors that lack a class give NaN with no error or warning.
     A `heavy` function takes many passes, so even one short vector is worth threads.
     """
-    workers, progress, quiet = execution
+    workers, progress = execution.workers, execution.progress
     short = not heavy and sample.rows * (math.prod(sample.shape) if sample.shape else 1) <= SHORT
     try:
         if short and workers is None and progress is None:
@@ -66,7 +66,7 @@ def run(
                 fields, one_class = function(sample, (threads, bar), *arguments)
     except _core.BadInputError as error:
         raise explain(sample, error.args[0]) from None
-    if one_class and not (lenient or quiet):
+    if one_class and not (lenient or execution.quiet):
         refusal = one_class_error(sample)
         if refusal is not None:
             raise refusal

@@ -122,7 +122,7 @@ class MultipleComparison(Result):
 
     def _pair_in(self, row: Array) -> tuple[int | None, float]:
         """Find the pair whose difference a row is a multiple of, and the factor."""
-        used = np.flatnonzero(row).tolist()
+        used = row.nonzero()[0].tolist()
         if len(used) != 2 or row.sum():
             return None, float(len(used))
         (i, j), count = used, len(self.names)

@@ -265,7 +265,7 @@ def read_question(
 
 def settled(question: Question, study: Study) -> Question:
     """Choose the default method for some data, or check that the named one suits them."""
-    statistic, named, confidence, margin, options, execution, correlation, numbers = question
+    statistic, named, options = question.statistic, question.method, question.options
     if study.blocks[0][0].design.folds is not None:
         name = for_folds(named or None, COMPARISON_METHODS)
     elif statistic is WHOLE_AUC and not named:  # The commonest calls are spared the search.
@@ -274,7 +274,10 @@ def settled(question: Question, study: Study) -> Question:
         name = choose_method(named or None, COMPARISON_METHODS, statistic, study)
     if options is not None and not COMPARISON_METHODS[name].resamples:
         options = None
-    return Question(statistic, name, confidence, margin, options, execution, correlation, numbers)
+    return Question(
+        statistic, name, question.confidence, question.margin, options,
+        question.execution, question.correlation, question.numbers,
+    )  # fmt: skip
 
 
 def study_of_markers(
@@ -299,7 +302,6 @@ def comparison_fields(
     reason: str,
 ) -> dict[str, object]:
     """Return the fields of a `Comparison`, but for those of its design."""
-    # Fields are read by name, since unpacking a named tuple takes longer.
     limits, outcome, confidence = conclusion.limits, conclusion.outcome, question.confidence
     estimate, sizes, df = difference.estimate, difference.sizes, outcome.df
     m, n, omitted = counts(sizes.n_positives), counts(sizes.n_negatives), counts(sizes.n_omitted)

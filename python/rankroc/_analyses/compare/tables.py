@@ -75,7 +75,8 @@ def tabulate(
     if question.method == FOLD_METHOD:
         aucs = fold_joint(WHOLE_AUC, many.plain, execution.again())
     warn_of_one_member(aucs.each)
-    first, second = (places.astype(np.int16) for places in np.triu_indices(len(names), 1))
+    order = np.arange(len(names))
+    first, second = (places.astype(np.int16) for places in (order[:, None] < order).nonzero())
     with_limits = with_caution(WHOLE_AUC, many.plain, aucs, execution)
     joint: JointMoments | None
     if is_of_counts(question):

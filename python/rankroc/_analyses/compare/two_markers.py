@@ -267,7 +267,7 @@ def delong_test(
     confidence = read_confidence(confidence_level, alternative)
     margin = None if margin is None else checked_margin(margin, 1.0)
     execution = execution_of(workers, progress)
-    question = Question(WHOLE_AUC, "delong", confidence, margin, None, execution)
+    question = Question(WHOLE_AUC, "delong", confidence, margin, None, execution, None, ())
     return _answer(question, study, directions)
 
 
@@ -363,15 +363,14 @@ def _numbers_of(study: Study) -> list[ScoreNumbers | None]:
 
 
 def _answer(question: Question, study: Study, directions: tuple[str, str]) -> Comparison:
-    blocks, kind, reason = study
-    first = blocks[0][0]
+    first = study.blocks[0][0]
     sample, design = first.sample, first.design
     if question.method != "delong" or design.folds is not None:
         question = settled(question, study)
     difference, conclusion = COMPARISON_METHODS[question.method].compare(question, study)
-    fields = comparison_fields(question, difference, conclusion, kind, reason)
+    fields = comparison_fields(question, difference, conclusion, study.kind, study.reason)
     if len(first.members) == 1:
-        fields.update(design_fields(blocks))
+        fields.update(design_fields(study.blocks))
     elif design is not INDEPENDENT or sample.weights is not None:
         fields.update(cohort_fields(first, difference.sizes))
     fields["direction"] = directions
