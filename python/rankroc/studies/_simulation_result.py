@@ -67,7 +67,7 @@ class Simulation(Table):
             parts.append(shown.pop("model")[0])
         if not np.isnan(self.true_value).all():
             shown["true_value"] = self.true_value
-        for name in MEASURES:
+        for name in filter(self._columns.__contains__, MEASURES):  # A stored one may have fewer.
             wanted = name != "mean" or np.isnan(self.bias[~np.isnan(self.mean)]).any()
             if wanted and name != "failed" and not np.isnan(self[name]).all():
                 shown[name] = _with_errors(self[name], self[f"{name}_error"])
