@@ -24,6 +24,12 @@ void check_regression(std::size_t rows, std::size_t count, int kind) {
   for (std::size_t k = 0; k < count; ++k) predictors[k].data += k * sizeof(double);
   const Subjects subjects =
       read_subjects({}, rows, {Dtype::kFloat64, {}}, {column_of(labels, Dtype::kFloat64)});
+  if (kind % 2) {  // Too nearly collinear for single precision.
+    for (std::size_t i = 0; i < rows; ++i) {
+      for (std::size_t k = 3; k < count; k += 2)
+        x[i * count + k] = x[i * count + k - 1] + x[i * count + k] / 100;
+    }
+  }
   for (const Routines* supported : supported_routines()) {
     cap_instruction_set(supported->name);
     Team team(3);

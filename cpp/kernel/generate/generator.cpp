@@ -11,6 +11,8 @@ namespace {
 
 // A thread takes about this many scores at a time.
 constexpr std::size_t kTaskScores = 64 * kSegment;
+// One segment of thousands of correlated markers takes seconds.
+constexpr std::size_t kMarkersPerCheck = 64;
 // weighted_sum() goes past the end of a segment.
 constexpr std::size_t kNoiseStride = kSegment + kSumsPerStep;
 
@@ -45,7 +47,8 @@ class SegmentWriter {
   }
 
   // Marker k's scores go to scores + k * stride.
-  void write(Places places, double* scores, std::size_t stride, Class* drawn_classes) {
+  void write(const Worker& worker, Places places, double* scores, std::size_t stride,
+             Class* drawn_classes) {
     if (layout_.clusters) number_clusters(places);
     const Class* classes = layout_.classes ? fixed_classes(places) : draw_classes(places);
     if (!layout_.classes) std::memcpy(drawn_classes, classes, places.count);
@@ -53,6 +56,7 @@ class SegmentWriter {
       copy_from_pilot(places, classes, scores, stride);
     } else {
       for (std::size_t k = 0; k < markers_; ++k) {
+        if (k % kMarkersPerCheck == kMarkersPerCheck - 1) worker.check();
         const MarkerModel& marker = generator_.markers[k];
         routines().move_positives(noise(places, k), classes, marker.shift, marker.scale,
                                   places.count, scores + k * stride);
@@ -60,8 +64,9 @@ class SegmentWriter {
     }
     for (std::size_t k = 0; k < markers_; ++k) {
       const std::vector<double>& cuts = generator_.markers[k].cuts;
-      if (!cuts.empty())
-        routines().rate(cuts.data(), cuts.size(), places.count, scores + k * stride);
+      if (cuts.empty()) continue;
+      if (k % kMarkersPerCheck == kMarkersPerCheck - 1) worker.check();
+      routines().rate(cuts.data(), cuts.size(), places.count, scores + k * stride);
     }
   }
 
@@ -202,16 +207,17 @@ void generate(const Worker& worker, const Generator& generator, const StudyLayou
   const std::size_t segments = (stop - 1) / kSegment - first / kSegment + 1;
   const std::size_t per_task =
       std::max<std::size_t>(1, kTaskScores / kSegment / generator.markers.size());
-  worker.each_range(segments, per_task, [&](std::size_t skipped, std::size_t count, const Worker&) {
-    SegmentWriter writer(generator, layout, studies.seed);
-    for (std::size_t k = 0; k < count; ++k) {
-      const std::uint64_t segment_start = (first / kSegment + skipped + k) * kSegment;
-      const std::uint64_t start = std::max(first, segment_start);
-      const std::size_t done = start - first;
-      writer.write({start, std::size_t(std::min(stop, segment_start + kSegment) - start)},
-                   scores + done, places, classes ? classes + done : nullptr);
-    }
-  });
+  worker.each_range(
+      segments, per_task, [&](std::size_t skipped, std::size_t count, const Worker& task) {
+        SegmentWriter writer(generator, layout, studies.seed);
+        for (std::size_t k = 0; k < count; ++k) {
+          const std::uint64_t segment_start = (first / kSegment + skipped + k) * kSegment;
+          const std::uint64_t start = std::max(first, segment_start);
+          const std::size_t done = start - first;
+          writer.write(task, {start, std::size_t(std::min(stop, segment_start + kSegment) - start)},
+                       scores + done, places, classes ? classes + done : nullptr);
+        }
+      });
 }
 
 }  // namespace rankroc

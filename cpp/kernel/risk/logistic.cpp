@@ -1,21 +1,28 @@
 #include "kernel/risk/logistic.hpp"
 
+#include <numbers>
+
 #include "kernel/simd/dispatch.hpp"
 
 namespace rankroc {
 
-LogisticFitter::LogisticFitter(const Worker& worker, const LogisticModel& model)
+LogisticFitter::LogisticFitter(const Worker& worker, const LogisticModel& model,
+                               const double* magnitudes)
     : worker_(worker),
       model_(model),
       terms_(model.terms),
-      memory_((5 + terms_) * terms_ + 2 * logistic_sums_size(terms_)) {
+      memory_((6 + terms_) * terms_ + 2 * logistic_sums_size(terms_)) {
   double* next = memory_.data();
-  for (double** line : {&at_, &trial_, &step_, &magnitudes_, &scratch_})
+  for (double** line : {&at_, &trial_, &step_, &magnitudes_, &scratch_, &diagonal_})
     *line = std::exchange(next, next + terms_);
   for (double** sums : {&sums_, &trial_sums_})
     *sums = std::exchange(next, next + logistic_sums_size(terms_));
   factors_ = next;
   for (std::size_t k = 0; k < terms_; ++k) magnitudes_[k] = k == 0;
+  if (magnitudes) {
+    std::copy_n(magnitudes, terms_ - 1, magnitudes_ + 1);
+    return;
+  }
   worker.limited_to(1).each_range(
       model.rows, kMaxLeaf, [&](std::size_t first, std::size_t n, const Worker&) {
         for (std::size_t k = 1; k < terms_; ++k) {
@@ -45,18 +52,17 @@ void LogisticFitter::evaluate(const double* coefficients, bool with_information,
 }
 
 void LogisticFitter::factorise() {
-  for (std::size_t k = 0; k < terms_; ++k) {
-    double* line = factors_ + k * terms_;
-    double pivot = information(k, k);
-    for (std::size_t j = 0; j < k; ++j) {
-      const double* earlier = factors_ + j * terms_;
-      double rest = information(k, j);
-      for (std::size_t i = 0; i < j; ++i) rest -= scratch_[i] * earlier[i];
-      scratch_[j] = rest;
-      line[j] = rest * earlier[j];
-      pivot -= rest * line[j];
+  std::copy_n(sums_ + 2 * terms_, terms_ * terms_, factors_);
+  for (std::size_t j = 0; j < terms_; ++j) {
+    double* __restrict column = factors_ + j * terms_;
+    diagonal_[j] = sums_[(2 + j) * terms_ + j];
+    const double scale = column[j] = column[j] > 1e-13 * diagonal_[j] ? 1 / column[j] : NAN;
+    for (std::size_t k = j + 1; k < terms_; ++k) column[k] = factors_[k * terms_ + j] * scale;
+    for (std::size_t k = j + 1; k < terms_; ++k) {
+      double* __restrict line = factors_ + k * terms_;
+      const double rest = std::exchange(line[j], column[k]);
+      for (std::size_t i = j + 1; i <= k; ++i) line[i] -= rest * column[i];
     }
-    line[k] = pivot > 1e-13 * information(k, k) ? 1 / pivot : NAN;
   }
 }
 
@@ -65,13 +71,17 @@ void LogisticFitter::find_step() {
   solve(step_);
 }
 
+// Multiplies by the inverse of L. The values before `first` are zero.
+void LogisticFitter::solve_lower(double* values, std::size_t first) const {
+  for (std::size_t j = first; j < terms_; ++j) {
+    const double known = values[j], *column = factors_ + j * terms_;
+    for (std::size_t k = j + 1; k < terms_; ++k) values[k] -= column[k] * known;
+  }
+}
+
 // Multiplies by the inverse of the information.
 void LogisticFitter::solve(double* values) const {
-  for (std::size_t k = 1; k < terms_; ++k) {
-    double rest = values[k];
-    for (std::size_t j = 0; j < k; ++j) rest -= factors_[k * terms_ + j] * values[j];
-    values[k] = rest;
-  }
+  solve_lower(values, 0);
   for (std::size_t k = terms_; k--;) {
     double rest = values[k] * factors_[k * terms_ + k];
     for (std::size_t j = terms_; --j > k;) rest -= factors_[j * terms_ + k] * values[j];
@@ -85,11 +95,28 @@ double LogisticFitter::covariance(std::size_t j, std::size_t k) const {
   return scratch_[j];
 }
 
+// No inflation exceeds this. The covariates' correlations have no eigenvalue below their
+// determinant over e, and means other than zero inflate the variances by no more than `offsets`.
+double LogisticFitter::inflation_bound() const {
+  double bound = std::numbers::e * diagonal_[0] * factors_[0], offsets = 1;
+  for (std::size_t k = 1; k < terms_; ++k) {
+    const double of_mean = factors_[k] * factors_[k] * diagonal_[0],
+                 centred = diagonal_[k] - of_mean;
+    bound *= centred * factors_[k * terms_ + k];
+    offsets += of_mean / centred;
+  }
+  return bound * offsets;
+}
+
 bool LogisticFitter::is_inflated(double most) const {
-  double bound = 1;  // The inverse determinant of the correlations, which no inflation exceeds.
-  for (std::size_t k = 0; k < terms_; ++k) bound *= information(k, k) * factors_[k * terms_ + k];
-  for (std::size_t k = 0; k < terms_ && !(bound <= most); ++k) {
-    if (!(covariance(k, k) * information(k, k) <= most)) return true;
+  if (inflation_bound() <= most) return false;
+  for (std::size_t k = 0; k < terms_; ++k) {
+    for (std::size_t i = k; i < terms_; ++i) scratch_[i] = i == k;
+    solve_lower(scratch_, k);
+    double variance = 0;
+    for (std::size_t i = k; i < terms_; ++i)
+      variance += scratch_[i] * scratch_[i] * factors_[i * terms_ + i];
+    if (!(variance * diagonal_[k] <= most)) return true;
   }
   return false;
 }
@@ -116,8 +143,9 @@ bool LogisticFitter::climb(Limits limits) {
     double move = 0;
     for (std::size_t k = 0; k < terms_; ++k) move += std::abs(step_[k]) * magnitudes_[k];
     if (!std::isfinite(move)) break;
-    // With stale information the error shrinks by a ratio, where it would be squared.
-    const bool is_last = move < limits.settled && !(is_stale && move * move > 1e-9 * last_move);
+    // With stale or rough information the error shrinks by a ratio, where it would be squared.
+    const bool is_linear = is_stale || model_.rough_covariates;
+    const bool is_last = move < limits.settled && !(is_linear && move * move > 1e-9 * last_move);
     const double share = is_last ? 1 : std::min(stretch, radius / move);
     for (std::size_t k = 0; k < terms_; ++k) trial_[k] = at_[k] + share * step_[k];
     if (is_last) {

@@ -23,7 +23,9 @@ class LogisticFitter {
     double nearly_settled;
   };
 
-  LogisticFitter(const Worker& worker, const LogisticModel& model);
+  // `magnitudes` are the covariates' largest, if the caller has them.
+  LogisticFitter(const Worker& worker, const LogisticModel& model,
+                 const double* magnitudes = nullptr);
 
   // Evaluates the model at some coefficients. Those not given are zero.
   void start_at(std::span<const double> coefficients = {});
@@ -43,19 +45,21 @@ class LogisticFitter {
   bool is_inflated(double most) const;
 
  private:
-  double information(std::size_t k, std::size_t j) const { return sums_[(2 + k) * terms_ + j]; }
   double ascent(const double* sums) const;
   void evaluate(const double* coefficients, bool with_information, double* sums) const;
   void factorise();
   void find_step();
+  void solve_lower(double* values, std::size_t first) const;
   void solve(double* values) const;
+  double inflation_bound() const;
 
   const Worker worker_;
   const LogisticModel model_;
   std::size_t terms_;
   Buffer<double> memory_;
   double *at_, *trial_, *step_, *magnitudes_, *scratch_, *sums_, *trial_sums_;
-  double* factors_;  // The information as L D L': L below the diagonal, and 1 / D on it.
+  double* diagonal_;  // Of the information that was last factorised.
+  double* factors_;   // That information as L D L': L below the diagonal, 1 / D on it, L' above.
 };
 
 }  // namespace rankroc

@@ -12,10 +12,16 @@ namespace {
 
 // Beyond this variance inflation factor, rounding would decide the coefficients.
 constexpr double kMostInflation = 1e9;
+// Up to this one, information in single precision still gives steps that are right to about 1e-3.
+constexpr double kMostRoughInflation = 1000;
+// With fewer terms, the information is too little of the work to be worth rounding.
+constexpr std::size_t kFewestRoughTerms = 10;
 // The error left in the log odds is about 1e-9.
 constexpr double kSettled = 1e-5, kNearlySettled = 1e-2;
 // Few fits need more passes than this, unless the classes are separated.
 constexpr int kUsualPasses = 10;
+// More would push the study being fitted out of the second cache.
+constexpr std::size_t kMostFetchedBytes = 256 << 10;
 
 // Up to kBlockRows values, less `centre`.
 void read_numbers(const Column& column, std::size_t first, std::size_t n, double centre,
@@ -48,51 +54,107 @@ double central_value(const Column& column, std::size_t rows) {
   return std::max(std::min(x[0], x[1]), std::min(std::max(x[0], x[1]), x[2]));
 }
 
-// A column of doubles for each predictor.
+// A column of numbers for each predictor.
+template <class T>
 class Covariates {
  public:
   Covariates(std::size_t count, std::size_t rows) : columns_(count) {
-    const std::size_t pitch = ((rows + 7) / 8 | 1) * 8;  // Odd, to spread over the cache's sets.
-    values_ = Buffer<double>(count * pitch);
+    constexpr std::size_t kLine = 64 / sizeof(T);
+    // An odd number of cache lines, to spread over the cache's sets.
+    const std::size_t pitch = ((rows + kLine - 1) / kLine | 1) * kLine;
+    values_ = Buffer<T>(count * pitch);
     for (std::size_t k = 0; k < count; ++k) columns_[k] = values_.data() + k * pitch;
   }
 
-  double* operator[](std::size_t k) const { return columns_[k]; }
-  LogisticModel model(const Class* classes, std::size_t rows) const {
-    return {classes, rows, columns_.size() + 1, columns_.data(), nullptr};
+  T* operator[](std::size_t k) const { return columns_[k]; }
+  T* const* columns() const { return columns_.data(); }
+
+ private:
+  Buffer<T> values_;
+  Buffer<T*> columns_;
+};
+
+// Whether the predictors are a matrix of doubles, with its rows end to end.
+bool is_matrix(std::span<const Column> predictors) {
+  for (std::size_t k = 0; k < predictors.size(); ++k) {
+    const Column& column = predictors[k];
+    if (column.type != Dtype::kFloat64 || column.swapped ||
+        column.stride != std::ptrdiff_t(predictors.size() * sizeof(double)) ||
+        column.data != predictors[0].data + k * sizeof(double))
+      return false;
+  }
+  return !predictors.empty();
+}
+
+// A batch's next matrix mostly follows this one. Fetching memory that is not there does no harm.
+Upcoming next_study(std::span<const Column> predictors, std::size_t rows) {
+  const std::size_t bytes = rows * predictors.size() * sizeof(double);
+  if (!is_matrix(predictors) || rows > kMaxLeaf || bytes > kMostFetchedBytes) return {};
+  const auto end = reinterpret_cast<std::uintptr_t>(predictors[0].at(rows));
+  return {end, end + bytes};
+}
+
+// Reads the predictors, less their centres, a few rows at a time.
+class PredictorReader {
+ public:
+  PredictorReader(std::span<const Column> predictors, std::size_t rows, const double* centres)
+      : predictors_(predictors),
+        rows_(rows),
+        centres_(centres),
+        is_matrix_(is_matrix(predictors)) {}
+
+  // Rows [first, first + n) go to the covariates from row `to` on.
+  void read(std::size_t first, std::size_t n, const Covariates<double>& covariates,
+            std::size_t to) const {
+    const std::size_t count = predictors_.size();
+    std::size_t done = 0;
+    if (is_matrix_) {
+      const std::size_t spare_rows = (7 + count - 1) / count, left = rows_ - first;
+      done = std::min(n, left - std::min(left, spare_rows)) / 8 * 8;
+      routines().centre_columns(predictors_[0].at(first), done, count, centres_,
+                                covariates.columns(), to);
+    }
+    for (std::size_t k = 0; k < count && done < n; ++k)
+      read_numbers(predictors_[k], first + done, n - done, centres_[k], covariates[k] + to + done);
   }
 
  private:
-  Buffer<double> values_;
-  Buffer<double*> columns_;
+  std::span<const Column> predictors_;
+  std::size_t rows_;
+  const double* centres_;
+  bool is_matrix_;
 };
 
 // A covariate is (predictor - centre) * scale, so that neither origin nor unit upsets the fit.
-struct Standard {
-  double centre, magnitude, scale;
+struct Standards {
+  explicit Standards(std::size_t count) : centres(count), scales(count), magnitudes(count) {}
+  Buffer<double> centres, scales;
+  Buffer<double> magnitudes;  // The largest of each covariate.
 };
 
 // Returns false if a value is not finite.
 bool standardise(const Worker& worker, std::span<const Column> predictors, std::size_t rows,
-                 const Covariates& covariates, Standard* standards) {
+                 const Covariates<double>& covariates, const Standards& standards) {
+  const auto& [centres, scales, magnitudes] = standards;
   for (std::size_t k = 0; k < predictors.size(); ++k)
-    standards[k] = {central_value(predictors[k], rows), 0, 1};
+    centres[k] = central_value(predictors[k], rows), scales[k] = 1, magnitudes[k] = 0;
+  const PredictorReader reader(predictors, rows, centres.data());
   const std::size_t step = rows_per_read(predictors.size());
   for (std::size_t first = 0; first < rows; first += step) {
     if (first && first % kMaxLeaf == 0) worker.check();
     const std::size_t n = std::min(step, rows - first);
+    reader.read(first, n, covariates, first);
     for (std::size_t k = 0; k < predictors.size(); ++k) {
-      read_numbers(predictors[k], first, n, standards[k].centre, covariates[k] + first);
       const double most = routines().largest_magnitude(covariates[k] + first, n);
       if (!std::isfinite(most)) return false;
-      standards[k].magnitude = std::max(standards[k].magnitude, most);
+      magnitudes[k] = std::max(magnitudes[k], most);
     }
   }
   for (std::size_t k = 0; k < predictors.size(); ++k) {
-    Standard& own = standards[k];
-    if (own.magnitude == 0 || (0x1p-30 < own.magnitude && own.magnitude < 0x1p30)) continue;
-    own.scale = std::ldexp(1, -std::max(std::ilogb(own.magnitude), -1000));
-    worker.in_order(rows, [&](std::size_t i) { covariates[k][i] *= own.scale; });
+    if (magnitudes[k] == 0 || (0x1p-30 < magnitudes[k] && magnitudes[k] < 0x1p30)) continue;
+    const double scale = scales[k] = std::ldexp(1, -std::max(std::ilogb(magnitudes[k]), -1000));
+    magnitudes[k] *= scale;
+    worker.in_order(rows, [&](std::size_t i) { covariates[k][i] *= scale; });
   }
   return true;
 }
@@ -111,19 +173,47 @@ void discriminant(const LogisticFitter& at_zero, Counts counts, double* coeffici
   coefficients[0] += shares[0] + gain * (0.5 - midpoint);
 }
 
-FitStatus fit(const Worker& worker, const LogisticModel& model, Counts counts,
-              double* coefficients) {
-  if (!counts.of[kNegative] || !counts.of[kPositive]) return FitStatus::kSeparated;
-  LogisticFitter fitter(worker, model);
+// Climbs from the discriminant, for the usual number of passes at most.
+FitStatus fit_quickly(const Worker& worker, const LogisticModel& model, const double* magnitudes,
+                      Counts counts, double* coefficients) {
+  const bool is_rough = model.rough_covariates;
+  LogisticFitter fitter(worker, model, magnitudes);
   fitter.start_at();
-  if (fitter.is_inflated(kMostInflation)) return FitStatus::kCollinear;
+  if (fitter.is_inflated(is_rough ? kMostRoughInflation : kMostInflation))
+    return FitStatus::kCollinear;
   discriminant(fitter, counts, coefficients);
   fitter.start_at({coefficients, model.terms});
-  if (!fitter.climb({kUsualPasses, kSettled, kNearlySettled})) {
-    if (is_separated(worker, model)) return FitStatus::kSeparated;
-    fitter.start_at();
-    if (!fitter.climb({200, kSettled, 0})) return FitStatus::kNotConverged;
-  }
+  if (!fitter.climb({kUsualPasses, kSettled, kNearlySettled})) return FitStatus::kNotConverged;
+  if (is_rough && fitter.is_inflated(kMostRoughInflation)) return FitStatus::kCollinear;
+  std::ranges::copy(fitter.coefficients(), coefficients);
+  return FitStatus::kConverged;
+}
+
+// With the information in single precision. kCollinear means only that this is too coarse.
+FitStatus fit_roughly(const Worker& worker, LogisticModel model, const double* magnitudes,
+                      Counts counts, double* coefficients) {
+  const Covariates<float> rough(model.terms - 1, model.rows);
+  worker.each_range(model.rows, kMaxLeaf, [&](std::size_t first, std::size_t n, const Worker&) {
+    for (std::size_t k = 0; k + 1 < model.terms; ++k)
+      routines().round_to_floats(model.covariates[k] + first, n, rough[k] + first);
+  });
+  model.rough_covariates = rough.columns();
+  return fit_quickly(worker, model, magnitudes, counts, coefficients);
+}
+
+FitStatus fit(const Worker& worker, const LogisticModel& model, const double* magnitudes,
+              Counts counts, double* coefficients) {
+  if (!counts.of[kNegative] || !counts.of[kPositive]) return FitStatus::kSeparated;
+  FitStatus status = FitStatus::kCollinear;
+  if (model.terms >= kFewestRoughTerms)
+    status = fit_roughly(worker, model, magnitudes, counts, coefficients);
+  if (status == FitStatus::kCollinear)
+    status = fit_quickly(worker, model, magnitudes, counts, coefficients);
+  if (status != FitStatus::kNotConverged) return status;
+  if (is_separated(worker, model)) return FitStatus::kSeparated;
+  LogisticFitter fitter(worker, model, magnitudes);
+  fitter.start_at();
+  if (!fitter.climb({200, kSettled, 0})) return FitStatus::kNotConverged;
   std::ranges::copy(fitter.coefficients(), coefficients);
   return FitStatus::kConverged;
 }
@@ -132,16 +222,23 @@ FitStatus fit_standardised(const Worker& worker, const Subjects& subjects,
                            std::span<const Column> predictors, double* coefficients) {
   const std::size_t rows = subjects.size();
   if (subjects.used() < rows) return FitStatus::kMissingLabel;
-  const Covariates covariates(predictors.size(), rows);
-  const Buffer<Standard> standards(predictors.size());
-  if (!standardise(worker, predictors, rows, covariates, standards.data()))
-    return FitStatus::kNotFinite;
+  const Covariates<double> covariates(predictors.size(), rows);
+  const Standards standards(predictors.size());
+  if (!standardise(worker, predictors, rows, covariates, standards)) return FitStatus::kNotFinite;
+  Upcoming upcoming = next_study(predictors, rows);
+  const LogisticModel model{subjects.classes.data(),
+                            rows,
+                            predictors.size() + 1,
+                            covariates.columns(),
+                            nullptr,
+                            nullptr,
+                            upcoming.end ? &upcoming : nullptr};
   const FitStatus status =
-      fit(worker, covariates.model(subjects.classes.data(), rows), subjects.counts, coefficients);
+      fit(worker, model, standards.magnitudes.data(), subjects.counts, coefficients);
   if (status != FitStatus::kConverged) return status;
   for (std::size_t k = 0; k < predictors.size(); ++k) {
-    coefficients[k + 1] *= standards[k].scale;
-    coefficients[0] -= coefficients[k + 1] * standards[k].centre;
+    coefficients[k + 1] *= standards.scales[k];
+    coefficients[0] -= coefficients[k + 1] * standards.centres[k];
   }
   return std::isfinite(coefficients[0]) ? status : FitStatus::kNotConverged;
 }
@@ -158,16 +255,20 @@ FitStatus regress(const Worker& worker, const Subjects& subjects,
 bool predict_risks(const Worker& worker, std::size_t rows, std::span<const Column> predictors,
                    const double* coefficients, double* risks) {
   const std::size_t step = rows_per_read(predictors.size());
-  const Covariates covariates(predictors.size(), std::min(rows, step));
+  const Covariates<double> covariates(predictors.size(), std::min(rows, step));
+  const Buffer<double> zeros(predictors.size());
+  std::fill_n(zeros.data(), zeros.size(), 0);
+  const PredictorReader reader(predictors, rows, zeros.data());
   alignas(64) double block[kBlockRows];
   for (std::size_t first = 0; first < rows; first += step) {
     if (first && first % kMaxLeaf == 0) worker.check();
     const std::size_t n = std::min(step, rows - first);
+    reader.read(first, n, covariates, 0);
     for (std::size_t k = 0; k < predictors.size(); ++k) {
-      read_numbers(predictors[k], first, n, 0, covariates[k]);
       if (!std::isfinite(routines().largest_magnitude(covariates[k], n))) return false;
     }
-    routines().logistic_risks(covariates.model(nullptr, n), coefficients, block);
+    routines().logistic_risks({nullptr, n, predictors.size() + 1, covariates.columns(), nullptr},
+                              coefficients, block);
     std::copy_n(block, n, risks + first);
   }
   return true;

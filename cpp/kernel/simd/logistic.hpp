@@ -78,15 +78,45 @@ inline double largest_magnitude(const double* values, std::size_t n) {
   return load<double>(&bits);
 }
 
+inline void centre_columns(const char* rows, std::size_t n, std::size_t count,
+                           const double* centres, double* const* columns, std::size_t first) {
+  for (std::size_t i = 0; i < n; i += kWideLanes) {
+    for (std::size_t k = 0; k < count; k += kWideLanes) {
+      F64 tile[kWideLanes];
+#pragma GCC unroll 8
+      for (int row = 0; row < kWideLanes; ++row) {
+        const char* values = rows + ((i + row) * count + k) * sizeof(double);
+        __builtin_prefetch(values + 4096);
+        tile[row] = load<F64>(values);
+      }
+      transpose_tile(tile);
+#pragma GCC unroll 8
+      for (int c = 0; c < kWideLanes; ++c) {
+        if (k + c < count) store(columns[k + c] + first + i, tile[c] - centres[k + c]);
+      }
+    }
+  }
+}
+
+using F32 = float __attribute__((vector_size(kBytes)));
+
+inline void round_to_floats(const double* values, std::size_t n, float* floats) {
+  using Half = float __attribute__((vector_size(kBytes / 2)));
+  for (std::size_t i = 0; i < n; i += kWideLanes)
+    store(floats + i, __builtin_convertvector(load<F64>(values + i), Half));
+}
+
 // Rows whose weights and residuals are held at a time.
 inline constexpr std::size_t kLogisticBlock = 512;
-// Every sum has eight parts, whatever the width. A group is a row for each part.
+// A sum has eight parts, or 16 of floats, whatever the width. A group is a row for each part.
 inline constexpr int kGroupRows = 8, kGroupVectors = kGroupRows / kWideLanes;
 
-RANKROC_INLINE double sum_of_parts(const F64 (&parts)[kGroupVectors]) {
-  if constexpr (kGroupVectors == 4) return sum((parts[0] + parts[2]) + (parts[1] + parts[3]));
-  if constexpr (kGroupVectors == 2) return sum(parts[0] + parts[1]);
-  return sum(parts[0]);
+// The first steps of a sum, which leave one vector.
+template <class V>
+RANKROC_INLINE V joined(const V (&parts)[kGroupVectors]) {
+  if constexpr (kGroupVectors == 4) return (parts[0] + parts[2]) + (parts[1] + parts[3]);
+  if constexpr (kGroupVectors == 2) return parts[0] + parts[1];
+  return parts[0];
 }
 
 // Writes the log odds of rows [first, first + n), rounding `n` up to whole groups.
@@ -163,74 +193,152 @@ inline double find_residuals(const LogisticModel& model, const double* coefficie
     const F64 lost = excess - (1 + excess - 1);  // Makes up log1p.
     deviances[v] = log_of(1 + excess) + lost / (1 + excess) + errors;
   }
-  return 2 * sum_of_parts(deviances);
+  return 2 * sum(joined(deviances));
+}
+
+// The sums of several vectors, one in each lane. Each is added in the order of sum().
+template <class V, int Count>
+RANKROC_INLINE V sum_each(const V (&vectors)[Count]) {
+  if constexpr (Count == 1) {
+    return vectors[0];
+  } else {
+    V halved[Count / 2];
+#pragma GCC unroll 8
+    for (int k = 0; k < Count / 2; ++k) {
+      const V a = vectors[k], b = vectors[k + Count / 2];
+      halved[k] =
+          shuffle<interleaved<0, kLanesOf<V>>>(a, b) + shuffle<interleaved<1, kLanesOf<V>>>(a, b);
+    }
+    return sum_each(halved);
+  }
 }
 
 // Adds the products of two factors with Count columns to two lines of sums, `pitch` apart. The
-// factors are those given, times the weights if Weighted.
-template <bool Weighted, int Count>
-void add_products(const double* weights, const double* const (&factors)[2],
-                  const double* const* columns, std::size_t count, std::size_t n, double* sums,
-                  std::size_t pitch) {
+// factors are those given, times the weights if Weighted. V is a vector of T.
+template <class V, bool Weighted, int Count, class T>
+void add_products(const T* weights, const T* const (&factors)[2], const T* const* columns,
+                  std::size_t count, std::size_t n, double* sums, std::size_t pitch) {
   if constexpr (Count > 1) {
     if (count < Count)
-      return add_products<Weighted, Count - 1>(weights, factors, columns, count, n, sums, pitch);
+      return add_products<V, Weighted, Count - 1>(weights, factors, columns, count, n, sums, pitch);
   }
-  F64 parts[2 * Count][kGroupVectors];
+  constexpr int kWidth = kLanesOf<V>;
+  V parts[2 * Count][kGroupVectors];
   for (int v = 0; v < kGroupVectors; ++v) {
-    F64 totals[2 * Count] = {};
+    V totals[2 * Count] = {};
     const auto add = [&](std::size_t i, bool partial) __attribute__((always_inline)) {
-      const auto read = [&](const double* values) __attribute__((always_inline)) {
-        return partial ? only_rows_below(n, i, load<F64>(values + i)) : load<F64>(values + i);
+      const auto read = [&](const T* values) __attribute__((always_inline)) {
+        const V x = load<V>(values + i);
+        return partial ? (lane_numbers<V>() < T(n - i) ? x : V{}) : x;
       };
-      F64 a = read(factors[0]), b = read(factors[1]);
-      if constexpr (Weighted) a *= load<F64>(weights + i), b *= load<F64>(weights + i);
+      V a = read(factors[0]), b = read(factors[1]);
+      if constexpr (Weighted) {
+        const V weight = in_register(read(weights));
+        a *= weight, b *= weight;
+      }
 #pragma GCC unroll 8
       for (int c = 0; c < Count; ++c) {
-        const F64 x = read(columns[c]);
+        const V x = in_register(read(columns[c]));
         totals[c] += a * x;
         totals[Count + c] += b * x;
       }
     };
-    std::size_t i = v * kWideLanes;
-    for (; i + kWideLanes <= n; i += kGroupRows) add(i, false);
+    std::size_t i = v * kWidth;
+    for (; i + kWidth <= n; i += kGroupVectors * kWidth) add(i, false);
     if (i < n) add(i, true);
 #pragma GCC unroll 16
     for (int c = 0; c < 2 * Count; ++c) parts[c][v] = totals[c];
   }
+#pragma GCC unroll 8
+  for (int first = 0; first < 2 * Count; first += kWidth) {
+    V some[kWidth];
 #pragma GCC unroll 16
-  for (int c = 0; c < 2 * Count; ++c) sums[c / Count * pitch + c % Count] += sum_of_parts(parts[c]);
+    for (int k = 0; k < kWidth; ++k)
+      some[k] = first + k < 2 * Count ? joined(parts[first + k]) : V{};
+    const V totals = sum_each(some);
+#pragma GCC unroll 16
+    for (int k = 0; k < kWidth; ++k) {
+      const int c = first + k;
+      if (c < 2 * Count) sums[c / Count * pitch + c % Count] += totals[k];
+    }
+  }
 }
 
+template <class T>
 struct alignas(64) Ones {
-  double of[kLogisticBlock];
+  T of[kLogisticBlock];
 };
-inline constexpr Ones kOnes = [] {
-  Ones ones{};
-  for (double& one : ones.of) one = 1;
+template <class T>
+inline constexpr Ones<T> kOnes = [] {
+  Ones<T> ones{};
+  for (T& one : ones.of) one = 1;
   return ones;
 }();
 
+// The terms of up to a block of rows.
+template <class T>
+struct TermBlock {
+  const T* const* covariates;
+  std::size_t terms, first, rows;
+
+  const T* operator[](std::size_t k) const { return k ? covariates[k - 1] + first : kOnes<T>.of; }
+};
+
+inline constexpr std::size_t kTermTile = 6;  // Twice as many sums fit in sixteen registers.
+
+// Calls body(j, columns) for the terms from j on, a tile at a time.
+template <class T, class Body>
+RANKROC_INLINE void each_tile(const TermBlock<T>& block, Body body) {
+  for (std::size_t j = 0; j < block.terms; j += kTermTile) {
+    const T* columns[kTermTile] = {};
+    for (std::size_t c = 0; c < min(kTermTile, block.terms - j); ++c) columns[c] = block[j + c];
+    body(j, columns);
+  }
+}
+
+RANKROC_INLINE void fetch_some(Upcoming* upcoming, std::size_t bytes) {
+  if (!upcoming) return;
+  const std::uintptr_t stop = min<std::uintptr_t>(upcoming->end, upcoming->next + bytes);
+  for (std::uintptr_t line = upcoming->next; line < stop; line += 64)
+    __builtin_prefetch(reinterpret_cast<const void*>(line), 0, 2);
+  upcoming->next = stop;
+}
+
+template <class V, class T>
+void add_information(const TermBlock<T>& block, const T* weights, double* information,
+                     Upcoming* upcoming) {
+  const std::size_t terms = block.terms;
+  each_tile(block, [&](std::size_t j, const T* const* columns) {
+    for (std::size_t k = j; k < terms; k += 2) {
+      const std::size_t next = min(k + 1, terms - 1);
+      fetch_some(upcoming, block.rows * sizeof(T) / 2);
+      add_products<V, true, kTermTile>(weights, {block[k], block[next]}, columns, next + 1 - j,
+                                       block.rows, information + k * terms + j, terms);
+    }
+  });
+}
+
 inline void logistic_sums(const LogisticModel& model, const double* coefficients, std::size_t first,
                           std::size_t n, bool with_information, double* sums) {
-  constexpr std::size_t kTile = 6;  // Twice as many sums fit in sixteen registers.
   const std::size_t terms = model.terms, size = logistic_sums_size(terms);
   __builtin_memset(sums, 0, size * sizeof(double));
   Residuals residuals;
   for (const std::size_t stop = first + n; first < stop; first += kLogisticBlock) {
     const std::size_t rows = min(kLogisticBlock, stop - first);
-    const auto term = [&](std::size_t k) { return k ? model.covariates[k - 1] + first : kOnes.of; };
+    const TermBlock<double> block{model.covariates, terms, first, rows};
     sums[size - 1] += find_residuals(model, coefficients, first, rows, residuals);
-    for (std::size_t j = 0; j < terms; j += kTile) {
-      const double* columns[kTile] = {};
-      for (std::size_t c = 0; c < min(kTile, terms - j); ++c) columns[c] = term(j + c);
-      add_products<false, kTile>(nullptr, {residuals.whole, residuals.part}, columns, terms - j,
-                                 rows, sums + j, terms);
-      for (std::size_t k = j; with_information && k < terms; k += 2) {
-        const std::size_t next = min(k + 1, terms - 1);
-        add_products<true, kTile>(residuals.weight, {term(k), term(next)}, columns, next + 1 - j,
-                                  rows, sums + (2 + k) * terms + j, terms);
-      }
+    each_tile(block, [&](std::size_t j, const double* const* columns) {
+      add_products<F64, false, kTermTile, double>(nullptr, {residuals.whole, residuals.part},
+                                                  columns, terms - j, rows, sums + j, terms);
+    });
+    if (!with_information) continue;
+    if (model.rough_covariates) {
+      alignas(64) float weights[kLogisticBlock];
+      round_to_floats(residuals.weight, rows, weights);
+      add_information<F32, float>({model.rough_covariates, terms, first, rows}, weights,
+                                  sums + 2 * terms, model.upcoming);
+    } else {
+      add_information<F64>(block, residuals.weight, sums + 2 * terms, model.upcoming);
     }
   }
 }

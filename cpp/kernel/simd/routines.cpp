@@ -44,6 +44,8 @@ constinit const Routines kRoutines{
     .curve_sums = curve_sums,
     .logits = logits,
     .largest_magnitude = largest_magnitude,
+    .centre_columns = centre_columns,
+    .round_to_floats = round_to_floats,
     .logistic_risks = logistic_risks,
     .logistic_sums = logistic_sums,
 };

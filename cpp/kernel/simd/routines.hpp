@@ -94,6 +94,11 @@ static constexpr std::size_t lane_scratch(std::size_t rows) {
   return 3 * (rows + 16) * kVectorsInGroup;
 }
 
+// Memory that will be read later, and that arithmetic may meanwhile bring into the cache.
+struct Upcoming {
+  std::uintptr_t next = 0, end = 0;
+};
+
 // An intercept and terms - 1 covariates. Each array may be read as a Buffer may, past its end.
 // No row is omitted.
 struct LogisticModel {
@@ -102,6 +107,10 @@ struct LogisticModel {
   std::size_t terms;
   const double* const* covariates;
   const double* offset;  // May be null.
+  // The covariates in single precision. If given, the information is summed from them, at twice the
+  // speed. The score and the deviance never are, so the maximum stays where it is.
+  const float* const* rough_covariates = nullptr;
+  Upcoming* upcoming = nullptr;  // Only for a model that one thread evaluates.
 };
 
 // Logistic sums are lines of `terms` numbers: the score in two parts, the information, which is
@@ -176,6 +185,12 @@ struct Routines {
   void (*logits)(const double* probabilities, std::size_t n, double* values);
   // The largest absolute value, or NaN if there is one.
   double (*largest_magnitude)(const double* values, std::size_t n);
+  // Copies `n` rows of `count` adjacent doubles, each less its column's centre, to the columns from
+  // row `first` on. `n` is a multiple of 8, and 7 values past the last may be read.
+  void (*centre_columns)(const char* rows, std::size_t n, std::size_t count, const double* centres,
+                         double* const* columns, std::size_t first);
+  // The nearest floats, rounding `n` up to whole vectors.
+  void (*round_to_floats)(const double* values, std::size_t n, float* floats);
   // The risks of all rows, rounding them up to whole vectors.
   void (*logistic_risks)(const LogisticModel& model, const double* coefficients, double* risks);
   // Over rows [first, first + n), in an order that is the same for every width.

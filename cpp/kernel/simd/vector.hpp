@@ -55,6 +55,15 @@ RANKROC_INLINE T max(T a, T b) {
   return a > b ? a : b;
 }
 
+// Keeps the compiler from loading a vector again for each use.
+template <class V>
+RANKROC_INLINE V in_register(V v) {
+#ifdef __SSE2__
+  asm("" : "+v"(v));
+#endif
+  return v;
+}
+
 template <class V>
 inline constexpr int kLanesOf = sizeof(V) / sizeof(V{}[0]);
 
