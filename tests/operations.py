@@ -60,6 +60,11 @@ def _readers(d):
     return r.multireader(np.tile(d.y, COLUMNS), np.asarray(d.table).T.ravel(), **keys)
 
 
+def _simulated(d):
+    model, half = r.studies.Binormal(0.8), len(d.y) // 2
+    return r.studies.simulate(model, r.auc_interval, n_positives=half, n_studies=1, rng=0)
+
+
 ONE_PASS = {
     "auc": lambda d: r.auc(d.y, d.a, **d.options),
     "auc, weighted": lambda d: r.auc(d.y, d.a, sample_weight=d.weights, **d.options),
@@ -96,6 +101,9 @@ ONE_PASS = {
     "risk_spread": lambda d: r.risk_spread(d.y, d.p, **d.options),
     "rank_features, 4 columns": lambda d: r.rank_features(d.classes, d.table, **d.options),
     "rank_features, sparse": lambda d: r.rank_features(d.y, d.sparse, **d.options),
+    "fit_logistic, 4 columns": lambda d: r.studies.fit_logistic(d.y, d.table).predict(d.table),
+    "Pilot, sample": lambda d: r.studies.Pilot(d.y, d.a).sample(len(d.y), 1, 1, rng=0),
+    "simulate": _simulated,
     "band": lambda d: _curve(d).band(True),
     "metrics.roc_auc_score": lambda d: metrics.roc_auc_score(d.y, d.a),
     "metrics.average_precision_score": lambda d: metrics.average_precision_score(d.y, d.a),

@@ -77,6 +77,22 @@ def test_ctrl_c_ends_a_call_that_would_take_many_minutes(call, workers):
 
 
 @linux_only
+@pytest.mark.parametrize("workers", [1, 3])
+def test_ctrl_c_ends_a_sample_before_it_is_filled(workers):
+    script = f"""
+        model = rankroc.studies.Ratings(rankroc.studies.Binormal(0.8), cuts=range(999))
+        model.sample(1, 1, 1)
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        threading.Timer(0.1, os.kill, (os.getpid(), signal.SIGINT)).start()
+        try:
+            model.sample(50, 50, 2_000_000, workers={workers})  # 1.6 GB.
+        except KeyboardInterrupt:
+            print(status("VmHWM") < 1_000_000)
+    """
+    assert run(script) == "True\n"
+
+
+@linux_only
 def test_exhausted_memory_is_a_memory_error():
     script = """
         import resource

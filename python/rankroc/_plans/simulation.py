@@ -1,6 +1,5 @@
 """The power of a test, found by running it on seeded samples of the planned size."""
 
-import warnings
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -12,7 +11,6 @@ from rankroc._design.rows import rows_in_use
 from rankroc._inputs.samples import Sample
 from rankroc._scalars import NAN
 from rankroc._types import Alternative, Array
-from rankroc._warnings import DegenerateDataWarning
 from rankroc.studies import Model, Pilot, simulate
 
 MOST_ROWS = 5000
@@ -33,18 +31,17 @@ class Population(NamedTuple):
         m, n = min(m, MOST_RATIO * n), min(n, MOST_RATIO * m)
         if m + n > MOST_ROWS:
             return None
-        with warnings.catch_warnings(action="ignore", category=DegenerateDataWarning):
-            result = simulate(
-                self.models[0] if len(self.models) == 1 else self._two_samples,
-                partial(self._test, alternative),
-                n_positives=m,
-                n_negatives=n,
-                n_studies=min(STUDIES, max(FEWEST_STUDIES, VALUES // (m + n))),
-                true_value=NAN,
-                alpha=alpha,
-                rng=0,
-                progress=False,
-            )
+        result = simulate(
+            self.models[0] if len(self.models) == 1 else self._two_samples,
+            partial(self._test, alternative),
+            n_positives=m,
+            n_negatives=n,
+            n_studies=min(STUDIES, max(FEWEST_STUDIES, VALUES // (m + n))),
+            true_value=NAN,
+            alpha=alpha,
+            rng=0,
+            progress=False,
+        )
         return float(result.rejection[0])
 
     def _two_samples(self, m: int, n: int, studies: int, rng: Any) -> tuple[Array, Array, Array]:

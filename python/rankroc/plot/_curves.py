@@ -10,6 +10,7 @@ from rankroc._analyses.marker.values import measure
 from rankroc._inputs.options import choice, flag
 from rankroc._inputs.samples import UNTYPED
 from rankroc._inputs.thresholds import MOST_DIGITS
+from rankroc._nesting import generator_from
 from rankroc._results import text
 from rankroc._results.crossings import Crossings
 from rankroc._results.points import Band, OperatingPoints
@@ -74,7 +75,7 @@ def roc(
         flag(band, "band")
     if partial is not None and not isinstance(partial, PartialAUC):
         partial = PartialAUC(fpr=partial)
-    axes, generator = style.axes_for(ax), np.random.default_rng(rng)
+    axes, generator = style.axes_for(ax), generator_from(rng)
     style.unit_square(axes, X_LABEL, Y_LABEL)
     empirical = 0
     for name, curve in style.named(curves, Roc | SmoothRoc, CURVES):

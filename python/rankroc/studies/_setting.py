@@ -71,7 +71,8 @@ class Setting:
                     tallies.append(tally_of(name, answers.columns, truth, level, options))
         except Exception as error:
             cause = "\n".join([str(error), *getattr(error, "__notes__", ())])
-            raise RuntimeError(
+            kind = MemoryError if isinstance(error, MemoryError) else RuntimeError
+            raise kind(
                 f"{stage} failed for {self.name} with {self.n_positives:,} positives and "
                 f"{self.n_negatives:,} negatives, in studies {block[0]:,} to {block[-1]:,}: "
                 f"{type(error).__name__}: {cause}"

@@ -9,6 +9,7 @@ from rankroc._analyses.risk.spread import risk_spread
 from rankroc._inference.bootstrap import MOST_RESAMPLES
 from rankroc._inputs.options import count_of, integer
 from rankroc._kernel.progress import watching
+from rankroc._nesting import generator_from
 from rankroc._scalars import special
 from rankroc._types import Array, Seed
 from rankroc.studies._logistic import fit_logistic
@@ -72,7 +73,7 @@ def wu_lee(
     if integer(scheme, "scheme") not in SCHEMES:
         raise ValueError(f"scheme is {scheme}; pass 1, 2 or 3")
     n_replicates = count_of(n_replicates, "n_replicates", 2, MOST_RESAMPLES)
-    generator = np.random.default_rng(rng)
+    generator = generator_from(rng)
     cells, bins = len(MODELS) * len(MEASURES), len(RISK_EDGES) - 1
     sums, products = np.zeros(cells), np.zeros((cells, cells))
     histograms = np.zeros((len(MODELS), 2, bins), np.int64)
