@@ -1,5 +1,6 @@
 """Batches of logistic regressions, against scikit-learn and a linear programme."""
 
+import pickle
 import warnings
 
 import numpy as np
@@ -55,13 +56,14 @@ def test_without_predictors_the_intercept_is_the_log_odds():
 
 
 @pytest.mark.parametrize("kind", ["normal", "binary", "grades", "mixed", "skewed"])
-def test_flags_match_a_linear_programme(rng, kind):
-    y, X = draw(rng, 150, 18, 3, 2)
+@pytest.mark.parametrize(("rows", "count"), [(18, 3), (40, 10)])
+def test_flags_match_a_linear_programme(rng, kind, rows, count):
+    y, X = draw(rng, 150, rows, count, 2)
     binary = 1.0 * (X > 0.8)
-    mixed = np.dstack([X[..., :2], binary[..., 2]])
+    mixed = np.dstack([X[..., :2], binary[..., 2:]])
     X = {"normal": X, "binary": binary, "grades": X.round(), "mixed": mixed}.get(kind, X**5)
     fit = quiet_fit(y, X)
-    collinear = np.array([np.linalg.matrix_rank(with_intercept(x)) < 4 for x in X])
+    collinear = np.array([np.linalg.matrix_rank(with_intercept(x)) <= count for x in X])
     separated = np.array(list(map(is_separated, y, X))) & ~collinear
     assert 0 < separated.sum() < len(y)
     np.testing.assert_array_equal(fit.collinear, collinear)
@@ -70,6 +72,21 @@ def test_flags_match_a_linear_programme(rng, kind):
     np.testing.assert_array_equal(np.isnan(fit.coefficients).all(axis=1), ~fit.converged)
     scores = np.einsum("sr,srp->sp", y - fit.predict(X), X)
     np.testing.assert_allclose(scores[fit.converged], 0, atol=1e-7)
+
+
+@pytest.mark.parametrize("gap", [1e-1, 1e-2, 1e-3, 1e-4])
+def test_nearly_collinear_predictors_give_the_same_risks(rng, gap):
+    y, X = draw(rng, 20, 300, 12)
+    close = X.copy()
+    close[..., 5] = X[..., 4] + gap * X[..., 5]
+    risks = fit_logistic(y, X).predict(X)
+    np.testing.assert_allclose(fit_logistic(y, close).predict(close), risks, 0, 1e-9)
+
+
+def test_collinearity_spread_over_many_predictors_is_flagged(rng):
+    y, X = draw(rng, 5, 300, 12)
+    X[..., 1:] = X[..., :-1] + 0.2 * X[..., 1:]
+    assert quiet_fit(y, X).collinear.all()
 
 
 def test_one_row_decides_separation_in_a_long_study(rng):
@@ -105,15 +122,18 @@ def test_origin_and_unit_do_not_matter(rng):
 
 
 @pytest.mark.parametrize("size", [1e3, 1e6, 1e9])
-def test_an_outlier_on_the_right_side_changes_nothing(rng, size):
-    X = rng.normal(size=(20, 200, 2))
+@pytest.mark.parametrize("count", [2, 11])
+def test_an_outlier_on_the_right_side_changes_nothing(rng, size, count):
+    X = rng.normal(size=(20, 200, count))
     y = rng.random((20, 200)) < expit(2 * X[..., 0])
     y[:, 0], X[:, 0, 0] = True, size
     expected = fit_logistic(y[:, 1:], X[:, 1:]).coefficients
     np.testing.assert_allclose(fit_logistic(y, X).coefficients, expected, 0, 1e-8)
 
 
-@pytest.mark.parametrize(("studies", "rows", "count"), [(300, 101, 4), (2, 40_003, 9)])
+@pytest.mark.parametrize(
+    ("studies", "rows", "count"), [(300, 101, 4), (50, 531, 20), (2, 40_003, 9)]
+)
 def test_bits_do_not_depend_on_threads_or_instructions(rng, each_isa, studies, rows, count):
     y, X = draw(rng, studies, rows, count)
     fit = fit_logistic(y, X, workers=1)
@@ -149,6 +169,15 @@ def test_predictors_must_be_finite(rng, bad, row):
     for call in (lambda: fit_logistic(y, X), lambda: fit.predict(X)):
         with pytest.raises(ValueError, match="X has missing or infinite values"):
             call()
+
+
+def test_predict_refuses_other_columns(rng):
+    y, X = draw(rng, 1, 50, 2)
+    frame = pd.DataFrame(X[0], columns=["age", "dose"])
+    fit = pickle.loads(pickle.dumps(fit_logistic(y[0], frame)))
+    np.testing.assert_array_equal(fit.predict(frame), fit.predict(X[0]))
+    with pytest.raises(ValueError, match=r"pass \['age', 'dose'\], as in the fit"):
+        fit.predict(frame[["dose", "age"]])
 
 
 def test_bad_input(rng):

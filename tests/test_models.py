@@ -1,5 +1,7 @@
 """The models of `rankroc.studies`, as generators and for their true values."""
 
+import tracemalloc
+
 import numpy as np
 import pytest
 from scipy import stats
@@ -84,6 +86,8 @@ def test_classes_are_drawn_by_row_or_by_cluster():
     y = RandomPrevalence(Clustered(NULL, 2, 0)).sample(6, 14, 100_000, rng=3)[0]
     assert np.array_equal(y[:, ::2], y[:, 1::2])
     assert y.sum(1).var() == pytest.approx(8.4, rel=0.02)
+    for model in (RandomPrevalence(Clustered(NULL, 4, 0)), Clustered(RandomPrevalence(NULL), 4, 0)):
+        assert np.bincount(model.clusters(6, 14)).tolist() == [4] * 5
     y = Clustered(NULL, 4, 0.5, mixed=True).sample(5, 15, 1)[0]
     assert y.reshape(5, 4).sum(1).tolist() == [1] * 5
 
@@ -97,6 +101,7 @@ def test_a_pilot_draws_whole_rows_by_weight():
     assert np.array_equal(a, -b)
     shares = np.bincount(a.astype(int)) / 100_000
     assert shares == pytest.approx([0.1, 0, 0.7, 0.2, 0.75, 0.25], abs=0.005)
+    assert Pilot(Y, X[:, 0].T, axis=0) == Pilot(Y, X[:, 0])
 
 
 @pytest.mark.parametrize("model", MODELS, ids=repr)
@@ -130,6 +135,32 @@ def test_true_values_match_closed_forms():
     assert Ratings(NULL, 4).true_value(r.AtThreshold(4, "sensitivity")) == pytest.approx(0.25)
 
 
+@pytest.mark.parametrize("sd_ratio", [1e-6, 1e-4, 1e-2, 1e2, 1e4, 1e6])
+def test_the_area_under_a_curve_that_is_nearly_a_step(sd_ratio):
+    model = Binormal(np.linspace(0.01, 0.99, 50), sd_ratio)
+    for whole in (r.PartialAUC(fpr=(0, 1)), r.PartialAUC(tpr=(0, 1))):
+        assert model.true_value(whole) == pytest.approx(model.auc, abs=1e-10)
+
+
+def test_independent_markers_need_no_matrix():
+    tracemalloc.start()
+    scores = Binormal((0.6,) * 5000).sample(2, 3, 1)[1]
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert scores.shape == (5000, 1, 5)
+    assert peak < 10**7
+
+
+def test_a_subclass_cannot_replace_what_simulate_passes_by():
+    with pytest.raises(TypeError, match="Mine replaces sample"):
+        type("Mine", (Binormal,), {"sample": lambda *_: None})
+
+
+def test_too_many_studies_point_to_simulate():
+    with pytest.raises(MemoryError, match="use simulate"):
+        NULL.sample(50, 50, 10**16)
+
+
 @pytest.mark.parametrize(
     ("call", "message"),
     [
@@ -139,6 +170,7 @@ def test_true_values_match_closed_forms():
         (lambda: Binormal(0.8, correlation=0.5), "between markers, but there is one"),
         (lambda: Binormal((0.8,) * 3, correlation=-0.6), "at least -0.5"),
         (lambda: Binormal(0.8, correlation=[[1, 0.2], [0.3, 1]]), "symmetric"),
+        (lambda: Binormal((0.8,) * 2001, correlation=0.1), "the limit is 2,000"),
         (lambda: Exponential((0.8, 0.7), -0.1), "correlation is negative"),
         (lambda: Ratings(NULL), "either n_categories"),
         (lambda: Ratings(NULL, cuts=(1, 0)), "rising order"),
@@ -146,6 +178,7 @@ def test_true_values_match_closed_forms():
         (lambda: Clustered(MODELS[-1], 2, 0.1), "cannot share a random effect"),
         (lambda: Pilot([1, 1], [0.1, 0.2]), "class"),
         (lambda: Pilot([0, 1], [0.1, np.nan]), "nan_policy"),
+        (lambda: Pilot([[0, 1], [1, 0]], [[1, 2], [3, 4]], axis=1), "one label for each"),
         (lambda: NULL.sample(0, 5, 1), "n_positives is 0"),
         (lambda: NULL.true_value(r.AveragePrecision()), "pass prevalence"),
         (lambda: NULL.true_value(r.SmoothAUC()), "knows no true value"),

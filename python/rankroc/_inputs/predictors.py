@@ -5,6 +5,7 @@ from typing import Any, NoReturn
 import numpy as np
 
 from rankroc._inputs.adapters import adopted, read_values
+from rankroc._inputs.frames import column_names
 from rankroc._inputs.options import within_limit
 from rankroc._inputs.read_sample import make_sample
 from rankroc._inputs.samples import Sample
@@ -36,6 +37,12 @@ def read_predictors(given: Data) -> Array:
         return data.astype(np.float64)
     except (TypeError, ValueError, OverflowError):
         raise TypeError("X must hold real numbers, none missing; pass an array of floats") from None
+
+
+def predictor_names(given: Data) -> tuple[str, ...] | None:
+    """Return the names of a data frame's columns, or None for any other X."""
+    columns = column_names(given, "X")
+    return None if columns is None else tuple(map(str, columns.names))
 
 
 def read_regressions(y_true: Data, given: Data, pos_label: Any) -> tuple[Sample, Array]:

@@ -10,6 +10,8 @@ from rankroc._inputs.options import checked_correlation
 Matrix: TypeAlias = tuple[tuple[float, ...], ...]
 # How far rounding may have taken a matrix from being one of correlations.
 TOLERANCE = 1e-12
+# Memory, and the time to draw a row, grow with the square of the correlated markers.
+MOST_CORRELATED = 2000
 
 
 def read_correlation(value: Any) -> float | Matrix:
@@ -35,6 +37,13 @@ def cholesky_rows(correlation: float | Matrix, markers: int) -> list[list[float]
     The result is None if no markers can have these correlations. LAPACK is not used, since its
     last bits depend on the CPU and it refuses a correlation of 1.
     """
+    if correlation == 0:
+        return []
+    if markers > MOST_CORRELATED:
+        raise ValueError(
+            f"there are {markers:,} markers, and the limit is {MOST_CORRELATED:,} if they have a "
+            "correlation; pass fewer, or correlation=0"
+        )
     rest = np.array(np.broadcast_to(correlation, (markers, markers)), float)
     np.fill_diagonal(rest, 1)
     if np.count_nonzero(rest) == markers:

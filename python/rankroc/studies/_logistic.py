@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from rankroc._inputs.predictors import read_predictors, read_regressions
+from rankroc._inputs.predictors import predictor_names, read_predictors, read_regressions
 from rankroc._kernel import logistic
 from rankroc._kernel.execution import Execution
 from rankroc._kernel.logistic import FitStatus
@@ -43,11 +43,13 @@ class LogisticFit(Result):
     converged: Flags
     separated: Flags
     collinear: Flags
+    _names: tuple[str, ...] | None = None  # Of the columns, if X was a data frame.
 
     def predict(self, X: Data, *, workers: int | None = None) -> Floats:
         """Return the risks as (studies, rows), NaN where a study has no fit.
 
         `X` is (studies, rows, predictors), or (rows, predictors) to give all studies the same rows.
+        After a fit to a data frame, a data frame must have the same columns in the same order.
         """
         predictors, (*studies, terms) = read_predictors(X), self.coefficients.shape
         try:
@@ -57,6 +59,11 @@ class LogisticFit(Result):
         if shape is None or predictors.shape[-1] != terms - 1:
             wanted = ", ".join(map(str, [*studies, "rows", terms - 1]))
             raise ValueError(f"X has shape {predictors.shape}; pass ({wanted}), as in the fit")
+        names = predictor_names(X)
+        if names and self._names and names != self._names:
+            raise ValueError(
+                f"X has the columns {list(names)}; pass {list(self._names)}, as in the fit"
+            )
         coefficients = np.ascontiguousarray(np.broadcast_to(self.coefficients, (*shape, terms)))
         return logistic.risks(coefficients, predictors, workers)
 
@@ -115,4 +122,4 @@ def fit_logistic(
         causes = ", ".join(f"{count:,} with {cause}" for cause, count in counts.items() if count)
         warn(f"{sum(counts.values()):,} of {statuses.size:,} fits give NaN: {causes}")
     separated, collinear = statuses == FitStatus.SEPARATED, statuses == FitStatus.COLLINEAR
-    return LogisticFit(coefficients, converged, separated, collinear)
+    return LogisticFit(coefficients, converged, separated, collinear, predictor_names(X))

@@ -42,6 +42,15 @@ class Model(Stored):
 
     __dataclass_fields__: ClassVar[dict[str, Any]]
 
+    def __init_subclass__(cls) -> None:
+        # `simulate` and the models that wrap another go to the kernel, past these methods.
+        for name in ("sample", "true_value", "clusters"):
+            if getattr(cls, name) is not getattr(Model, name):
+                raise TypeError(
+                    f"{cls.__name__} replaces {name}, which simulate would not call; pass simulate "
+                    "a function that draws the studies, and true_value="
+                )
+
     def sample(
         self,
         n_positives: int,
@@ -62,7 +71,13 @@ class Model(Stored):
         layout = self._layout(*checked_sizes(n_positives, n_negatives))
         studies = range(count_of(n_studies, "n_studies", 1, (1 << 62) // layout.rows))
         (key,) = streams_from(rng).seeds
-        labels, scores = self._generate(layout, studies, key, workers)
+        try:
+            labels, scores = self._generate(layout, studies, key, workers)
+        except MemoryError:
+            raise MemoryError(
+                f"{len(studies):,} studies of {layout.rows:,} rows do not fit in memory; draw "
+                "fewer at a time, or use simulate, which works in blocks"
+            ) from None
         return labels, scores[0] if len(scores) == 1 else scores
 
     def true_value(
@@ -99,8 +114,10 @@ class Model(Stored):
         team = thread_count(workers), None
         return self._generator.draw(team, *layout, key, studies.start, len(studies))
 
-    def _layout(self, n_positives: int, n_negatives: int) -> Layout:
+    def _layout(self, n_positives: int, n_negatives: int, draws_labels: bool = False) -> Layout:
         rows = n_positives + n_negatives
+        if draws_labels:
+            return Layout(rows, None, n_positives / rows)
         labels = np.zeros(rows, bool)
         labels[:n_positives] = True
         return Layout(rows, labels, n_positives / rows)

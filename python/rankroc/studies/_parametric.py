@@ -29,6 +29,7 @@ class Binormal(Model):
         A number, or a sequence with one for each marker.
     correlation
         Between the markers within each class: one number for all pairs, or a matrix.
+        At most 2,000 markers can be correlated.
 
     Examples
     --------
@@ -87,7 +88,7 @@ class Exponential(Model):
         A number, or a sequence with one for each marker.
     correlation
         Pearson's, between the markers within each class: one number for all pairs, or a matrix.
-        It cannot be negative.
+        It cannot be negative, and at most 2,000 markers can be correlated.
 
     Examples
     --------
@@ -154,7 +155,7 @@ def _checked_ratio(value: Any, name: str) -> float:
 
 
 def _per_marker(value: Any, name: str, check: Callable[[Any, str], float]) -> PerMarker:
-    if isinstance(value, str | dict | set) or not np.iterable(value):
+    if isinstance(value, str | bytes | dict | set) or not np.iterable(value):
         return check(value, name)
     values = tuple(check(item, name) for item in value)
     if not values:

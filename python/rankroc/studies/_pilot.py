@@ -33,7 +33,7 @@ class Pilot(Model):
         on. Negate a marker whose lower scores point to the positive class.
     sample_weight
         A row's chance within its class is in proportion to its weight.
-    pos_label, nan_policy
+    pos_label, nan_policy, axis
         As for `auc`. "omit" drops a row that lacks any marker.
 
     Examples
@@ -57,14 +57,17 @@ class Pilot(Model):
         sample_weight: Data | None = None,
         pos_label: Any = None,
         nan_policy: Literal["raise", "omit"] = "raise",
+        axis: int | None = None,
     ) -> None:
         choice(nan_policy, "nan_policy", ("raise", "omit"))
         data = y_true, y_score
-        sample = make_sample(NAMES, data, sample_weight, pos_label, "higher", nan_policy, None)
+        sample = make_sample(NAMES, data, sample_weight, pos_label, "higher", nan_policy, axis)
         if len(sample.shape) > 1 or 0 in sample.shape:
             raise ValueError(
                 f"y_score is a batch of shape {sample.shape}; pass one marker, or a table of them"
             )
+        if sample.labels.ndim > 1:
+            raise ValueError("y_true has labels for each marker; pass one label for each subject")
         if sample.shape:
             sample = complete_in_all(sample)
         # This refuses bad labels, scores and weights.

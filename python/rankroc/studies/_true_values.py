@@ -1,7 +1,8 @@
 """The value of a statistic in a population, from the distributions of the scores in each class."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -56,7 +57,9 @@ class Continuous(NamedTuple):
                 return self._partial_auc(statistic)
             case AveragePrecision():
                 odds_against = (1 - prevalence) / prevalence
-                return _integral(lambda tpr: tpr / (tpr + odds_against * self._fpr_at(tpr)), 0, 1)
+                return self._over_tpr(
+                    lambda tpr: tpr / (tpr + odds_against * self._fpr_at(tpr)), 0, 1
+                )
         return self.auc
 
     def _tpr_at(self, fpr: float) -> float:
@@ -65,14 +68,17 @@ class Continuous(NamedTuple):
     def _fpr_at(self, tpr: float) -> float:
         return self.negatives.share_above(self.positives.threshold_at(tpr))
 
+    def _over_tpr(self, function: Callable[[float], float], low: float, high: float) -> float:
+        return _integral(function, low, high, map(self._tpr_at, _landmarks()))
+
     def _partial_auc(self, statistic: PartialAUC) -> float:
         low, high = statistic._range()
         width = high - low
         chance = width * (low + high) / 2
         if statistic.fpr is None:
-            area, chance = width - _integral(self._fpr_at, low, high), width - chance
+            area, chance = width - self._over_tpr(self._fpr_at, low, high), width - chance
         else:
-            area = _integral(self._tpr_at, low, high)
+            area = _integral(self._tpr_at, low, high, map(self._fpr_at, _landmarks()))
         return (1 + (area - chance) / (width - chance)) / 2 if statistic.standardize else area
 
 
@@ -129,14 +135,28 @@ def true_values(
     return tuple(values)
 
 
-def _integral(function: Callable[[float], float], low: float, high: float) -> float:
-    """Integrate over a range of rates, on the probit scale, where a curve has no steep ends."""
+def _landmarks() -> list[float]:
+    """Return rates that span a class."""
+    return [special("ndtr", z) for z in (-8.0, -2.0, 0.0, 2.0, 8.0)]
+
+
+def _integral(
+    function: Callable[[float], float], low: float, high: float, bends: Iterable[float]
+) -> float:
+    """Integrate over a range of rates, on the probit scale, where a curve has no steep ends.
+
+    `bends` are the rates at the other class's landmarks. If that class is narrow the curve is
+    nearly a step there, which quadrature could miss.
+    """
     from scipy.integrate import quad
 
     def on_probit_scale(z: float) -> float:
         return function(special("ndtr", z)) * math.exp(-z * z / 2) / math.sqrt(2 * math.pi)
 
-    ends = [
-        min(max(special("ndtri", float(x)), -WIDEST_PROBIT), WIDEST_PROBIT) for x in (low, high)
-    ]
-    return float(quad(on_probit_scale, ends[0], ends[1], epsabs=1e-13, epsrel=1e-11, limit=200)[0])
+    probits = [special("ndtri", float(x)) for x in (low, high, *bends) if low <= x <= high]
+    ends = np.unique(np.clip(probits, -WIDEST_PROBIT, WIDEST_PROBIT))
+    pieces = (
+        quad(on_probit_scale, start, stop, epsabs=1e-13, epsrel=1e-11, limit=200)[0]
+        for start, stop in pairwise(ends)
+    )
+    return math.fsum(pieces)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import KW_ONLY, dataclass
+from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
@@ -37,8 +38,8 @@ class Wrapper(Model):
     def _has_pilot(self) -> bool:
         return any(isinstance(inner, Pilot) for inner in self._inner_models())
 
-    def _layout(self, n_positives: int, n_negatives: int) -> Layout:
-        return self.model._layout(n_positives, n_negatives)
+    def _layout(self, n_positives: int, n_negatives: int, draws_labels: bool = False) -> Layout:
+        return self.model._layout(n_positives, n_negatives, draws_labels)
 
     def _kernel_form(self) -> _core.Generator:
         return self.model._generator
@@ -84,23 +85,22 @@ class Ratings(Wrapper):
             count = count_of(self.n_categories, "n_categories", 2, MOST_CATEGORIES)
             vars(self)["n_categories"] = count
 
-    def _cuts_of(self, marker: Distributions) -> list[float]:
+    @cached_property
+    def _cuts_by_marker(self) -> list[list[float]]:
+        markers = self.model._distributions()
         if self.cuts is not None:
-            return list(self.cuts)
+            return [list(self.cuts)] * len(markers)
         assert self.n_categories is not None
-        assert isinstance(marker, Continuous)
-        return [
-            _pooled_threshold(marker, 1 - k / self.n_categories)
-            for k in range(1, self.n_categories)
-        ]
+        shares = [1 - k / self.n_categories for k in range(1, self.n_categories)]
+        return [[_pooled_threshold(marker, share) for share in shares] for marker in markers]
 
     def _kernel_form(self) -> _core.Generator:
-        return self.model._generator.rated(list(map(self._cuts_of, self.model._distributions())))
+        return self.model._generator.rated(self._cuts_by_marker)
 
     def _distributions(self) -> list[Distributions]:
         markers: list[Distributions] = []
-        for marker in self.model._distributions():
-            rates = np.array([(1, 1), *map(marker.rates, self._cuts_of(marker)), (0, 0)])
+        for marker, cuts in zip(self.model._distributions(), self._cuts_by_marker, strict=True):
+            rates = np.array([(1, 1), *map(marker.rates, cuts), (0, 0)])
             chances = np.maximum(rates[:-1] - rates[1:], 0)
             markers.append(Discrete(np.arange(1.0, len(rates)), *chances.T))
         return markers
@@ -115,7 +115,8 @@ class Clustered(Wrapper):
     Parameters
     ----------
     size
-        The rows in each cluster, or a sequence of sizes that repeats. The last may be cut short.
+        The rows in each cluster, or a sequence of sizes that repeats. The last may be cut short,
+        and so may the last of the positives if the classes are fixed and not mixed.
     correlation
         From 0 to 1: between two scores of one marker in a cluster, given their classes, and
         before any `Ratings`.
@@ -161,10 +162,10 @@ class Clustered(Wrapper):
         places = np.add.outer(np.arange(0, rows, period), offsets).ravel()
         return places[places < rows]
 
-    def _layout(self, n_positives: int, n_negatives: int) -> Layout:
-        rows, labels, prevalence, *_ = self.model._layout(n_positives, n_negatives)
+    def _layout(self, n_positives: int, n_negatives: int, draws_labels: bool = False) -> Layout:
+        rows, labels, prevalence, *_ = self.model._layout(n_positives, n_negatives, draws_labels)
         starts = np.zeros(rows, np.uint32)
-        if self.mixed:
+        if self.mixed or labels is None:
             starts[self._first_rows(rows)] = 1
             if labels is not None:
                 labels = np.arange(rows, dtype=np.uint64) * n_positives % rows < n_positives
@@ -193,8 +194,8 @@ class RandomPrevalence(Wrapper):
     ((1000, 100), (1000, 100))
     """
 
-    def _layout(self, n_positives: int, n_negatives: int) -> Layout:
-        return self.model._layout(n_positives, n_negatives)._replace(labels=None)
+    def _layout(self, n_positives: int, n_negatives: int, draws_labels: bool = False) -> Layout:
+        return self.model._layout(n_positives, n_negatives, True)
 
 
 def _checked_cuts(given: Any) -> tuple[float, ...]:
@@ -208,8 +209,9 @@ def _checked_cuts(given: Any) -> tuple[float, ...]:
     return cuts
 
 
-def _pooled_threshold(marker: Continuous, share: float) -> float:
+def _pooled_threshold(marker: Distributions, share: float) -> float:
     """Return the score that a share of all subjects exceed, if the classes are equally common."""
+    assert isinstance(marker, Continuous)
     low, high = sorted(x.threshold_at(share) for x in (marker.negatives, marker.positives))
     for _ in range(100):
         middle = (low + high) / 2
