@@ -41,7 +41,7 @@ py::tuple logistic(const py::tuple& sample, const Execution& execution,
     status[vector.index] = std::uint8_t(regress(
         worker, vector.subjects, predictors.of_study(vector.index), out + vector.index * terms));
   };
-  execute(execution, input.batch, {std::ref(run), 8 + terms + terms * terms / 10});
+  execute(execution, input.batch, {std::ref(run), 4 + terms / 2 + terms * terms / 30});
   return py::make_tuple(py::make_tuple(coefficients, statuses), 0);
 }
 

@@ -127,9 +127,8 @@ class PredictorReader {
 
 // A covariate is (predictor - centre) * scale, so that neither origin nor unit upsets the fit.
 struct Standards {
-  explicit Standards(std::size_t count) : centres(count), scales(count), magnitudes(count) {}
-  Buffer<double> centres, scales;
-  Buffer<double> magnitudes;  // The largest of each covariate.
+  double *centres, *scales;
+  double* magnitudes;  // The largest of each covariate.
 };
 
 // Returns false if a value is not finite.
@@ -138,7 +137,7 @@ bool standardise(const Worker& worker, std::span<const Column> predictors, std::
   const auto& [centres, scales, magnitudes] = standards;
   for (std::size_t k = 0; k < predictors.size(); ++k)
     centres[k] = central_value(predictors[k], rows), scales[k] = 1, magnitudes[k] = 0;
-  const PredictorReader reader(predictors, rows, centres.data());
+  const PredictorReader reader(predictors, rows, centres);
   const std::size_t step = rows_per_read(predictors.size());
   for (std::size_t first = 0; first < rows; first += step) {
     if (first && first % kMaxLeaf == 0) worker.check();
@@ -220,10 +219,11 @@ FitStatus fit(const Worker& worker, const LogisticModel& model, const double* ma
 
 FitStatus fit_standardised(const Worker& worker, const Subjects& subjects,
                            std::span<const Column> predictors, double* coefficients) {
-  const std::size_t rows = subjects.size();
+  const std::size_t rows = subjects.size(), count = predictors.size();
   if (subjects.used() < rows) return FitStatus::kMissingLabel;
-  const Covariates<double> covariates(predictors.size(), rows);
-  const Standards standards(predictors.size());
+  const Covariates<double> covariates(count, rows);
+  const Buffer<double> memory(3 * count);
+  const Standards standards{&memory[0], &memory[count], &memory[2 * count]};
   if (!standardise(worker, predictors, rows, covariates, standards)) return FitStatus::kNotFinite;
   Upcoming upcoming = next_study(predictors, rows);
   const LogisticModel model{subjects.classes.data(),
@@ -233,8 +233,7 @@ FitStatus fit_standardised(const Worker& worker, const Subjects& subjects,
                             nullptr,
                             nullptr,
                             upcoming.end ? &upcoming : nullptr};
-  const FitStatus status =
-      fit(worker, model, standards.magnitudes.data(), subjects.counts, coefficients);
+  const FitStatus status = fit(worker, model, standards.magnitudes, subjects.counts, coefficients);
   if (status != FitStatus::kConverged) return status;
   for (std::size_t k = 0; k < predictors.size(); ++k) {
     coefficients[k + 1] *= standards.scales[k];
