@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <cstring>
+#include <optional>
 
 #include "kernel/risk/logistic.hpp"
 #include "kernel/risk/separation.hpp"
@@ -133,7 +134,8 @@ struct Standards {
 
 // Returns false if a value is not finite.
 bool standardise(const Worker& worker, std::span<const Column> predictors, std::size_t rows,
-                 const Covariates<double>& covariates, const Standards& standards) {
+                 const Covariates<double>& covariates,
+                 const std::optional<Covariates<float>>& rough, const Standards& standards) {
   const auto& [centres, scales, magnitudes] = standards;
   for (std::size_t k = 0; k < predictors.size(); ++k)
     centres[k] = central_value(predictors[k], rows), scales[k] = 1, magnitudes[k] = 0;
@@ -147,13 +149,17 @@ bool standardise(const Worker& worker, std::span<const Column> predictors, std::
       const double most = routines().largest_magnitude(covariates[k] + first, n);
       if (!std::isfinite(most)) return false;
       magnitudes[k] = std::max(magnitudes[k], most);
+      if (rough) routines().round_to_floats(covariates[k] + first, n, (*rough)[k] + first);
     }
   }
   for (std::size_t k = 0; k < predictors.size(); ++k) {
     if (magnitudes[k] == 0 || (0x1p-30 < magnitudes[k] && magnitudes[k] < 0x1p30)) continue;
     const double scale = scales[k] = std::ldexp(1, -std::max(std::ilogb(magnitudes[k]), -1000));
     magnitudes[k] *= scale;
-    worker.in_order(rows, [&](std::size_t i) { covariates[k][i] *= scale; });
+    worker.in_order(rows, [&](std::size_t i) {
+      covariates[k][i] *= scale;
+      if (rough) (*rough)[k][i] = float(covariates[k][i]);
+    });
   }
   return true;
 }
@@ -172,7 +178,8 @@ void discriminant(const LogisticFitter& at_zero, Counts counts, double* coeffici
   coefficients[0] += shares[0] + gain * (0.5 - midpoint);
 }
 
-// Climbs from the discriminant, for the usual number of passes at most.
+// Climbs from the discriminant, for the usual number of passes at most. For a model with rough
+// covariates, kCollinear means only that they are too coarse.
 FitStatus fit_quickly(const Worker& worker, const LogisticModel& model, const double* magnitudes,
                       Counts counts, double* coefficients) {
   const bool is_rough = model.rough_covariates;
@@ -188,25 +195,12 @@ FitStatus fit_quickly(const Worker& worker, const LogisticModel& model, const do
   return FitStatus::kConverged;
 }
 
-// With the information in single precision. kCollinear means only that this is too coarse.
-FitStatus fit_roughly(const Worker& worker, LogisticModel model, const double* magnitudes,
-                      Counts counts, double* coefficients) {
-  const Covariates<float> rough(model.terms - 1, model.rows);
-  worker.each_range(model.rows, kMaxLeaf, [&](std::size_t first, std::size_t n, const Worker&) {
-    for (std::size_t k = 0; k + 1 < model.terms; ++k)
-      routines().round_to_floats(model.covariates[k] + first, n, rough[k] + first);
-  });
-  model.rough_covariates = rough.columns();
-  return fit_quickly(worker, model, magnitudes, counts, coefficients);
-}
-
-FitStatus fit(const Worker& worker, const LogisticModel& model, const double* magnitudes,
-              Counts counts, double* coefficients) {
+FitStatus fit(const Worker& worker, LogisticModel model, const double* magnitudes, Counts counts,
+              double* coefficients) {
   if (!counts.of[kNegative] || !counts.of[kPositive]) return FitStatus::kSeparated;
-  FitStatus status = FitStatus::kCollinear;
-  if (model.terms >= kFewestRoughTerms)
-    status = fit_roughly(worker, model, magnitudes, counts, coefficients);
-  if (status == FitStatus::kCollinear)
+  FitStatus status = fit_quickly(worker, model, magnitudes, counts, coefficients);
+  const bool was_rough = std::exchange(model.rough_covariates, nullptr);
+  if (was_rough && status == FitStatus::kCollinear)
     status = fit_quickly(worker, model, magnitudes, counts, coefficients);
   if (status != FitStatus::kNotConverged) return status;
   if (is_separated(worker, model)) return FitStatus::kSeparated;
@@ -224,15 +218,14 @@ FitStatus fit_standardised(const Worker& worker, const Subjects& subjects,
   const Covariates<double> covariates(count, rows);
   const Buffer<double> memory(3 * count);
   const Standards standards{&memory[0], &memory[count], &memory[2 * count]};
-  if (!standardise(worker, predictors, rows, covariates, standards)) return FitStatus::kNotFinite;
+  std::optional<Covariates<float>> rough;
+  if (count + 1 >= kFewestRoughTerms) rough.emplace(count, rows);
+  if (!standardise(worker, predictors, rows, covariates, rough, standards))
+    return FitStatus::kNotFinite;
+  LogisticModel model{subjects.classes.data(), rows, count + 1, covariates.columns(), nullptr};
+  if (rough) model.rough_covariates = rough->columns();
   Upcoming upcoming = next_study(predictors, rows);
-  const LogisticModel model{subjects.classes.data(),
-                            rows,
-                            predictors.size() + 1,
-                            covariates.columns(),
-                            nullptr,
-                            nullptr,
-                            upcoming.end ? &upcoming : nullptr};
+  if (upcoming.end) model.upcoming = &upcoming;
   const FitStatus status = fit(worker, model, standards.magnitudes, subjects.counts, coefficients);
   if (status != FitStatus::kConverged) return status;
   for (std::size_t k = 0; k < predictors.size(); ++k) {

@@ -236,7 +236,7 @@ void add_products(const T* weights, const T* const (&factors)[2], const T* const
         const V weight = in_register(read(weights));
         a *= weight, b *= weight;
       }
-#pragma GCC unroll 8
+#pragma GCC unroll 16
       for (int c = 0; c < Count; ++c) {
         const V x = in_register(read(columns[c]));
         totals[c] += a * x;
@@ -246,7 +246,7 @@ void add_products(const T* weights, const T* const (&factors)[2], const T* const
     std::size_t i = v * kWidth;
     for (; i + kWidth <= n; i += kGroupVectors * kWidth) add(i, false);
     if (i < n) add(i, true);
-#pragma GCC unroll 16
+#pragma GCC unroll 32
     for (int c = 0; c < 2 * Count; ++c) parts[c][v] = totals[c];
   }
 #pragma GCC unroll 8
@@ -284,15 +284,17 @@ struct TermBlock {
   const T* operator[](std::size_t k) const { return k ? covariates[k - 1] + first : kOnes<T>.of; }
 };
 
-inline constexpr std::size_t kTermTile = 6;  // Twice as many sums fit in sixteen registers.
+// Twice as many sums fit in the registers.
+inline constexpr std::size_t kTermTile = kBytes == 64 ? 8 : 6;
 
-// Calls body(j, columns) for the terms from j on, a tile at a time.
+// Calls body(j, stop, columns) for terms [j, stop), a tile at a time. An even number follow each.
 template <class T, class Body>
 RANKROC_INLINE void each_tile(const TermBlock<T>& block, Body body) {
-  for (std::size_t j = 0; j < block.terms; j += kTermTile) {
+  for (std::size_t j = 0, stop; j < block.terms; j = stop) {
+    stop = min(block.terms, j + kTermTile - (block.terms - j) % 2);
     const T* columns[kTermTile] = {};
-    for (std::size_t c = 0; c < min(kTermTile, block.terms - j); ++c) columns[c] = block[j + c];
-    body(j, columns);
+    for (std::size_t k = j; k < stop; ++k) columns[k - j] = block[k];
+    body(j, stop, columns);
   }
 }
 
@@ -308,12 +310,17 @@ template <class V, class T>
 void add_information(const TermBlock<T>& block, const T* weights, double* information,
                      Upcoming* upcoming) {
   const std::size_t terms = block.terms;
-  each_tile(block, [&](std::size_t j, const T* const* columns) {
-    for (std::size_t k = j; k < terms; k += 2) {
-      const std::size_t next = min(k + 1, terms - 1);
-      fetch_some(upcoming, block.rows * sizeof(T) / 2);
-      add_products<V, true, kTermTile>(weights, {block[k], block[next]}, columns, next + 1 - j,
-                                       block.rows, information + k * terms + j, terms);
+  // Lines go in pairs. An odd one out is the first and shortest, and pairs with the spare line.
+  const T* const ones = block[0];
+  if (terms % 2)
+    add_products<V, true, 1>(weights, {ones, ones}, &ones, 1, block.rows, information,
+                             terms * terms);
+  each_tile(block, [&](std::size_t j, std::size_t stop, const T* const* columns) {
+    for (std::size_t k = j ? j : terms % 2; k < terms; k += 2) {
+      fetch_some(upcoming, block.rows * sizeof(T) * kTermTile / 12);
+      add_products<V, true, kTermTile>(weights, {block[k], block[k + 1]}, columns,
+                                       min(k + 2, stop) - j, block.rows,
+                                       information + k * terms + j, terms);
     }
   });
 }
@@ -327,9 +334,9 @@ inline void logistic_sums(const LogisticModel& model, const double* coefficients
     const std::size_t rows = min(kLogisticBlock, stop - first);
     const TermBlock<double> block{model.covariates, terms, first, rows};
     sums[size - 1] += find_residuals(model, coefficients, first, rows, residuals);
-    each_tile(block, [&](std::size_t j, const double* const* columns) {
+    each_tile(block, [&](std::size_t j, std::size_t end, const double* const* columns) {
       add_products<F64, false, kTermTile, double>(nullptr, {residuals.whole, residuals.part},
-                                                  columns, terms - j, rows, sums + j, terms);
+                                                  columns, end - j, rows, sums + j, terms);
     });
     if (!with_information) continue;
     if (model.rough_covariates) {
