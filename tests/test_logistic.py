@@ -111,11 +111,12 @@ def test_one_warning_counts_the_studies_without_a_fit(rng):
     assert pd.DataFrame(fit.to_dict()).collinear.tolist() == [0, 0, 1, 1, 0, 0]
 
 
-def test_origin_and_unit_do_not_matter(rng):
-    y, X = draw(rng, 20, 200, 3)
+@pytest.mark.parametrize("repeats", [1, 4])
+def test_origin_and_unit_do_not_matter(rng, repeats):
+    y, X = draw(rng, 20, 200, 3 * repeats)
     X = (X * 1024).round() / 1024
-    units = np.array([1e200, 1e-200, 1])
-    moved = fit_logistic(y, X * units + [0, 0, 1e9]).coefficients
+    units = np.array([1e200, 1e-200, 1] * repeats)
+    moved = fit_logistic(y, X * units + [0, 0, 1e9] * repeats).coefficients
     np.testing.assert_allclose(
         moved[:, 1:] * units, fit_logistic(y, X).coefficients[:, 1:], 0, 1e-9
     )
