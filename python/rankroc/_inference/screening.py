@@ -149,8 +149,7 @@ def _top_shares(
     rows = sample._replace(shape=(), scores=(sample.labels,), score_mask=None)
     _, draws = draws_for([cohort._replace(sample=rows)], plan.options)
     shares = np.zeros(count)
-    for replicate in range(draws.n_resamples):
-        (weights,) = calls.row_weights(rows, draws, replicate, 1, execution)
+    for weights in calls.each_replicate(rows, draws, execution):
         blocks = _dense_blocks(sample._replace(weights=weights, weight_type=UNTYPED), features)
         score = np.concatenate([_score(block, statistic, side, execution) for block in blocks])
         takes_part = has_score & ~np.isnan(score)

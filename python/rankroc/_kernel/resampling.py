@@ -3,6 +3,7 @@
 `samples` holds one sample, or several on other rows, which a bootstrap can only draw by units.
 """
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +20,8 @@ from rankroc._kernel.fields import (
     Sectors,
 )
 from rankroc._types import Codes, Floats, Numbers
+
+WEIGHTS_AT_ONCE = 1 << 22
 
 
 @_core.record
@@ -95,6 +98,15 @@ def row_weights(
     A weight is how often the row is drawn, times any sampling weight.
     """
     return run(_core.row_weights, sample, execution, _plan(draws), first, count, heavy=True)
+
+
+def each_replicate(sample: Sample, draws: Draws, execution: Execution) -> Iterator[Floats]:
+    """Yield the rows' weights in every replicate. The kernel draws 32 at a time."""
+    step = max(1, min(32, WEIGHTS_AT_ONCE // sample.rows))
+    for first in range(0, draws.n_resamples, step):
+        yield from row_weights(
+            sample, draws, first, min(step, draws.n_resamples - first), execution
+        )
 
 
 def band(
