@@ -20,6 +20,7 @@ from rankroc._kernel.config import show_config
 from rankroc._plans.power import power, sample_size
 from rankroc._results.comparisons import Comparison, Contrast
 from rankroc._results.crossings import Crossings
+from rankroc._results.diagnostic_table import DiagnosticTable
 from rankroc._results.estimates import Estimate, HypothesisTest
 from rankroc._results.features import FeatureRanking
 from rankroc._results.groups import GroupAucs
@@ -56,6 +57,7 @@ __all__ = [
     "Contrast",
     "Crossings",
     "DegenerateDataWarning",
+    "DiagnosticTable",
     "Estimate",
     "FeatureRanking",
     "GoodnessOfFit",

@@ -9,6 +9,7 @@ import numpy as np
 from rankroc._analyses.curves import operating_points
 from rankroc._analyses.curves.bands import band_of
 from rankroc._analyses.curves.best_threshold import resample_best
+from rankroc._analyses.curves.diagnostic_table import table_at
 from rankroc._analyses.curves.operating_points import read_criterion
 from rankroc._analyses.curves.smoothing import smooth_curve
 from rankroc._analyses.curves.sorted_marker import (
@@ -32,6 +33,7 @@ from rankroc._kernel import calls
 from rankroc._kernel.execution import BY_DEFAULT, Execution, execution_of
 from rankroc._results import text
 from rankroc._results.base import Result
+from rankroc._results.diagnostic_table import DiagnosticTable
 from rankroc._results.estimates import Estimate, HypothesisTest
 from rankroc._results.layout import Part
 from rankroc._results.points import Band, BestThreshold, Components, OperatingPoints
@@ -173,6 +175,23 @@ class Roc(Result):
         return operating_points.points_at(
             self._marker, threshold, sensitivity, specificity, prevalence, interpolate
         )
+
+    def table(
+        self,
+        threshold: Any,
+        *,
+        prevalence: float | None = None,
+        method: str | None = None,
+        confidence_level: float = 0.95,
+        workers: int | None = None,
+        progress: bool | None = None,
+    ) -> DiagnosticTable:
+        """Return the 2x2 table at a threshold, and every measure with its interval.
+
+        Each row is what `interval` gives for that measure of `AtThreshold`.
+        """
+        confidence, execution = read_confidence(confidence_level), execution_of(workers, progress)
+        return table_at(self._marker, threshold, prevalence, method, confidence, execution)
 
     def best(
         self, criterion: str = "youden", *, cost: float = 1, prevalence: float | None = None
