@@ -232,3 +232,34 @@ def test_a_contrast_may_leave_out_an_infinite_likelihood_ratio(rng):
     many = rankroc.compare_all(scores, y_true=y, statistic=statistic)
     contrast = many.contrast([0, 0.5, 0.5])
     assert 0 <= contrast.low < many.estimate[1:].mean() < contrast.high < many.estimate[0] == np.inf
+
+
+@pytest.mark.parametrize(
+    ("measure", "threshold", "expected"),
+    [("positive_likelihood_ratio", 0.5, [-np.inf, np.inf]), ("ppv", 9, [-1, 1])],
+)
+@pytest.mark.filterwarnings("ignore::rankroc.DegenerateDataWarning")
+def test_a_contrast_with_an_empty_cell_rules_nothing_out(rng, measure, threshold, expected):
+    y = np.arange(40) < 20
+    scores = {"a": 2.0 * y, "b": rng.normal(size=40) + y, "c": rng.normal(size=40) + y}
+    options = {"y_true": y, "statistic": AtThreshold((threshold, 0.5, 0.5), measure)}
+    contrast = rankroc.compare_all(scores, **options).contrast([1, -0.5, -0.5])
+    assert [contrast.low, contrast.high] == expected
+    scores["a"][0] = np.nan
+    lacking = rankroc.compare_all(scores, **options, nan_policy="propagate")
+    assert np.isnan(lacking.contrast([1, -0.5, -0.5]).low)
+
+
+@pytest.mark.parametrize(
+    ("positives", "statistic", "message"),
+    [
+        (20, AtThreshold((9, 9, 0), "ppv"), "PPV .* is 0 / 0"),
+        (1, AtThreshold((0, 0, 0), "youden"), "a class has one member"),
+        (1, rankroc.PartialAUC(fpr=(0, 0.2)), "a class has one member"),
+    ],
+)
+def test_many_classifiers_warn_once_and_count_no_vectors(rng, positives, statistic, message):
+    y, scores = np.arange(40) < positives, list(rng.normal(size=(3, 40)))
+    with pytest.warns(rankroc.DegenerateDataWarning, match=f"^{message}") as given:
+        rankroc.compare_all(scores, y_true=y, statistic=statistic)
+    assert [warning.filename for warning in given] == [__file__]

@@ -2,11 +2,17 @@
 
 import sys
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any
 
 import numpy as np
 
 from rankroc._nesting import NESTING
+
+# The messages that `warn_where` has given within `each_warning_once`.
+_GIVEN: ContextVar[set[str] | None] = ContextVar("given", default=None)
 
 
 class DegenerateDataWarning(UserWarning):
@@ -29,12 +35,24 @@ def warn_where(affected: Any, message: str) -> None:
     if affected is False:
         return
     count = int(np.count_nonzero(affected))
-    if count:
-        warn(
-            f"in {count:,} of {affected.size:,} vectors, {message}"
-            if np.ndim(affected)
-            else message
-        )
+    if not count:
+        return
+    if (given := _GIVEN.get()) is None:
+        prefix = f"in {count:,} of {affected.size:,} vectors, " if np.ndim(affected) else ""
+        warn(prefix + message)
+    elif message not in given:
+        given.add(message)
+        warn(message)
+
+
+@contextmanager
+def each_warning_once() -> Iterator[None]:
+    """For a call that makes batches of its own, and several passes: count no vectors."""
+    token = _GIVEN.set(set())
+    try:
+        yield
+    finally:
+        _GIVEN.reset(token)
 
 
 ONE_MEMBER = "a class has one member or lies in one cluster, so what needs a variance is NaN"

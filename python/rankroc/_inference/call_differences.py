@@ -120,8 +120,9 @@ def pair_from(
 
 
 def joint_of_callers(joint: JointMoments, callers: Caller) -> JointMoments:
-    """Prepare joint moments for contrasts, which are NaN if they involve an infinite estimate."""
+    """Prepare joint moments for contrasts. An infinite estimate, or 0 / 0, leaves one open."""
     finite, usual = np.isfinite(callers.observed.estimate), RUNGS.index(ANCHOR)
+    unbounded = np.where(np.isnan(callers.moments.estimate), NAN, INF)  # NaN if scores are missing.
     each = callers.observed._replace(
         estimate=np.where(finite, callers.observed.estimate, NAN),
         variance=np.where(finite, callers.observed.variance, NAN),
@@ -130,7 +131,9 @@ def joint_of_callers(joint: JointMoments, callers: Caller) -> JointMoments:
     return joint._replace(
         each=each,
         covariance=np.where(finite & finite[:, None], joint.covariance, NAN),
-        half_widths=np.where(finite, np.array([callers.below[usual], callers.above[usual]]), INF),
+        half_widths=np.where(
+            finite, np.array([callers.below[usual], callers.above[usual]]), unbounded
+        ),
         one_call=np.sqrt(callers.one_call),
     )
 
@@ -145,8 +148,10 @@ def call_conclusion(
     """Test a difference and give its interval. Also return the difference as it is reported."""
     difference, a, b = pair
     warn_of_one_member(difference)
-    for marker in (a, b):
-        warn_of_no_calls(statistic, is_zero_over_zero(marker.moments, marker.observed))
+    warn_of_no_calls(
+        statistic,
+        is_zero_over_zero(a.moments, a.observed) | is_zero_over_zero(b.moments, b.observed),
+    )
     pivot: AnyPivot
     if method in TANGO_METHODS:
         pivot = tango_pivot(difference, a.moments.sizes.effective[0])

@@ -29,8 +29,10 @@ def contrast_of(
     weights: Floats, joint: JointMoments, tail: float
 ) -> tuple[Floats, Floats, Limits, JointTest]:
     """Return each row's estimate, standard error and limits, and the test of all rows."""
-    estimates, covariance = weights @ joint.each.estimate, weights @ joint.covariance @ weights.T
-    scale = weights**2 @ joint.covariance.diagonal()
+    with np.errstate(invalid="ignore"):  # Ratios may be infinite.
+        estimates = weights @ joint.each.estimate
+        covariance = weights @ joint.covariance @ weights.T
+        scale = weights**2 @ joint.covariance.diagonal()
     df, by_units = joint_df(joint, np.flatnonzero(weights.any(axis=0)))
     variances = covariance.diagonal()
     errors = np.sqrt(np.where(variances < np.maximum(NEGLIGIBLE, 1e-13 * scale), 0, variances))

@@ -131,7 +131,10 @@ def default_contrast(
         shifts = basis.T @ (basis @ values)
         extra = 2 * abs(shifts) * np.where(shifts > 0, below, above)
         test = _hotelling(basis, values, covariance + np.diag(extra), sources, used)
-    limits = _within_range(pivot.limits(tail), rows, joint.bounds)
+    assert joint.half_widths is not None
+    # An estimate that is infinite, or 0 / 0, rules no value out.
+    is_open = np.isinf(joint.half_widths[:, used]).any()
+    limits = _within_range(Limits(-INF, INF) if is_open else pivot.limits(tail), rows, joint.bounds)
     return np.asarray(estimates), np.sqrt(variances), limits, test
 
 

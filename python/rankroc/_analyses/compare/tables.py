@@ -49,6 +49,7 @@ from rankroc._statistics.delong import auc_influence
 from rankroc._statistics.estimation import joint_of
 from rankroc._statistics.folds import fold_joint
 from rankroc._types import Array, Floats, Numbers, ScoreNumbers
+from rankroc._warnings import each_warning_once
 
 PAIRS_AT_ONCE = 1 << 18
 
@@ -68,6 +69,13 @@ def tabulate(
     question: Question, many: Classifiers, names: list[Any], adjust: str
 ) -> MultipleComparison:
     """Make the result of `compare_all`."""
+    with each_warning_once(), np.errstate(invalid="ignore"):  # Ratios may be infinite.
+        return _tabulate(question, many, names, adjust)
+
+
+def _tabulate(
+    question: Question, many: Classifiers, names: list[Any], adjust: str
+) -> MultipleComparison:
     study, execution = many.study, question.execution
     question = settled(question._replace(numbers=many.numbers), study)
     method, is_auc = COMPARISON_METHODS[question.method], isinstance(question.statistic, AUC)
