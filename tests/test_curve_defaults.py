@@ -80,6 +80,14 @@ def test_large_samples_have_the_width_of_the_bootstrap(rng, ratings, clustered):
     assert ratio.mean() == pytest.approx(1, abs=0.08)
 
 
+def test_each_limit_holds_its_level_at_a_corner_of_a_tied_curve(rng):
+    y = np.arange(500) < 250
+    x = rng.random((4000, 500)) < np.where(y, 0.97, 0.3)
+    options = {"statistic": SpecificityAt(0.97), "confidence_level": 0.9, "n_resamples": 2}
+    result = rankroc.auc_interval(y, x, **options, rng=0, axis=-1)
+    assert max(np.mean(result.low > 0.7), np.mean(result.high < 0.7)) < 0.06
+
+
 def test_a_band_is_the_intervals_of_its_points(two_markers):
     curve = roc(two_markers[0], two_markers[1].round(1))
     band, whole = curve.band(), curve.band(True)

@@ -11,8 +11,9 @@ import levels
 import rankroc
 from levels.aucs import POWER
 from levels.designs import mean_true_auc
+from levels.measures import matched
 from levels.populations import Population
-from levels.sources import labels
+from levels.sources import independent, labels
 from levels.splitters import splits_of
 from levels.study import GREATEST_SIZE, LEAST_COVERAGE
 from rankroc.sklearn._cross_validation import folds_of
@@ -35,6 +36,15 @@ def test_the_default_holds_its_level_where_the_textbook_method_does_not(study, s
     assert not default.size > GREATEST_SIZE
     assert not np.isnan([default.coverage, default.size]).all()
     assert textbook.coverage < LEAST_COVERAGE or textbook.size > GREATEST_SIZE
+
+
+def test_a_one_sided_test_holds_its_level_where_two_curves_have_unlike_biases(rng):
+    statistic, first = rankroc.PartialAUC(fpr=(0.3, 0.6)), Population("uniform", 0.4)
+    second, auc = matched(statistic, first, Population("left-skewed", 1 / 3), 0.75, 0.8)
+    source = independent([first.marker(0.75), second.marker(auc)], (200, 50), 0.85)
+    options = {"statistic": statistic, "alternative": "less", "n_resamples": 100, "axis": -1}
+    result = rankroc.auc_difference(*source.generator(200, 50, 8000, rng), **options, rng=rng)
+    assert 100 * np.mean(result.pvalue < 0.05) < GREATEST_SIZE
 
 
 def test_large_studies_pay_nothing_in_width(rng):

@@ -79,9 +79,9 @@ def rate_settings(grid, count, *more):
 
 def difference_settings(grid, pairings):
     """Half have one curve for both markers."""
-    settings = rate_settings(grid, 120, grid.populations, grid.aucs, grid.sizes, pairings)
-    # The first 80 of the fresh grid served to choose a rule.
-    settings = settings[80:]
+    settings = rate_settings(grid, 160, grid.populations, grid.aucs, grid.sizes, pairings)
+    # The first 120 of the fresh grid served to choose rules.
+    settings = settings[120:]
     return [
         (first, *((second, a, b) if k % 2 else (first, a, a)), sizes, measure, fixed, pairing)
         for k, (first, a, measure, fixed, second, b, sizes, pairing) in enumerate(settings)
@@ -168,6 +168,7 @@ def curve_settings(grid, count, *more):
     return some_of(grid, count, grid.populations, grid.aucs, grid.sizes, *more)
 
 
+FIVE_RATINGS, THREE_RATINGS = Population("normal", 2, 5), Population("normal", 2.7, 3)
 STUDIES = [
     Study(
         "Rate at a fixed rate",
@@ -228,6 +229,7 @@ STUDIES = [
                 ),
                 1000,
             ),
+            ((FIVE_RATINGS, THREE_RATINGS, 0.75, 0.75, (80, 10), "sensitivity", 0.95, 0.95), 1000),
         ),
     ),
     Study(

@@ -179,6 +179,10 @@ def true_area(statistic, population, auc, share=0.5):
         return rankroc.average_precision(y, x, sample_weight=np.where(y, share, 1 - share))
     if isinstance(statistic, rankroc.PartialAUC):
         return rankroc.partial_auc(y, x, **dataclasses.asdict(statistic))
+    if isinstance(statistic, rankroc.SensitivityAt):
+        return rankroc.roc(y, x).at(specificity=statistic.specificity).sensitivity
+    if isinstance(statistic, rankroc.SpecificityAt):
+        return rankroc.roc(y, x).at(sensitivity=statistic.sensitivity).specificity
     if statistic.method == "density":
         return population.true_auc(auc)
     return rankroc.roc(y[12::25], x[12::25]).smooth(statistic.method).auc

@@ -1,4 +1,4 @@
-"""A correction for discreteness or bias, which spares the test of no difference."""
+"""Corrections of a difference for discreteness or bias."""
 
 from typing import NamedTuple
 
@@ -6,12 +6,14 @@ from rankroc._design.moments import Difference
 from rankroc._inference.area_limits import AREAS
 from rankroc._inference.pivots import AnyPivot, Pivot
 from rankroc._inference.scales import Limits
-from rankroc._scalars import absolute, greater, lesser, where
-from rankroc._statistics.definitions import PartialAUC, Statistic
+from rankroc._scalars import absolute, greater, lesser, sqrt, where
+from rankroc._statistics.definitions import PartialAUC, SensitivityAt, SpecificityAt, Statistic
 from rankroc._types import Numbers
 
 # The correction is at most this share of the value that is tested.
 GROWTH = 0.25
+# The share of two biased estimates' covariance that a comparison does not count on.
+DISCOUNT = 0.15
 
 
 class Corrected(NamedTuple):
@@ -41,7 +43,9 @@ class Corrected(NamedTuple):
 
 
 def allowing_for_bias(statistic: Statistic, difference: Difference, pivot: Pivot) -> AnyPivot:
-    """Widen a difference of two areas, whose biases cancel only if the markers are alike."""
+    """Widen a difference of areas or rates, whose biases cancel only if the markers are alike."""
+    if isinstance(statistic, SensitivityAt | SpecificityAt):
+        return _discounted(pivot, difference, greater(_doubt(statistic, difference), DISCOUNT))
     if not isinstance(statistic, AREAS):
         return pivot
     a, b = (
@@ -50,4 +54,24 @@ def allowing_for_bias(statistic: Statistic, difference: Difference, pivot: Pivot
     )
     subjects = 0.5 if isinstance(statistic, PartialAUC) else 1.0
     span = statistic.bounds[1] - statistic.bounds[0]
-    return Corrected(pivot, difference.estimate, subjects * span / greater(lesser(a, b), 1.0))
+    most = subjects * span / greater(lesser(a, b), 1.0)
+    return Corrected(_discounted(pivot, difference, DISCOUNT), difference.estimate, most)
+
+
+def _discounted(pivot: Pivot, difference: Difference, share: Numbers) -> Pivot:
+    """Give back a share of what the markers' covariance takes from the variance."""
+    a, b = difference.markers
+    extra = share * greater(a.variance + b.variance - difference.variance, 0.0)
+    return pivot._replace(
+        variance_below=pivot.variance_below + extra, variance_above=pivot.variance_above + extra
+    )
+
+
+def _doubt(statistic: SensitivityAt | SpecificityAt, difference: Difference) -> Numbers:
+    """Return a larger discount where few subjects place both thresholds, and may agree by luck."""
+    a, b = difference.sizes, difference.sizes_b
+    if isinstance(statistic, SensitivityAt):
+        rate, size = float(statistic.specificity), lesser(a.n_negatives, b.n_negatives)
+    else:
+        rate, size = float(statistic.sensitivity), lesser(a.n_positives, b.n_positives)
+    return 1 / (1 + sqrt(size * rate * (1 - rate)))

@@ -5,7 +5,7 @@ The first has Agresti and Coull's margins. The second is read off the curve, at 
 that the true threshold is likely to have. docs/methods.md says where the constants come from.
 """
 
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from rankroc._inference.distributions import quantile
 from rankroc._inference.scales import Limits
 from rankroc._kernel import calls
 from rankroc._kernel.execution import Execution
-from rankroc._scalars import clip, greater, lesser, like, sqrt, where
+from rankroc._scalars import absolute, clip, greater, lesser, like, sqrt, where
 from rankroc._statistics.definitions import SensitivityAt, SpecificityAt, Statistic
 from rankroc._types import Floats, Numbers
 
@@ -25,8 +25,20 @@ TIE_DOUBT, DESIGN_DOUBT = 10.0, 5.0
 # A margin that runs to 0 or 1 does so at a lower level too. A comparison shrinks 95% margins by up
 # to (1.96 / 1.645)^2 for a one-sided 5% test, so such a margin is made that much longer.
 OVERSHOOT = 1.42
+# In a comparison it is longer still, since an estimate at a bound can err in only one direction.
+COMPARED_OVERSHOOT = 1.8
+# A curve that leaves a straight line by less than this is on it.
+STRAIGHT = 1e-9
 # How far limits lie below and above an estimate.
 Margins: TypeAlias = tuple[Numbers, Numbers]
+
+
+class Move(NamedTuple):
+    """What follows for the estimate when its threshold moves to one side."""
+
+    margin: Numbers
+    relief: Numbers  # The least that ties take from its own class's variance on the way.
+    shortfall: Numbers  # How much less it changes than along its own tie group's straight line.
 
 
 def is_at_fixed_rate(statistic: Statistic, cohort: Cohort) -> bool:
@@ -50,9 +62,9 @@ def limits_at_fixed_rate(
 
 
 def for_comparison(margin: Numbers, room: Numbers) -> Numbers:
-    """Lengthen a margin that takes up nearly all its room before 0 or 1, as OVERSHOOT says."""
+    """Lengthen a margin that takes up nearly all its room before 0 or 1."""
     nearness = clip(5 * margin / greater(room, NEGLIGIBLE) - 4, 0.0, 1.0)
-    return greater(margin, lesser(margin, room) * (1 + (OVERSHOOT - 1) * nearness))
+    return greater(margin, lesser(margin, room) * (1 + (COMPARED_OVERSHOOT - 1) * nearness))
 
 
 def other_rate_limits(
@@ -77,43 +89,47 @@ def other_rate_limits(
         return list(fields) if isinstance(estimate, np.ndarray) else [x.tolist() for x in fields]
 
     _, (fixed_relief,), (relief,) = read(np.full((1, *np.shape(estimate)), rate))
-    size = size / (1 - _share_relieved(estimate, relief, size))
-    relieved = _share_relieved(rate, fixed_relief, fixed_size)
     slope = relief / where(fixed_relief > 0, fixed_relief, 1.0)
     error = sqrt(rate * (1 - rate) / fixed_size)
 
-    def threshold_margins(*criticals: Numbers) -> list[Numbers]:
-        """Return the margins below and above that the threshold gives, at each critical value."""
+    def moves(*criticals: Numbers) -> list[Move]:
+        """Move the threshold down and then up, by each critical value."""
         ends = [end for z in criticals for end in _sample_rates(rate, error, fixed_size, z)]
         inside = np.fmin(np.fmax(np.array([like(estimate, end) for end in ends]), 0), 1)
-        heights, margins = read(inside)[0], []
-        for k, z in enumerate(criticals):
+        (heights, reliefs, _), each = read(inside), []
+        for k, end in enumerate(ends):
+            gap = absolute(heights[k] - estimate)
+            shortfall = slope * absolute(clip(end, 0.0, 1.0) - rate) - gap
+            # The truth may lie as near to a corner as this end, and there ties relieve nothing.
+            least = where(absolute(shortfall) < STRAIGHT, lesser(fixed_relief, reliefs[k]), 0.0)
+            relieved = _share_relieved(rate, least, fixed_size)
+            margin = sqrt(gap**2 - relieved * lesser(gap, slope * criticals[k // 2] * error) ** 2)
             # A threshold beyond all the sample's scores could be anywhere.
-            down = where(ends[2 * k] > 0, estimate - heights[2 * k], OVERSHOOT * estimate)
-            up = where(
-                ends[2 * k + 1] < 1, heights[2 * k + 1] - estimate, OVERSHOOT * (1 - estimate)
-            )
-            for gap in (down, up):
-                # Ties relieve only what lies on the straight stretch of the estimate's own group.
-                margins.append(sqrt(gap**2 - relieved * lesser(gap, slope * z * error) ** 2))
-        return margins
+            is_inside, room = (end < 1, 1 - estimate) if k % 2 else (end > 0, estimate)
+            each.append(Move(where(is_inside, margin, OVERSHOOT * room), slope * least, shortfall))
+        return each
 
     critical = quantile(tail, moments.df)
     if not cohort.is_exchangeable:
         # The design's effect is the bootstrap's variance over the one that the sizes predict. It
         # may fall far below 1 only if many subjects of each class lie on both sides.
-        spread = estimate * (1 - estimate)
-        predicted = spread / size + (sum(threshold_margins(2.0)) / 4) ** 2
-        effect = (moments.variance + size**-2) / (predicted + size**-2)
-        evidence = lesser(size * spread, fixed_size * rate * (1 - rate))
+        spread, raised = estimate * (1 - estimate), _raised(size, estimate, relief)
+        predicted = spread / raised + (sum(move.margin for move in moves(2.0)) / 4) ** 2
+        effect = (moments.variance + raised**-2) / (predicted + raised**-2)
+        evidence = lesser(raised * spread, fixed_size * rate * (1 - rate))
         critical = critical * sqrt(greater(effect, DESIGN_DOUBT / (DESIGN_DOUBT + evidence)))
-    own = binomial_margins(estimate, size, critical)
-    margins = threshold_margins(critical, 0.6 * critical)
-    # The errors add in squares, unless the curve bends: then 0.6 of one and 0.8 of the other, which
-    # is as likely, may come to more.
-    below, above = (
-        greater(sqrt(own[k] ** 2 + margins[k] ** 2), 0.8 * own[k] + margins[k + 2]) for k in (0, 1)
-    )
+    # At a corner, the threshold's error moves the estimate the same way whatever its sign. So
+    # a tied curve's margins gain what it flattens by within twice their range.
+    tied = lesser(3 * _share_relieved(rate, fixed_relief, fixed_size), 1.0)
+    all_moves, margins = moves(0.6 * critical, critical, 2 * critical), []
+    for side in (0, 1):
+        part, whole, double = all_moves[side::2]
+        own = binomial_margins(estimate, _raised(size, estimate, whole.relief), critical)[side]
+        # The errors add in squares, unless the curve bends: then 0.6 of one and 0.8 of the other,
+        # which is as likely, may come to more.
+        margin = greater(sqrt(own**2 + whole.margin**2), 0.8 * own + part.margin)
+        margins.append(margin + tied * greater(double.shortfall, 0.0))
+    below, above = margins
     # Every curve has a TPR of 1 at an FPR of 1, and an FPR of 0 at a TPR of 0.
     scale = where(rate == (0 if along_positives else 1), 0.0, 1.0)
     scale = where(moments.variance >= 0, scale, np.nan)
@@ -123,6 +139,11 @@ def other_rate_limits(
 def _share_relieved(rate: Numbers, relief: Numbers, size: Numbers) -> Numbers:
     """Return the share of a rate's variance that interpolation removes, shrunk towards 0."""
     return relief / (rate * (1 - rate) + TIE_DOUBT / size)
+
+
+def _raised(size: Numbers, rate: Numbers, relief: Numbers) -> Numbers:
+    """Return the size of an untied sample whose rate varies as little."""
+    return size / (1 - _share_relieved(rate, relief, size))
 
 
 def _sample_rates(rate: Numbers, error: Numbers, size: Numbers, critical: Numbers) -> Limits:
