@@ -11,9 +11,8 @@ import pandas as pd
 import pytest
 
 import rankroc
-from rankroc._cli.output import formats
+from rankroc._cli.output import formats, tables
 from rankroc._cli.output.findings import Findings
-from rankroc._results import text
 
 LABEL = ("--label", "outcome", "--positive", "yes")
 NAMES = ["alpha", "beta", "risk"]
@@ -226,8 +225,19 @@ def test_the_output_is_never_held_whole(rng, name):
 def test_columns_line_up_whatever_they_hold():
     values = np.array([0.5, -1e-120, np.nan, 12345.6, -np.inf, 0])
     table = {"x": values, "y": values[::-1] * 1e6, "z": np.full(6, np.nan), "n": [1, 1000] * 3}
-    findings = Findings("", "", [table], {}, {}, {}, list, [])
-    assert "".join(formats.as_table(findings)) == text.table(table, None) + "\n"
+    table |= {"with_limits": tables.intervals(values, values - 1, values[::-1])}
+    table |= {"pvalue": np.array([0, 0.00099, 0.001, 0.0424, 1, np.nan])}
+    findings = Findings("", "So.", ["Odd", table], {}, {}, {}, list, [])
+    caption, *lines, _, heading, methods = "".join(formats.as_table(findings)).splitlines()
+    assert (caption, heading, methods) == ("Table 1. Odd", "Methods", "So.")
+    assert len(set(map(len, lines))) == 1
+    pvalues = [line[-7:].strip() for line in lines]
+    assert pvalues == ["p-value", "< 0.001", "< 0.001", "0.001", "0.042", "> 0.999", "n/a"]
+
+
+def test_narrow_intervals_get_the_digits_that_tell_their_limits_apart():
+    column = tables.intervals([0.71234], [0.71221], [0.71247])
+    assert tables.cells("auc", column) == ["0.7123 (0.7122 to 0.7125)"]
 
 
 def test_one_perfect_classifier_gives_no_warning(run, scores):
@@ -258,9 +268,10 @@ def test_compare_gives_directions_rules_omitted_rows_and_clusters(run, scores):
     assert column(summary, "direction") == ["higher", "lower", "higher"]
     assert summary[1]["rule"] == f"<= {summary[1]['threshold']:g}"
     assert (column(summary, "n_omitted"), column(summary, "n_clusters")) == ([3] * 3, [29] * 3)
-    title, head, _, beta, *_ = run(*words, table=holed)[1].splitlines()
-    assert "left out 3 of 60 rows" in title
-    assert (head.split()[-2:], beta.split()[-2:]) == (["omitted", "clusters"], ["3", "29"])
+    output = run(*words, table=holed)[1]
+    _, _, head, _, beta, *_ = output.splitlines()
+    assert "left out 3 of 60 rows" in output
+    assert (head.split()[-2:], beta.split()[-2:]) == (["Omitted", "Clusters"], ["3", "29"])
     assert beta.split()[:2] == ["beta", "lower"]
     assert f"≤ {summary[1]['threshold']:g} " in beta
     by_site = parsed(run(*words, "--by", "site", "--format", "json", table=holed))["summary"]
@@ -279,13 +290,13 @@ def test_rank_names_its_tests_and_counts_its_rows(run, scores):
 def test_calibrate_leads_with_calibration_in_the_large_and_its_own_pvalue(run, scores):
     expected = rankroc.calibration(scores.outcome == "yes", scores.risk)
     lines = run("calibrate")[1].splitlines()
-    assert lines[0].startswith("Calibration in the large")
+    assert lines[0].startswith("Table 1. Calibration in the large")
     for line, fit, test in (
         (lines[2], expected.intercept_in_the_large, expected.intercept_test),
         (lines[6], expected.slope, expected.slope_test),
     ):
-        numbers = [fit.estimate, fit.low, fit.high, test.pvalue]
-        assert list(map(float, line.split()[1:])) == approx(numbers, abs=5e-5)
+        numbers = [f"{x:.4f}" for x in (fit.estimate, fit.low, fit.high)]
+        assert line.split(maxsplit=4)[1:] == [*numbers, tables.pvalue(test.pvalue)]
     (row,) = parsed(run("calibrate", "--format", "json"))["summary"]
     assert list(row)[1] == "intercept_in_the_large"
     assert row["intercept_in_the_large_pvalue"] == expected.intercept_test.pvalue
@@ -297,7 +308,7 @@ def test_calibrate_fits_around_a_certain_risk_and_counts_it(run):
     table = pd.DataFrame({"outcome": np.where(y, "yes", "no"), "risk": risks})
     output = run("calibrate", table=table)[1]
     assert "0.6136" in output
-    assert output.split()[-5:] == ["n_certain", "n_certain_failed", "risk", "1", "0"]
+    assert "Risks of 0 or 1 Of which failed risk 1 0" in " ".join(output.split())
 
 
 @pytest.mark.parametrize(("outcome", "brier"), [("no", 0.055), ("yes", 0.655)])

@@ -48,8 +48,30 @@ def test_a_pdf_of_many_long_names_has_every_pair(command, rng, tmp_path):
     table.to_csv(path := tmp_path / "many.csv", index=False)
     assert command("compare", path, *LABEL, "--report", tmp_path / "out.PDF")[0] == 0
     words = words_of(tmp_path / "out.PDF")
-    assert all(words.count(f"n{k}x") == 13 for k in range(12))
+    results = words[: words.index("Figure 1.")]
+    assert all(results.count(f"n{k}x") == 12 for k in range(12))
     assert "<b>a_rather" in words
+
+
+def test_results_come_first_then_figures_then_methods(command, path):
+    page, pdf = path.with_name("out.html"), path.with_name("out.pdf")
+    for out in (page, pdf):
+        output = command("compare", path, *LABEL, "--report", out)[1]
+    assert output.index("Table 1.") < output.index("\nMethods\n")
+    for words in (page.read_text("utf-8"), words_of(pdf)):
+        places = [words.index(some) for some in ("Results", "Table 2.", "Figure 1.", "Methods")]
+        assert places == sorted(places)
+
+
+def test_the_figures_of_a_pdf_are_vectors_and_runs_give_equal_files(command, path):
+    out, contents = path.with_name("out.pdf"), set()
+    for _ in range(2):
+        assert command("compare", path, *LABEL, "--scores", "risk", "--report", out)[0] == 0
+        contents.add(out.read_bytes())
+    (content,) = contents
+    assert not any(page.images for page in pypdf.PdfReader(out).pages)
+    assert "False positive rate" in words_of(out)
+    assert b"/Type3" not in content
 
 
 @pytest.mark.parametrize("name", ["calibrate", "rank", "wu-lee"])

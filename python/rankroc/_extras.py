@@ -7,7 +7,7 @@ from typing import Any
 MODULES = {
     "sklearn": ("sklearn",),
     "plot": ("matplotlib",),
-    "cli": ("pyarrow", "clevercsv", "python_calamine", "matplotlib", "reportlab"),
+    "cli": ("pyarrow", "clevercsv", "python_calamine", "matplotlib", "reportlab", "pypdf"),
 }
 
 

@@ -87,8 +87,8 @@ def rank(options: Namespace) -> Findings:
         methods,
         [
             f"The best {min(options.show or SHOWN_FEATURES, len(data.scores)):,} of "
-            f"{len(data.scores):,} features by their score, the {result.name}",
-            f"Search, and Mann-Whitney tests of equal distributions: {options.alternative} "
+            f"{len(data.scores):,} features by their score, the {result.name}. Search, and "
+            f"Mann-Whitney tests of equal distributions: {options.alternative} "
             f"(adjustment: {options.adjust}){top}",
             only(shown, "class", "rank", "feature", "auc", "standard_error", *result.shown)
             | row_counts(shown),

@@ -18,9 +18,9 @@ class Findings(NamedTuple):
     Attributes
     ----------
     title, methods
-        For the report.
+        The report's title, and the paragraph that follows the results.
     parts
-        Lines and tables for people.
+        Lines and tables for people. The line before a table is its caption.
     tables, records, facts
         For programs: tables of many rows, single rows (or None), and what only JSON can hold.
     figures

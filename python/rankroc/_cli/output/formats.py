@@ -4,17 +4,18 @@ import csv
 import io
 import json
 import math
+import textwrap
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import repeat
 
 import numpy as np
 
 from rankroc import __version__
+from rankroc._cli.output import tables
 from rankroc._cli.output.findings import Columns, Findings
-from rankroc._results import text
-from rankroc._types import Array
 
 ROWS_AT_ONCE = 4096
+LINE_LENGTH = 100
 # A spreadsheet runs a cell that starts so.
 FORMULA = ("=", "+", "-", "@", "\t", "\r")
 
@@ -31,39 +32,36 @@ def _pieces(columns: Columns) -> Iterator[dict[str, Sequence[object]]]:
 
 
 def as_table(findings: Findings) -> Iterator[str]:
-    """Lay out every row, with a blank line between a table and what follows."""
-    for k, part in enumerate(findings.parts, 1):
-        if isinstance(part, str):
-            yield f"{part}\n"
-            continue
-        widest = (text.cells({key: _extremes(values)}, None)[0][0] for key, values in part.items())
-        line = "  ".join(f"%{max(map(len, cells))}s" for cells in widest) + "\n"
-        yield line % tuple(part)
-        for piece in _pieces(part):
-            _, *rows = zip(*text.cells(piece, None)[0], strict=True)
-            yield "".join(line % row for row in rows)
-        yield "\n" * (k < len(findings.parts))
+    """Lay out every row of the results, and then the methods."""
+    for words, columns in tables.captioned(findings.parts):
+        yield f"{_wrapped(words)}\n"
+        if columns is not None:
+            line = "  ".join(
+                f"%{'-' * tables.holds_text(values)}{tables.width(key, values)}s"
+                for key, values in columns.items()
+            )
+            yield (line % tuple(map(tables.heading, columns))).rstrip() + "\n"
+            for piece in _pieces(columns):
+                rows = zip(*map(tables.cells, piece, piece.values()), strict=True)
+                yield "".join((line % row).rstrip() + "\n" for row in rows)
+        yield "\n"
+    yield f"Methods\n{_wrapped(findings.methods)}\n"
 
 
-def _extremes(values: Array | Sequence[object]) -> list[object]:
-    """Choose a few values of a column, among which is the one that prints widest."""
-    if not isinstance(values, np.ndarray) or values.dtype.kind != "f":
-        return list(set(values))
-    finite = np.isfinite(values)
-    sides = (values[finite & (values < 0)], values[finite & (values >= 0)], values[~finite])
-    return [float(pick(side)) for side in sides if side.size for pick in (np.min, np.max)]
+def _wrapped(words: str) -> str:
+    return textwrap.fill(words, LINE_LENGTH, break_long_words=False, break_on_hyphens=False)
 
 
 def as_csv(findings: Findings) -> Iterator[str]:
     """Write one rectangle. With several tables, its first column says which a row belongs to."""
-    tables = dict(findings.tables)
+    named = dict(findings.tables)
     for name, record in findings.records.items():
         if record is not None:
-            tables[name] = {key: [value] for key, value in record.items()}
-    keys = ["table"] if len(tables) > 1 else []
-    keys += {key: None for columns in tables.values() if _length(columns) for key in columns}
+            named[name] = {key: [value] for key, value in record.items()}
+    keys = ["table"] if len(named) > 1 else []
+    keys += {key: None for columns in named.values() if _length(columns) for key in columns}
     yield _csv_lines([keys])
-    for name, columns in tables.items():
+    for name, columns in named.items():
         for piece in _pieces(columns):
             cells = {key: map(_csv_cell, values) for key, values in piece.items()}
             filled = (cells.get(key, repeat(name if key == "table" else "")) for key in keys)

@@ -11,18 +11,21 @@ from matplotlib.figure import Figure
 from rankroc import __version__
 from rankroc._cli.output.findings import Findings
 from rankroc._cli.output.html import as_page
-from rankroc._cli.output.report import DOTS_PER_INCH, Report
-from rankroc._results.layout import Part
+from rankroc._cli.output.report import Report
+
+# As text, names can be copied, and in SVG they show in any script. Journals refuse the Type 3 fonts
+# that matplotlib would embed. The salt, and blank dates, make runs give equal files.
+STYLE = {"svg.fonttype": "none", "svg.hashsalt": "rankroc", "pdf.fonttype": 42}
 
 
 def make(findings: Findings, notes: list[str], command_line: str, suffix: str) -> bytes:
     """Return the content of a report file."""
-    methods: list[Part] = [
+    methods = [
         f"{findings.methods} The analysis was made with rankroc {__version__}.",
         f"Command: {command_line.encode(errors='replace').decode()}",
         *(f"{note[0].upper()}{note[1:]}." for note in notes),
     ]
-    figures = list(_drawn(findings, "png" if suffix == ".pdf" else "svg"))
+    figures = list(_drawn(findings, "pdf" if suffix == ".pdf" else "svg"))
     report = Report(findings.title, findings.parts, figures, methods)
     if suffix != ".pdf":
         return as_page(report).encode()
@@ -40,14 +43,11 @@ def _drawn(findings: Findings, kind: str) -> Iterator[tuple[str, bytes]]:
     matplotlib.use("agg")
     from matplotlib import pyplot
 
-    # As text, names can be copied and show in any script. The salt makes runs give equal files.
-    with matplotlib.style.context(["default", {"svg.fonttype": "none", "svg.hashsalt": "rankroc"}]):
+    with matplotlib.style.context(["default", STYLE]):
         for number, (caption, axes) in enumerate(findings.figures(), 1):
-            image, blank = io.BytesIO(), {"Date": None, "Creator": None} if kind == "svg" else None
-            figure = axes.figure
+            image, figure = io.BytesIO(), axes.figure
             assert isinstance(figure, Figure)
-            figure.savefig(
-                image, metadata=blank, format=kind, dpi=DOTS_PER_INCH, bbox_inches="tight"
-            )
+            blank = {"Date" if kind == "svg" else "CreationDate": None, "Creator": None}
+            figure.savefig(image, metadata=blank, format=kind, bbox_inches="tight")
             pyplot.close(figure)
             yield f"Figure {number}. {caption}", image.getvalue()
