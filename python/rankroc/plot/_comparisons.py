@@ -1,6 +1,8 @@
 """Forest plots, and the matrix of all pairs."""
 
-from collections.abc import Mapping
+import math
+import textwrap
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,10 +14,12 @@ from rankroc._results import text
 from rankroc._results.comparisons import Comparison
 from rankroc._results.estimates import Estimate
 from rankroc._results.many import MultipleComparison
+from rankroc.plot import _room
 from rankroc.plot import _style as style
 
 MOST_ROWS = 500
 MOST_WRITTEN = 10  # The largest matrix whose cells hold numbers.
+NUMBER_WIDTH = 0.36  # The inches that a cell needs to hold a number.
 MINUS = "\N{MINUS SIGN}"
 
 
@@ -56,19 +60,22 @@ def forest(results: Any, *, ax: Axes | None = None, differences: bool = False) -
     axes = style.axes_for(ax, 6.2 + 0.06 * widest, _height(labels))
     places = np.arange(len(rows))
     if reference is not None:
-        axes.axvline(reference, color=style.GREY, linewidth=0.8, linestyle="--")
+        axes.axvline(reference, color=style.GREY, linewidth=0.8, linestyle="--", zorder=1)
     axes.hlines(places, lows, highs, style.COLOURS[0])
     axes.plot(values, places, "s", color=style.COLOURS[0], markersize=5)
-    axes.set_yticks(places, labels, size="small")
-    axes.set(ylim=(len(rows) - 0.4, -0.6), xlabel=title)
     figures = [
         "{} ({} to {})".format(*(text.fixed(float(x), error) for x in numbers))
         for error, *numbers in zip(errors, values, lows, highs, strict=True)
     ]
+    size = _room.type_size(axes, "x-small" if _room.is_narrow(axes) else "small")
     right = axes.secondary_yaxis("right")
-    right.set_ticks(places, [words.replace("-", MINUS) for words in figures], size="small")
+    right.set_ticks(places, [words.replace("-", MINUS) for words in figures], size=size)
     right.tick_params(length=0)
-    return axes
+    right.spines[:].set_visible(False)
+    free = _room.inches(axes) - _room.text_width(figures, size)
+    style.label_rows(axes, names, max(0.4 * free, free - 2.5), 0.13)
+    axes.set_xlabel(textwrap.fill(title, _room.letters(free, _room.type_size(axes, "medium"))))
+    return style.finish(axes)
 
 
 def _height(labels: list[str]) -> float:
@@ -128,8 +135,9 @@ def pairs(
     """Draw the matrix of all pairs from `compare_all`, with the significant ones dark.
 
     Up to ten classifiers, the cells above the diagonal hold the row's AUC less the column's, and
-    those below it the adjusted p-value. With more, a triangle points up where the row is better.
-    `alpha` is by default 1 less the confidence level. It takes at most 500 classifiers.
+    those below it the adjusted p-value. With more, or in cells too small for numbers, a triangle
+    points up where the row is better. `alpha` is by default 1 less the confidence level. It takes
+    at most 500 classifiers.
 
     Returns
     -------
@@ -144,6 +152,10 @@ def pairs(
     written = count <= MOST_WRITTEN
     side = min(40, max(3.2, (0.52 if written else 0.17) * count))
     axes = style.axes_for(ax, side + 3.2, side + 1)
+    size = _room.type_size(axes, "small" if written and not _room.is_narrow(axes) else "x-small")
+    labels, cell = _matrix_labels(axes, result.names, size)
+    written &= cell >= NUMBER_WIDTH
+    number_size = min(_room.type_size(axes, "small" if cell > 0.5 else "x-small"), 17 * cell)
     shades = ListedColormap(["white", "0.92", style.COLOURS[0]])
     cells = np.where(np.eye(count, dtype=bool), 0, 1 + significant)
     edges = np.arange(count + 1) - 0.5
@@ -153,22 +165,36 @@ def pairs(
         words = f"{gaps[i, j]:+.3f}".replace("-", MINUS) if i < j else f"{p:.3f}"
         words = "<0.001" if i > j and p < 0.001 else words.replace("nan", "n/a")
         ink = "white" if significant[i, j] else "black"
-        axes.text(j, i, words * (i != j), ha="center", va="center", color=ink, size="x-small")
+        axes.text(j, i, words * (i != j), ha="center", va="center", color=ink, size=number_size)
     for marker, side_of in (("^", gaps > 0), ("v", gaps < 0)) * (not written):
         rows, columns = np.nonzero(significant & side_of)
-        axes.scatter(columns, rows, 16, "white", marker=marker, linewidths=0)
-    size = "small" if written else "x-small"
-    names = style.distinct(result.names, 34, 3 if written else 1)
-    labels = [f"{name} [{k}]" for k, name in enumerate(names, 1)]
-    axes.set_yticks(range(count), labels, size=size)
-    axes.set_xticks(range(count), list(map(str, range(1, count + 1))), size=size)
+        axes.scatter(columns, rows, min(25, (40 * cell) ** 2), "white", marker=marker, linewidths=0)
+    # Where the cells are smaller than the type, only some rows and columns are named.
+    size = min(size, max(5.0, 60 * cell))
+    rows = np.arange(0, count, math.ceil(size / (65 * cell)))
+    columns = np.arange(0, count, math.ceil(_room.LETTER * size * (len(str(count)) + 0.5) / cell))
+    axes.set_yticks(rows, [labels[k] for k in rows])
+    axes.set_xticks(columns, [str(k + 1) for k in columns])
     key = (
         f"Above: row {MINUS} column. Below: p-value."
         if written
         else "▲ row better, ▼ column better."
     )
-    axes.set_xlabel(f"{key}\nDark: p < {alpha:.3g} (adjustment: {result.adjust})", size="small")
-    axes.tick_params(length=0)
+    legend = f"{key}\nDark: p < {alpha:.3g} (adjustment: {result.adjust})"
+    axes.set_xlabel(legend, size=_room.type_size(axes, "small"), loc="right")
+    axes.tick_params(length=0, labelsize=size)
     axes.spines[:].set_visible(False)
     axes.set(ylim=(count - 0.5, -0.5), aspect="equal")
-    return axes
+    _room.spread(axes)
+    return style.finish(axes)
+
+
+def _matrix_labels(ax: Axes, names: Sequence[Any], size: float) -> tuple[list[str], float]:
+    """Return the numbered names of the rows, and the inches that they leave for each cell."""
+    width, height = np.array(_room.room_of(ax).size) / ax.figure.dpi
+    name_width = min(0.36 * width, 34 * _room.LETTER * size)
+    cell = min(width - name_width - 0.3, height - 0.75) / len(names)
+    short = style.fitted(names, name_width, size, int(np.clip(cell * 72 / (1.25 * size), 1, 3)))
+    labels = [f"{name} [{k}]" for k, name in enumerate(short, 1)]
+    side = min(width - _room.text_width(labels, size) - 0.1, height - 0.75)
+    return labels, max(side, 0.3) / len(names)

@@ -17,6 +17,7 @@ from rankroc._results.points import Band, OperatingPoints
 from rankroc._results.smooth import SmoothRoc
 from rankroc._statistics.definitions import AVERAGE_PRECISION, PartialAUC
 from rankroc._types import Array, Seed
+from rankroc.plot import _ink, _room
 from rankroc.plot import _style as style
 from rankroc.plot._thinning import corners, envelope
 
@@ -235,29 +236,9 @@ def _mark(ax: Axes, curve: Roc, thresholds: Any, colour: str) -> None:
     columns = points.to_dict()
     fpr, tpr = 1 - columns["specificity"], columns["sensitivity"]
     ax.scatter(fpr, tpr, 30, "white", edgecolors=colour, linewidths=1.5, zorder=4)
+    size = _room.type_size(ax, "x-small" if _room.is_narrow(ax) else "small")
     # Of tied optima only the middle one is labelled.
     for k in [len(fpr) // 2] if best else range(len(fpr)):
         if columns["threshold"][k] == columns["threshold"][k]:
-            _label(
-                ax,
-                points._threshold_text(k, 3 if are_points else MOST_DIGITS),
-                fpr[k],
-                tpr[k],
-                colour,
-            )
-
-
-def _label(ax: Axes, words: str, x: float, y: float, colour: str) -> None:
-    """Write below and to the right of a point, and lower still if that place is taken."""
-    place = x + 0.025, y - 0.05
-    taken = [other.get_position() for other in ax.texts]
-    while any(abs(place[0] - u) < 0.14 and abs(place[1] - v) < 0.045 for u, v in taken):
-        place = place[0], place[1] - 0.046
-    ax.annotate(
-        style.plain(words),
-        (x, y),
-        place,
-        size="small",
-        bbox={"facecolor": "white", "edgecolor": colour, "linewidth": 0.7, "pad": 1.5},
-        arrowprops={"arrowstyle": "-", "color": colour, "linewidth": 0.7, "relpos": (0, 1)},
-    )
+            words = points._threshold_text(k, 3 if are_points else MOST_DIGITS)
+            _ink.label_point(ax, style.plain(words), fpr[k], tpr[k], colour, size)

@@ -5,6 +5,7 @@ from matplotlib.axes import Axes
 
 from rankroc._inference.distributions import normal_quantile
 from rankroc._inputs.options import choice
+from rankroc.plot import _room
 from rankroc.plot import _style as style
 from rankroc.studies._simulation_result import MEASURES, Simulation
 
@@ -54,22 +55,21 @@ def performance(result: Simulation, *, measure: str | None = None, ax: Axes | No
     step = len(analyses)
     labels = _settings(result, step)
     axes = style.axes_for(ax, 8.0, 1.3 + len(labels) * (0.25 + 0.1 * step))
+    spread = style.label_rows(axes, labels, 0.4 * _room.inches(axes), 0.06 + 0.08 * step)
     goals = {"coverage": result.confidence_level, "rejection": result.alpha, "bias": np.zeros(1)}
     for goal in np.unique(goals.get(measure, [])):
         if not np.isnan(goal):
-            axes.axvline(goal, color=style.GREY, linewidth=0.8, linestyle="--")
+            axes.axvline(goal, color=style.GREY, linewidth=0.8, linestyle="--", zorder=1)
     for k, name in enumerate(style.distinct(analyses, 30, 2)):
         values, errors = result[measure][k::step], result[f"{measure}_error"][k::step]
-        places = np.arange(len(labels)) + 0.7 * ((k + 0.5) / step - 0.5)
+        places = np.arange(len(labels)) + spread * ((k + 0.5) / step - 0.5)
         look = style.next_style(axes, markers=True)
         look["linestyle"] = "none"
         half_width = normal_quantile(0.025) * errors
         axes.hlines(places, values - half_width, values + half_width, look["color"])
         axes.plot(values, places, label=name, **look)
-    axes.set_yticks(range(len(labels)), labels, size="small")
-    axes.set(ylim=(len(labels) - 0.5, -0.5), xlabel=TITLES.get(measure, measure.capitalize()))
-    axes.legend(fontsize="small", loc="upper left", bbox_to_anchor=(1.01, 1), frameon=False)
-    return axes
+    axes.set_xlabel(TITLES.get(measure, measure.capitalize()))
+    return style.finish(axes, (), ax is None)
 
 
 def _settings(result: Simulation, step: int) -> list[str]:
@@ -77,4 +77,4 @@ def _settings(result: Simulation, step: int) -> list[str]:
     words = [f"{m:,} + {n:,}" for m, n in sizes][::step]
     if len(set(models)) == 1:
         return words
-    return [f"{a}, {b}" for a, b in zip(style.distinct(models, 48, 2), words, strict=True)]
+    return [f"{a}, {b.replace(' ', '')}" for a, b in zip(models, words, strict=True)]

@@ -74,5 +74,4 @@ def risk_histograms(study: WuLeeStudy, *, ax: Axes | None = None) -> Axes:
     axes.set_yticks(places, [style.plain(model, 16) for model in study.models])
     axes.tick_params(axis="y", length=0)
     axes.set(xlim=(0, 1), xlabel="Predicted risk", title=f"Wu and Lee's scheme {study.scheme}")
-    axes.legend(loc="upper center", ncols=2, fontsize="small", frameon=False)
-    return axes
+    return style.finish(axes, (), ax is None)
