@@ -378,3 +378,25 @@ def test_the_result_pickles_prints_and_plots():
     with pytest.raises(ValueError, match="measure is 'rejection'"):
         result.plot("rejection")
     pyplot.close("all")
+
+
+def test_the_tally_of_a_block_is_that_of_numpy():
+    rng = np.random.default_rng(3)
+    answers = {name: rng.random(1003) for name in ("estimate", "standard_error", "low", "pvalue")}
+    answers["high"] = answers["low"] + rng.random(1003)
+    for values in answers.values():
+        values[rng.random(1003) < 0.02] = np.nan
+    row = simulate(
+        Binormal(auc=0.8), lambda y, x: answers, n_positives=5, n_studies=1003, true_value=0.7
+    )
+    estimate, error, low, pvalue, high = answers.values()
+    expected = {
+        "mean": np.nanmean(estimate),
+        "empirical_se": np.nanstd(estimate, ddof=1),
+        "mean_se": np.nanmean(error**2) ** 0.5,
+        "width": np.nanmean(high - low),
+        "coverage": np.mean((low <= 0.7) & (high >= 0.7)),
+        "rejection": np.mean(pvalue <= 0.05),
+        "failed": np.isnan(sum(answers.values())).mean(),
+    }
+    assert {name: row[name][0] for name in expected} == pytest.approx(expected, rel=1e-12)

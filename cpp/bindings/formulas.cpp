@@ -61,7 +61,6 @@ py::object on_floats(const Formula& formula, const double* inputs) {
 }
 
 py::object on_arrays(const Formula& formula, PyObject* const* arguments) {
-  using Converted = py::array_t<double, py::array::c_style | py::array::forcecast>;
   double inputs[kMostNumbers]{};
   std::vector<std::pair<std::size_t, Converted>> arrays;  // Each with its place among the inputs.
   std::vector<py::ssize_t> shape;
@@ -146,6 +145,20 @@ PyObject* call(const Formula& formula, PyObject* const* arguments, std::size_t c
   return nullptr;
 }
 
+Doubles many_quantiles(double tail, double z, const Converted& dfs) {
+  Doubles quantiles(std::vector(dfs.shape(), dfs.shape() + dfs.ndim()));
+  const std::span all(dfs.data(), std::size_t(dfs.size()));
+  double* const target = quantiles.mutable_data();
+  execute(py::make_tuple(1, py::none()), kElementCost * double(all.size()), 1,
+          [&](const Worker& worker) {
+            worker.each_range(
+                all.size(), kBlock, [&](std::size_t first, std::size_t count, const Worker&) {
+                  student_quantiles(tail, z, all.subspan(first, count), target + first);
+                });
+          });
+  return quantiles;
+}
+
 template <auto Function>
 void define(py::module_& module, const char* name) {
   static constexpr Formula formula = formula_of<Function>(Function);
@@ -168,6 +181,7 @@ void bind_formulas(py::module_& module) {
   define<student_tails>(module, "student_tails");
   define<student_cdf>(module, "student_cdf");
   define<student_quantile>(module, "student_quantile");
+  module.def("student_quantiles", &many_quantiles);
   define<satterthwaite>(module, "satterthwaite");
   define<wilson_limits>(module, "wilson_limits");
   define<shrunken_ratio>(module, "shrunken_ratio");

@@ -9,6 +9,7 @@ PYBIND11_MODULE(_core, module, pybind11::mod_gil_not_used()) {
   bind_records(module);
   bind_scalars(module);
   bind_formulas(module);
+  bind_performance(module);
   bind_sample(module);
   bind_options(module);
   bind_lists(module);

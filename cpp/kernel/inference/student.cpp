@@ -3,9 +3,11 @@
 // a short sum of incomplete gamma functions. A recurrence leads there from a small a.
 #include "kernel/inference/student.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <numbers>
+#include <utility>
 
 namespace rankroc {
 namespace {
@@ -100,6 +102,36 @@ double student_quantile(double tail, double z, double df) {
     }
   }
   return std::sqrt(df * std::expm1(root * root));
+}
+
+void student_quantiles(double tail, double z, std::span<const double> dfs, double* quantiles) {
+  // The quantile's logarithm, as a Chebyshev series in x = 2 * kLeast / df - 1.
+  constexpr std::size_t kTerms = 25, kTile = 16;
+  constexpr double kLeast = 4;
+  double series[kTerms]{};
+  for (std::size_t node = 0; node < kTerms; ++node) {
+    const double x = std::cos(std::numbers::pi * (double(node) + 0.5) / kTerms);
+    const double value = std::log(student_quantile(tail, z, 2 * kLeast / (x + 1))) * 2 / kTerms;
+    double term = 1, next = x;
+    for (double& coefficient : series) {
+      coefficient += value * term;
+      term = std::exchange(next, 2 * x * next - term);
+    }
+  }
+  for (std::size_t first = 0; first < dfs.size(); first += kTile) {
+    const std::size_t count = std::min(kTile, dfs.size() - first);
+    double x[kTile]{}, sum[kTile]{}, before[kTile]{};
+    for (std::size_t i = 0; i < count; ++i) x[i] = 2 * kLeast / dfs[first + i] - 1;
+    for (std::size_t k = kTerms - 1; k > 0; --k) {  // Clenshaw's recurrence.
+      for (std::size_t i = 0; i < kTile; ++i)
+        before[i] = std::exchange(sum[i], 2 * x[i] * sum[i] + (series[k] - before[i]));
+    }
+    for (std::size_t i = 0; i < count; ++i) {
+      const double df = dfs[first + i];
+      quantiles[first + i] = df >= kLeast ? std::exp(x[i] * sum[i] - before[i] + series[0] / 2)
+                                          : student_quantile(tail, z, df);
+    }
+  }
 }
 
 }  // namespace rankroc

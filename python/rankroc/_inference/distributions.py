@@ -2,10 +2,8 @@
 
 from functools import lru_cache
 
-import numpy as np
-
 from rankroc import _core
-from rankroc._scalars import INF, in_blocks, special
+from rankroc._scalars import INF, special
 from rankroc._types import Numbers
 
 
@@ -22,21 +20,7 @@ def quantile(tail: float, df: Numbers) -> Numbers:
         return z if df == INF else _core.student_quantile(tail, z, df)
     if df.size < 1000 or not 1e-10 <= tail <= 0.25:
         return _core.student_quantile(tail, z, df)
-    curve = _log_quantile_curve(tail)
-    result = in_blocks(lambda block: np.exp(curve(1 / np.maximum(block, 4))), df)
-    result[df < 4] = _core.student_quantile(tail, z, df[df < 4])
-    return result
-
-
-@lru_cache(maxsize=8)
-def _log_quantile_curve(tail: float) -> np.polynomial.Chebyshev:
-    """Interpolate in 1 / df, since one quantile costs more than a small AUC and its variance.
-
-    From 4 degrees of freedom up, this is within 1e-13.
-    """
-    return np.polynomial.Chebyshev.interpolate(
-        lambda x: np.log(quantile(tail, 1 / x)), 24, [0, 0.25]
-    )
+    return _core.student_quantiles(tail, z, df)
 
 
 def pvalue(statistic: Numbers, df: Numbers, alternative: str) -> Numbers:

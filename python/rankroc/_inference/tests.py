@@ -2,6 +2,8 @@
 
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from rankroc import _core
 from rankroc._design.cohorts import Cohort
 from rankroc._design.moments import Difference, Moments
@@ -65,7 +67,7 @@ def wald_conclusion(
     """Refer a difference over its standard error to the normal distribution or Student's t."""
     estimate, df, widest = difference.estimate, difference.df, bounds[1] - bounds[0]
     standard_error = for_limits = sqrt(difference.variance)
-    if (standard_error > 0) is True:
+    if (varies := standard_error > 0) is True or np.all(varies):
         statistic = estimate / standard_error
     else:
         statistic, for_limits = _allow_for_zero_variance(difference, bounds)

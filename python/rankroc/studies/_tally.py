@@ -9,12 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rankroc import _core
 from rankroc._scalars import NAN
 from rankroc._types import Floats
 from rankroc.studies._histogram import Histogram, histogram_of
-
-# A limit this close to the true value covers it: both carry rounding errors.
-SLACK = 1e-12
 
 
 class TallyOptions(NamedTuple):
@@ -27,9 +25,9 @@ class TallyOptions(NamedTuple):
 class Spread(NamedTuple):
     """How many values are not NaN, their mean, and their sum of squares about it."""
 
-    n: int = 0
-    mean: float = NAN
-    squares: float = NAN
+    n: int
+    mean: float
+    squares: float
 
     def merged(self, other: "Spread") -> "Spread":
         """Pool two sets of values."""
@@ -114,36 +112,26 @@ def tally_of(
     name: str, columns: dict[str, Floats], true_value: float, level: float, options: TallyOptions
 ) -> Tally:
     """Summarise some studies. A NaN limit is a miss, and a NaN p-value rejects nothing."""
-    failed = np.logical_or.reduce([np.isnan(values) for values in columns.values()])
     estimates = columns.get("estimate", columns.get("difference"))
-    errors, widths, covered, rejected = columns.get("standard_error"), None, NAN, NAN
-    with np.errstate(invalid="ignore", over="ignore"):  # Estimates and limits may be infinite.
-        if "low" in columns:
-            low, high = columns["low"], columns["high"]
-            widths = high - low
-            if not math.isnan(true_value):
-                inside = (low <= true_value + SLACK) & (high >= true_value - SLACK)
-                covered = int(np.count_nonzero(inside))
-        if "pvalue" in columns:
-            rejected = int(np.count_nonzero(columns["pvalue"] <= options.alpha))
-        variances = None if errors is None else errors * errors
-        spreads = _spread(estimates), _spread(variances), _spread(widths)
-    n_failed = int(np.count_nonzero(failed))
-    histogram = histogram_of(widths) if options.median_width and widths is not None else None
-    return Tally(
-        name, len(failed), true_value, level, *spreads, covered, rejected, n_failed, histogram
+    n_studies = len(next(iter(columns.values())))
+    errors, low, high, pvalues = map(columns.get, ("standard_error", "low", "high", "pvalue"))
+    spreads, covered, rejected, failed = _core.performance(
+        n_studies, estimates, errors, low, high, pvalues, true_value, options.alpha
     )
-
-
-def _spread(values: Floats | None) -> Spread:
-    if values is None:
-        return Spread()
-    total = float(values.sum())
-    if math.isnan(total):
-        values = values[~np.isnan(values)]
-        total = float(values.sum())
-    if not len(values):
-        return Spread()
-    gaps = values - total / len(values)
-    gaps *= gaps  # A dot product's bits would depend on the CPU.
-    return Spread(len(values), total / len(values), float(gaps.sum()))
+    histogram = None
+    if options.median_width and low is not None and high is not None:
+        with np.errstate(invalid="ignore", over="ignore"):  # Limits may be infinite.
+            histogram = histogram_of(high - low)
+    return Tally(
+        name,
+        n_studies,
+        true_value,
+        level,
+        Spread(*spreads[0]),
+        Spread(*spreads[1]),
+        Spread(*spreads[2]),
+        NAN if low is None or math.isnan(true_value) else covered,
+        NAN if pvalues is None else rejected,
+        failed,
+        histogram,
+    )
