@@ -1,5 +1,6 @@
 #include "bindings/bindings.hpp"
 #include "bindings/formulas.hpp"
+#include "bindings/smooth_calibration.hpp"
 
 PYBIND11_MODULE(_core, module, pybind11::mod_gil_not_used()) {
   using namespace rankroc::bindings;
@@ -22,6 +23,7 @@ PYBIND11_MODULE(_core, module, pybind11::mod_gil_not_used()) {
   bind_smoothing(module);
   bind_curves(module);
   bind_risks(module);
+  bind_smooth_calibration(module);
   bind_regression(module);
   bind_features(module);
 }

@@ -30,6 +30,7 @@ from rankroc._results.points import Band, BestThreshold, Components, OperatingPo
 from rankroc._results.readers import Multireader
 from rankroc._results.risks import Calibration, CalibrationCurve, CalibrationTest, RiskSpread
 from rankroc._results.smooth import GoodnessOfFit, SmoothRoc
+from rankroc._results.smooth_calibration import SmoothCalibration
 from rankroc._results.table import Table
 from rankroc._statistics.definitions import (
     AUC,
@@ -72,6 +73,7 @@ __all__ = [
     "SampleSize",
     "SensitivityAt",
     "SmoothAUC",
+    "SmoothCalibration",
     "SmoothRoc",
     "SpecificityAt",
     "Statistic",

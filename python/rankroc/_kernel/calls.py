@@ -9,7 +9,7 @@ from rankroc import _core
 from rankroc._inputs.features import Features
 from rankroc._inputs.keys import sortable
 from rankroc._inputs.samples import Sample
-from rankroc._kernel.execution import Execution, run
+from rankroc._kernel.execution import ALONE, Execution, run
 from rankroc._kernel.fields import (
     BandFields,
     BestPointFields,
@@ -32,6 +32,7 @@ from rankroc._kernel.fields import (
     Sectors,
     SizeFields,
     SmoothFields,
+    SplineFit,
     TieSums,
     TieTable,
     UnitFields,
@@ -70,6 +71,7 @@ __all__ = [
     "ScreenFields",
     "Sectors",
     "SmoothFields",
+    "SplineFit",
     "TieSums",
     "TieTable",
     "UnitFields",
@@ -241,6 +243,16 @@ def calibration(
     """Check each vector of risks against the outcomes."""
     fields, bins = run(_core.calibration, sample, execution, n_bins)
     return CalibrationFields(*fields), RiskBins._make(bins.transpose(-1, *range(bins.ndim - 1)))
+
+
+def smooth_calibration(sample: Sample, execution: Execution) -> SplineFit:
+    """Regress each vector's outcomes on a spline of its log odds."""
+    return SplineFit._make(run(_core.smooth_calibration, sample, execution))
+
+
+def spline_terms(knots: Floats, risks: Floats) -> Floats:
+    """Return those splines' terms (..., 5, n) at some risks (..., n). They are NaN at 0 and 1."""
+    return _core.spline_terms(ALONE, knots, risks)
 
 
 def screen(

@@ -313,3 +313,18 @@ class ScreenFields(NamedTuple):
     null_variance: Floats
     score: Floats
     top_shares: Floats | None
+
+
+class SplineFit(NamedTuple):
+    """The smooth calibration curve of each vector. Terms that a spline lacks have zeros."""
+
+    knots: Floats  # (..., 5)
+    coefficients: Floats  # (..., 5)
+    inverse_information: Floats  # (..., 5, 5)
+    lowest: Numbers  # Of the risks in the fit.
+    highest: Numbers
+    ici: Numbers
+    e50: Numbers
+    e90: Numbers
+    largest: Numbers  # Of all the risks.
+    histogram: Floats  # (..., class, bar)

@@ -7,9 +7,11 @@ from rankroc._extras import draw
 from rankroc._results import text
 from rankroc._results.base import VectorResult, flat
 from rankroc._results.estimates import SIZES, Estimate
+from rankroc._results.smooth_calibration import SmoothCalibration
 from rankroc._types import Array, Value
 
 CERTAIN = ("n_certain", "n_certain_failed")
+DISTANCES = ("ici", "e50", "e90")
 # The fits in a printed table, by their keys in Calibration.to_dict().
 FIT_HEADINGS = {
     "intercept_in_the_large": "in_the_large",
@@ -125,6 +127,11 @@ class Calibration(VectorResult):
     n_certain, n_certain_failed
         The rows used whose risk is exactly 0 or 1, which the fits leave out, and those of them
         that had the other outcome. None in a result stored by release 0.1.0.
+    smooth
+        The smooth curve with its band, or None if it was not fitted.
+    ici, e50, e90
+        The mean, median and 90th percentile of the distance between a subject's risk and that
+        curve (Austin and Steyerberg, Stat Med 2019; 38: 4051-4065), or None without it.
     """
 
     intercept: Estimate
@@ -143,9 +150,20 @@ class Calibration(VectorResult):
     n_omitted: Value
     n_certain: Value = None
     n_certain_failed: Value = None
+    smooth: SmoothCalibration | None = None
+    ici: Value = None
+    e50: Value = None
+    e90: Value = None
 
     shown: ClassVar = ("brier", "observed_over_expected")
-    per_vector: ClassVar = ("brier", "scaled_brier", "observed_over_expected", *SIZES, *CERTAIN)
+    per_vector: ClassVar = (
+        "brier",
+        "scaled_brier",
+        "observed_over_expected",
+        *SIZES,
+        *CERTAIN,
+        *DISTANCES,
+    )
 
     def plot(self, ax: Any = None, **options: Any) -> Any:
         """Draw it with `rankroc.plot.calibration`, and return the axes."""
@@ -171,7 +189,7 @@ class Calibration(VectorResult):
     def _shown_columns(self) -> dict[str, Any]:
         columns = self.to_dict()
         left_out = [key for key in ("n_omitted", *CERTAIN) if key in columns and columns[key].any()]
-        keys = ("name", *FIT_HEADINGS, *self.shown, *left_out)
+        keys = ("name", *FIT_HEADINGS, *self.shown, "ici", *left_out)
         return {FIT_HEADINGS.get(key, key): columns[key] for key in keys if key in columns}
 
     def _sentence(self) -> str:
@@ -183,6 +201,11 @@ class Calibration(VectorResult):
             f"observed over expected {self.observed_over_expected:.3f} "
             f"({text.sizes(self.n_positives, self.n_negatives, self.n_omitted)})",
         ]
+        if self.ici is not None and self.ici == self.ici:
+            lines.append(
+                f"Distance from the smooth curve: ICI {self.ici:.3g}, E50 {self.e50:.3g}, "
+                f"E90 {self.e90:.3g}"
+            )
         if self.n_certain:
             verdict = (
                 f"{self.n_certain_failed:,} failed, which refutes calibration"

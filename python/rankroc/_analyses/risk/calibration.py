@@ -6,6 +6,8 @@ import numpy as np
 
 from rankroc import _core
 from rankroc._analyses.fields import estimate_fields, size_fields
+from rankroc._analyses.risk.smooth_curve import smooth_fields
+from rankroc._design.cohorts import Cohort
 from rankroc._design.degrees_of_freedom import NORMAL
 from rankroc._design.moments import Moments, Sizes
 from rankroc._inference.distributions import normal_quantile, pvalue
@@ -47,6 +49,7 @@ def calibration(
     test: str = "likelihood-ratio",
     confidence_level: float = 0.95,
     n_bins: int = 10,
+    smooth: bool | None = None,
     pos_label: Any = None,
     nan_policy: NanPolicy = "raise",
     axis: int | None = None,
@@ -72,6 +75,9 @@ def calibration(
         Of the intercepts, the slope and the curve.
     n_bins
         How many points the calibration curve has at most.
+    smooth
+        Whether to fit the smooth curve, which `ici`, `e50` and `e90` need too. By default it is
+        fitted for one vector and for named columns, but not for a batch in an array.
 
     Returns
     -------
@@ -147,6 +153,7 @@ def calibration(
         "curve": _curve(bins, confidence, sample),
         "n_certain": counts(certain_positives + certain_negatives),
         "n_certain_failed": counts(failed),
+        **smooth_fields(Cohort(sample), smooth, confidence, Execution(workers, progress)),
     }
     return finish(Calibration._of(result | size_fields(Sizes(m, n, fit.n_omitted, ()))), sample)
 

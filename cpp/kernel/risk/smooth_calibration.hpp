@@ -1,0 +1,34 @@
+// The smooth calibration curve: a logistic regression on a spline of the predicted log odds.
+#pragma once
+
+#include "kernel/risk/risks.hpp"
+#include "kernel/risk/spline.hpp"
+
+namespace rankroc {
+
+inline constexpr std::size_t kHistogramBars = 50;
+
+// Only doubles, so that an array of these is a table.
+struct SmoothCalibration {
+  // Without knots if no curve fits. Risks of exactly 0 or 1 are left out of the fit.
+  Spline spline;
+  double coefficients[kMostKnots] = {NAN};
+  double inverse_information[kMostKnots][kMostKnots] = {};
+  double lowest = NAN, highest = NAN;  // Of the risks in the fit.
+  // The mean, median and 90th percentile of |curve - risk|. At a risk of 0 or 1, the share of
+  // positives among those rows stands for the curve.
+  double ici = NAN, e50 = NAN, e90 = NAN;
+  // Each class's weight in equal steps from 0 to the largest risk.
+  double largest = NAN, histogram[2][kHistogramBars] = {};
+};
+
+// The weights may be null. Unless they are frequencies, their scale does not matter to the curve.
+SmoothCalibration smooth_calibration(const Worker& worker, const Risks& risks,
+                                     const double* weights, bool frequencies);
+
+// Writes the kMostKnots terms at each risk into lines of n numbers. Those that the spline lacks
+// are 0, and all are NaN at a risk outside (0, 1).
+void terms_at_risks(const Worker& worker, const Spline& spline, const double* risks, std::size_t n,
+                    double* terms);
+
+}  // namespace rankroc
