@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from rankroc import _core
 from rankroc._kernel import calls
 from rankroc._scalars import special
 from rankroc._types import Floats, Numbers
@@ -23,6 +24,7 @@ def band_at(
     for covariance in covariances:
         variance = np.maximum(variance, ((covariance @ terms) * terms).sum(axis=-2))
     centre, half_width = (coefficients[..., None, :] @ terms)[..., 0, :], quantile * variance**0.5
-    return np.asarray(
-        special("expit", np.array([centre, centre - half_width, centre + half_width]))
-    )
+    with _core.KeepSubnormals():
+        return np.asarray(
+            special("expit", np.array([centre, centre - half_width, centre + half_width]))
+        )

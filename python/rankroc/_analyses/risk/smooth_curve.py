@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from rankroc import _core
 from rankroc._design.cohorts import Cohort
 from rankroc._inference.distributions import normal_quantile
 from rankroc._inference.spline_band import band_at
@@ -31,7 +32,8 @@ def smooth_fields(
     lowest, highest = fit.lowest, fit.highest
     if sample.shape:
         lowest, highest = np.expand_dims(lowest, -1), np.expand_dims(highest, -1)
-    predicted = np.minimum(lowest + (highest - lowest) * STEPS, highest)
+    with _core.KeepSubnormals():
+        predicted = np.minimum(lowest + (highest - lowest) * STEPS, highest)
     spline = (
         fit.knots,
         fit.coefficients,
