@@ -153,8 +153,7 @@ def _set_limits(axes: Axes, extent: float) -> None:
     axes.set_yticks([low - 0.3 * depth, low - 0.75 * depth], ["Pos.", "Neg."], minor=True)
     axes.tick_params(axis="y", which="minor", length=0, labelsize="x-small")
     if not any(line.get_gid() == HISTOGRAM for line in axes.lines):
-        frame = {"color": "0.75", "linewidth": 0.6, "transform": axes.transAxes}
-        axes.plot([0, 1], [STRIP, STRIP], gid=HISTOGRAM, **frame)
+        axes.plot([0, 1], [STRIP] * 2, c="0.75", lw=0.6, transform=axes.transAxes, gid=HISTOGRAM)
 
 
 def risk_histograms(study: WuLeeStudy, *, ax: Axes | None = None) -> Axes:
