@@ -7,7 +7,15 @@ from typing import Any
 MODULES = {
     "sklearn": ("sklearn",),
     "plot": ("matplotlib",),
-    "cli": ("pyarrow", "clevercsv", "python_calamine", "matplotlib", "reportlab", "pypdf"),
+    "cli": (
+        "pyarrow",
+        "clevercsv",
+        "python_calamine",
+        "pyreadstat",
+        "matplotlib",
+        "reportlab",
+        "pypdf",
+    ),
 }
 
 

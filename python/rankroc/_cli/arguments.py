@@ -51,7 +51,8 @@ def _report(word: str) -> Path:
 
 
 def _add_input(parser: Parser, scores: str) -> None:
-    parser.add_argument("file", help="CSV, TSV, xlsx, Parquet or Feather; - for standard input")
+    kinds = "CSV, TSV, xlsx, Parquet, Feather, Stata, SPSS or SAS; - for standard input"
+    parser.add_argument("file", help=kinds)
     add = parser.add_argument_group("input").add_argument
     add("--label", required=True, metavar="COLUMN", help="the column of outcomes")
     add("--positive", metavar="VALUE", help="the positive outcome, unless it is 1 or true")

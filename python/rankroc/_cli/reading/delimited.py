@@ -55,7 +55,7 @@ def open_text(path: Path, options: Namespace, copy: Path) -> Source:
     parsing.delimiter = delimiter
     typing = pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(keys, pa.string()))
 
-    def batches() -> Generator[Batch, None, None]:
+    def batches(_: object) -> Generator[Batch, None, None]:
         done = skip
         # Python reads what Arrow cannot: a space before a quote, and rows of another width.
         if f'{delimiter} "' not in re.sub(" +", " ", sample):

@@ -15,13 +15,14 @@ import pyarrow as pa
 
 from rankroc._cli.reading.cells import tidy
 from rankroc._cli.reading.delimited import open_text
+from rankroc._cli.reading.packages import FORMATS, open_package_file
 from rankroc._cli.reading.source import Batch, Source
 from rankroc._cli.reading.workbook import open_workbook
 
 
 @contextmanager
 def opened(options: Namespace) -> Iterator[Source]:
-    """Open the input, whose kind is told by its first bytes."""
+    """Open the input, whose kind is told by its first bytes or, for `FORMATS`, by its name."""
     with TemporaryDirectory(prefix="rankroc-") as folder, ExitStack() as files:
         path, magic = Path(options.file), b"PAR1"
         if options.file == "-" or (path.exists() and not (path.is_file() or path.is_dir())):
@@ -31,11 +32,12 @@ def opened(options: Namespace) -> Iterator[Source]:
         if not path.is_dir():
             with path.open("rb") as file:
                 magic = file.read(6)
-        if magic.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        suffix = Path(options.file).suffix.lower()
+        if suffix not in FORMATS and magic.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
             yield open_workbook(path, options)
         elif options.sheet is not None:
             raise ValueError("--sheet has no effect, as the input is not a workbook")
-        elif not magic.startswith((b"PAR1", b"ARROW1", b"FEA1")):
+        elif suffix not in FORMATS and not magic.startswith((b"PAR1", b"ARROW1", b"FEA1")):
             try:
                 yield open_text(path, options, Path(folder, "utf-8"))
             except UnicodeError:
@@ -47,6 +49,8 @@ def opened(options: Namespace) -> Iterator[Source]:
                 raise ValueError(f"{error}; look for a quote that is not closed") from None
         elif options.no_header:
             raise ValueError("--no-header has no effect, as the input's columns have names")
+        elif suffix in FORMATS:
+            yield open_package_file(path, suffix, options)
         else:
             yield _open_columnar(path, magic, files)
 
@@ -67,7 +71,7 @@ def _open_columnar(path: Path, magic: bytes, files: ExitStack) -> Source:
 
 
 def _source(schema: pa.Schema, read: Callable[[], Iterable[pa.RecordBatch]]) -> Source:
-    def batches() -> Generator[Batch, None, None]:
+    def batches(_: object) -> Generator[Batch, None, None]:
         done = 0
         for batch in read():
             yield np.arange(len(batch)) + done + 1, list(map(_plain, batch.columns))

@@ -17,7 +17,7 @@ MOST_SPELLINGS = 20_000
 
 
 class Keys(NamedTuple):
-    """A column of categories. A missing one has the code -1."""
+    """A column of categories. A missing one has the code -1. A value label names its level."""
 
     codes: Array
     levels: list[str]
@@ -44,7 +44,8 @@ def read_keys(table: Scan, column: int, role: str, options: Namespace) -> Keys:
     order = sorted(set(keys) - missing, key=lambda key: (len(key) * key.isdecimal(), key))
     places = {key: k for k, key in enumerate(order)}
     recoded = np.array([places.get(key, -1) for key in keys], np.int16)[codes]
-    return Keys(recoded, [spellings[key] for key in order])
+    labels = table.source.value_labels.get(column, {})
+    return Keys(recoded, [labels.get(key, spellings[key]) for key in order])
 
 
 def as_classes(table: Scan, column: int, labels: Keys, options: Namespace) -> Keys:
@@ -61,13 +62,26 @@ def as_classes(table: Scan, column: int, labels: Keys, options: Namespace) -> Ke
         )
     if len(levels) < (1 if options.command == "calibrate" else 2):
         raise ValueError(f"{has} only {listed(levels) or 'missing values'}; it needs both classes")
-    numbers, wanted = [read_cell(level)[0] for level in levels], options.positive or "1"
-    if options.positive is None and not (set(numbers) <= {0, 1} or set(numbers) <= {-1, 1}):
+    # A value label comes before its code: R writes the factor levels 0 and 1 as the codes 1 and 2.
+    code_of = {label: code for code, label in table.source.value_labels.get(column, {}).items()}
+    spellings = [levels, [code_of.get(level, level) for level in levels]]
+    if options.positive is None and not (spellings := list(filter(_are_truths, spellings))):
         raise ValueError(f"{has} {listed(levels)}; say which is positive with --positive")
-    matches = [folded(level) == folded(wanted) for level in levels]
-    matches = matches if any(matches) else [number == read_cell(wanted)[0] for number in numbers]
+    wanted = options.positive or "1"
+    matches = max((_matches(wanted, values) for values in spellings), key=any)
     if len(levels) == 2 and sum(matches) != 1:
         raise ValueError(f"--positive is {options.positive!r}, but {has} {listed(levels)}")
     names = dict(zip(matches, levels, strict=True))
     recoded = np.array([*matches, -1], np.int16)[codes]
     return Keys(recoded, [names.get(False, ""), names.get(True, wanted)])
+
+
+def _are_truths(values: list[str]) -> bool:
+    numbers = {read_cell(value)[0] for value in values}
+    return numbers <= {0, 1} or numbers <= {-1, 1}
+
+
+def _matches(wanted: str, values: list[str]) -> list[bool]:
+    """Mark the values that are spelled as wanted or, failing that, are the same number."""
+    matches = [folded(value) == folded(wanted) for value in values]
+    return matches if any(matches) else [read_cell(v)[0] == read_cell(wanted)[0] for v in values]

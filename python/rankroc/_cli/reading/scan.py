@@ -81,8 +81,9 @@ def scan(source: Source, keys: list[int], numeric: list[int], codes: Set[str]) -
     parts: dict[int, list[pa.Array]] = {key: [] for key in keys}
     places: list[Array] = []
     slabs: dict[tuple[int, ...], list[tuple[Array, Array]]] = {}
-    with closing(source.batches()) as batches:
-        for rows, columns in _without_blank_rows(batches, keys[0]):
+    with closing(source.batches({*keys, *numeric})) as batches:
+        filled = _without_blank_rows(batches, keys[0]) if source.has_blank_rows else batches
+        for rows, columns in filled:
             places.append(rows)
             for key, some in parts.items():
                 some.append(columns[key])

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from rankroc._cli.reading.cells import EITHER, Kind
+from rankroc._cli.reading.cells import EITHER, Kind, read_cell
 from rankroc._cli.reading.header import listed
 from rankroc._cli.reading.scan import Numbers, Scan
 from rankroc._types import Array
@@ -24,6 +24,7 @@ def choose(table: Scan, others: list[int], options: Namespace) -> tuple[list[int
             reason = None if k in table.numbers else "not in --scores"
         else:
             reason = _why_skipped(names[k], table.numbers[k], options.command == "calibrate")
+            reason = reason or _if_categories(table, k)
         if reason is None:
             used.append(k)
         elif names[k] or reason != "empty":
@@ -53,6 +54,15 @@ def _why_skipped(name: str, column: Numbers, probabilities: bool) -> str | None:
         return "not probabilities"
     may_count = present >= FEWEST_NUMBERED_ROWS and values.item(1) - values.item(0) == 1
     return "row numbers" if may_count and (np.diff(values) == 1).all() else None
+
+
+def _if_categories(table: Scan, k: int) -> str | None:
+    """Take a column for categories if each of its values has a label."""
+    if k not in table.source.value_labels:
+        return None
+    values, codes = table.numbers[k].values, table.source.value_labels[k]
+    labelled = np.isin(values, [read_cell(code)[0] for code in codes])
+    return "labelled categories" if (labelled | np.isnan(values)).all() else None
 
 
 def marks_in(table: Scan) -> list[Kind]:

@@ -1,6 +1,6 @@
 """A table of typed columns, whatever file it came from."""
 
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence, Set
 from itertools import islice
 from typing import NamedTuple, TypeVar
 
@@ -17,12 +17,18 @@ MIXED = pa.struct({"cell number": pa.float64(), "cell text": pa.string()})
 
 
 class Source(NamedTuple):
-    """Each call of `batches` starts again. Close what it returns, which may hold a file open."""
+    """Each call of `batches` starts again. Close what it returns, which may hold a file open.
+
+    It is given the positions of the columns that are needed, and may leave the others empty if
+    the format has no blank rows. `value_labels` has, by position, the label of each folded code.
+    """
 
     names: list[str]
-    batches: Callable[[], Generator[Batch, None, None]]
+    batches: Callable[[Set[int]], Generator[Batch, None, None]]
     header_row: int = 0
     delimiter: str | None = None
+    value_labels: Mapping[int, Mapping[str, str]] = {}
+    has_blank_rows: bool = True
 
 
 def in_batches(

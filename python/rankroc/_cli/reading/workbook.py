@@ -34,7 +34,7 @@ def open_workbook(path: Path, options: Namespace) -> Source:
         raise ValueError(f"the sheets {fitting} all have {options.label!r}; choose with --sheet")
     sheet = sheets[(fitting or names)[0]]
     skip, columns = read_header(_head(sheet), options)
-    return Source(columns, lambda: in_batches(_rows(sheet, skip, merges), _as_column), skip)
+    return Source(columns, lambda _: in_batches(_rows(sheet, skip, merges), _as_column), skip)
 
 
 def _head(sheet: CalamineSheet) -> list[list[str]]:
