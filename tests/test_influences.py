@@ -69,7 +69,7 @@ class SquaredAUC(r.Statistic):
     name = "Squared AUC"
 
     def _influence(self, sample, rows, execution):
-        aucs, values, _, sizes = auc_influence(sample, rows, execution)[0]
+        aucs, values, _, sizes, _ = auc_influence(sample, rows, execution)[0]
         return Influence(aucs**2, 2 * aucs[:, None] * values, rows, sizes)
 
 

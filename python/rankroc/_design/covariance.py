@@ -8,6 +8,9 @@ A variance is a sum of parts, each a factor times a sum of squared totals of inf
 | Clusters (Obuchowski 1997) | Each cluster | f = K / (K - 1), for K clusters |
 | | Each class within each cluster | K_c / (K_c - 1) - f, where K_c hold the class |
 | Strata | Each unit, less its stratum's mean | K / (K - 1), for a stratum of K |
+
+Influences that sum to 0 only over all rows are not split by class. Their one part has the totals of
+each row or each cluster, and K / (K - 1) for K of those, as for a mean in a survey.
 """
 
 from collections.abc import Sequence
@@ -37,17 +40,22 @@ from rankroc._inputs.arrays import put, take
 from rankroc._scalars import NAN, where
 from rankroc._types import Array, Floats, Numbers
 
+# With fewer rows than this, a call for each estimate would take longer than its sums.
+SHORT_ROWS = 500
+
 
 class Influence(NamedTuple):
     """Several estimates on the same rows, and what each row adds to the error of each.
 
-    The values sum to 0 within each class. They include the rows' weights, and no other scaling.
+    The values include the rows' weights, and no other scaling. With `by_class` they sum to 0 within
+    each class. Those of an estimate that depends on prevalence do so only over all rows.
     """
 
     estimates: Floats  # (k,)
     values: Floats  # (k, rows in use)
     rows: RowsByClass
     sizes: Sizes
+    by_class: bool = True
 
 
 class VariancePart(NamedTuple):
@@ -71,6 +79,13 @@ def cluster_factors(n_clusters: Numbers, holding: Sequence[Numbers]) -> list[Num
 def parts_of(influence: Influence, design: Design) -> list[VariancePart]:
     """Split the covariance of some estimates into its parts."""
     values, (places, classes, frequencies) = influence.values, influence.rows
+    if not influence.by_class:
+        if design.is_complex:
+            of_row, n_units, _ = design.checked_units()
+            count = _count(_held(take(of_row, places), n_units))
+        else:
+            count = float(len(places) if frequencies is None else frequencies.sum())
+        return [pooled_part(values, places, frequencies, design, count)]
     if not design.is_complex:
         if frequencies is None:
             return [VariancePart(unbiased(float(c.stop - c.start)), values[:, c]) for c in classes]
@@ -84,10 +99,8 @@ def parts_of(influence: Influence, design: Design) -> list[VariancePart]:
     totals = _totals(values, units, n_units)
     held = [_held(units[c], n_units) for c in classes]
     if strata is not None:
-        sizes = np.bincount(strata).astype(np.float64)
-        totals -= (_totals(totals, strata, len(sizes)) / sizes)[:, strata]
         varies = min(map(_count, held)) > 1
-        return [VariancePart(1.0 if varies else NAN, totals * np.sqrt(unbiased(sizes[strata])))]
+        return [VariancePart(1.0 if varies else NAN, _within_strata(totals, strata))]
     factors = cluster_factors(_count(_held(units, n_units)), list(map(_count, held)))
     # Two classes keep a column for every unit, which lines them up with other cohorts'.
     by_class = [
@@ -97,7 +110,37 @@ def parts_of(influence: Influence, design: Design) -> list[VariancePart]:
     return list(map(VariancePart, factors, [totals, *by_class]))
 
 
+def pooled_part(
+    values: Floats,
+    places: Array | slice,
+    frequencies: Floats | None,
+    design: Design,
+    units_in_use: Numbers,
+) -> VariancePart:
+    """Return the one part of some rows' influences that sum to 0 only over both classes."""
+    if not design.is_complex:
+        totals = values if frequencies is None else values / np.sqrt(frequencies)
+        return VariancePart(unbiased(units_in_use), totals)
+    of_row, n_units, strata = design.checked_units()
+    totals = _totals(values, take(of_row, places), n_units)
+    if strata is None:
+        return VariancePart(unbiased(units_in_use), totals)
+    return VariancePart(1.0, _within_strata(totals, strata))
+
+
+def _within_strata(totals: Floats, strata: Array) -> Floats:
+    """Centre the units' totals in each stratum, and scale them by the root of its factor."""
+    sizes = np.bincount(strata).astype(np.float64)
+    totals -= (_totals(totals, strata, len(sizes)) / sizes)[:, strata]
+    totals *= np.sqrt(unbiased(sizes[strata]))
+    return totals
+
+
 def _totals(values: Floats, units: Array, n_units: int) -> Floats:
+    if len(values) > 1 and len(units) < SHORT_ROWS:
+        cells = units + n_units * np.arange(len(values))[:, None]
+        sums = np.bincount(cells.ravel(), values.ravel(), len(values) * n_units)
+        return sums.astype(np.float64, copy=False).reshape(-1, n_units)
     return np.array([np.bincount(units, row, n_units) for row in values], np.float64)
 
 
@@ -120,7 +163,7 @@ def _moments(influence: Influence, design: Design, parts: list[VariancePart]) ->
     variances = [rounded_to_zero(f * np.einsum("ij,ij->i", totals, totals)) for f, totals in parts]
     estimates, variance, sizes = influence.estimates, sum(variances), influence.sizes
     if not design.is_complex:
-        return Moments(estimates, variance, NORMAL, sizes, tuple(variances))
+        return Moments(estimates, variance, NORMAL, sizes, tuple(variances) * influence.by_class)
     of_row, n_units, _ = design.checked_units()
     units = take(of_row, influence.rows.places)
     if design.clustered:
@@ -156,7 +199,7 @@ def block_from(influences: Sequence[Influence], designs: Sequence[Design]) -> Bl
     if len(own) > 1:
         parts = [VariancePart(1.0, np.vstack(list(map(_by_unit, own, influences, designs))))]
     covariance, differences, first_part = covariances(parts)
-    if designs[0].is_complex:
+    if designs[0].is_complex or not influences[0].by_class:
         return Block(each, covariance, differences)
     if len(own) > 1:
         first_part, start = np.full_like(covariance, NAN), 0
