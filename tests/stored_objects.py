@@ -62,6 +62,8 @@ def make_objects():
         r.SpecificityAt(0.8),
         r.AtThreshold(0.5, "ppv", prevalence=0.1),
         r.SmoothAUC("density"),
+        r.BrierScore(),
+        r.NetBenefit(0.2, prevalence=0.1),
     ]
     many = r.compare_all(COLUMNS, y_true=Y)
     reading, case = np.divmod(np.arange(240), 40)
@@ -126,7 +128,9 @@ def make_objects():
 def uses(stored):
     """What can be done with an object, by methods whose numbers are fixed."""
     if isinstance(stored, r.Statistic):
-        return [stored.name, r.auc_interval(Y, A, statistic=stored, method="bca", **DRAWS).estimate]
+        scores = P if getattr(stored, "needs_probabilities", False) else A
+        result = r.auc_interval(Y, scores, statistic=stored, method="bca", **DRAWS)
+        return [stored.name, result.estimate]
     if isinstance(stored, r.studies.Model):
         return [stored.true_value(), *stored.sample(3, 4, 2, rng=0)]
     if isinstance(stored, r.MultipleComparison):

@@ -21,9 +21,9 @@ rng = np.random.default_rng(13)
 Y = rng.permutation(N) < 44
 CLUSTER, STRATA, FOLDS = ROWS // 3, ROWS // 6 % 4, ROWS // 48
 SHIFTS = np.array([[0.7], [1.5], [1.1]])
-A, B, C = SCORES = (rng.normal(size=(3, N)) + rng.normal(size=N // 3)[CLUSTER] + SHIFTS * Y).round(
-    1
-)
+SCORES = (rng.normal(size=(3, N)) + rng.normal(size=N // 3)[CLUSTER] + SHIFTS * Y).round(1)
+# As probabilities, which every statistic takes.
+A, B, C = SCORES = 1 / (1 + np.exp(0.5 - SCORES))
 SAMPLING = {"sample_weight": rng.uniform(0.5, 3, N), "weight_type": "sampling"}
 FREQUENCY = {"sample_weight": rng.integers(0, 4, N), "weight_type": "frequency"}
 
@@ -87,6 +87,8 @@ STATISTICS = {
     "youden": r.AtThreshold(0.5, "youden"),
     "smooth": r.SmoothAUC(),
     "density": r.SmoothAUC("density"),
+    "brier": r.BrierScore(),
+    "benefit": r.NetBenefit(0.4),
 }
 
 
@@ -98,7 +100,7 @@ class Cell(NamedTuple):
 
     def options(self, markers=1):
         statistic = STATISTICS[self.statistic]
-        if isinstance(statistic, r.AtThreshold) and markers > 1:
+        if type(statistic) is r.AtThreshold and markers > 1:
             statistic = r.AtThreshold((statistic.threshold,) * markers, statistic.measure)
         table = INTERVAL_METHODS if markers == 1 else COMPARISON_METHODS
         draws = DRAWS if self.method is None or table[self.method].resamples else {}
@@ -182,7 +184,7 @@ def comparison(cell, design):
     other_draws = last.n_resamples and last.pairing_kind == "unpaired"
     assert_agree(batch, last, COMPARISON[:1] if other_draws else COMPARISON, 1)
     assert_agree(batch, difference_of_arrays(r.auc_difference, design, C, **options), COMPARISON, 1)
-    if cell.method == "delong":
+    if (cell.method, cell.statistic) == ("delong", "auc"):
         assert difference_of_arrays(r.delong_test, design, A) == one
         assert difference_of_arrays(r.delong_test, design, SCORES[::2]) == batch
 
@@ -278,8 +280,10 @@ OLD_FORMULAS = {"hanley-mcneil", "exponential", "bamber", "binomial", "binomial-
 OF_THE_AUC = {"logit", "delong", "score", "venkatraman", "shrunken-score"}
 # The reason for each gap, and its cells.
 GAPS = {
-    "Only the AUC has influences, or a formula of its own": lambda c: (
-        c.statistic != "auc" and c.method in {*OLD_FORMULAS, *OF_THE_AUC}
+    "These are formulas for the AUC, and Wald's needs a statistic's influences": lambda c: (
+        c.statistic != "auc"
+        and c.method in {*OLD_FORMULAS, *OF_THE_AUC}
+        and (c.statistic, c.method) != ("brier", "delong")
     ),
     "Order statistics place a threshold, which only a rate at a fixed rate has": lambda c: (
         c.method == "binomial-ranks" and c.statistic not in {"sensitivity", "specificity"}
@@ -308,7 +312,7 @@ GAPS = {
     ),
     "MOVER on Wilson's limits is for calls at a threshold, and needs two rates": lambda c: (
         c.method == "mover-wilson"
-        and c.statistic != "youden"
+        and c.statistic not in {"youden", "benefit"}
         and not (c.function == "comparison" and c.statistic in {"ppv", "accuracy"})
     ),
     "Tango's method is for proportions of the same exchangeable subjects": lambda c: (

@@ -48,6 +48,7 @@ void bind_options(py::module_& module) {
       .def_static("specificity_at", &specificity_at, arg("sensitivity"))
       .def_static("call_ratio", &call_ratio, py::kw_only(), arg("numerator"), arg("denominator"),
                   arg("of_rates"))
+      .def_static("brier_score", &without_options<BrierScore>)
       .def_static("binormal_auc", &without_options<BinormalAuc>)
       .def_static("likelihood_auc", &without_options<LikelihoodAuc>)
       .def_static("density_auc", &without_options<DensityAuc>);

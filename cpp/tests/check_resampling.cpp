@@ -57,8 +57,8 @@ void check_resampling(std::size_t n, int kind) {
         expect(values[39] == each[0][39] - each[1][39], "joint bootstrap", n, kind);
         results.push_back(acceleration(worker, markers[0], statistic, draws));
       }
-      for (const Statistic& smooth :
-           {Statistic{BinormalAuc{}}, Statistic{LikelihoodAuc{}}, Statistic{DensityAuc{}}}) {
+      for (const Statistic& smooth : {Statistic{BinormalAuc{}}, Statistic{LikelihoodAuc{}},
+                                      Statistic{DensityAuc{}}, Statistic{BrierScore{}}}) {
         const SortedMarker marker =
             sort_marker(worker, smooth, subjects, {column_of(a, Dtype::kFloat64)}, true);
         bootstrap(worker, {&marker, 1}, smooth, draws, 0.1, false, values);

@@ -42,6 +42,7 @@ from rankroc._statistics.definitions import (
     SpecificityAt,
     Statistic,
 )
+from rankroc._statistics.risks import BrierScore, NetBenefit
 from rankroc._warnings import DegenerateDataWarning
 
 __all__ = [
@@ -50,6 +51,7 @@ __all__ = [
     "AveragePrecision",
     "Band",
     "BestThreshold",
+    "BrierScore",
     "Calibration",
     "CalibrationCurve",
     "CalibrationTest",
@@ -66,6 +68,7 @@ __all__ = [
     "HypothesisTest",
     "MultipleComparison",
     "Multireader",
+    "NetBenefit",
     "OperatingPoints",
     "PartialAUC",
     "RiskSpread",

@@ -81,6 +81,18 @@ double CallRatio::evaluate(const Worker&, Curve<Amount> curve, const SmoothingIn
 }
 
 template <class Amount>
+double BrierScore::evaluate(const Worker& worker, Curve<Amount> curve,
+                            const SmoothingInputs& inputs) const {
+  double loss = 0;
+  worker.in_order(curve.size() - 1, [&](std::size_t g) {
+    const double risk = -inputs.values[g];
+    loss += double(curve[g + 1].of[kPositive] - curve[g].of[kPositive]) * (1 - risk) * (1 - risk) +
+            double(curve[g + 1].of[kNegative] - curve[g].of[kNegative]) * risk * risk;
+  });
+  return loss / (double(curve.back().of[kPositive]) + curve.back().of[kNegative]);
+}
+
+template <class Amount>
 double BinormalAuc::evaluate(const Worker& worker, Curve<Amount> curve,
                              const SmoothingInputs& inputs) const {
   return regress_probits(worker, curve, inputs).auc();
@@ -128,7 +140,7 @@ double area_under(const Worker& worker, Curve<double> curve) {
 
 SortedMarker sort_marker(const Worker& worker, const Statistic& statistic, const Subjects& subjects,
                          const Scores& scores, bool for_resampling) {
-  const bool by_value = statistic.is<DensityAuc>();
+  const bool by_value = statistic.is<DensityAuc>() || statistic.is<BrierScore>();
   SortedMarker marker{
       &subjects, make_tie_table(worker, subjects, scores, for_resampling || by_value), {}};
   if (by_value) marker.smoothing = tabulate_values(worker, subjects, scores, marker.table);

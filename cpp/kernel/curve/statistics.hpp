@@ -80,6 +80,13 @@ struct CallRatio {
   double evaluate(const Worker&, Curve<Amount>, const SmoothingInputs&) const;
 };
 
+// The mean squared gap between risk and outcome. The risks are the negated `values` of the inputs.
+struct BrierScore {
+  static constexpr Detail kDetail = Detail::kTieGroups;
+  template <class Amount>
+  double evaluate(const Worker&, Curve<Amount>, const SmoothingInputs&) const;
+};
+
 // The areas under the smooth curves of smoothing.hpp.
 struct BinormalAuc {
   static constexpr Detail kDetail = Detail::kTieGroups;
@@ -101,7 +108,7 @@ struct DensityAuc {
 
 struct Statistic {
   std::variant<Auc, PartialAuc, AveragePrecision, SensitivityAt, SpecificityAt, CallRatio,
-               BinormalAuc, LikelihoodAuc, DensityAuc>
+               BrierScore, BinormalAuc, LikelihoodAuc, DensityAuc>
       kind;
 
   template <class Kind>

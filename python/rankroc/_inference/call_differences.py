@@ -159,7 +159,7 @@ def call_conclusion(
         pivot = _mover(*pair)
     if method != "tango":
         pivot = Corrected(pivot, difference.estimate, sqrt(greater(a.one_call, b.one_call)) / 2)
-    conclusion = pivot_conclusion(pivot, statistic.bounds, confidence, margin)
+    conclusion = pivot_conclusion(pivot, statistic, confidence, margin)
     low, high = conclusion.limits
     limits = Limits(
         where(low < -(UNBOUNDED**0.5), -INF, low), where(high > UNBOUNDED**0.5, INF, high)

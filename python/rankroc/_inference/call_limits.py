@@ -1,7 +1,7 @@
 """The default limits of measures at a threshold.
 
 A proportion gets Wilson's limits, modified near 0 and 1. A function of the sensitivity and the
-specificity combines their limits by MOVER.
+specificity combines their limits by MOVER, and so does a net benefit those of its two shares.
 """
 
 from typing import NamedTuple
@@ -62,7 +62,7 @@ def call_interval(
 ) -> tuple[Moments, Limits]:
     """Return any measure with its default limits."""
     ratio = statistic.ratio
-    if not ratio.of_rates and cohort.is_exchangeable:
+    if ratio.is_proportion and cohort.is_exchangeable:
         return binomial_interval(statistic, cohort, tail, execution, True)
     marker = call_moments(ratio, cohort, execution)
     moments = as_observed(ratio, marker)
@@ -83,7 +83,7 @@ def _open_where(undefined: Flags, limits: Limits) -> Limits:
 
 def call_limits(ratio: Ratio, marker: CallMoments, df: Numbers, tail: float) -> Limits:
     """Return a measure's limits. Those of 0 / 0 are its bounds."""
-    if not ratio.of_rates:
+    if ratio.is_proportion:
         moments, size = marker.moments, denominator_size(ratio, marker)
         variance = moments.variance if marker.has_design else None
         limits = _proportion_limits(
@@ -91,11 +91,17 @@ def call_limits(ratio: Ratio, marker: CallMoments, df: Numbers, tail: float) -> 
         )
         return _open_where(size == 0, limits)
     (tp, fn, fp, tn), variances = marker.cells, marker.rate_variances or (None, None)
+    if ratio.of_rates:
+        shares, sizes = (tp / (tp + fn), fp / (fp + tn)), marker.moments.sizes.effective
+    else:
+        total = (tp + fn) + (fp + tn)
+        shares, sizes = (tp / total, fp / total), (denominator_size(ratio, marker),) * 2
     rates = []
-    for k, share in enumerate((tp / (tp + fn), fp / (fp + tn))):
-        size = marker.moments.sizes.effective[k]
-        low, high = _proportion_limits(share, size, variances[k], df, tail)
+    for share, size, variance in zip(shares, sizes, variances, strict=False):
+        low, high = _proportion_limits(share, size, variance, df, tail)
         rates.append(Rate(share, greater(share - low, 0.0), greater(high - share, 0.0)))
+    if not ratio.of_rates:
+        return _of_net(ratio, rates[0], rates[1], marker)
     combine = _of_sum if ratio.is_linear else _of_quotient
     return combine(ratio, rates[0], rates[1], _correlation(marker))
 
@@ -167,6 +173,21 @@ def _of_sum(ratio: Ratio, tpr: Rate, fpr: Rate, correlation: Numbers) -> Limits:
     return Limits(
         (centre - mover_distance(up * tpr.below, down * fpr.above, correlation)) / total,
         (centre + mover_distance(up * tpr.above, down * fpr.below, correlation)) / total,
+    )
+
+
+def _of_net(ratio: Ratio, true: Rate, false: Rate, marker: CallMoments) -> Limits:
+    """As `_of_sum` for two shares of all subjects. One that grows leaves less for the other."""
+    if marker.has_design:
+        correlation = _correlation(marker)
+    else:
+        rest = (1 - true.share) * (1 - false.share)
+        correlation = 0.0 - sqrt(lesser(true.share * false.share / where(rest > 0, rest, INF), 1.0))
+    cost = -ratio.numerator[2]
+    centre = true.share - cost * false.share
+    return Limits(
+        centre - mover_distance(true.below, cost * false.above, correlation),
+        centre + mover_distance(true.above, cost * false.below, correlation),
     )
 
 

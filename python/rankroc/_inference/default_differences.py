@@ -18,8 +18,8 @@ from rankroc._inputs.options import USUAL_CONFIDENCE
 from rankroc._inputs.samples import as_batch
 from rankroc._kernel.execution import Execution
 from rankroc._records import combined, pick
-from rankroc._scalars import greater
-from rankroc._statistics.definitions import AUC, Statistic
+from rankroc._scalars import greater, where
+from rankroc._statistics.definitions import AUC, RowMean, Statistic
 from rankroc._statistics.estimation import difference_of
 from rankroc._statistics.folds import fold_difference
 from rankroc._types import Array, Numbers
@@ -49,9 +49,19 @@ def default_difference(
         _half_widths(statistic, *pair, execution) for pair in zip(markers, cohorts, strict=True)
     ]
     with_markers = difference._replace(markers=markers, same_subjects=same_subjects)
-    return difference, mover_pivot(
-        with_markers, widths, least_distance(statistic.bounds, markers[0])
-    )
+    return difference, _mover(statistic, with_markers, widths)
+
+
+def _mover(
+    statistic: Statistic, difference: Difference, widths: Sequence[Sequence[Numbers]]
+) -> Pivot:
+    """Combine two markers' half-widths."""
+    if not isinstance(statistic, RowMean):
+        least = least_distance(statistic.bounds, difference.markers[0])
+        return mover_pivot(difference, widths, least)
+    # Means over the same rows are skewed alike, and differ the less, the closer their scores are.
+    same = difference.same_subjects
+    return mover_pivot(difference, [[where(same, sum(own) / 2, x) for x in own] for own in widths])
 
 
 def least_distance(bounds: Bounds, moments: Moments) -> Numbers:
@@ -106,8 +116,7 @@ def pair_pivots(
         pivots.append(paired_pivot(difference._replace(df=difference.markers[0].df)))
     if paired < len(same):
         widths = [list(joint.half_widths[:, k]) for k in (first, second)]
-        least = least_distance(statistic.bounds, difference.markers[0])
-        pivots.append(mover_pivot(difference, widths, least))
+        pivots.append(_mover(statistic, difference, widths))
     if len(pivots) == 1:
         return difference, pivots[0]
     return difference, combined(pivots, lambda values: np.where(same, *values))

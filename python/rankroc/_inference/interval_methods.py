@@ -17,7 +17,6 @@ from rankroc._inference.choice import (
     FOLD_METHOD,
     choose_method,
     for_folds,
-    has_influence,
     is_in_kernel,
 )
 from rankroc._inference.intervals import (
@@ -211,12 +210,17 @@ def _bootstrap(bca: bool, request: Request) -> Interval:
     return Interval(moments, bounded(Limits(low, high), statistic.bounds, confidence), replicates)
 
 
+def _has_scale(method: str, statistic: Statistic, cohort: Cohort) -> bool:
+    """Say where one of SCALES applies. The other two rest on Newcombe's variance of an AUC."""
+    return statistic.has_influence and (method == "delong" or not statistic.depends_on_prevalence)
+
+
 def _is_plain_auc(statistic: Statistic, cohort: Cohort) -> bool:
     return isinstance(statistic, AUC) and cohort.is_exchangeable
 
 
 def _is_proportion(statistic: Statistic, cohort: Cohort) -> bool:
-    return isinstance(statistic, AtThreshold) and not statistic.ratio.of_rates
+    return isinstance(statistic, AtThreshold) and statistic.ratio.is_proportion
 
 
 def _is_plain_proportion(statistic: Statistic, cohort: Cohort) -> bool:
@@ -224,7 +228,7 @@ def _is_plain_proportion(statistic: Statistic, cohort: Cohort) -> bool:
 
 
 def _is_of_two_rates(statistic: Statistic, cohort: Cohort) -> bool:
-    return isinstance(statistic, AtThreshold) and statistic.ratio.of_rates
+    return isinstance(statistic, AtThreshold) and not statistic.ratio.is_proportion
 
 
 _AT_THRESHOLD = IntervalMethod(
@@ -242,7 +246,10 @@ INTERVAL_METHODS: dict[str, IntervalMethod] = {
     RATE_METHOD: from_moments(is_at_fixed_rate, _at_fixed_rate),
     "widened-wilson": _OF_AREA,
     "shrunken-wilson": from_moments(_is_bounded, _shrunken),
-    **{name: IntervalMethod(has_influence, partial(_by_influences, name)) for name in SCALES},
+    **{
+        name: IntervalMethod(partial(_has_scale, name), partial(_by_influences, name))
+        for name in SCALES
+    },
     "bootstrap": IntervalMethod(is_in_kernel, partial(_bootstrap, False), resamples=True),
     "bca": IntervalMethod(is_in_kernel, partial(_bootstrap, True), resamples=True),
     **{

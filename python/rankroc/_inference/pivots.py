@@ -12,11 +12,12 @@ from rankroc import _core
 from rankroc._core import ANCHOR as ANCHOR
 from rankroc._design.moments import Difference, cautious_df
 from rankroc._inference.distributions import pvalue, quantile
-from rankroc._inference.intervals import Bounds, bounded
+from rankroc._inference.intervals import bounded
 from rankroc._inference.scales import Limits
 from rankroc._inference.tests import Conclusion, Outcome, with_margin
 from rankroc._inputs.options import Confidence
 from rankroc._scalars import NAN
+from rankroc._statistics.definitions import Statistic
 from rankroc._types import Numbers
 
 
@@ -93,12 +94,14 @@ def mover_pivot(
 
 
 def pivot_conclusion(
-    pivot: AnyPivot, bounds: Bounds, confidence: Confidence, margin: float | None
+    pivot: AnyPivot, compared: Statistic, confidence: Confidence, margin: float | None
 ) -> Conclusion:
     """Return the interval, the test of no difference, and any tests of a margin."""
-    statistic, df, widest = pivot.statistic(0.0), pivot.df, bounds[1] - bounds[0]
+    least, greatest = compared.bounds
+    statistic, df, widest = pivot.statistic(0.0), pivot.df, greatest - least
     limits = bounded(pivot.limits(confidence.tail), (-widest, widest), confidence)
     outcome = Outcome(statistic, df, pvalue(statistic, df, confidence.alternative))
     if margin is None:
         return Conclusion(limits, outcome, None, None)
-    return with_margin(limits, outcome, pivot.statistic(-margin), pivot.statistic(margin))
+    above, below = pivot.statistic(-margin), pivot.statistic(margin)
+    return with_margin(limits, outcome, above, below, compared.lower_is_better)

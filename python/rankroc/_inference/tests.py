@@ -62,7 +62,11 @@ def mann_whitney(auc: Numbers, null_variance: Numbers, alternative: str) -> Outc
 
 
 def wald_conclusion(
-    difference: Difference, bounds: Bounds, confidence: Confidence, margin: float | None
+    difference: Difference,
+    bounds: Bounds,
+    confidence: Confidence,
+    margin: float | None,
+    lower_is_better: bool = False,
 ) -> Conclusion:
     """Refer a difference over its standard error to the normal distribution or Student's t."""
     estimate, df, widest = difference.estimate, difference.df, bounds[1] - bounds[0]
@@ -82,12 +86,17 @@ def wald_conclusion(
         flat & (estimate == 0), "the estimated variance is 0, so the margin's p-values are NaN"
     )
     usable = where(flat, NAN, standard_error)
-    return with_margin(limits, outcome, (estimate + margin) / usable, (estimate - margin) / usable)
+    above, below = (estimate + margin) / usable, (estimate - margin) / usable
+    return with_margin(limits, outcome, above, below, lower_is_better)
 
 
-def with_margin(limits: Limits, outcome: Outcome, above: Numbers, below: Numbers) -> Conclusion:
+def with_margin(
+    limits: Limits, outcome: Outcome, above: Numbers, below: Numbers, lower_is_better: bool
+) -> Conclusion:
     """Add two one-sided tests, from their statistics at minus and at plus the margin."""
     not_worse, not_better = pvalue(above, outcome.df, "greater"), pvalue(below, outcome.df, "less")
+    if lower_is_better:
+        not_worse, not_better = not_better, not_worse
     return Conclusion(
         limits, outcome, not_worse, where(not_better > not_worse, not_better, not_worse)
     )

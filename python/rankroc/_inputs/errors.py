@@ -23,7 +23,8 @@ def explain(sample: Sample, cause: Cause) -> ValueError:
         assert sample.weights is not None
         return weight_error(sample.weights, sample.names[-1], sample.weight_type == FREQUENCY)
     if cause == Cause.PROBABILITIES:
-        return _range_error(source.arguments[sample.names[1]], sample.names[1])
+        name = sample.names[1]
+        return range_error(source.arguments[name], name) or ValueError(CHANGED)
     for name, values in source.arguments.items():
         count = sum(map(_count_missing, [values] if isinstance(values, Values) else values))
         if count:
@@ -60,7 +61,8 @@ def _labels(sample: Sample) -> Values:
     return labels
 
 
-def _range_error(given: Values | list[Values], name: str) -> ValueError:
+def range_error(given: Values | list[Values], name: str) -> ValueError | None:
+    """Name the first value that is no probability, if there is one."""
     for values in [given] if isinstance(given, Values) else given:
         for data, mask in _blocks(values):
             if (bad := data[((data < 0) | (data > 1)) & ~mask]).size:
@@ -68,7 +70,7 @@ def _range_error(given: Values | list[Values], name: str) -> ValueError:
                     f"{name} holds {bad[0]}; pass probabilities from 0 to 1, "
                     "not percentages, log odds or scores"
                 )
-    return ValueError(CHANGED)
+    return None
 
 
 def _count_missing(values: Values) -> int:

@@ -1,10 +1,12 @@
 """Labels with predicted probabilities."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from rankroc._inputs.arrays import Values
+from rankroc._inputs.errors import range_error
 from rankroc._inputs.read_sample import make_sample, with_markers
 from rankroc._inputs.samples import Sample
 from rankroc._types import Data
@@ -29,10 +31,36 @@ def probability_sample(
     return with_markers(sample._replace(source=source), [numbers])
 
 
-def _as_probabilities(values: Values) -> Values:
+def with_probabilities(sample: Sample, purpose: str) -> Sample:
+    """Require that each marker holds probabilities, and give it them as native numbers."""
+    source, names = sample.described(), sample.names[1:-1]
+    markers: list[Values | list[Values]] = []
+    for name, higher in zip(names, sample.higher, strict=True):
+        check = partial(checked_probabilities, name=name, higher=higher, purpose=purpose)
+        given = source.arguments[name]
+        markers.append(check(given) if isinstance(given, Values) else list(map(check, given)))
+    arguments = {**source.arguments, **dict(zip(names, markers, strict=True))}
+    return with_markers(sample._replace(source=source._replace(arguments=arguments)), markers)
+
+
+def checked_probabilities(values: Values, name: str, higher: bool, purpose: str) -> Values:
+    """Return scores as native numbers, if they can be probabilities of the positive class."""
+    if not higher:
+        raise ValueError(
+            f"{purpose} needs probabilities of the positive class, so direction='lower' has no "
+            "meaning; pass 1 - probability, or the other class as pos_label"
+        )
+    numbers = _as_probabilities(values, name)
+    plainly_in_range = not numbers.data.size or 0 <= numbers.data.min() <= numbers.data.max() <= 1
+    if not plainly_in_range and (error := range_error(numbers, name)):
+        raise error
+    return numbers
+
+
+def _as_probabilities(values: Values, name: str = "y_prob") -> Values:
     """Undo the ranks that stand in for decimals and fractions."""
     if values.ordered:
-        raise TypeError("y_prob holds categories; pass probabilities")
+        raise TypeError(f"{name} holds categories; pass probabilities")
     if values.levels is None:
         return values
     return Values(np.asarray(values.levels, np.float64)[values.data], values.mask)

@@ -32,6 +32,8 @@ class Comparison(VectorResult):
         The rows behind the first marker. With the suffix `_b`, those behind the second.
     margin, noninferiority_pvalue, equivalence_pvalue
         None without a margin.
+    lower_is_better
+        Whether a negative difference favours the first marker, as for the Brier score.
     direction, weight_type, n_clusters, n_strata, n_folds
         A pair that says which scores point to the positives, what any weights stand for, and the
         design's sizes.
@@ -68,6 +70,7 @@ class Comparison(VectorResult):
     n_clusters: int | None = None
     n_strata: int | None = None
     n_folds: int | None = None
+    lower_is_better: bool = False
 
     shown: ClassVar = ("estimate_a", "estimate_b", "difference", "low", "high", "pvalue")
     per_vector: ClassVar = (
@@ -97,16 +100,15 @@ class Comparison(VectorResult):
                 f" and equivalence {text.pvalue(self.equivalence_pvalue)}"
             )
         return (
-            f"{self.name} {self.estimate_a:.{decimals}f} vs {self.estimate_b:.{decimals}f}: "
-            f"{outcome} {setting}"
+            f"{self.name} {self.estimate_a:.{decimals}f} vs {self.estimate_b:.{decimals}f}"
+            f"{text.better(self)}: {outcome} {setting}"
         )
 
     def _title(self) -> str:
         level = text.level(self.confidence_level, self.alternative)
         margin = "" if self.margin is None else f", margin {self.margin:g}"
-        return (
-            f"Difference in {self.name} with {level}{margin} {text.setting(self, self._method())}"
-        )
+        setting = text.setting(self, self._method())
+        return f"Difference in {self.name}{text.better(self)} with {level}{margin} {setting}"
 
     def _shown_columns(self) -> dict[str, Any]:
         columns, shown = self.to_dict(), super()._shown_columns()

@@ -45,6 +45,8 @@ class MultipleComparison(Result):
         the strictest. Another statistic adds `estimate`, which the error and the limits are of.
     paired, pairing, adjust, confidence_level, name, method, margin, n_resamples
         Whether subjects are shared and why, the statistic in words, and the options used.
+    lower_is_better
+        Whether a negative difference favours the first of a pair, as for the Brier score.
     direction, weight_type, n_clusters, n_strata, n_folds
         Which scores of each classifier point to the positives, what any weights stand for, and the
         design's sizes.
@@ -73,6 +75,7 @@ class MultipleComparison(Result):
     n_clusters: int | None = None
     n_strata: int | None = None
     n_folds: int | None = None
+    lower_is_better: bool = False
 
     def contrast(self, weights: Data) -> Contrast:
         """Return weighted sums of the statistics, with the test that all of them are 0.
@@ -196,7 +199,7 @@ class MultipleComparison(Result):
         method = text.method(self.method, self.n_resamples)
         margin = "" if self.margin is None else f"margin {self.margin:g}"
         return [
-            f"{self.name} with {level} {setting}",
+            f"{self.name}{text.better(self)} with {level} {setting}",
             summary,
             f"All equal: {self.joint._outcome()}",
             f"Pairs {text.brackets(method, margin, f'adjustment: {self.adjust}')}",

@@ -103,6 +103,11 @@ def direction(words: str | Sequence[str] | None) -> str:
     return f"{distinct[0]} scores are positive" if distinct else ""
 
 
+def better(result: Any) -> str:
+    """Say after a statistic's name if less of it is better."""
+    return " (lower is better)" if result.lower_is_better else ""
+
+
 def design(
     weight_type: str | None,
     n_clusters: int | None,

@@ -41,6 +41,8 @@ _TP, _FN, _FP, _TN = (
 )
 # Youden's index is their sum less 1, so its variance gives their covariance.
 _RATES = [MEASURES[name] for name in ("sensitivity", "specificity", "youden")]
+# Likewise for a net benefit: the true and the false positives per subject, and their difference.
+_SHARES = [Ratio("", terms, (1, 1, 1, 1)) for terms in ((1, 0, 0, 0), (0, 0, 1, 0), (1, 0, -1, 0))]
 
 
 @_core.record
@@ -50,7 +52,7 @@ class CallMoments(NamedTuple):
     moments: Moments  # With cautious sizes.
     cells: Cells
     has_design: bool = False  # Otherwise the rows are exchangeable, and the counts are binomial.
-    # Under a design, for a function of the two rates: those of each, and of their sum.
+    # Under a design, for a function of the two rates or shares: those of each, and of their gap.
     rate_variances: tuple[Numbers, ...] = ()
 
     def subject_weights(self) -> tuple[Numbers, Numbers]:
@@ -88,7 +90,8 @@ def call_moments(ratio: Ratio, cohort: Cohort, execution: Execution) -> CallMome
 
     def of_vector(study: Study, _: int) -> tuple[float, ...]:
         (one,) = study.cohorts
-        influence = _influence([ratio, *_RATES] if ratio.of_rates else [ratio], one, execution)
+        others = _RATES if ratio.of_rates else _SHARES if ratio.is_net else []
+        influence = call_influence([ratio, *others], one, execution)
         squares = (f * (totals * totals).sum(axis=1) for f, totals in _parts(influence, one))
         return tuple(np.asarray(rounded_to_zero(sum(squares))).tolist())
 
@@ -118,12 +121,12 @@ def call_joint(ratio: Ratio, study: Study, execution: Execution) -> JointMoments
     """Estimate all markers of a study together. The estimates are finite."""
 
     def block(cohorts: list[Cohort]) -> Block:
-        influences = list(map(partial(_influence, [ratio], execution=execution), cohorts))
+        influences = list(map(partial(call_influence, [ratio], execution=execution), cohorts))
         first = cohorts[0]
         if not first.is_exchangeable and first.design.folds is None:
             return block_from(influences, [cohort.design for cohort in cohorts])
         covariance, differences, _ = covariances(_parts(influences[0], first))
-        estimates, _, _, sizes = influences[0]
+        estimates, sizes = influences[0].estimates, influences[0].sizes
         moments = Moments(estimates, rounded_to_zero(covariance.diagonal()), INF, sizes)
         return Block([_under_folds(moments, first)], covariance, differences)
 
@@ -161,7 +164,7 @@ def _squares(amounts: Cells, slopes: Sequence[Numbers]) -> Numbers:
     return a * e * e + b * f * f + c * g * g + d * h * h
 
 
-def _influence(ratios: list[Ratio], cohort: Cohort, execution: Execution) -> Influence:
+def call_influence(ratios: list[Ratio], cohort: Cohort, execution: Execution) -> Influence:
     """Return the influences on each ratio of each marker of one vector."""
     sample = as_batch(cohort.sample)
     rows, sizes = rows_by_class(sample), fused_moments(Cohort(sample), execution.again()).sizes
@@ -176,7 +179,8 @@ def _influence(ratios: list[Ratio], cohort: Cohort, execution: Execution) -> Inf
     stacked: Floats = np.vstack(values)
     if sample.weights is not None:
         stacked *= sample.weights[rows.places]
-    return Influence(np.concatenate(estimates), stacked, rows, sizes)
+    by_class = not any(ratio.depends_on_prevalence for ratio in ratios)
+    return Influence(np.concatenate(estimates), stacked, rows, sizes, by_class)
 
 
 def _parts(influence: Influence, cohort: Cohort) -> list[VariancePart]:

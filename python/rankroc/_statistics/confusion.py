@@ -19,6 +19,12 @@ class Ratio(NamedTuple):
     denominator: Terms
     of_rates: bool = False
     bounds: tuple[float, float] = (0.0, 1.0)
+    is_net: bool = False  # It takes a cost of the false positives from the true ones.
+
+    @property
+    def is_proportion(self) -> bool:
+        """Whether it is the share of some subjects among others."""
+        return not (self.of_rates or self.is_net)
 
     @property
     def depends_on_prevalence(self) -> bool:

@@ -16,8 +16,9 @@ from rankroc._kernel.execution import Execution
 from rankroc._scalars import lesser
 from rankroc._statistics.confusion import MEASURES, Ratio
 from rankroc._statistics.delong import auc_influence
+from rankroc._statistics.row_means import mean_influence
 from rankroc._stored import Stored
-from rankroc._types import Numbers
+from rankroc._types import Array, Floats, Numbers
 
 # Making one of the kernel's statistics takes as long as a small AUC, so they are kept.
 _AUC = _core.Statistic.auc()
@@ -38,7 +39,7 @@ def _partial_auc(over_tpr: bool, span: tuple[float, float], standardize: bool) -
 
 
 class Statistic(Stored):
-    """A number that describes a ROC curve. Each is computed in the kernel."""
+    """A number that describes how well some scores tell the classes apart."""
 
     @property
     def depends_on_prevalence(self) -> bool:
@@ -61,6 +62,16 @@ class Statistic(Stored):
         return False
 
     @property
+    def needs_probabilities(self) -> bool:
+        """Whether the scores must be predicted probabilities of the positive class."""
+        return False
+
+    @property
+    def lower_is_better(self) -> bool:
+        """Whether a better marker has less of it, which decides what is non-inferior."""
+        return False
+
+    @property
     def has_influence(self) -> bool:
         """Whether its variance has a closed form. Otherwise it is bootstrapped."""
         return type(self)._influence is not Statistic._influence
@@ -79,6 +90,23 @@ class Statistic(Stored):
 
     def _kernel_form(self) -> _core.Statistic:
         raise NotImplementedError
+
+
+class RowMean(Statistic):
+    """The weighted mean of a number for each row."""
+
+    depends_on_prevalence = True
+    needs_values = True
+
+    def _row_values(self, scores: Floats, positive: Array) -> Floats:
+        """Return those numbers. It may write over the scores."""
+        raise NotImplementedError
+
+    def _effective_sizes(self, positives: Numbers, negatives: Numbers) -> tuple[Numbers, Numbers]:
+        return (positives + negatives,) * 2
+
+    def _influence(self, sample: Sample, rows: RowsByClass, execution: Execution) -> Influence:
+        return mean_influence(self._row_values, sample, rows, execution)
 
 
 @dataclass(frozen=True)
@@ -264,6 +292,11 @@ class AtThreshold(Statistic):
     def depends_on_prevalence(self) -> bool:
         """Whether it changes with the share of positives, which resampling must then vary."""
         return self.ratio.depends_on_prevalence
+
+    @property
+    def lower_is_better(self) -> bool:
+        """Whether a better marker has less of it, which decides what is non-inferior."""
+        return self.measure == "negative_likelihood_ratio"
 
     def _thresholds(self, markers: int) -> tuple[Any, ...]:
         given = self.threshold if isinstance(self.threshold, tuple) else (self.threshold,)

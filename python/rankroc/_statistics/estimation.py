@@ -10,13 +10,15 @@ from rankroc._design.cohorts import Cohort, Study
 from rankroc._design.covariance import Block, Influence, block_from, joint_from
 from rankroc._design.moments import Difference, JointMoments, Moments, apart
 from rankroc._design.rows import RowsByClass, rows_by_class
+from rankroc._inputs.probabilities import with_probabilities
 from rankroc._inputs.samples import Sample, as_batch, scores_as_read, vector_of
 from rankroc._inputs.scores import require_numbers
 from rankroc._inputs.thresholds import dichotomised
 from rankroc._kernel.execution import Execution
 from rankroc._records import combined, pick, stacked
-from rankroc._statistics.definitions import AUC, AtThreshold, Statistic
+from rankroc._statistics.definitions import AUC, AtThreshold, RowMean, Statistic
 from rankroc._statistics.delong import fused, fused_difference, fused_moments
+from rankroc._statistics.row_means import mean_difference, mean_moments
 
 T = TypeVar("T")
 InfluenceOf: TypeAlias = Callable[[Sample, RowsByClass, Execution], Influence]
@@ -26,6 +28,8 @@ def moments_of(statistic: Statistic, cohort: Cohort, execution: Execution) -> Mo
     """Estimate one marker, or each vector of a batch."""
     if type(statistic) is AUC:
         return fused_moments(cohort, execution)
+    if isinstance(statistic, RowMean):
+        return mean_moments(statistic._row_values, cohort, execution)[0]
     inner = execution.again() if cohort.sample.shape else execution
 
     def of_vector(study: Study, number: int) -> Moments:
@@ -43,8 +47,11 @@ def difference_of(statistic: Statistic, study: Study, execution: Execution) -> D
             moments_of(statistic, study.blocks[1][0], execution),
         )
         return as_given(study, apart(a, b))
-    if len(first) == 1 and type(statistic) is AUC:
-        difference = fused_difference(first[0], execution)
+    if len(first) == 1 and (type(statistic) is AUC or isinstance(statistic, RowMean)):
+        if isinstance(statistic, RowMean):
+            difference = mean_difference(statistic._row_values, first[0], execution)
+        else:
+            difference = fused_difference(first[0], execution)
         return difference if first[0].members[0] < first[0].members[1] else difference.reversed()
     inner = execution.again() if any(cohort.sample.shape for cohort in first) else execution
 
@@ -89,9 +96,15 @@ def sample_for(
     statistic: Statistic, sample: Sample, members: Sequence[int] = (0,), markers: int = 1
 ) -> Sample:
     """Return the sample that the kernel evaluates a statistic on, for some of a few markers."""
+    if statistic.needs_probabilities:
+        sample = with_probabilities(sample, statistic.name)
     if isinstance(statistic, AtThreshold):
         return dichotomised(sample, [statistic._thresholds(markers)[k] for k in members])
-    for columns in scores_as_read(sample) if statistic.needs_values else ():
+    for columns in (
+        scores_as_read(sample)
+        if statistic.needs_values and not statistic.needs_probabilities
+        else ()
+    ):
         for column in columns:
             require_numbers(column)
     return sample

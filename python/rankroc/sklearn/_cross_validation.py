@@ -69,7 +69,8 @@ def compare_estimators(
         The positive class, unless it is 1 or True.
     response_method
         "decision_function" or "predict_proba". None takes the first of these that a classifier has,
-        as the scorers do. The threshold of an `AtThreshold` is on this scale.
+        as the scorers do. The threshold of an `AtThreshold` is on this scale. `BrierScore`
+        and `NetBenefit` take "predict_proba".
     rng
         Seeds the bootstrap, which only a single split may need. It does not seed `cv`.
 
@@ -95,7 +96,8 @@ def compare_estimators(
     read_confidence(confidence_level)
     if margin is not None:
         checked_margin(margin, greatest - least)
-    held_out = _cross_validate(named, X, y, cv, groups, pos_label, response_method, n_jobs)
+    response = _response_for(statistic, response_method)
+    held_out = _cross_validate(named, X, y, cv, groups, pos_label, response, n_jobs)
     return compare_all(
         held_out.scores,
         y_true=held_out.is_positive,
@@ -141,7 +143,8 @@ def estimator_interval(
     as_statistic(statistic)
     read_confidence(confidence_level)
     named = {type(estimator).__name__: estimator}
-    held_out = _cross_validate(named, X, y, cv, groups, pos_label, response_method, n_jobs)
+    response = _response_for(statistic, response_method)
+    held_out = _cross_validate(named, X, y, cv, groups, pos_label, response, n_jobs)
     return auc_interval(
         held_out.is_positive,
         *held_out.scores.values(),
@@ -160,6 +163,17 @@ def folds_of(splits: Sequence[Split]) -> Folds | None:
     of_row = np.repeat(np.arange(len(splits), dtype=np.uint32), [len(test) for _, test in splits])
     trained = sum(len(train) for train, _ in splits)
     return Folds(of_row, len(splits), len(tested) / trained, len(tested) / len(np.unique(tested)))
+
+
+def _response_for(statistic: Statistic, response_method: str | None) -> str | None:
+    if not statistic.needs_probabilities:
+        return response_method
+    if response_method not in (None, "predict_proba"):
+        raise ValueError(
+            f"{statistic.name} needs probabilities, which response_method={response_method!r} "
+            "does not give; leave it out"
+        )
+    return "predict_proba"
 
 
 def _by_name(estimators: Any) -> dict[Any, Any]:

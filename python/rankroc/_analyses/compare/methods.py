@@ -76,8 +76,9 @@ class ComparisonMethod(NamedTuple):
 
 def conclude(question: Question, difference: Difference) -> Conclusion:
     """Test a difference, and give its interval."""
+    statistic, _, confidence, margin, _, _, _, _ = question
     return wald_conclusion(
-        difference, question.statistic.bounds, question.confidence, question.margin
+        difference, statistic.bounds, confidence, margin, statistic.lower_is_better
     )
 
 
@@ -87,7 +88,7 @@ def _default(question: Question, study: Study) -> tuple[Difference, Conclusion]:
     statistic, _, confidence, margin, options, execution, _, _ = question
     difference, pivot = default_difference(statistic, study, options, execution)
     corrected = allowing_for_bias(statistic, difference, pivot)
-    return difference, pivot_conclusion(corrected, statistic.bounds, confidence, margin)
+    return difference, pivot_conclusion(corrected, statistic, confidence, margin)
 
 
 def _shrunken_score(question: Question, study: Study) -> tuple[Difference, Conclusion]:
@@ -95,7 +96,7 @@ def _shrunken_score(question: Question, study: Study) -> tuple[Difference, Concl
     difference = difference_of(statistic, study, execution)
     warn_of_one_member(difference)
     pivot = paired_pivot(cautious(difference, study.blocks[0][0], execution))
-    conclusion = pivot_conclusion(pivot, statistic.bounds, question.confidence, question.margin)
+    conclusion = pivot_conclusion(pivot, statistic, question.confidence, question.margin)
     return difference, conclusion
 
 
@@ -194,7 +195,7 @@ def _is_paired_proportion(statistic: Statistic, study: Study | None) -> bool:
     return (
         isinstance(statistic, AtThreshold)
         and statistic.ratio.is_linear
-        and not statistic.ratio.of_rates
+        and statistic.ratio.is_proportion
         and (study is None or (study.kind == "paired" and study.is_exchangeable))
     )
 
@@ -321,6 +322,7 @@ def comparison_fields(
     fields["n_positives_b"], fields["n_negatives_b"], fields["n_omitted_b"] = m, n, omitted
     if question.options is not None:
         fields["n_resamples"] = question.options.n_resamples
+    fields["lower_is_better"] = question.statistic.lower_is_better
     if question.margin is not None:
         fields["margin"] = question.margin
         fields["noninferiority_pvalue"] = conclusion.noninferiority_pvalue

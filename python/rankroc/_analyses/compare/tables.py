@@ -128,6 +128,7 @@ def _tabulate(
             "name": question.statistic.name,
             "method": question.method,
             "margin": question.margin,
+            "lower_is_better": question.statistic.lower_is_better,
             "n_resamples": question.options and question.options.n_resamples,
             "direction": many.directions,
             **design_fields(study.blocks),
@@ -185,7 +186,7 @@ def _from_joint(
     statistic, _, confidence, margin, *_ = question
     difference, pivot = pair_pivots(joint, first, second, statistic)
     corrected = allowing_for_bias(statistic, difference, pivot)
-    return difference, pivot_conclusion(corrected, statistic.bounds, confidence, margin)
+    return difference, pivot_conclusion(corrected, statistic, confidence, margin)
 
 
 def _from_counts(

@@ -11,6 +11,7 @@ from rankroc._design.cohorts import Cohort
 from rankroc._design.design import Design, DesignKeys, Folds, read_design
 from rankroc._design.pairing import UNLABELLED, Subjects
 from rankroc._inputs.arrays import Values, take
+from rankroc._inputs.probabilities import checked_probabilities
 from rankroc._inputs.read_sample import NAMES
 from rankroc._inputs.samples import (
     FREQUENCY,
@@ -63,14 +64,18 @@ class SortedMarker(NamedTuple):
     def sample_for(self, statistic: Statistic, position: int = 0, markers: int = 1) -> Sample:
         """Return the sample that the kernel evaluates a statistic on, as one of some markers."""
         sample, groups = self.cohort.sample, self.subjects.groups
+        distinct = self.distinct
+        if statistic.needs_probabilities:
+            distinct = checked_probabilities(distinct, "y_score", self.higher, statistic.name)
         if statistic.needs_values:
-            require_numbers(self.distinct)
-            values = np.asarray(self.values()) if len(self.distinct.data) else np.zeros(1)
+            require_numbers(distinct)
+            signed = self._replace(distinct=distinct).values()
+            values = np.asarray(signed) if len(distinct.data) else np.zeros(1)
             return sample._replace(scores=(take(values, groups),), groups=None)
         if not isinstance(statistic, AtThreshold):
             return sample
         threshold = read_thresholds(statistic._thresholds(markers)[position]).reshape(1)
-        (called,) = count_reaching(self.distinct, threshold, self.higher)
+        (called,) = count_reaching(distinct, threshold, self.higher)
         return sample._replace(scores=(groups >= called,), groups=(2,))
 
     def sort_key(self) -> tuple[float, int, bytes]:

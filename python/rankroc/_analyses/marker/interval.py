@@ -65,7 +65,7 @@ def auc_interval(
         mean over the folds, and its variance allows for their overlapping training sets.
     statistic
         `AUC()`, `PartialAUC`, `AveragePrecision`, `SensitivityAt`, `SpecificityAt`,
-        `AtThreshold` or `SmoothAUC`.
+        `AtThreshold` or `SmoothAUC`. For predicted probabilities, `BrierScore()` or `NetBenefit`.
     method
         None takes one that holds its level in small studies. For the AUC that is "shrunken-wilson",
         and with folds "nadeau-bengio". The rest are as published. "delong" is the textbook interval
