@@ -11,7 +11,7 @@ import levels
 import rankroc
 from levels.aucs import POWER
 from levels.designs import mean_true_auc
-from levels.measures import matched
+from levels.measures import matched, source_for
 from levels.populations import Population
 from levels.sources import independent, labels
 from levels.splitters import splits_of
@@ -44,6 +44,16 @@ def test_a_one_sided_test_holds_its_level_where_two_curves_have_unlike_biases(rn
     source = independent([first.marker(0.75), second.marker(auc)], (200, 50), 0.85)
     options = {"statistic": statistic, "alternative": "less", "n_resamples": 100, "axis": -1}
     result = rankroc.auc_difference(*source.generator(200, 50, 8000, rng), **options, rng=rng)
+    assert 100 * np.mean(result.pvalue < 0.05) < GREATEST_SIZE
+
+
+def test_ratings_do_not_lose_on_average_precision_by_its_bias_alone(rng):
+    statistic, first = rankroc.AveragePrecision(), Population("normal", 2.7, 3)
+    second, auc = matched(statistic, first, Population("normal", 1 / 3), 0.92, 40 / 440)
+    markers = [first.marker(0.92), second.marker(auc)]
+    source = source_for(statistic, markers, (40, 400), 0.5)
+    options = {"statistic": statistic, "alternative": "less", "n_resamples": 100, "axis": -1}
+    result = rankroc.auc_difference(*source.generator(40, 400, 8000, rng), **options, rng=rng)
     assert 100 * np.mean(result.pvalue < 0.05) < GREATEST_SIZE
 
 

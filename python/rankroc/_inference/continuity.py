@@ -6,14 +6,22 @@ from rankroc._design.moments import Difference
 from rankroc._inference.area_limits import AREAS
 from rankroc._inference.pivots import AnyPivot, Pivot
 from rankroc._inference.scales import Limits
-from rankroc._scalars import absolute, greater, lesser, sqrt, where
-from rankroc._statistics.definitions import PartialAUC, SensitivityAt, SpecificityAt, Statistic
+from rankroc._scalars import absolute, greater, lesser, special, sqrt, where
+from rankroc._statistics.definitions import (
+    AveragePrecision,
+    PartialAUC,
+    SensitivityAt,
+    SpecificityAt,
+    Statistic,
+)
 from rankroc._types import Numbers
 
 # The correction is at most this share of the value that is tested.
 GROWTH = 0.25
 # The share of two biased estimates' covariance that a comparison does not count on.
 DISCOUNT = 0.15
+# How much of average precision's bias a comparison allows for. It comes from simulation.
+BIAS_SHARE = 0.75
 
 
 class Corrected(NamedTuple):
@@ -55,13 +63,29 @@ def allowing_for_bias(statistic: Statistic, difference: Difference, pivot: Pivot
     subjects = 0.5 if isinstance(statistic, PartialAUC) else 1.0
     span = statistic.bounds[1] - statistic.bounds[0]
     most = subjects * span / greater(lesser(a, b), 1.0)
-    return Corrected(_discounted(pivot, difference, DISCOUNT), difference.estimate, most)
+    pivot = _discounted(pivot, difference, DISCOUNT)
+    if isinstance(statistic, AveragePrecision):
+        pivot = _widened(pivot, _precision_bias(difference) ** 2)
+    return Corrected(pivot, difference.estimate, most)
+
+
+def _precision_bias(difference: Difference) -> Numbers:
+    """Return about how far the biases of two average precisions may differ.
+
+    The kth positive counts itself, which raises its precision by up to 1 / k unless it is tied.
+    """
+    m = greater(lesser(difference.sizes.n_positives, difference.sizes_b.n_positives), 1.0)
+    shortfall = greater(1 - (difference.a + difference.b) / 2, 0.0)
+    return BIAS_SHARE * sqrt(shortfall) * special("log1p", m) / m
 
 
 def _discounted(pivot: Pivot, difference: Difference, share: Numbers) -> Pivot:
     """Give back a share of what the markers' covariance takes from the variance."""
     a, b = difference.markers
-    extra = share * greater(a.variance + b.variance - difference.variance, 0.0)
+    return _widened(pivot, share * greater(a.variance + b.variance - difference.variance, 0.0))
+
+
+def _widened(pivot: Pivot, extra: Numbers) -> Pivot:
     return pivot._replace(
         variance_below=pivot.variance_below + extra, variance_above=pivot.variance_above + extra
     )
