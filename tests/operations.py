@@ -98,6 +98,13 @@ ONE_PASS = {
     "multireader, 4 columns": _readers,
     "power, from a pilot": lambda d: r.power(_curve(d), n_positives=500, n_negatives=500),
     "calibration": lambda d: r.calibration(d.y, d.p, **d.options),
+    "decision_curve": lambda d: r.decision_curve(d.y, d.p, **d.options),
+    "decision_curve, clusters": lambda d: r.decision_curve(
+        d.y, d.p, thresholds=[0.2, 0.5], cluster=d.groups, **d.options
+    ),
+    "auc_interval, Brier score": lambda d: r.auc_interval(
+        d.y, d.p, statistic=r.BrierScore(), **d.options
+    ),
     "risk_spread": lambda d: r.risk_spread(d.y, d.p, **d.options),
     "rank_features, 4 columns": lambda d: r.rank_features(d.classes, d.table, **d.options),
     "rank_features, sparse": lambda d: r.rank_features(d.y, d.sparse, **d.options),

@@ -104,6 +104,9 @@ def make_objects():
         ),
         "calibration": r.calibration(Y, P),
         "calibration batch": r.calibration(Y, {"p": P, "q": P**2}),
+        "decision curve": r.decision_curve(
+            Y, {"p": P, "q": P**2}, thresholds=[0.2, 0.5], harm=0.01
+        ),
         "spread": r.risk_spread(Y, P),
         "ranking": r.rank_features(Y, COLUMNS, top_k=1, **DRAWS),
         "ranking classes": r.rank_features(ROWS % 3, TABLE),

@@ -212,6 +212,23 @@ def operating_points(cell, design):
         assert best.low < best.high
 
 
+def decisions(cell, design):
+    """Each point of a decision curve is the statistic at its threshold."""
+    fields = "standard_error", "low", "high"
+    for prevalence in (None, 0.1):
+        options = {"thresholds": [0.7, 0, 0.4, 0.401, 0.999], "prevalence": prevalence}
+        batch = r.decision_curve(Y, SCORES, **options, **design.keys)
+        one = r.decision_curve(Y, C, **options, **design.keys)
+        assert_agree(batch, one, ("net_benefit", *fields, "treat_all", "n_positives"), 2)
+        for k, threshold in enumerate(one.thresholds):
+            statistic = r.NetBenefit(threshold, prevalence=prevalence)
+            point = r.auc_interval(Y, C, statistic=statistic, **design.keys)
+            assert one.net_benefit[k] == pytest.approx(point.estimate)
+            assert_agree(one, point, fields, k)
+            assert_same_setting(one, point)
+            assert one.method == point.method
+
+
 def crossings(cell, design):
     a, b = design.curves()
     forth, back = r.crossings(a, b, **DRAWS), r.crossings(b, a, **DRAWS)
@@ -270,6 +287,7 @@ FUNCTIONS = {
     comparison: (STATISTICS, DESIGNS, [None, *COMPARISON_METHODS]),
     significance: (["auc"], OF_ONE_SAMPLE, [None]),
     operating_points: (["sensitivity"], OF_ONE_SAMPLE, [None]),
+    decisions: (["benefit"], OF_ONE_SAMPLE, [None]),
     crossings: (["sensitivity"], DESIGNS, [None]),
     multiclass: (["auc"], OF_ONE_SAMPLE, [None, "logit", "delong"]),
     ranking: (STATISTICS, UNFITTED, [None]),

@@ -15,11 +15,13 @@ from rankroc._analyses.marker.multiclass import multiclass_auc
 from rankroc._analyses.marker.test import auc_test
 from rankroc._analyses.marker.values import auc, average_precision, partial_auc
 from rankroc._analyses.risk.calibration import calibration
+from rankroc._analyses.risk.decisions import decision_curve
 from rankroc._analyses.risk.spread import risk_spread
 from rankroc._kernel.config import show_config
 from rankroc._plans.power import power, sample_size
 from rankroc._results.comparisons import Comparison, Contrast
 from rankroc._results.crossings import Crossings
+from rankroc._results.decisions import DecisionCurve
 from rankroc._results.diagnostic_table import DiagnosticTable
 from rankroc._results.estimates import Estimate, HypothesisTest
 from rankroc._results.features import FeatureRanking
@@ -59,6 +61,7 @@ __all__ = [
     "Components",
     "Contrast",
     "Crossings",
+    "DecisionCurve",
     "DegenerateDataWarning",
     "DiagnosticTable",
     "Estimate",
@@ -91,6 +94,7 @@ __all__ = [
     "compare",
     "compare_all",
     "crossings",
+    "decision_curve",
     "delong_test",
     "hanley_mcneil_test",
     "lowlevel",

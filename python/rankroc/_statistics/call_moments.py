@@ -86,18 +86,34 @@ def call_moments(ratio: Ratio, cohort: Cohort, execution: Execution) -> CallMome
     cells = cells_of(cohort.sample, plain.sizes, execution)
     estimate, slopes = ratio.linearised(cells, plain.sizes.n_negatives)
     if cohort.is_exchangeable:
-        return CallMoments(Moments(estimate, _squares(cells, slopes), plain.df, plain.sizes), cells)
+        return CallMoments(
+            Moments(estimate, binomial_variance(cells, slopes), plain.df, plain.sizes), cells
+        )
 
     def of_vector(study: Study, _: int) -> tuple[float, ...]:
         (one,) = study.cohorts
-        others = _RATES if ratio.of_rates else _SHARES if ratio.is_net else []
-        influence = call_influence([ratio, *others], one, execution)
-        squares = (f * (totals * totals).sum(axis=1) for f, totals in _parts(influence, one))
-        return tuple(np.asarray(rounded_to_zero(sum(squares))).tolist())
+        return tuple(call_variances([ratio, *parts_of_ratio(ratio)], one, execution)[:, 0].tolist())
 
     variance, *others = by_vector(Study([[cohort]], "paired", ""), of_vector, execution.again())
-    moments = _under_folds(Moments(estimate, variance, plain.df, plain.sizes), cohort)
-    return CallMoments(cautious(moments, cohort, execution), cells, True, tuple(others))
+    moments = under_design(Moments(estimate, variance, plain.df, plain.sizes), cohort, execution)
+    return CallMoments(moments, cells, True, tuple(others))
+
+
+def parts_of_ratio(ratio: Ratio) -> list[Ratio]:
+    """List the measures whose variances give the limits of one that is no proportion."""
+    return _RATES if ratio.of_rates else _SHARES if ratio.is_net else []
+
+
+def call_variances(ratios: list[Ratio], cohort: Cohort, execution: Execution) -> Floats:
+    """Return each ratio's variance under a design, with a column for each marker of one vector."""
+    parts = _parts(call_influence(ratios, cohort, execution), cohort)
+    squares = (factor * np.einsum("ij,ij->i", totals, totals) for factor, totals in parts)
+    return np.asarray(rounded_to_zero(sum(squares))).reshape(len(ratios), -1)
+
+
+def under_design(moments: Moments, cohort: Cohort, execution: Execution) -> Moments:
+    """Give moments the cautious sizes and the degrees of freedom of their design."""
+    return cautious(_under_folds(moments, cohort), cohort, execution)
 
 
 def paired_variance(
@@ -113,7 +129,7 @@ def paired_variance(
         only_a, only_b = a.cells[yes] - both[yes], b.cells[yes] - both[yes]
         pairs = (yes, yes), (yes, no), (no, yes), (no, no)
         amounts = both[yes], only_a, only_b, a.cells[no] - only_b
-        variance = variance + _squares(amounts, [of_a[x] - of_b[y] for x, y in pairs])
+        variance = variance + binomial_variance(amounts, [of_a[x] - of_b[y] for x, y in pairs])
     return rounded_to_zero(variance)
 
 
@@ -159,7 +175,8 @@ def _under_folds(moments: Moments, cohort: Cohort) -> Moments:
     )
 
 
-def _squares(amounts: Cells, slopes: Sequence[Numbers]) -> Numbers:
+def binomial_variance(amounts: Cells, slopes: Sequence[Numbers]) -> Numbers:
+    """Return the variance for exchangeable rows, from the derivative by each amount."""
     (a, b, c, d), (e, f, g, h) = amounts, slopes
     return a * e * e + b * f * f + c * g * g + d * h * h
 

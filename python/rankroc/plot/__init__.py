@@ -10,12 +10,14 @@ require("plot", "plotting")
 
 from rankroc.plot._comparisons import forest, pairs  # noqa: E402
 from rankroc.plot._curves import crossings, precision_recall, roc  # noqa: E402
+from rankroc.plot._decisions import decision_curve  # noqa: E402
 from rankroc.plot._performance import performance  # noqa: E402
 from rankroc.plot._risks import calibration, risk_histograms  # noqa: E402
 
 __all__ = [
     "calibration",
     "crossings",
+    "decision_curve",
     "forest",
     "pairs",
     "performance",

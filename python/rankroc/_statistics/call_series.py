@@ -1,0 +1,83 @@
+"""The calls of each vector at many thresholds, from one sort."""
+
+import numpy as np
+
+from rankroc._design.cohorts import Cohort
+from rankroc._design.moments import Moments, rounded_to_zero
+from rankroc._inputs.arrays import Values, take
+from rankroc._inputs.samples import Sample, scores_as_read, vector_of, with_nan_masked
+from rankroc._inputs.thresholds import count_reaching
+from rankroc._kernel import calls
+from rankroc._kernel.execution import Execution
+from rankroc._records import combined
+from rankroc._scalars import NAN
+from rankroc._statistics.call_moments import (
+    CallMoments,
+    binomial_variance,
+    call_variances,
+    parts_of_ratio,
+    under_design,
+)
+from rankroc._statistics.confusion import Ratio
+from rankroc._statistics.delong import sizes_and_df
+from rankroc._types import Array, Floats
+
+CALLS_AT_ONCE = 1 << 16  # Rows times thresholds, for which influences are held.
+
+
+def series_moments(
+    ratio: Ratio, thresholds: Floats, cohort: Cohort, execution: Execution
+) -> CallMoments:
+    """Estimate a net benefit, whose terms vary by threshold. Thresholds are the last axis."""
+    sample, has_design = cohort.sample, not cohort.is_exchangeable
+    sizes, df = sizes_and_df(cohort, execution)
+    cells = np.full((4, *sample.shape, len(thresholds)), NAN)
+    variances = np.full((3 * has_design, *cells.shape[1:]), NAN)
+    (columns,), quiet = scores_as_read(sample), execution.again()
+    for index in map(tuple, np.argwhere(sizes.effective[0] > 0)):
+        vector = vector_of(sample, index, sample.shape) if index else sample
+        table, column = (
+            calls.tie_table(vector, quiet),
+            columns[index[-1] % len(columns) if index else 0],
+        )
+        distinct = Values(
+            take(np.asarray(vector.scores[0]), table.examples), epsilon=column.epsilon
+        )
+        called = count_reaching(distinct, thresholds, True)
+        (fp, tp), (negatives, positives) = table.points[called].T, table.points[-1]
+        cells[:, *index] = tp, positives - tp, fp, negatives - fp
+        if has_design:
+            one = cohort._replace(sample=with_nan_masked(vector))
+            variances[:, *index] = _variances(ratio, one, table.groups, called, quiet)
+    moments = under_design(Moments(NAN, NAN, df, sizes), cohort, execution)
+    if sample.shape:
+        moments = combined([moments], lambda field: np.asarray(field[0])[..., None])
+    amounts = cells[0], cells[1], cells[2], cells[3]
+    estimate, slopes = ratio.linearised(amounts, moments.sizes.n_negatives)
+    if has_design:
+        (true, false, gap), gain, cost = variances, ratio.numerator[0], -ratio.numerator[2]
+        variance = (gain - cost) * (gain * true - cost * false) + gain * cost * gap
+    else:
+        variance = binomial_variance(amounts, slopes)
+    moments = moments._replace(estimate=estimate, variance=rounded_to_zero(variance))
+    return CallMoments(moments, amounts, has_design, tuple(variances))
+
+
+def _variances(
+    ratio: Ratio, cohort: Cohort, groups: Array, called: Array, execution: Execution
+) -> Floats:
+    """Return the variances of a ratio's parts, where so many tie groups are called positive."""
+    counts, places = np.unique(called, return_inverse=True)
+    step, parts = max(1, CALLS_AT_ONCE // len(groups)), parts_of_ratio(ratio)
+    samples = (
+        calls_at(cohort.sample, groups, counts[start : start + step])
+        for start in range(0, len(counts), step)
+    )
+    variances = [call_variances(parts, cohort._replace(sample=s), execution) for s in samples]
+    return np.hstack(variances)[:, places]
+
+
+def calls_at(sample: Sample, groups: Array, counts: Array) -> Sample:
+    """Make a batch of one vector's calls, as `call_influence` takes it."""
+    uncalled = groups >= counts.astype(groups.dtype)[:, None]
+    return sample._replace(shape=(len(counts),), scores=(uncalled,), higher=(False,), groups=(2,))
