@@ -96,6 +96,7 @@ ONE_PASS = {
     "compare, hanley-mcneil": lambda d: r.compare(*_pair(d), paired=True, method="hanley-mcneil"),
     "compare_all": lambda d: r.compare_all({"a": d.a, "b": d.b}, y_true=d.y, **d.options),
     "multireader, 4 columns": _readers,
+    "size for a width, from a pilot": lambda d: r.sample_size(_curve(d), width=0.3),
     "power, from a pilot": lambda d: r.power(_curve(d), n_positives=500, n_negatives=500),
     "calibration": lambda d: r.calibration(d.y, d.p, **d.options),
     "decision_curve": lambda d: r.decision_curve(d.y, d.p, **d.options),

@@ -110,6 +110,7 @@ def make_objects():
         "spread": r.risk_spread(Y, P),
         "ranking": r.rank_features(Y, COLUMNS, top_k=1, **DRAWS),
         "ranking classes": r.rank_features(ROWS % 3, TABLE),
+        "width plan": r.sample_size(sensitivity=0.9, width=0.1, prevalence=0.2),
         "sample size": r.sample_size(0.7, method="obuchowski"),
         "logistic": r.studies.fit_logistic(Y, TABLE),
         "binormal": r.studies.Binormal((0.8, 0.7), 2, [[1, 0.5], [0.5, 1]]),

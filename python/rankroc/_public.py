@@ -27,7 +27,7 @@ from rankroc._results.estimates import Estimate, HypothesisTest
 from rankroc._results.features import FeatureRanking
 from rankroc._results.groups import GroupAucs
 from rankroc._results.many import MultipleComparison
-from rankroc._results.plans import SampleSize
+from rankroc._results.plans import SampleSize, WidthPlan
 from rankroc._results.points import Band, BestThreshold, Components, OperatingPoints
 from rankroc._results.readers import Multireader
 from rankroc._results.risks import Calibration, CalibrationCurve, CalibrationTest, RiskSpread
@@ -84,6 +84,7 @@ __all__ = [
     "SpecificityAt",
     "Statistic",
     "Table",
+    "WidthPlan",
     "auc",
     "auc_by_group",
     "auc_difference",

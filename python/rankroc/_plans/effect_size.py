@@ -12,7 +12,7 @@ from rankroc._design.degrees_of_freedom import NORMAL
 from rankroc._design.moments import Difference, Moments, gap_between
 from rankroc._inference.binormal import win_covariance
 from rankroc._inference.scales import IDENTITY, NEWCOMBE, SHRUNKEN
-from rankroc._inputs.options import checked_correlation, choice, optional_flag, proportion
+from rankroc._inputs.options import checked_correlation, choice, number, optional_flag, proportion
 from rankroc._kernel.execution import BY_DEFAULT
 from rankroc._plans.expected_tests import (
     ExpectedTest,
@@ -90,6 +90,20 @@ def effect_of(a: Any, b: Any, null: Any, correlation: Any, paired: Any, method: 
             "the estimated variance is 0 or undefined; pass expected AUCs, or a larger pilot"
         )
     return effect
+
+
+def positive(value: Any, name: str) -> float:
+    if not 0 < number(value, name) < math.inf:
+        raise ValueError(f"{name} is {value!r}; pass a positive number")
+    return float(value)
+
+
+def class_ratio(given: Any, effect: Effect | None) -> float:
+    """Check `negatives_per_positive`. None means a pilot's, or else 1."""
+    if given is not None:
+        return positive(given, "negatives_per_positive")
+    positives, negatives = effect.pilot_sizes[0] if effect and effect.pilot_sizes else (1, 1)
+    return negatives / positives
 
 
 def _one_curve(given: Any, null: float, method: str) -> Effect:

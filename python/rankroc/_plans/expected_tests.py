@@ -18,7 +18,8 @@ Parts = tuple[float, float]
 ExpectedTest: TypeAlias = Callable[[float, float, float], tuple[Numbers, Numbers]]
 
 
-def _moments(estimate: float, variance: Parts, m: float, n: float) -> Moments:
+def expected_moments(estimate: Numbers, variance: Parts, m: Numbers, n: Numbers) -> Moments:
+    """Return the moments of a study with these class sizes."""
     parts = variance[0] / m, variance[1] / n
     return Moments(estimate, sum(parts), NORMAL, Sizes(m, n, 0.0, (m, n)), parts)
 
@@ -27,7 +28,7 @@ def _observed(auc: float, shift: float, variance: Parts, m: float, n: float) -> 
     """Move an AUC, and its estimated variance with it as for binormal scores."""
     before, after = (win_covariance(x, x, 0.5) for x in (auc, auc + shift))
     growth = after / before if before else 1.0
-    return _moments(auc + shift, (growth * variance[0], growth * variance[1]), m, n)
+    return expected_moments(auc + shift, (growth * variance[0], growth * variance[1]), m, n)
 
 
 def against_value(scale: Scale, auc: float, null: float, variance: Parts) -> ExpectedTest:
@@ -43,7 +44,7 @@ def of_same_subjects(a: float, b: float, variance: Parts) -> ExpectedTest:
     """Compare two paired AUCs, given the variance of their difference."""
 
     def test(gap: float, m: float, n: float) -> tuple[Numbers, Numbers]:
-        moments, shift = _moments(gap, variance, m, n), (gap - (a - b)) / 2
+        moments, shift = expected_moments(gap, variance, m, n), (gap - (a - b)) / 2
         pivot = paired_pivot(Difference(*moments, a + shift, b - shift, moments.sizes, True))
         return pivot.statistic(0.0), pivot.df
 

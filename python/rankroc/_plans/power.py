@@ -1,14 +1,15 @@
-"""The power of a planned study, and the size that gives a wanted power."""
+"""The power of a planned study, and the size that gives a wanted power or width."""
 
 import math
-from collections.abc import Callable
-from typing import Any
+from typing import Any, overload
 
 from rankroc._analyses.curves.roc import Roc
 from rankroc._inference.distributions import normal_quantile, quantile
-from rankroc._inputs.options import ALTERNATIVES, choice, number, proportion
-from rankroc._plans.effect_size import Effect, effect_of
-from rankroc._results.plans import SampleSize
+from rankroc._inputs.options import ALTERNATIVES, choice, proportion
+from rankroc._plans.effect_size import Effect, class_ratio, effect_of, positive
+from rankroc._plans.precision import plan_width
+from rankroc._plans.search import least
+from rankroc._results.plans import SampleSize, WidthPlan
 from rankroc._scalars import special
 from rankroc._types import Alternative
 
@@ -69,15 +70,16 @@ def power(
         if len(set(effect.pilot_sizes)) > 1:
             raise ValueError("the pilot curves differ in size; pass n_positives= and n_negatives=")
         n_positives, n_negatives = effect.pilot_sizes[0]
-    m, n = _positive(n_positives, "n_positives"), _positive(n_negatives, "n_negatives")
+    m, n = positive(n_positives, "n_positives"), positive(n_negatives, "n_negatives")
     return _power_at(effect, m, n, tail, alpha, alternative)
 
 
+@overload
 def sample_size(
     a: float | Roc,
     b: float | Roc | None = None,
     *,
-    power: float = 0.8,
+    power: float | None = None,
     negatives_per_positive: float | None = None,
     null: float | None = None,
     correlation: float | None = None,
@@ -85,15 +87,70 @@ def sample_size(
     method: str | None = None,
     alpha: float = 0.05,
     alternative: Alternative = "two-sided",
-) -> SampleSize:
-    """Return the class sizes at which a test has the wanted power.
+) -> SampleSize: ...
+@overload
+def sample_size(
+    a: float | Roc | None = None,
+    *,
+    width: float,
+    assurance: float | None = None,
+    sensitivity: float | None = None,
+    specificity: float | None = None,
+    prevalence: float | None = None,
+    confidence_level: float | None = None,
+    negatives_per_positive: float | None = None,
+    method: str | None = None,
+) -> WidthPlan: ...
+def sample_size(
+    a: float | Roc | None = None,
+    b: float | Roc | None = None,
+    *,
+    power: float | None = None,
+    width: float | None = None,
+    assurance: float | None = None,
+    sensitivity: float | None = None,
+    specificity: float | None = None,
+    prevalence: float | None = None,
+    confidence_level: float | None = None,
+    negatives_per_positive: float | None = None,
+    null: float | None = None,
+    correlation: float | None = None,
+    paired: bool | None = None,
+    method: str | None = None,
+    alpha: float = 0.05,
+    alternative: Alternative = "two-sided",
+) -> SampleSize | WidthPlan:
+    """Return the size at which a test has the wanted power, or an interval the wanted width.
 
-    `negatives_per_positive` is by default 1, or a pilot curve's. The other options are those of
-    `rankroc.power`.
+    Parameters
+    ----------
+    a, b, null, correlation, paired, alpha, alternative
+        As for `rankroc.power`. A width takes only `a`.
+    power
+        The test's power. None means 0.8.
+    width
+        Plan a two-sided interval in place of a test. This is its full width, `high - low`: 0.1 for
+        about 0.05 on either side.
+    assurance
+        The probability, from 0.5 to 0.99, that no interval is wider than `width`. None plans for
+        the mean width, which about half of all studies exceed.
+    sensitivity, specificity
+        In place of `a`, the expected value of either or both, at a threshold fixed in advance.
+    prevalence
+        For a width, the chance that a subject is positive, if subjects are taken as they come. The
+        plan then allows for class sizes that vary.
+    confidence_level
+        The interval's. None means 0.95.
+    negatives_per_positive
+        The ratio of fixed class sizes. None means 1, or a pilot curve's.
+    method
+        None plans the default test or interval. For a test, see `rankroc.power`. An AUC's interval
+        may be "logit", "delong" or "score". That of sensitivity and specificity may be "wilson",
+        or "buderer" for the formula of Buderer (Acad Emerg Med 1996; 3: 895-900).
 
     Returns
     -------
-    A `SampleSize`.
+    A `SampleSize`, or with `width` a `WidthPlan`.
 
     Examples
     --------
@@ -101,13 +158,49 @@ def sample_size(
     >>> rankroc.sample_size(0.73, power=0.9)
     31 positives and 31 negatives per curve, for power 0.9 at level 0.05 (Wilson score method,
     shrunken variance)
+    >>> rankroc.sample_size(sensitivity=0.9, width=0.1, prevalence=0.2, method="buderer").n_subjects
+    692
     """
+    rates = {"sensitivity": sensitivity, "specificity": specificity}
+    if width is not None:
+        if b is not None:
+            raise ValueError("a width is planned for one AUC, not for a difference; leave out b")
+        _refuse_given(
+            "has no effect on a width, which takes assurance= and confidence_level=; leave it out",
+            power=power,
+            null=null,
+            correlation=correlation,
+            paired=paired,
+            alpha=None if alpha == 0.05 else alpha,
+            alternative=None if alternative == "two-sided" else alternative,
+        )
+        return plan_width(
+            a, rates, width, assurance, confidence_level, prevalence, negatives_per_positive, method
+        )
+    _refuse_given(
+        "is for planning an interval; pass width= too, or leave it out",
+        **rates,
+        assurance=assurance,
+        prevalence=prevalence,
+        confidence_level=confidence_level,
+    )
+    if a is None:
+        raise TypeError("there is nothing to plan for; pass an expected AUC or a pilot curve")
     effect = effect_of(a, b, null, correlation, paired, method)
+    ratio = class_ratio(negatives_per_positive, effect)
+    return _plan_power(effect, 0.8 if power is None else power, ratio, alpha, alternative)
+
+
+def _refuse_given(reason: str, **options: Any) -> None:
+    for name, value in options.items():
+        if value is not None:
+            raise ValueError(f"{name} {reason}")
+
+
+def _plan_power(
+    effect: Effect, power: float, ratio: float, alpha: float, alternative: Alternative
+) -> SampleSize:
     tail = _tail(alpha, alternative)
-    if negatives_per_positive is None:
-        positives, negatives = effect.pilot_sizes[0] if effect.pilot_sizes else (1, 1)
-        negatives_per_positive = negatives / positives
-    ratio = _positive(negatives_per_positive, "negatives_per_positive")
     if proportion(power, "power") <= alpha:
         raise ValueError(
             f"power is {power}, which any study has at level {alpha}; pass a higher one"
@@ -127,7 +220,7 @@ def sample_size(
 
     simulated = _simulated_power(effect, *sizes, alpha, alternative)
     if simulated is not None and not -0.01 <= simulated - power <= 0.015:
-        sizes = sizes_at(_least(suffices, min(sizes)))
+        sizes = sizes_at(least(suffices, min(sizes)))
     return SampleSize(*sizes, m, ratio * m, float(power), float(alpha), effect.method)
 
 
@@ -149,27 +242,6 @@ def _unrounded_positives(effect: Effect, ratio: float, tail: float, power: float
             (middle, enough) if detectable(middle) > abs(effect.size) else (short, middle)
         )
     return enough
-
-
-def _least(suffices: Callable[[int], bool], guess: int) -> int:
-    """Find the least size from 2 that suffices: step from the guess until past it, then bisect."""
-    short, enough = 1, None
-    while enough is None or enough - short > 1:
-        if suffices(guess):
-            enough = guess
-        else:
-            short = guess
-        if enough is None:
-            guess = short + 1 + short // 8
-        else:
-            guess = max((short + enough) // 2, enough - 1 - enough // 8)
-    return enough
-
-
-def _positive(value: Any, name: str) -> float:
-    if not 0 < number(value, name) < math.inf:
-        raise ValueError(f"{name} is {value!r}; pass a positive number")
-    return float(value)
 
 
 def _tail(alpha: float, alternative: str) -> float:

@@ -1,5 +1,6 @@
-"""The power of a test, found by running it on seeded samples of the planned size."""
+"""Tests and intervals, run on seeded samples of the planned size."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -36,7 +37,7 @@ class Population(NamedTuple):
             partial(self._test, alternative),
             n_positives=m,
             n_negatives=n,
-            n_studies=min(STUDIES, max(FEWEST_STUDIES, VALUES // (m + n))),
+            n_studies=_studies(m, n),
             true_value=NAN,
             alpha=alpha,
             rng=0,
@@ -54,6 +55,26 @@ class Population(NamedTuple):
             return {"pvalue": auc_test(y, *scores, null=self.null, **options).pvalue}
         own_labels = y if len(self.models) == 2 else None
         return {"pvalue": auc_difference(y, *scores, y_true_b=own_labels, **options).pvalue}
+
+
+def _studies(m: int, n: int) -> int:
+    return min(STUDIES, max(FEWEST_STUDIES, VALUES // (m + n)))
+
+
+def simulated_widths(
+    model: Model, interval: Callable[[Array, Array], Any], m: int, n: int
+) -> Array:
+    """Return the widths of an interval in many studies, in rising order."""
+    blocks = []
+
+    def record(y: Array, scores: Array) -> Any:
+        result = interval(y, scores)
+        blocks.append(result.high - result.low)
+        return result
+
+    sizes: dict[str, Any] = {"n_positives": m, "n_negatives": n, "n_studies": _studies(m, n)}
+    simulate(model, record, **sizes, true_value=NAN, rng=0, progress=False)
+    return np.sort(np.concatenate(blocks))
 
 
 def pilot_model(sample: Sample) -> Pilot:

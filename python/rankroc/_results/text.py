@@ -34,6 +34,7 @@ METHOD_NAMES = {
     "bca": "BCa bootstrap",
     "venkatraman": "Venkatraman",
     "mann-whitney": "Mann-Whitney",
+    "buderer": "Buderer's formula",
     "obuchowski": "Obuchowski's formula",
 }
 
