@@ -58,7 +58,7 @@ def test_compare_says_what_it_used_and_prints_everything(run, scores):
         "rankroc: skipped 'patient', 'site' (text)",
     ]
     area = rankroc.auc(scores.outcome == "yes", -scores.beta)
-    assert all(words in output for words in (f"{area:.4f}", "90% CI", "T-square(2)", "second"))
+    assert all(words in output for words in (f"{area:.3f}", "90% CI", "T-square(2)", "Second"))
 
 
 def test_groups_are_independent_and_classifiers_within_them_paired(run, scores):
@@ -203,7 +203,7 @@ def test_a_missing_extra_is_named(command, monkeypatch):
 def test_a_threshold_is_printed_in_full(run, scores):
     close = scores.assign(risk=1 - 1e-7 * (1 - scores.risk))
     (row,) = parsed(run("compare", "--scores", "risk", "--format", "json", table=close))["summary"]
-    assert repr(row["threshold"]) in run("compare", "--scores", "risk", table=close)[1]
+    assert repr(row["cutoff"]) in run("compare", "--scores", "risk", table=close)[1]
 
 
 @pytest.mark.parametrize("name", ["table", "csv", "json"])
@@ -268,12 +268,11 @@ def test_compare_gives_directions_rules_omitted_rows_and_clusters(run, scores):
     assert column(summary, "direction") == ["higher", "lower", "higher"]
     assert summary[1]["rule"] == f"<= {summary[1]['threshold']:g}"
     assert (column(summary, "n_omitted"), column(summary, "n_clusters")) == ([3] * 3, [29] * 3)
-    output = run(*words, table=holed)[1]
-    _, _, head, _, beta, *_ = output.splitlines()
-    assert "left out 3 of 60 rows" in output
-    assert (head.split()[-2:], beta.split()[-2:]) == (["Omitted", "Clusters"], ["3", "29"])
-    assert beta.split()[:2] == ["beta", "lower"]
-    assert f"≤ {summary[1]['threshold']:g} " in beta
+    output = " ".join(run(*words, table=holed)[1].split())
+    assert "The other 3 lacked a value" in output
+    assert "Negatives Clusters alpha higher" in output
+    assert " 29 beta lower " in output
+    assert f"beta ≤ {summary[1]['cutoff']:g} " in output
     by_site = parsed(run(*words, "--by", "site", "--format", "json", table=holed))["summary"]
     assert column(by_site, "n_clusters") == [28, 29] * 3
 
@@ -326,9 +325,9 @@ def test_calibrate_takes_one_class(run, outcome, brier):
         (None, None, None, "Wilson score method"),
         ("delong", "delong", "delong", "(DeLong)"),
         ("logit", "logit", "delong", "logit scale"),
-        ("bootstrap", "bootstrap", "bootstrap", "bootstrap, 2,000 resamples"),
+        ("bootstrap", "bootstrap", "bootstrap", "2,000 bootstrap replicates"),
         ("hanley-mcneil", "hanley-mcneil", "hanley-mcneil", "Hanley and McNeil"),
-        ("venkatraman", None, "venkatraman", "all curves are equal"),
+        ("venkatraman", None, "venkatraman", "Tests of whole curves"),
     ],
 )
 def test_a_method_gives_the_librarys_numbers(run, scores, option, interval, comparison, words):
@@ -346,7 +345,7 @@ def test_a_method_gives_the_librarys_numbers(run, scores, option, interval, comp
         areas[0].method,
         pair.method,
     )
-    assert words in run("compare", *given)[1]
+    assert words in " ".join(run("compare", *given)[1].split())
     if option != "venkatraman":
         alone = parsed(run("compare", *given[:2], *given[3:], "--format", "json"))
         assert alone["summary"][0]["low"] == approx(areas[0].low)

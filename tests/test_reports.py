@@ -49,7 +49,7 @@ def test_a_pdf_of_many_long_names_has_every_pair(command, rng, tmp_path):
     assert command("compare", path, *LABEL, "--report", tmp_path / "out.PDF")[0] == 0
     words = words_of(tmp_path / "out.PDF")
     results = words[: words.index("Figure 1.")]
-    assert all(results.count(f"n{k}x") == 12 for k in range(12))
+    assert all(results.count(f"n{k}x") == 1 + 11 + 4 for k in range(12))
     assert "<b>a_rather" in words
 
 
@@ -114,15 +114,19 @@ def test_a_private_report_stays_private(command, path):
 @pytest.mark.parametrize(
     ("options", "present", "absent"),
     [
-        ((), ("Wilson score", "score test", "Krishnamoorthy", "Nothing was"), ("logit", "MOVER")),
+        (
+            (),
+            ("Wilson score", "score test", "Krishnamoorthy", "No result rests"),
+            ("logit", "MOVER"),
+        ),
         (("--method", "delong"), ("DeLong's test", "chi-square"), ("Wilson", "score test")),
-        (("--method", "bootstrap"), ("percentiles", "seed 0"), ("DeLong", "Nothing was")),
+        (("--method", "bootstrap"), ("percentiles", "seed 0"), ("DeLong", "No result rests")),
         (("--method", "venkatraman"), ("permutation", "Bonferroni's correction"), ("Wald",)),
         (("--folds", "site"), ("Nadeau and Bengio (2003)", "mean over the folds"), ("DeLong",)),
         (("--cluster", "patient"), ("Obuchowski (1997)",), ("Clarke-Pearson", "band")),
-        (("--bands",), ("Agresti and Coull", "Nothing was"), ("bootstrap",)),
-        (("--bands", "--cluster", "patient"), ("seed 0, each band drew",), ("Nothing was",)),
-        (("--by", "site", "--scores", "risk"), ("MOVER", "the one pair"), ("same subjects",)),
+        (("--bands",), ("Agresti and Coull", "No result rests"), ("bootstrap",)),
+        (("--bands", "--cluster", "patient"), ("seed 0, each band drew",), ("No result rests",)),
+        (("--by", "site", "--scores", "risk"), ("MOVER",), ("same subjects", "joint test")),
     ],
 )
 def test_the_methods_paragraph_says_what_was_done(command, path, options, present, absent):

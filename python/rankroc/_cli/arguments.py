@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -42,6 +43,15 @@ def _whole(least: int) -> Callable[[str], int]:
         return int(word)
 
     return convert
+
+
+def _threshold(word: str) -> tuple[str | None, float]:
+    name, named, value = word.rpartition("=")
+    for convert in (int, float):  # Large integer scores would lose digits as floats.
+        with suppress(ValueError):
+            if (number := convert(value)) == number:
+                return name if named else None, number
+    raise argparse.ArgumentTypeError(f"{word!r} is not a number such as 0.5, or COLUMN=0.5")
 
 
 def _report(word: str) -> Path:
@@ -100,7 +110,7 @@ def _add_compare(parser: Parser) -> None:
     add("--lower", nargs="+", action="extend", metavar="COLUMN", help=words)
     add("--cluster", metavar="COLUMN", help="rows with one value here are not independent")
     add("--folds", metavar="COLUMN", help="for out-of-fold scores, each row's fold")
-    add("--by", metavar="COLUMN", help="compare independent groups of rows")
+    add("--by", metavar="COLUMN", help="compare each score across these groups, and within each")
     add(
         "--method",
         choices=("delong", "logit", "bootstrap", "hanley-mcneil", "venkatraman"),
@@ -109,7 +119,14 @@ def _add_compare(parser: Parser) -> None:
     _add_alpha(parser)
     _add_adjust(parser, "holm")
     add("--bands", action="store_true", help="draw pointwise bands in the report")
-    _add_output(parser, "a resampling --method, and of --bands with --cluster")
+    add = parser.add_argument_group("cut-offs").add_argument
+    words = "a cut-off fixed in advance: one for all scores, or COLUMN=VALUE for each"
+    add("--threshold", nargs="+", action="extend", type=_threshold, metavar="VALUE", help=words)
+    words = "chooses the other cut-offs from the data (default: youden)"
+    add("--criterion", choices=("youden", "topleft", "accuracy"), help=words)
+    words = "for predictive values and accuracy (default: the sample's)"
+    add("--prevalence", type=_share, metavar="SHARE", help=words)
+    _add_output(parser, "a resampling --method, and of cut-offs and --bands with --cluster")
 
 
 def _add_calibrate(parser: Parser) -> None:

@@ -16,9 +16,23 @@ from rankroc._cli.commands.compare_methods import (
     describe_tests,
     keywords,
 )
+from rankroc._cli.commands.cutoffs import (
+    cutoff_fields,
+    cutoff_parts,
+    describe_cutoffs,
+    given_cutoffs,
+)
 from rankroc._cli.commands.outcomes import Outcomes, outcomes, require_both_classes
-from rankroc._cli.commands.summary import for_people, rules, summary_of_one, with_intervals
-from rankroc._cli.commands.wording import describe_outcomes
+from rankroc._cli.commands.pairs import joint_fields, joint_tests, like_with_like, pair_parts
+from rankroc._cli.commands.summary import (
+    auc_table,
+    members_of,
+    participants,
+    rules,
+    summary_of_one,
+    with_intervals,
+)
+from rankroc._cli.commands.wording import describe_outcomes, level_of
 from rankroc._cli.output.findings import Columns, Figures, Findings, in_panels, only
 from rankroc._cli.output.report import MOST_REPORTED
 from rankroc._cli.reading.dataset import Dataset, load
@@ -44,12 +58,13 @@ def compare(options: Namespace) -> Findings:
             f"there are {count:,} curves, and the limit{place} is {limit:,}; "
             "choose some with --scores, or screen them with rankroc rank"
         )
+    given = given_cutoffs(data, options)
     y, level = _complete_outcomes(data), 1 - options.alpha
     members = _members(data, y)
     curves = _curves(data, y, members)
     named = keywords(METHODS[options.method].interval, options.seed)
     if count > 1:
-        result = _compare_all(data, y, curves, options)
+        result = like_with_like(data, _compare_all(data, y, curves, options))
         if named["method"]:
             areas = [make().interval(confidence_level=level, **named) for make in curves.values()]
             result = with_intervals(result, areas)
@@ -63,49 +78,45 @@ def compare(options: Namespace) -> Findings:
     if data.clusters is not None:
         used = [data.clusters[rows][~np.ma.getmaskarray(y[rows])] for rows in members.values()]
         summary["n_clusters"] = [len(np.unique(some)) for some in used] * len(data.scores)
-    interval, omitted = text.level(level, "two-sided"), len(y) - int(y.count())
+    at_cutoffs, resampled = cutoff_fields(data, curves, given, options)
+    summary |= members_of(data, members) | at_cutoffs
+    omitted = len(y) - int(y.count())
     left_out = [f"left out {omitted:,} of {len(y):,} rows as incomplete"] if omitted else []
     of_interval = named["method"] or ("shrunken-wilson" if data.folds is None else FOLD_METHOD)
-    title = (
-        f"{'AUC' if data.folds is None else 'Mean AUC over the folds'} with {interval} "
-        f"({text.method(of_interval)}), and the most accurate threshold on these rows"
-    )
-    parts: list[Part] = ["; ".join([title, *left_out]), for_people(summary)]
-    pairs: Columns = {}
-    joint = None
+    area = "Area under the ROC curve (AUC)" if data.folds is None else "Mean AUC over the folds"
+    parts: list[Part] = [
+        *participants(data, y),
+        f"{area} with {level_of(options)} ({text.method(of_interval)})",
+        auc_table(summary, level_of(options)),
+    ]
+    tables: dict[str, Columns] = {"summary": summary, "pairs": {}}
+    joints: Columns = {}
     if result is not None:
         significant = result.pairs.adjusted_pvalue < options.alpha
-        pairs = result.pairs.to_dict() | {"significant": significant}
-        joint = only(vars(result.joint), "statistic", "df", "pvalue", "reference")
-        whole_curves = result.method == "venkatraman"
-        limits = () if whole_curves else ("low", "high")
-        parts += [
-            f"Joint test that all {'curves' if whole_curves else 'AUCs'} are equal: "
-            f"{result.joint._outcome()}",
-            f"Pairs, first minus second{f', with unadjusted {interval}' * bool(limits)} "
-            f"({_pairs_method(data, result)}; adjustment of p-values: {options.adjust})",
-            only(pairs, "first", "second", "difference", *limits, "pvalue", "adjusted_pvalue")
-            | {"significant": np.array(["no", "yes"], object)[significant.view(np.uint8)]},
-        ]
+        tables["pairs"] = result.pairs.to_dict() | {"significant": significant}
+        joints = joint_tests(
+            data, result, lambda names: _compare_all(data, y, only(curves, *names), options)
+        )
+        parts += pair_parts(data, result, tables["pairs"], joints, options)
+    if data.groups is not None:
+        tables["joint_by"] = joints
+    paragraphs = [
+        _describe_rows(data, omitted) + describe_intervals(data, options),
+        [] if result is None else describe_tests(data, options, result, joints),
+        [*describe_cutoffs(data, given, resampled, options), describe_draws(options, resampled)],
+    ]
     return Findings(
         "Comparison of ROC curves",
-        _methods(data, options, result, omitted),
-        parts,
-        {"summary": summary, "pairs": pairs},
-        {"joint": joint},
-        only(vars(options), "alpha", "adjust")
+        "\n".join(" ".join(filter(None, sentences)) for sentences in paragraphs if sentences),
+        parts + cutoff_parts(summary, options),
+        tables,
+        {"joint": result and joint_fields(result.joint)},
+        only(vars(options), "alpha", "adjust", "prevalence")
         | {"interval_method": of_interval, "comparison_method": result and result.method}
         | {"n_rows": len(y), "n_omitted": omitted},
         partial(_figures, curves, len(members), result, options),
         data.notes + left_out,
     )
-
-
-def _pairs_method(data: Dataset, result: rankroc.MultipleComparison) -> str:
-    words = text.method(result.method, result.n_resamples)
-    if result.method == "mover" and len(data.scores) > 1:
-        return f"{text.method('shrunken-score')} within groups, {words} between them"
-    return words
 
 
 def _folds_of(data: Dataset, y: Outcomes, rows: Rows) -> Array | None:
@@ -210,22 +221,14 @@ def _figures(
         yield "Areas under the curves", plot.forest(result)
         if len(result.pairs) <= MOST_DIFFERENCES and result.method != "venkatraman":
             yield "Differences between the areas", plot.forest(result, differences=True)
-        if len(result.names) > 2:
+        if len(result.names) > 2 and groups in (1, len(result.names)):
             yield "All pairs", plot.pairs(result, alpha=options.alpha)
 
 
-def _methods(
-    data: Dataset, options: Namespace, result: rankroc.MultipleComparison | None, omitted: int
-) -> str:
+def _describe_rows(data: Dataset, omitted: int) -> list[str]:
     lower = f", except for {', '.join(data.lower)}, where lower ones do" * bool(data.lower)
-    sentences = [
+    return [
         describe_outcomes(data),
         f"Rows with a missing value, {omitted:,} in all, were left out." * bool(omitted),
         f"Higher scores point to the positives{lower}.",
-        *describe_intervals(data, options),
-        "Each threshold is the score with the highest accuracy on these same data, which "
-        "flatters it. A score that equals the threshold is called positive.",
-        *([] if result is None else describe_tests(data, options, result)),
-        describe_draws(options),
     ]
-    return " ".join(filter(None, sentences))

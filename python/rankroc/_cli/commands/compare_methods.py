@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import rankroc
 from rankroc._cli.commands.wording import ADJUSTMENTS
+from rankroc._cli.output.findings import Columns
 from rankroc._cli.reading.dataset import Dataset
 from rankroc._inference.bootstrap import DEFAULT_RESAMPLES
 
@@ -125,47 +126,56 @@ def describe_intervals(data: Dataset, options: Namespace) -> list[str]:
 
 
 def describe_tests(
-    data: Dataset, options: Namespace, result: rankroc.MultipleComparison
+    data: Dataset, options: Namespace, result: rankroc.MultipleComparison, joints: Columns
 ) -> list[str]:
     """Say how the pairs were compared, and all curves together."""
     method, sentences = METHODS[options.method], []
     if len(data.scores) > 1:
-        sentences.append(f"Classifiers on the same subjects were compared by {method.paired_by}.")
+        sentences.append(f"Markers on the same subjects were compared by {method.paired_by}.")
     if data.groups is not None:
         shared = ", but for the covariance from any clusters that they share,"
         sentences.append(
             f"The groups of {data.columns['by']} were taken as independent samples"
             f"{shared * (data.clusters is not None)} and compared by {method.unpaired_by}."
         )
+        sentences.append(
+            "Each marker was compared across the groups, and the markers within each group."
+            * (len(data.scores) > 1)
+        )
+    if data.groups is None:
+        references = [result.joint.reference] * (len(result.names) > 2)
+    else:
+        references = joints.get("reference", [])
+    joint = ", or ".join(dict.fromkeys(_joint_test(name, method) for name in references))
     limits = "; the intervals of the differences are not adjusted"
     return [
         *sentences,
         f"The p-values of the pairs were {ADJUSTMENTS[options.adjust]} and judged at "
         f"{options.alpha:g}{limits * (options.method != 'venkatraman')}.",
-        f"The joint test is {_joint_test(result, method)}.",
+        f"{'The' if len(references) == 1 else 'Each'} joint test is {joint}." * bool(joint),
     ]
 
 
-def _joint_test(result: rankroc.MultipleComparison, method: Method) -> str:
-    if len(result.names) == 2:
-        return "that of the one pair"
-    if result.joint.reference == "Bonferroni":
+def _joint_test(reference: str, method: Method) -> str:
+    if reference == "Bonferroni":
         return "the smallest p-value of a pair, with Bonferroni's correction"
     if method is DEFAULT:
         return (
             "Hotelling's T-square on the covariance under the null hypothesis, with degrees of "
             "freedom after Krishnamoorthy and Yu (2004)"
         )
-    return f"a Wald test, with the {result.joint.reference} distribution"
+    return f"a Wald test, with the {reference} distribution"
 
 
-def describe_draws(options: Namespace) -> str:
+def describe_draws(options: Namespace, for_cutoffs: bool) -> str:
     """Say what the seed was used for."""
     uses = []
     if options.method in RESAMPLING:
         uses.append(f"the method drew {DEFAULT_RESAMPLES:,} {RESAMPLING[options.method]}")
     if options.bands and options.cluster is not None:
         uses.append(f"each band drew {DEFAULT_RESAMPLES:,} bootstrap replicates of whole clusters")
+    if for_cutoffs:
+        uses.append(f"each chosen cut-off drew {DEFAULT_RESAMPLES:,} bootstrap replicates")
     if not uses:
-        return f"Nothing was resampled, so the seed ({options.seed}) has no effect."
+        return f"No result rests on resampling, so the seed ({options.seed}) has no effect."
     return f"With seed {options.seed}, {', and '.join(uses)}."

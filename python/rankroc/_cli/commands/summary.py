@@ -1,16 +1,20 @@
-"""The table of `rankroc compare` that has a row for each curve."""
+"""What `rankroc compare` says of each curve, and of the rows that it used."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
 import rankroc
+from rankroc._cli.commands.outcomes import Outcomes
 from rankroc._cli.commands.wording import row_counts
 from rankroc._cli.output.findings import Columns, only
+from rankroc._cli.output.tables import intervals
 from rankroc._cli.reading.dataset import Dataset
+from rankroc._results.layout import Part
 from rankroc._types import Array
 
 OF_INTERVAL = ("standard_error", "low", "high")
@@ -43,10 +47,10 @@ def with_intervals(
     return replace(result, summary=rankroc.Table(result.summary.to_dict() | columns))
 
 
-def rules(data: Dataset, thresholds: Array | Sequence[float]) -> dict[str, list[object]]:
+def rules(data: Dataset, thresholds: Array | Sequence[float]) -> dict[str, list[Any]]:
     """Return each curve's direction, its threshold, and the rule that calls a row positive."""
     groups = len(thresholds) // len(data.scores)
-    columns: dict[str, list[object]] = {"threshold": [], "direction": [], "rule": []}
+    columns: dict[str, list[Any]] = {"threshold": [], "direction": [], "rule": []}
     for k, name in enumerate(name for name in data.scores for _ in range(groups)):
         threshold = _shortest(thresholds[k], data.scores[name])
         direction, sign = ("lower", "<=") if name in data.lower else ("higher", ">=")
@@ -66,12 +70,52 @@ def _shortest(threshold: float, scores: Array) -> float:
     return short if scores.dtype.type(short) == score else float(score)
 
 
-def for_people(summary: Columns) -> Columns:
-    """Choose the columns to print. A threshold keeps all its digits, and so its point."""
-    signs = (rule.replace(">=", "≥").replace("<=", "≤") for rule in summary["rule"])
-    return (
-        only(summary, "name", "direction", "auc", "standard_error", "low", "high", "accuracy")
-        | {"threshold": list(signs)}
-        | only(summary, "fpr", "tpr")
-        | row_counts(summary)
+def rule_cells(spelt: Sequence[str]) -> list[str]:
+    """Write rules for people. A threshold keeps all its digits, and so its point."""
+    return [rule.replace(">=", "≥").replace("<=", "≤") for rule in spelt]
+
+
+def members_of(data: Dataset, members: Mapping[str, Array | slice]) -> dict[str, list[Any]]:
+    """Return each curve's marker, any group, and how many of its rows lack that marker's value."""
+    columns: dict[str, list[Any]] = {"marker": [name for name in data.scores for _ in members]}
+    if data.groups is not None:
+        columns["group"] = list(members) * len(data.scores)
+    lacking = (values != values for values in data.scores.values())
+    counts = [int(np.count_nonzero(mask[rows])) for mask in lacking for rows in members.values()]
+    return columns | {"n_missing": counts}
+
+
+def curve_names(summary: Columns) -> dict[str, Any]:
+    """Return the columns that head each row of a table of curves."""
+    return only(summary, "marker", "group")
+
+
+def auc_table(summary: Columns, level: str) -> Columns:
+    """Choose the columns to print beside the AUCs."""
+    area = intervals(summary["auc"], summary["low"], summary["high"])
+    counts = {key: values for key, values in row_counts(summary).items() if key != "omitted"}
+    return curve_names(summary) | only(summary, "direction") | {f"AUC ({level})": area} | counts
+
+
+def participants(data: Dataset, y: Outcomes) -> list[Part]:
+    """Say how many rows were analysed, and which columns the others lack."""
+    used, positives = int(y.count()), int(np.count_nonzero(y.filled(False)))
+    line = (
+        f"Of {len(y):,} rows, {used:,} were analysed: {positives:,} positive "
+        f"({positives / used:.1%}) and {used - positives:,} negative."
     )
+    if used == len(y):
+        return [f"{line} No value was missing."]
+    keys = {"label": data.labels, "by": data.groups}
+    lacking = chain(
+        ((data.columns[role], key.codes < 0) for role, key in keys.items() if key is not None),
+        ((name, values != values) for name, values in data.scores.items()),
+    )
+    classes = [True, data.labels.codes == 1, data.labels.codes == 0]
+    rows = [(name, *(int((mask & some).sum()) for some in classes)) for name, mask in lacking]
+    headings = "column", "missing", "among positives", "among negatives"
+    return [
+        f"{line} The other {len(y) - used:,} lacked a value, and were left out for every marker.",
+        "Missing values",
+        dict(zip(headings, zip(*rows, strict=True), strict=True)),
+    ]

@@ -1,7 +1,10 @@
 """Phrases and headings that the commands share."""
 
+from argparse import Namespace
+
 from rankroc._cli.output.findings import Columns, only
 from rankroc._cli.reading.dataset import Dataset
+from rankroc._results import text
 
 ADJUSTMENTS = {
     "holm": "adjusted by Holm's method",
@@ -18,9 +21,14 @@ def describe_outcomes(data: Dataset) -> str:
     if len(levels) > 2:
         return f"The data have {len(codes):,} rows in {len(levels)} classes of {column}."
     return (
-        f"The data have {len(codes):,} rows. Those whose {column} is “{levels[1]}” are positive, "
+        f"The data have {len(codes):,} rows. Those with “{levels[1]}” in {column} are positive, "
         + (f"and those with “{levels[0]}” negative." if levels[0] else "and none is negative.")
     )
+
+
+def level_of(options: Namespace) -> str:
+    """Such as "95% CI"."""
+    return text.level(1 - options.alpha, "two-sided")
 
 
 def row_counts(columns: Columns) -> dict[str, object]:

@@ -18,7 +18,7 @@ class Findings(NamedTuple):
     Attributes
     ----------
     title, methods
-        The report's title, and the paragraph that follows the results.
+        The report's title, and the paragraphs that follow the results, one to a line.
     parts
         Lines and tables for people. The line before a table is its caption.
     tables, records, facts

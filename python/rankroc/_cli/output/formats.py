@@ -45,7 +45,8 @@ def as_table(findings: Findings) -> Iterator[str]:
                 rows = zip(*map(tables.cells, piece, piece.values()), strict=True)
                 yield "".join((line % row).rstrip() + "\n" for row in rows)
         yield "\n"
-    yield f"Methods\n{_wrapped(findings.methods)}\n"
+    paragraphs = "\n\n".join(map(_wrapped, findings.methods.split("\n")))
+    yield f"Methods\n{paragraphs}\n"
 
 
 def _wrapped(words: str) -> str:

@@ -29,7 +29,7 @@ from rankroc._results.layout import Part
 MARGIN = 42
 WIDTH, HEIGHT = (side - 2 * MARGIN - 12 for side in A4)
 REGULAR, BOLD = "DejaVuSans", "DejaVuSans-Bold"
-CELL_SIZE, PADDING = 7, 3
+CELL_SIZE, PADDING = 7, 4
 NARROWEST = 45
 FIGURE_SCALE = 0.8
 LONGEST_CELL = 400  # A row cannot be taller than a page.

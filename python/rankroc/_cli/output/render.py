@@ -21,7 +21,7 @@ STYLE = {"svg.fonttype": "none", "svg.hashsalt": "rankroc", "pdf.fonttype": 42}
 def make(findings: Findings, notes: list[str], command_line: str, suffix: str) -> bytes:
     """Return the content of a report file."""
     methods = [
-        f"{findings.methods} The analysis was made with rankroc {__version__}.",
+        *f"{findings.methods} The analysis was made with rankroc {__version__}.".split("\n"),
         f"Command: {command_line.encode(errors='replace').decode()}",
         *(f"{note[0].upper()}{note[1:]}." for note in notes),
     ]

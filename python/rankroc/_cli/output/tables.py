@@ -42,7 +42,7 @@ class Intervals:
     def __len__(self) -> int:
         return len(self.estimate)
 
-    def __getitem__(self, rows: slice) -> "Intervals":
+    def __getitem__(self, rows: slice | Array) -> "Intervals":
         return replace(self, estimate=self.estimate[rows], low=self.low[rows], high=self.high[rows])
 
     def cell(self, estimate: float, low: float, high: float) -> str:

@@ -1,0 +1,226 @@
+"""Each curve of `rankroc compare` as a test at one cut-off, which is given or chosen."""
+
+import math
+import warnings
+from argparse import Namespace
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import rankroc
+from rankroc._cli.commands.summary import curve_names, rule_cells, rules
+from rankroc._cli.commands.wording import level_of
+from rankroc._cli.output.findings import Columns
+from rankroc._cli.output.tables import intervals
+from rankroc._cli.reading.dataset import Dataset
+from rankroc._cli.reading.header import Header, listed
+from rankroc._inference.bootstrap import DEFAULT_RESAMPLES
+from rankroc._results.layout import Part
+from rankroc._warnings import warn
+
+GIVEN = "given"
+CRITERIA = {
+    "youden": "the greatest Youden's index",
+    "topleft": "the least distance from the top left corner of the ROC plot",
+    "accuracy": "the greatest accuracy",
+}
+# The library would also weigh the other two by a prevalence, and they would lose their names.
+BY_PREVALENCE = ("accuracy", "f1")
+COUNTS = {
+    "tp": "True positives",
+    "fn": "False negatives",
+    "fp": "False positives",
+    "tn": "True negatives",
+}
+RATES = ("sensitivity", "specificity")
+PREDICTIVE = {"ppv": "PPV", "npv": "NPV", "accuracy": "Accuracy"}
+RATIOS = {
+    "positive_likelihood_ratio": "Positive likelihood ratio",
+    "negative_likelihood_ratio": "Negative likelihood ratio",
+}
+MEASURES = (*RATES, *PREDICTIVE, *RATIOS)
+FIELDS = (
+    *("cutoff", "cutoff_low", "cutoff_high", "cutoff_criterion"),
+    *(f"cutoff_{key}" for key in COUNTS),
+    *(f"cutoff_{key}{end}" for key in MEASURES for end in ("", "_low", "_high")),
+)
+
+
+def given_cutoffs(data: Dataset, options: Namespace) -> dict[str, float]:
+    """Match --threshold to the markers. A value with no name is for all that are not named."""
+    markers, given = list(data.scores), options.threshold or []
+    header, named = Header(markers), {}
+    common = [value for name, value in given if name is None]
+    if len(common) > 1:
+        raise ValueError(
+            "--threshold has several values with no column; name each, as in "
+            f"--threshold {markers[0]}={common[0]}"
+        )
+    for name, value in given:
+        if name is not None:
+            if (marker := markers[header.find(name, "--threshold")]) in named:
+                raise ValueError(f"--threshold names {marker!r} twice; give it one value")
+            named[marker] = value
+    cutoffs = (dict.fromkeys(markers, common[0]) if common else {}) | named
+    if options.criterion is not None and len(cutoffs) == len(markers):
+        raise ValueError("--criterion has no effect where --threshold gives every cut-off")
+    return cutoffs
+
+
+def cutoff_fields(
+    data: Dataset,
+    curves: Mapping[str, Callable[[], rankroc.Roc]],
+    given: Mapping[str, float],
+    options: Namespace,
+) -> tuple[dict[str, list[Any]], bool]:
+    """Return the summary's fields about cut-offs, and whether any limits rest on resampling."""
+    groups, rows, resampled = len(curves) // len(data.scores), [], False
+    markers = (marker for marker in data.scores for _ in range(groups))
+    warned: dict[str, list[str]] = defaultdict(list)
+    for marker, (name, make) in zip(markers, curves.items(), strict=True):
+        curve = make()
+        with warnings.catch_warnings(record=True) as caught:
+            if marker in given:
+                rows.append(_at_given(curve, given[marker], options))
+            else:
+                rows.append(_at_best(curve, options))
+                resampled |= _needs_replicates(curve, options)
+        for message in dict.fromkeys(str(warning.message) for warning in caught):
+            warned[message].append(name)
+    for message, names in warned.items():
+        warn(f"at the cut-off of {listed(names, 5)}: {message}")
+    fields = {key: [row.get(key, math.nan) for row in rows] for key in FIELDS}
+    chosen = rules(data, fields["cutoff"])
+    for key in ("cutoff_low", "cutoff_high"):
+        fields[key] = rules(data, fields[key])["threshold"]
+    return fields | {"cutoff": chosen["threshold"], "cutoff_rule": chosen["rule"]}, resampled
+
+
+def _at_given(curve: rankroc.Roc, cutoff: float, options: Namespace) -> dict[str, Any]:
+    table = curve.table(cutoff, prevalence=options.prevalence, confidence_level=1 - options.alpha)
+    if not table.tp + table.fp or not table.fn + table.tn:
+        warn("every score is on one side of --threshold; check its units")
+    row = {"cutoff": cutoff, "cutoff_criterion": GIVEN}
+    row |= {f"cutoff_{key}": getattr(table, key) for key in COUNTS}
+    for key in MEASURES:
+        row |= _with_limits(f"cutoff_{key}", table[key])
+    return row
+
+
+def _at_best(curve: rankroc.Roc, options: Namespace) -> dict[str, Any]:
+    """Give limits only where they allow for the choice. Those of `Roc.table` would not."""
+    criterion = options.criterion or "youden"
+    prevalence = options.prevalence if criterion in BY_PREVALENCE else None
+    optima = curve.best(criterion, prevalence=prevalence).threshold
+    cutoff = optima.item(len(optima) // 2)
+    # The threshold that no score meets can be NaN, which `at` takes only at the head of several.
+    points = curve.at(threshold=[cutoff, 0], prevalence=options.prevalence)
+    row = {f"cutoff_{key}": getattr(points, key).item(0) for key in (*COUNTS, *MEASURES)}
+    row |= {"cutoff": cutoff, "cutoff_criterion": criterion}
+    if options.folds is not None:
+        return row
+    best = curve.best_interval(
+        criterion,
+        prevalence=prevalence,
+        confidence_level=1 - options.alpha,
+        n_resamples=DEFAULT_RESAMPLES if _needs_replicates(curve, options) else 2,
+        rng=options.seed,
+    )
+    for key in RATES:
+        row |= _with_limits(f"cutoff_{key}", getattr(best, key))
+    return row | _with_limits("cutoff", best.threshold)
+
+
+def _needs_replicates(curve: rankroc.Roc, options: Namespace) -> bool:
+    """On independent rows the limits of a best threshold do not depend on the bootstrap."""
+    return options.folds is None and not curve._marker.cohort.is_exchangeable
+
+
+def _with_limits(key: str, estimate: rankroc.Estimate) -> dict[str, Any]:
+    return {key: estimate.estimate, f"{key}_low": estimate.low, f"{key}_high": estimate.high}
+
+
+def cutoff_parts(summary: Columns, options: Namespace) -> list[Part]:
+    """Lay out the rates, the 2x2 counts, the predictive values and the ratios."""
+    level, names = level_of(options), curve_names(summary)
+    given = [criterion == GIVEN for criterion in summary["cutoff_criterion"]]
+
+    def column(key: str, decimals: int = 3) -> object:
+        ends = (summary[f"cutoff_{key}{end}"] for end in ("", "_low", "_high"))
+        return intervals(next(ends), next(ends), next(ends), decimals)
+
+    cutoffs: dict[str, object] = {"Positive if": rule_cells(summary["cutoff_rule"])}
+    if not all(given) and options.folds is None:
+        limits = zip(given, summary["cutoff_low"], summary["cutoff_high"], strict=True)
+        cutoffs[f"{level} of cut-off"] = [
+            GIVEN if fixed else _range(low, high) for fixed, low, high in limits
+        ]
+    source = (
+        "the given cut-off"
+        if all(given)
+        else f"{'the given cut-off, or else at ' * any(given)}the cut-off with "
+        f"{_criterion(options)} in these data"
+    )
+    prevalence = (
+        "the sample's prevalence"
+        if options.prevalence is None
+        else f"a prevalence of {100 * options.prevalence:.10g}%"
+    )
+    suffix = f" ({level})" * any(given)
+    of_rates = f" ({level})" if options.folds is None else suffix
+    return [
+        f"Sensitivity and specificity at {source}",
+        names | cutoffs | {key + of_rates: column(key) for key in RATES},
+        "Test results against the outcome, at that cut-off",
+        names | {words: summary[f"cutoff_{key}"] for key, words in COUNTS.items()},
+        f"Positive and negative predictive values (PPV, NPV) and accuracy, at {prevalence}",
+        names | {words + suffix: column(key) for key, words in PREDICTIVE.items()},
+        f"Likelihood and odds ratios at that cut-off{suffix}",
+        names | {words: column(key, 2) for key, words in RATIOS.items()},
+    ]
+
+
+def _range(low: float, high: float) -> str:
+    if low != low or high != high:
+        return "n/a"
+    return " to ".join(str(limit).removesuffix(".0") for limit in (low, high))
+
+
+def _criterion(options: Namespace) -> str:
+    weighed = options.prevalence is not None and options.criterion in BY_PREVALENCE
+    return CRITERIA[options.criterion or "youden"] + " at the given prevalence" * weighed
+
+
+def describe_cutoffs(
+    data: Dataset, given: Mapping[str, float], resampled: bool, options: Namespace
+) -> list[str]:
+    """Say where the cut-offs came from, and what their intervals allow for."""
+    sentences, mixed = [], 0 < len(given) < len(data.scores)
+    if given:
+        sentences.append(
+            f"The cut-offs{(' of ' + ', '.join(given)) * mixed} were given, and are taken as fixed "
+            "before the data were seen. At these, proportions have Wilson's intervals, modified "
+            "near 0 and 1, and other measures have intervals that combine such limits (MOVER)."
+        )
+    if len(given) < len(data.scores):
+        sentences.append(
+            f"Each {'other ' * mixed}cut-off is the score with {_criterion(options)}"
+            f"{' within its group' * (data.groups is not None)}, or the middle one of several. "
+            "A cut-off chosen on the same data flatters sensitivity, specificity and the measures "
+            "that follow from them."
+        )
+        sentences.append(
+            "The intervals of the cut-off, sensitivity and specificity allow for that choice: they "
+            "are for the population's best cut-off, and span those that a likelihood ratio test "
+            f"cannot tell from the best{', and at least the range of a bootstrap' * resampled} "
+            "(a method of rankroc's own). The other measures have intervals only at a cut-off "
+            "that is fixed in advance (--threshold)."
+            if data.folds is None
+            else "With folds, only a cut-off that is fixed in advance (--threshold) has intervals."
+        )
+    return [
+        *sentences,
+        "A score that equals the cut-off is called positive.",
+        "Measures at a cut-off are of the pooled folds." * (data.folds is not None),
+        "The given prevalence is taken as known." * (options.prevalence is not None),
+    ]

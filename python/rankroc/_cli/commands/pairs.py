@@ -1,0 +1,145 @@
+"""The comparisons that `rankroc compare` reports: pairs of curves, and joint tests."""
+
+from argparse import Namespace
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+import rankroc
+from rankroc._cli.commands.wording import ADJUSTMENTS, level_of
+from rankroc._cli.output.findings import Columns, only
+from rankroc._cli.output.tables import intervals, pvalue_phrase
+from rankroc._cli.reading.dataset import Dataset
+from rankroc._inference.multiplicity import adjusted
+from rankroc._results.layout import Part
+from rankroc._types import Array
+
+
+def _pairs_by_group(data: Dataset) -> tuple[Array, Array, Array]:
+    """Find the pairs that share a marker or a group: their rows among all pairs, and their curves.
+
+    Curves run through the groups of one marker, and then those of the next.
+    """
+    assert data.groups is not None
+    groups = len(data.groups.levels)
+    count = groups * len(data.scores)
+    marker, group = np.divmod(np.arange(count), groups)
+    first, second = np.triu((marker[:, None] == marker) | (group[:, None] == group), 1).nonzero()
+    return first * (2 * count - first - 3) // 2 + second - 1, first, second
+
+
+def like_with_like(data: Dataset, result: rankroc.MultipleComparison) -> rankroc.MultipleComparison:
+    """Keep each marker across the groups and the markers within each, and adjust for only those."""
+    if data.groups is None:
+        return result
+    rows, first, second = _pairs_by_group(data)
+    names, groups = np.array(result.names, object), len(data.groups.levels)
+    numbers = {k: v[rows] for k, v in result.pairs.to_dict().items() if isinstance(v, np.ndarray)}
+    pairs = {"first": names[first].tolist(), "second": names[second].tolist()} | numbers
+    pairs["adjusted_pvalue"] = adjusted(numbers["pvalue"], result.adjust)
+    same_marker = first // groups == second // groups
+    pairs["between"] = np.array(["markers", "groups"], object)[same_marker.view(np.uint8)]
+    return replace(result, pairs=rankroc.Table(pairs))
+
+
+def joint_tests(
+    data: Dataset,
+    result: rankroc.MultipleComparison,
+    compare: Callable[[list[str]], rankroc.MultipleComparison],
+) -> dict[str, list[Any]]:
+    """Test each marker across three or more groups, and three or more markers within each group."""
+    # Whole curves have no joint test beyond their adjusted pairs.
+    if data.groups is None or result.method == "venkatraman":
+        return {}
+    grid, rows = np.array(result.names, object).reshape(len(data.scores), -1), []
+    for between, labels, families in (
+        ("groups", list(data.scores), grid),
+        ("markers", data.groups.levels, grid.T),
+    ):
+        if families.shape[1] > 2:
+            for label, names in zip(labels, families.tolist(), strict=True):
+                test = (result if len(families) == 1 else compare(names)).joint
+                rows.append({"between": between, "within": label} | joint_fields(test))
+    return {key: [row[key] for row in rows] for key in rows[0]} if rows else {}
+
+
+def joint_fields(test: rankroc.Contrast) -> dict[str, Any]:
+    """Return a joint test as a record."""
+    return only(vars(test), "statistic", "df", "pvalue", "reference")
+
+
+def pair_parts(
+    data: Dataset,
+    result: rankroc.MultipleComparison,
+    pairs: Columns,
+    joints: Columns,
+    options: Namespace,
+) -> list[Part]:
+    """Lay out the pairs, and then the joint tests."""
+    whole_curves = result.method == "venkatraman"
+    what = "Tests of whole curves" if whole_curves else "Differences in AUC, first minus second,"
+    adjustment = f"p-values {ADJUSTMENTS[options.adjust]}"
+    if data.groups is None:
+        table = only(pairs, "first", "second") | _outcomes(pairs, whole_curves, options)
+        joint = [_joint_line(result.joint, whole_curves)] * (len(result.names) > 2)
+        return [f"{what} between markers, with {adjustment}", table, *joint]
+    markers, levels = (np.array(list(x), object) for x in (data.scores, data.groups.levels))
+    (marker, group), (other_marker, other_group) = (
+        np.divmod(curves, len(levels)) for curves in _pairs_by_group(data)[1:]
+    )
+    outcomes, across = _outcomes(pairs, whole_curves, options), marker == other_marker
+    column, parts = data.columns["by"], list[Part]()
+    if options.adjust != "none":
+        adjustment += f" over {len(marker):,} comparison{'s' * (len(marker) > 1)} in all"
+
+    def table(rows: Array, key: str, family: Array, names: Array, *curves: Array) -> Columns:
+        first, second = (names[codes[rows]] for codes in curves)
+        head = {key: family[rows], "first": first, "second": second}
+        return head | {heading: values[rows] for heading, values in outcomes.items()}
+
+    if across.any():
+        parts += [
+            f"{what} between the groups of {column}, with {adjustment}",
+            table(across.nonzero()[0], "marker", markers[marker], levels, group, other_group),
+        ]
+    if not across.all():
+        order = group.argsort(kind="stable")
+        parts += [
+            f"{what} between markers within each group of {column}, with {adjustment}",
+            table(order[~across[order]], "group", levels[group], markers, marker, other_marker),
+        ]
+    if joints:
+        parts += ["Joint tests that AUCs are equal, not adjusted", _joint_table(joints)]
+    return parts
+
+
+def _outcomes(pairs: Columns, whole_curves: bool, options: Namespace) -> dict[str, Any]:
+    difference = intervals(pairs["difference"], pairs["low"], pairs["high"])
+    verdicts = np.array(["no", "yes"], object)[pairs["significant"].view(np.uint8)]
+    tests = only(pairs, "pvalue", *["adjusted_pvalue"] * (options.adjust != "none"))
+    return (
+        {"Difference in AUC" if whole_curves else f"Difference ({level_of(options)})": difference}
+        | tests
+        | {f"significant at {options.alpha:g}": verdicts}
+    )
+
+
+def _joint_line(test: rankroc.Contrast, whole_curves: bool) -> str:
+    return (
+        f"Joint test that all {'curves' if whole_curves else 'AUCs'} are equal: "
+        f"{_statistic(test.reference, test.df, test.statistic)}, {pvalue_phrase(test.pvalue)}"
+    )
+
+
+def _joint_table(joints: Columns) -> Columns:
+    tests = list(map(_statistic, joints["reference"], joints["df"], joints["statistic"]))
+    return only(joints, "between", "within") | {"test": tests} | only(joints, "pvalue")
+
+
+def _statistic(reference: str, df: int, value: float) -> str:
+    if reference == "Bonferroni":
+        return "Bonferroni's over the pairs"
+    name = "Hotelling's T-square" if reference == "Hotelling" else reference
+    return f"{name}({df}) = {value:.2f}"
