@@ -86,6 +86,8 @@ ONE_PASS = {
     "roc": _curve,
     "roc, components": lambda d: _curve(d).components,
     "roc, best": lambda d: _curve(d).best(),
+    "roc, best f1": lambda d: _curve(d).best("f1"),
+    "roc, table": lambda d: _curve(d).table(0.5),
     "roc, at": lambda d: _curve(d).at(specificity=0.9),
     "roc, clusters": lambda d: _curve(d, cluster=d.groups).interval(),
     "smooth, binormal": lambda d: _curve(d).smooth("binormal"),

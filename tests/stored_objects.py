@@ -93,7 +93,7 @@ def make_objects():
         "table": many.pairs,
         "points": a.at(threshold=0.5),
         "points several": a.at(specificity=[0.8, 0.9]),
-        "diagnostic table": a.table(0.5, prevalence=0.1),
+        "diagnostic table": a.table(0.5, prevalence=0.1, beta=2),
         "best": a.best_interval(**DRAWS),
         "band": a.band(True, **DRAWS),
         "crossings": r.crossings(a, b, **DRAWS),

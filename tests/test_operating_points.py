@@ -177,7 +177,7 @@ def test_a_rate_between_points(two_markers):
     real = curve.at(specificity=0.91, interpolate=False)
     assert real == curve.at(threshold=real.threshold)
     assert real.sensitivity == curve.tpr[curve.fpr <= 0.09].max()
-    assert pl.DataFrame(curve.at(sensitivity=[0.2, 0.9]).to_dict()).shape == (2, 13)
+    assert pl.DataFrame(curve.at(sensitivity=[0.2, 0.9]).to_dict()).shape == (2, 15)
 
 
 def test_the_best_threshold_is_optimistic_and_out_of_bag_is_not(rng):

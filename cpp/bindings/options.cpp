@@ -25,14 +25,14 @@ Statistic sensitivity_at(double specificity) { return {SensitivityAt{checked_rat
 Statistic specificity_at(double sensitivity) { return {SpecificityAt{checked_rate(sensitivity)}}; }
 
 Statistic call_ratio(std::array<double, 4> numerator, std::array<double, 4> denominator,
-                     bool of_rates) {
-  return {CallRatio{numerator, denominator, of_rates}};
+                     bool of_rates, bool of_products) {
+  return {CallRatio{numerator, denominator, of_rates, of_products}};
 }
 
-Criterion make_criterion(double false_positive_cost, double miss_cost, bool of_rates,
-                         bool squared) {
+Criterion make_criterion(double false_positive_cost, double miss_cost, bool of_rates, bool squared,
+                         bool per_true_positive) {
   if (!is_rate(false_positive_cost) || !is_rate(miss_cost)) throw py::value_error("bad costs");
-  return {{{false_positive_cost, miss_cost}}, of_rates, squared};
+  return {{{false_positive_cost, miss_cost}}, of_rates, squared, per_true_positive};
 }
 
 }  // namespace
@@ -47,14 +47,14 @@ void bind_options(py::module_& module) {
       .def_static("sensitivity_at", &sensitivity_at, arg("specificity"))
       .def_static("specificity_at", &specificity_at, arg("sensitivity"))
       .def_static("call_ratio", &call_ratio, py::kw_only(), arg("numerator"), arg("denominator"),
-                  arg("of_rates"))
+                  arg("of_rates"), arg("of_products") = false)
       .def_static("brier_score", &without_options<BrierScore>)
       .def_static("binormal_auc", &without_options<BinormalAuc>)
       .def_static("likelihood_auc", &without_options<LikelihoodAuc>)
       .def_static("density_auc", &without_options<DensityAuc>);
   py::class_<Criterion>(module, "Criterion", plain_metaclass())
       .def(py::init(&make_criterion), py::kw_only(), arg("false_positive_cost"), arg("miss_cost"),
-           arg("of_rates"), arg("squared"))
+           arg("of_rates"), arg("squared"), arg("per_true_positive") = false)
       .def_readonly("of_rates", &Criterion::of_rates);
 }
 

@@ -71,7 +71,17 @@ void check_resampling(std::size_t n, int kind) {
       Choice choices[40];
       bootstrap_best(worker, markers[0], draws, {}, choices);
       results.push_back(choices[39].called.of[kPositive]);
+      bootstrap_best(worker, markers[0], draws, {.per_true_positive = true}, choices);
+      results.push_back(choices[39].point);
       if (design != 0) continue;
+      markers[0].table.visit([&](auto curve) {
+        const auto f1 = [&](const auto& point) {
+          return 2.0 * point.of[kPositive] /
+                 (double(point.of[kPositive]) + point.of[kNegative] + curve.back().of[kPositive]);
+        };
+        const auto best = best_points(worker, curve, {.per_true_positive = true});
+        expect(f1(curve[best[0]]) == f1(std::ranges::max(curve, {}, f1)), "best F1", n, kind);
+      });
       results.push_back(venkatraman_paired(worker, markers, 40, 5).pvalue);
       results.push_back(venkatraman_unpaired(worker, markers, 40, 5).pvalue);
     }

@@ -86,7 +86,11 @@ class Statistic:
     def specificity_at(sensitivity: float) -> Statistic: ...
     @staticmethod
     def call_ratio(
-        *, numerator: Sequence[float], denominator: Sequence[float], of_rates: bool
+        *,
+        numerator: Sequence[float],
+        denominator: Sequence[float],
+        of_rates: bool,
+        of_products: bool = False,
     ) -> Statistic: ...
     @staticmethod
     def binormal_auc() -> Statistic: ...
@@ -127,7 +131,13 @@ class Criterion:
     @property
     def of_rates(self) -> bool: ...
     def __init__(
-        self, *, false_positive_cost: float, miss_cost: float, of_rates: bool, squared: bool
+        self,
+        *,
+        false_positive_cost: float,
+        miss_cost: float,
+        of_rates: bool,
+        squared: bool,
+        per_true_positive: bool = False,
     ) -> None: ...
 
 class Resampling:

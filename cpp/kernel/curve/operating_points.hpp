@@ -75,6 +75,7 @@ struct Criterion {
   Weights cost{{1, 1}};
   bool of_rates = false;  // Errors are shares of their class, not amounts.
   bool squared = false;
+  bool per_true_positive = false;  // Divide by the true positives, which maximises an F score.
 };
 
 // The points of least loss, in order. Of points that coincide, only the first.
@@ -90,8 +91,9 @@ std::vector<std::size_t> best_points(const Worker& worker, Curve<Amount> curve,
   const auto loss = [=](const ByClass<Amount>& point) {
     const double a = point.of[kNegative] * per_false_positive,
                  b = (positives - point.of[kPositive]) * per_miss;
-    return criterion.cost.of[kNegative] * (criterion.squared ? a * a : a) +
-           criterion.cost.of[kPositive] * (criterion.squared ? b * b : b);
+    const double sum = criterion.cost.of[kNegative] * (criterion.squared ? a * a : a) +
+                       criterion.cost.of[kPositive] * (criterion.squared ? b * b : b);
+    return criterion.per_true_positive ? sum / (point.of[kPositive] * unit[1]) : sum;
   };
   const double slack = 1 + (std::is_integral_v<Amount> ? 4 * DBL_EPSILON : 1e-12);
   // Block by block: no point of a block has fewer false positives than its first, or more true

@@ -70,13 +70,17 @@ double SpecificityAt::evaluate(const Worker&, Curve<Amount> curve, const Smoothi
 
 template <class Amount>
 double CallRatio::evaluate(const Worker&, Curve<Amount> curve, const SmoothingInputs&) const {
-  double sums[2] = {};
+  double sums[2] = {}, products[2] = {1, 1};
   for (int k = 0; k < 4; ++k) {
     const Class c = k < 2 ? kPositive : kNegative;
     const double all = curve.back().of[c], amount = k % 2 ? all - curve[1].of[c] : curve[1].of[c];
-    sums[0] += numerator[k] * (of_rates ? amount / all : amount);
-    sums[1] += denominator[k] * (of_rates ? amount / all : amount);
+    const double cell = of_rates ? amount / all : amount;
+    sums[0] += numerator[k] * cell;
+    sums[1] += denominator[k] * cell;
+    if (numerator[k] != 0) products[0] *= cell;
+    if (denominator[k] != 0) products[1] *= cell;
   }
+  if (of_products) return products[0] / products[1];
   return denominator == std::array<double, 4>{} ? sums[0] : sums[0] / sums[1];
 }
 

@@ -74,6 +74,7 @@ struct CallRatio {
   std::array<double, 4> numerator;
   std::array<double, 4> denominator;  // All zeros stand for a denominator of 1.
   bool of_rates;                      // The cells are shares of their class, not amounts.
+  bool of_products = false;           // Multiply the cells whose terms are not 0, as for odds.
 
   static constexpr Detail kDetail = Detail::kTieGroups;
   template <class Amount>

@@ -9,7 +9,8 @@ import math
 from rankroc._design.caution import cautious
 from rankroc._design.cohorts import Cohort
 from rankroc._design.moments import Moments
-from rankroc._inference.call_limits import as_if_normal, modified_wilson
+from rankroc._inference.call_limits import as_if_normal
+from rankroc._inference.proportions import modified_wilson
 from rankroc._inference.scales import SHRUNKEN, Limits, shrunken_ratio
 from rankroc._kernel.execution import Execution
 from rankroc._scalars import clip, greater, lesser, special, sqrt, where

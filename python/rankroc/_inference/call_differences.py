@@ -63,7 +63,7 @@ def caller_from(ratio: Ratio, marker: CallMoments) -> Caller:
     """Find a marker's own limits, and how much one call moves it."""
     moments = marker.moments
     limits = [call_limits(ratio, marker, NORMAL, tail) for tail in TAILS]
-    tp, fn, fp, tn = ratio.linearised(marker.cells, moments.sizes.n_negatives)[1]
+    tp, fn, fp, tn = ratio.linearised(marker.cells, moments.sizes)[1]
     positive, negative = marker.subject_weights()
     size = lesser(*moments.sizes.effective) if ratio.of_rates else denominator_size(ratio, marker)
     return Caller(

@@ -1,19 +1,20 @@
-"""The default limits of measures at a threshold.
+"""The limits of measures at a threshold.
 
-A proportion gets Wilson's limits, modified near 0 and 1. A function of the sensitivity and the
-specificity combines their limits by MOVER, and so does a net benefit those of its two shares.
+By default a proportion gets Wilson's limits, modified near 0 and 1, and an F score gets those of a
+proportion that it rises with. A function of the sensitivity and the specificity combines their
+limits by MOVER, and so does a net benefit those of its two shares.
 """
 
+import math
 from typing import NamedTuple
-
-import numpy as np
 
 from rankroc._design.cohorts import Cohort
 from rankroc._design.degrees_of_freedom import NORMAL
-from rankroc._design.moments import Moments
+from rankroc._design.moments import Moments, Sizes
 from rankroc._inference.distributions import normal_quantile, quantile
 from rankroc._inference.intervals import warn_of_one_member
-from rankroc._inference.scales import Limits, mover_distance, wilson_limits
+from rankroc._inference.proportions import clopper_pearson, modified_wilson, wilson
+from rankroc._inference.scales import Limits, mover_distance
 from rankroc._kernel.execution import Execution
 from rankroc._scalars import INF, NAN, clip, greater, lesser, special, sqrt, where
 from rankroc._statistics.call_moments import (
@@ -23,11 +24,13 @@ from rankroc._statistics.call_moments import (
     hits_and_size,
     is_zero_over_zero,
 )
-from rankroc._statistics.confusion import Ratio
+from rankroc._statistics.confusion import FScore, OddsRatio, Ratio
 from rankroc._statistics.definitions import AtThreshold
 from rankroc._statistics.delong import fused_moments
 from rankroc._types import Flags, Numbers
 from rankroc._warnings import warn_where
+
+PUBLISHED_METHODS = "wilson", "clopper-pearson", "log"
 
 
 class Rate(NamedTuple):
@@ -42,33 +45,65 @@ class Rate(NamedTuple):
         return Rate(1 - self.share, self.above, self.below)
 
 
-def binomial_interval(
-    statistic: AtThreshold, cohort: Cohort, tail: float, execution: Execution, modified: bool
+def call_interval(
+    statistic: AtThreshold, cohort: Cohort, tail: float, execution: Execution, method: str | None
 ) -> tuple[Moments, Limits]:
-    """Return a proportion of exchangeable rows with Wilson's limits, modified or as published."""
-    sizes = fused_moments(cohort, execution).sizes
-    hits, size = hits_and_size(statistic.ratio, cohort.sample, sizes, execution)
+    """Return a measure with its default limits, or with those of one of PUBLISHED_METHODS."""
+    ratio = statistic.ratio
+    if ratio.is_proportion and cohort.is_exchangeable:  # It may need only one class counted.
+        sizes = fused_moments(cohort, execution).sizes
+        hits, size = hits_and_size(ratio, cohort.sample, sizes, execution)
+        return _binomial_interval(statistic, hits, size, sizes, tail, method)
+    return interval_from(statistic, call_moments(ratio, cohort, execution), tail, method)
+
+
+def interval_from(
+    statistic: AtThreshold, marker: CallMoments, tail: float, method: str | None
+) -> tuple[Moments, Limits]:
+    """As `call_interval`, for calls that have been counted."""
+    ratio = statistic.ratio
+    if ratio.is_proportion and not marker.has_design:
+        hits, size = ratio.sums(marker.cells)
+        return _binomial_interval(statistic, hits, size, marker.moments.sizes, tail, method)
+    moments = as_observed(ratio, marker)
+    warn_of_no_calls(statistic, is_zero_over_zero(marker.moments, moments))
+    warn_of_one_member(moments)
+    if method == "log":
+        return moments, _log_limits(moments, tail)
+    return moments, call_limits(ratio, marker, moments.df, tail)
+
+
+def _binomial_interval(
+    statistic: AtThreshold,
+    hits: Numbers,
+    size: Numbers,
+    sizes: Sizes,
+    tail: float,
+    method: str | None,
+) -> tuple[Moments, Limits]:
     usable = where(size > 0, size, NAN)
     share = hits / usable
     moments = Moments(share, share * (1 - share) / usable, NORMAL, sizes)
     warn_of_no_calls(statistic, size == 0)
-    if modified:
-        return moments, _open_where(size == 0, modified_wilson(share, usable, tail))
-    return moments, wilson_limits(share, normal_quantile(tail) ** 2 / usable)
+    if method == "wilson":
+        return moments, wilson(share, usable, tail)
+    if method == "clopper-pearson":
+        return moments, clopper_pearson(hits, size, tail)
+    return moments, _open_where(size == 0, modified_wilson(share, usable, tail))
 
 
-def call_interval(
-    statistic: AtThreshold, cohort: Cohort, tail: float, execution: Execution
-) -> tuple[Moments, Limits]:
-    """Return any measure with its default limits."""
-    ratio = statistic.ratio
-    if ratio.is_proportion and cohort.is_exchangeable:
-        return binomial_interval(statistic, cohort, tail, execution, True)
-    marker = call_moments(ratio, cohort, execution)
-    moments = as_observed(ratio, marker)
-    warn_of_no_calls(statistic, is_zero_over_zero(marker.moments, moments))
-    warn_of_one_member(moments)
-    return moments, call_limits(ratio, marker, moments.df, tail)
+def _log_limits(moments: Moments, tail: float) -> Limits:
+    """Return Wald's limits on the log scale: Simel's for a likelihood ratio, Woolf's for odds."""
+    estimate = moments.estimate
+    at_bound = (estimate == 0) | (estimate == INF)
+    warn_where(at_bound, "a cell is empty, so the limits on the log scale are NaN")
+    usable = where(at_bound, NAN, estimate)
+    factor = _exp(quantile(tail, moments.df) * sqrt(moments.variance) / usable)
+    return Limits(usable / factor, usable * factor)
+
+
+def _exp(x: Numbers) -> Numbers:
+    return special("exp2", x / math.log(2))
 
 
 def warn_of_no_calls(statistic: AtThreshold, undefined: Flags) -> None:
@@ -83,6 +118,8 @@ def _open_where(undefined: Flags, limits: Limits) -> Limits:
 
 def call_limits(ratio: Ratio, marker: CallMoments, df: Numbers, tail: float) -> Limits:
     """Return a measure's limits. Those of 0 / 0 are its bounds."""
+    if isinstance(ratio, FScore) and not ratio.of_rates:
+        return _f_score_limits(ratio, marker, df, tail)
     if ratio.is_proportion:
         moments, size = marker.moments, denominator_size(ratio, marker)
         variance = moments.variance if marker.has_design else None
@@ -102,6 +139,10 @@ def call_limits(ratio: Ratio, marker: CallMoments, df: Numbers, tail: float) -> 
         rates.append(Rate(share, greater(share - low, 0.0), greater(high - share, 0.0)))
     if not ratio.of_rates:
         return _of_net(ratio, rates[0], rates[1], marker)
+    if isinstance(ratio, OddsRatio):
+        return _of_odds(rates[0], rates[1], marker.moments.sizes, _correlation(marker))
+    if isinstance(ratio, FScore):
+        return _of_f_score(ratio, rates[0], rates[1], _correlation(marker))
     combine = _of_sum if ratio.is_linear else _of_quotient
     return combine(ratio, rates[0], rates[1], _correlation(marker))
 
@@ -113,6 +154,19 @@ def denominator_size(ratio: Ratio, marker: CallMoments) -> Numbers:
         return total
     (positive, negative), terms = marker.subject_weights(), ratio.denominator
     return total / greater(positive * any(terms[:2]), negative * any(terms[2:]))
+
+
+def _f_score_limits(ratio: Ratio, marker: CallMoments, df: Numbers, tail: float) -> Limits:
+    """Transform the limits of J = k F / (1 - F + k F), where k is the heavier error's weight.
+
+    For F1 that is TP / (TP + FN + FP), a binomial proportion.
+    """
+    k, (score, variance) = max(ratio.denominator[1:3]), marker.moments[:2]
+    divisor = 1 - score + k * score
+    share, variance = k * score / divisor, variance * (k / divisor**2) ** 2
+    size = denominator_size(ratio, marker) * divisor / k
+    limits = _proportion_limits(share, size, variance, df, tail)
+    return Limits(*(end / (end + k * (1 - end)) for end in limits))
 
 
 def _proportion_limits(
@@ -129,31 +183,6 @@ def _proportion_limits(
 def as_if_normal(size: Numbers, df: Numbers, tail: float) -> Numbers:
     """Lower a size, so that the normal quantile gives the width of Student's."""
     return size if tail == 0.5 else size * (normal_quantile(tail) / quantile(tail, df)) ** 2
-
-
-def modified_wilson(share: Numbers, size: Numbers, tail: float) -> Limits:
-    """Return Wilson's limits, but Poisson's where few subjects have one of the outcomes.
-
-    Brown, Cai and DasGupta, Stat Sci 2001; 16: 101-133.
-    """
-    low, high = wilson_limits(share, normal_quantile(tail) ** 2 / size)
-    return Limits(
-        lesser(low, _poisson_low(share, size, tail)),
-        greater(high, 1 - _poisson_low(1 - share, size, tail)),
-    )
-
-
-def _poisson_low(share: Numbers, size: Numbers, tail: float) -> Numbers:
-    """Return the one-sided limit for counts up to 2, or 3 of over 50. For others, return 1."""
-    count = share * size
-    level = min(2 * tail, 1.0)
-    few = (count > 0) & (count < 2.5 + (size > 50))
-    if isinstance(count, float):
-        return special("gammaincinv", count, level) / size if few else 1.0
-    distinct, places = np.unique(count[few], return_inverse=True)
-    limits = count * 0 + size
-    limits[few] = special("gammaincinv", distinct, level)[places]
-    return limits / size
 
 
 def _correlation(marker: CallMoments) -> Numbers:
@@ -202,6 +231,37 @@ def _of_quotient(ratio: Ratio, tpr: Rate, fpr: Rate, correlation: Numbers) -> Li
         )
         ends.append(where(bottom == 0, INF, top / where(bottom == 0, 1.0, bottom)))
     return Limits(lesser(ends[0], ends[1]), greater(ends[0], ends[1]))
+
+
+def _of_f_score(ratio: Ratio, tpr: Rate, fpr: Rate, correlation: Numbers) -> Limits:
+    """At a given prevalence, F rises with the quotient of TPR and a linear function of FPR."""
+    tp, fn, fp, _ = ratio.denominator
+    divisor = Rate(fn + fp * fpr.share, fp * fpr.below, fp * fpr.above)
+    limits = _of_quotient(ratio._replace(denominator=(tp - fn, 0, 1, 0)), tpr, divisor, correlation)
+    return Limits(limits.low, lesser(limits.high, 1.0))
+
+
+def _of_odds(tpr: Rate, fpr: Rate, sizes: Sizes, correlation: Numbers) -> Limits:
+    """Combine the limits of the two rates as log odds."""
+    m, n = sizes.effective
+    low = _odds_ratio_low(tpr, fpr, m, n, correlation)
+    inverse = _odds_ratio_low(fpr, tpr, n, m, correlation)
+    return Limits(low, where(inverse == 0, INF, 1 / where(inverse == 0, 1.0, inverse)))
+
+
+def _odds_ratio_low(a: Rate, b: Rate, m: Numbers, n: Numbers, correlation: Numbers) -> Numbers:
+    """Return the lower limit of the odds of a over those of b, for classes of m and n."""
+    is_zero = (a.share - a.below <= 0) | (b.share + b.above >= 1)
+    (x, x_below), (y, y_below) = _log_odds(a, m), _log_odds(b.complement(), n)
+    return where(is_zero, 0.0, _exp(x + y - mover_distance(x_below, y_below, correlation)))
+
+
+def _log_odds(rate: Rate, size: Numbers) -> tuple[Numbers, Numbers]:
+    """Return finite log odds, at most those with half a subject against, and their margin below."""
+    low = rate.share - rate.below
+    low = where(low <= 0, NAN, lesser(low, 1 - 1e-16))
+    centre = special("logit", greater(lesser(rate.share, 1 - 0.5 / greater(size, 1.0)), low))
+    return centre, centre - special("logit", low)
 
 
 def _quotient_low(a: Rate, b: Rate, correlation: Numbers) -> Numbers:

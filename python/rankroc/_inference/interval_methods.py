@@ -12,7 +12,7 @@ from rankroc._design.cohorts import Cohort
 from rankroc._design.moments import Moments, cautious_df
 from rankroc._inference.area_limits import AREAS, area_limits
 from rankroc._inference.bootstrap import BootstrapOptions, bootstrap_moments
-from rankroc._inference.call_limits import binomial_interval, call_interval, call_limits
+from rankroc._inference.call_limits import call_interval, call_limits
 from rankroc._inference.choice import (
     FOLD_METHOD,
     choose_method,
@@ -170,13 +170,10 @@ def _binomial(rounded: bool, request: Request) -> Interval:
     return Interval(moments, bounded(limits, (0.0, 1.0), request.confidence))
 
 
-def _at_threshold(
-    compute: Callable[[AtThreshold, Cohort, float, Execution], tuple[Moments, Limits]],
-    request: Request,
-) -> Interval:
+def _at_threshold(method: str | None, request: Request) -> Interval:
     statistic, cohort, confidence, _, execution = request
     assert isinstance(statistic, AtThreshold)
-    moments, limits = compute(statistic, cohort, confidence.tail, execution)
+    moments, limits = call_interval(statistic, cohort, confidence.tail, execution, method)
     return Interval(moments, bounded(limits, statistic.bounds, confidence))
 
 
@@ -219,20 +216,28 @@ def _is_plain_auc(statistic: Statistic, cohort: Cohort) -> bool:
     return isinstance(statistic, AUC) and cohort.is_exchangeable
 
 
-def _is_proportion(statistic: Statistic, cohort: Cohort) -> bool:
-    return isinstance(statistic, AtThreshold) and statistic.ratio.is_proportion
+def _is_of_one_proportion(statistic: Statistic, cohort: Cohort) -> bool:
+    """Say that it is a proportion, or an F score that rises with one."""
+    return isinstance(statistic, AtThreshold) and not _is_of_two_rates(statistic, cohort)
 
 
 def _is_plain_proportion(statistic: Statistic, cohort: Cohort) -> bool:
-    return _is_proportion(statistic, cohort) and cohort.is_exchangeable
+    is_proportion = isinstance(statistic, AtThreshold) and statistic.ratio.is_proportion
+    return is_proportion and cohort.is_exchangeable
+
+
+def _is_unbounded_ratio(statistic: Statistic, cohort: Cohort) -> bool:
+    return isinstance(statistic, AtThreshold) and statistic.bounds[1] == INF
 
 
 def _is_of_two_rates(statistic: Statistic, cohort: Cohort) -> bool:
-    return isinstance(statistic, AtThreshold) and not statistic.ratio.is_proportion
+    return isinstance(statistic, AtThreshold) and (
+        statistic.ratio.of_rates or statistic.ratio.is_net
+    )
 
 
 _AT_THRESHOLD = IntervalMethod(
-    _is_proportion, partial(_at_threshold, call_interval), limits=_threshold_limits
+    _is_of_one_proportion, partial(_at_threshold, None), limits=_threshold_limits
 )
 _OF_AREA = from_moments(_is_area, _area_limits_by_t)._replace(limits=_area_limits)
 # The first that applies is the default.
@@ -240,9 +245,11 @@ INTERVAL_METHODS: dict[str, IntervalMethod] = {
     FOLD_METHOD: from_moments(_has_folds, _shrunken, resamples=False),
     "modified-wilson": _AT_THRESHOLD,
     "mover-wilson": _AT_THRESHOLD._replace(applies=_is_of_two_rates),
-    "wilson": IntervalMethod(
-        _is_plain_proportion, partial(_at_threshold, partial(binomial_interval, modified=False))
+    "wilson": IntervalMethod(_is_plain_proportion, partial(_at_threshold, "wilson")),
+    "clopper-pearson": IntervalMethod(
+        _is_plain_proportion, partial(_at_threshold, "clopper-pearson")
     ),
+    "log": IntervalMethod(_is_unbounded_ratio, partial(_at_threshold, "log")),
     RATE_METHOD: from_moments(is_at_fixed_rate, _at_fixed_rate),
     "widened-wilson": _OF_AREA,
     "shrunken-wilson": from_moments(_is_bounded, _shrunken),

@@ -2,11 +2,12 @@
 
 from rankroc._design.degrees_of_freedom import NORMAL
 from rankroc._design.moments import Moments
+from rankroc._inference.proportions import clopper_pearson
 from rankroc._inference.scales import Limits
 from rankroc._inputs.samples import Sample
 from rankroc._kernel import calls
 from rankroc._kernel.execution import Execution
-from rankroc._scalars import NAN, special, where
+from rankroc._scalars import NAN, where
 from rankroc._statistics.delong import sizes_from
 from rankroc._types import Numbers
 
@@ -43,6 +44,4 @@ def binomial_limits(moments: Moments, tail: float, rounded: bool) -> Limits:
     """Return Clopper and Pearson's limits, as if the AUC were a share of the subjects."""
     size = moments.sizes.n_positives + moments.sizes.n_negatives
     hits = (moments.estimate * size + 0.5) // 1 if rounded else moments.estimate * size
-    low = special("betaincinv", where(hits > 0, hits, NAN), size - hits + 1, tail)
-    high = 1 - special("betaincinv", where(hits < size, size - hits, NAN), hits + 1, tail)
-    return Limits(where(hits == 0, 0.0, low), where(hits == size, 1.0, high))
+    return clopper_pearson(hits, size, tail)

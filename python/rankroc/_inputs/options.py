@@ -21,6 +21,15 @@ def choice(value: Any, name: str, allowed: Collection[str]) -> str:
     raise ValueError(f"{name} is {value!r}; pass one of {', '.join(map(repr, allowed))}")
 
 
+def only_one(options: dict[str, Any]) -> tuple[str, Any]:
+    """Require exactly one option that is not None, and return its name and value."""
+    given = [option for option in options.items() if option[1] is not None]
+    if len(given) != 1:
+        *others, last = options
+        raise ValueError(f"pass exactly one of {'=, '.join(others)}= and {last}=")
+    return given[0]
+
+
 def integer(value: Any, name: str) -> int:
     """Require a whole number."""
     if isinstance(value, bool) or not hasattr(value, "__index__"):

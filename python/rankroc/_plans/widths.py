@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rankroc._analyses.marker.interval import auc_interval
-from rankroc._inference.call_limits import modified_wilson
 from rankroc._inference.distributions import normal_quantile
+from rankroc._inference.proportions import modified_wilson
 from rankroc._inference.scales import SCALES, SHRUNKEN, Limits, wilson_limits
 from rankroc._inputs.options import Confidence
 from rankroc._plans.expected_tests import Parts, expected_moments

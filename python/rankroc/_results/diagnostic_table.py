@@ -1,5 +1,6 @@
 """A test at one threshold, as a paper reports it."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,6 +9,8 @@ from rankroc._results.estimates import Estimate
 from rankroc._results.layout import Part
 from rankroc._results.points import OperatingPoints
 from rankroc._results.table import Table
+
+PERCENTAGES = ("sensitivity", "specificity", "ppv", "npv", "accuracy")
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -41,14 +44,23 @@ class DiagnosticTable(Table):
         return self._fields() | self._estimates
 
     def _parts(self) -> list[Part]:
-        first = next(iter(self._estimates.values()))
+        title, counts, measures, *notes = self._notebook_parts()
+        return [title, _flush_left(counts), "", _flush_left(measures), *notes]
+
+    def _notebook_parts(self) -> list[Any]:
+        first = self._estimates["sensitivity"]
         rule = f"{text.rule(first.direction)}{self._point._threshold_text(0)}"
-        notes = text.brackets(
+        setting = text.brackets(
             text.sizes(first.n_positives, first.n_negatives, first.n_omitted),
             text.design(first.weight_type, first.n_clusters, first.n_strata, first.n_folds),
         )
-        level = text.level(first.confidence_level, first.alternative)
-        return [f"Positive if score {rule} {notes}", self._counts(), self._measures(level)]
+        measures = self._measures(text.level(first.confidence_level, first.alternative))
+        return [
+            f"Test positive if score {rule} {setting}",
+            self._counts(),
+            measures,
+            *self._notes(),
+        ]
 
     def _counts(self) -> dict[str, list[str]]:
         def column(yes: float, no: float) -> list[str]:
@@ -62,18 +74,51 @@ class DiagnosticTable(Table):
         }
 
     def _measures(self, level: str) -> dict[str, list[str]]:
-        rows = self._estimates.values()
+        rows = self._estimates
+        figures = [_figures(measure, row) for measure, row in rows.items()]
         return {
-            "Measure": [row.name for row in rows],
-            "Estimate": [_figure(row.estimate, row) for row in rows],
-            level: [f"{_figure(row.low, row)} to {_figure(row.high, row)}" for row in rows],
-            "Method": [row._method() for row in rows],
+            "Measure": list(map(_words, rows.values())),
+            "Estimate": [estimate for estimate, _ in figures],
+            level: [interval for _, interval in figures],
         }
+
+    def _notes(self) -> list[str]:
+        """Say which prevalence was used, and which method for each measure."""
+        by_method: dict[str, list[str]] = {}
+        for row in self._estimates.values():
+            by_method.setdefault(row._method(), []).append(_words(row))
+        whose = "the sample's" if self.prevalence is None else "a given"
+        return [
+            f"PPV, NPV, accuracy and F scores are at {whose} prevalence of "
+            f"{100 * self._point.prevalence:.3g}%.",
+            *(f"{', '.join(words)}: {method}." for method, words in by_method.items()),
+        ]
+
+
+def _words(row: Estimate) -> str:
+    return row.name.partition(" (at threshold")[0]
 
 
 def _amount(value: float) -> str:
-    return f"{value:,.0f}" if float(value).is_integer() else f"{value:,.6g}"
+    return f"{value:,.0f}" if float(value).is_integer() or value >= 1e5 else f"{value:,.5g}"
 
 
-def _figure(value: float, row: Estimate) -> str:
-    return text.fixed(value, row.standard_error)
+def _figures(measure: str, row: Estimate) -> tuple[str, str]:
+    """Return an estimate and its interval, with enough decimals to tell the limits apart."""
+    scale, unit = (100, "%") if measure in PERCENTAGES else (1, "")
+    values = [scale * value for value in (row.estimate, row.low, row.high)]
+    decimals = 1 if unit else 2 if measure.endswith("ratio") else 3
+    for size in (values[2] - values[1], values[0] if measure.endswith("ratio") else 0):
+        if 0 < size < math.inf:
+            decimals = max(decimals, min(12, 1 - math.floor(math.log10(size))))
+    estimate, low, high = (
+        "undefined" if math.isnan(value) else f"{value:z,.{decimals}f}{unit}" for value in values
+    )
+    return estimate, "undefined" if "undefined" in (low, high) else f"{low} to {high}"
+
+
+def _flush_left(columns: dict[str, list[str]]) -> dict[str, list[str]]:
+    """Pad the first column, so that its words line up on the left."""
+    (name, words), *others = columns.items()
+    width = max(map(len, [name, *words]))
+    return {name.ljust(width): [word.ljust(width) for word in words]} | dict(others)

@@ -10,7 +10,12 @@ from rankroc._results import text
 from rankroc._results.base import Result, VectorResult
 from rankroc._results.estimates import Estimate
 from rankroc._results.layout import Part
+from rankroc._statistics.confusion import MEASURES, Ratio, f_score
 from rankroc._types import Array, Value
+
+COUNTS = ("tp", "fn", "fp", "tn")
+# The measures that are worked out when they are read.
+DERIVED = ("diagnostic_odds_ratio", "f1")
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -20,13 +25,14 @@ class OperatingPoints(VectorResult):
     Attributes
     ----------
     threshold
-        NaN for a point that is interpolated between two thresholds.
+        NaN for a point that is interpolated between two thresholds, or lies on a smooth curve.
     sensitivity, specificity, youden, positive_likelihood_ratio, negative_likelihood_ratio
         `youden` is sensitivity + specificity - 1.
     ppv, npv, accuracy, prevalence
         The first three are at that prevalence. A ratio of 0 to 0 is NaN.
     tp, fn, fp, tn
-        The sample's counts, or its weights. They are fractions where interpolated.
+        The sample's counts, or its weights. They are fractions where interpolated, and NaN on a
+        smooth curve.
     direction
         The curve's. A row is called positive at or above the threshold, or at or below for "lower".
     """
@@ -51,23 +57,36 @@ class OperatingPoints(VectorResult):
     shown: ClassVar = ("threshold", "sensitivity", "specificity", "ppv", "npv", "accuracy")
     per_vector: ClassVar = (
         *shown,
-        *(
-            "youden",
-            "positive_likelihood_ratio",
-            "negative_likelihood_ratio",
-            "tp",
-            "fn",
-            "fp",
-            "tn",
-        ),
+        *("youden", "positive_likelihood_ratio", "negative_likelihood_ratio"),
+        *COUNTS,
+        *DERIVED,
     )
 
+    @property
+    def diagnostic_odds_ratio(self) -> Value:
+        """The positive likelihood ratio over the negative one."""
+        return self._measure(MEASURES["diagnostic_odds_ratio"])
+
+    @property
+    def f1(self) -> Value:
+        """The harmonic mean of sensitivity and PPV."""
+        return self._measure(MEASURES["f1"])
+
+    def fbeta(self, beta: float) -> Value:
+        """Return the F score for which sensitivity matters `beta` times as much as PPV."""
+        return self._measure(f_score(beta))
+
+    def _measure(self, ratio: Ratio) -> Value:
+        shares = shares_from(self.sensitivity, self.specificity)
+        return _plain(ratio.at_prevalence(self.prevalence).of(shares, shares))
+
     def _sentence(self) -> str:
-        place = (
-            "Interpolated"
-            if self.threshold != self.threshold
-            else f"Threshold {text.rule(self.direction)}{self._threshold_text(0)}"
-        )
+        if self.sensitivity != self.sensitivity:
+            place = "Undefined point"
+        elif self.threshold == self.threshold:
+            place = f"Threshold {text.rule(self.direction)}{self._threshold_text(0)}"
+        else:
+            place = "Interpolated" if self.tp == self.tp else "On the smooth curve"
         return (
             f"{place}: sensitivity {self.sensitivity:.3f}, specificity {self.specificity:.3f}, "
             f"PPV {self.ppv:.3f}, NPV {self.npv:.3f} (at prevalence {self.prevalence:.3g})"
@@ -85,6 +104,28 @@ class OperatingPoints(VectorResult):
     def _shown_columns(self) -> dict[str, Any]:
         columns = super()._shown_columns()
         return columns | {"threshold": text.Cells(len(columns["threshold"]), self._threshold_text)}
+
+
+def shares_from(sensitivity: Array, specificity: Array) -> Array:
+    """Put TP, FN, FP and TN, as shares of their class, on a last axis."""
+    return np.stack([sensitivity, 1 - sensitivity, 1 - specificity, specificity], -1)
+
+
+def points_from(
+    amounts: Array, shares: Array, thresholds: Array, known: float | None, **others: Any
+) -> OperatingPoints:
+    """Work out the measures from the four amounts and their shares, at any `known` prevalence."""
+    fields = {
+        key: ratio.at_prevalence(known).of(amounts, shares)
+        for key, ratio in MEASURES.items()
+        if key not in DERIVED
+    }
+    fields.update(zip(COUNTS, np.moveaxis(amounts, -1, 0), strict=True), threshold=thresholds)
+    return OperatingPoints._of({key: _plain(value) for key, value in fields.items()} | others)
+
+
+def _plain(value: Array) -> Value:
+    return value if value.ndim else value.item()
 
 
 @dataclass(frozen=True, repr=False, eq=False)

@@ -1,10 +1,17 @@
 """Smooth curves."""
 
-from dataclasses import dataclass
+from copy import copy
+from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
+
+from rankroc._inputs.options import only_one, proportion, rates
+from rankroc._kernel import calls
 from rankroc._results.base import Result
 from rankroc._results.layout import Part
+from rankroc._results.points import COUNTS, OperatingPoints, points_from, shares_from
+from rankroc._scalars import NAN, special
 from rankroc._types import Array
 
 
@@ -37,6 +44,8 @@ class SmoothRoc(Result):
         clusters, and with weights that are not frequencies.
     cutpoints
         Of "binormal-ml": the borders between categories, on the negatives' standard normal scale.
+    prevalence
+        The sample's. It is None for a curve stored by release 0.1.0.
     """
 
     method: str
@@ -52,6 +61,39 @@ class SmoothRoc(Result):
     log_likelihood: float | None = None
     cutpoints: Array | None = None
     goodness_of_fit: GoodnessOfFit | None = None
+    prevalence: float | None = None
+
+    def at(
+        self, *, sensitivity: Any = None, specificity: Any = None, prevalence: float | None = None
+    ) -> OperatingPoints:
+        """Return the point at a sensitivity or a specificity, or at each of several.
+
+        A binormal curve is evaluated by its formula, and a density's is interpolated. The points
+        have no threshold and no counts. Predictive values, accuracy and F scores use `prevalence`,
+        else the sample's.
+        """
+        name, value = only_one({"sensitivity": sensitivity, "specificity": specificity})
+        given = rates(value, name)
+        if name == "sensitivity":
+            shares = shares_from(given, 1 - self._other_rate(given, True))
+        else:
+            shares = shares_from(self._other_rate(1 - given, False), given)
+        if prevalence is None:
+            prevalence = NAN if self.prevalence is None else self.prevalence
+        else:
+            prevalence = proportion(prevalence, "prevalence")
+        unknown = np.full_like(given, NAN)
+        points = points_from(shares, shares, unknown, prevalence, prevalence=prevalence)
+        return replace(points, **{count: copy(points.threshold) for count in COUNTS})
+
+    def _other_rate(self, rate: Array, is_tpr: bool) -> Array:
+        """Return the FPR at each TPR, or the TPR at each FPR."""
+        if self.a is None or self.b is None:
+            points = np.column_stack([self.fpr, self.tpr])
+            return calls.points_at(points, is_tpr, rate.ravel().tolist())[0].reshape(rate.shape)
+        probit = special("ndtri", rate)
+        other = (probit - self.a) / self.b if is_tpr else self.a + self.b * probit
+        return np.asarray(special("ndtr", other))
 
     def to_dict(self) -> dict[str, Any]:
         """Return the points as columns, for `pandas.DataFrame` or `polars.DataFrame`."""

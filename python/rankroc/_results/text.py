@@ -26,6 +26,8 @@ METHOD_NAMES = {
     "likelihood-ratio": "likelihood ratio",
     "spiegelhalter": "Spiegelhalter",
     "wilson": "Wilson",
+    "clopper-pearson": "Clopper-Pearson",
+    "log": "Wald on the log scale",
     "widened-wilson": "widened Wilson score method, bootstrap variance",
     "modified-wilson": "modified Wilson",
     "mover-wilson": "MOVER on modified Wilson limits",

@@ -82,21 +82,44 @@ def hits_and_size(
 
 def call_moments(ratio: Ratio, cohort: Cohort, execution: Execution) -> CallMoments:
     """Estimate one marker, or each vector of a batch."""
+    return moments_of_calls([ratio], cohort, execution)[0]
+
+
+def moments_of_calls(
+    ratios: Sequence[Ratio], cohort: Cohort, execution: Execution
+) -> list[CallMoments]:
+    """As `call_moments` for several measures, which share the passes over the rows."""
     plain = fused_moments(cohort, execution)
     cells = cells_of(cohort.sample, plain.sizes, execution)
-    estimate, slopes = ratio.linearised(cells, plain.sizes.n_negatives)
+    linear = [ratio.linearised(cells, plain.sizes) for ratio in ratios]
     if cohort.is_exchangeable:
-        return CallMoments(
-            Moments(estimate, binomial_variance(cells, slopes), plain.df, plain.sizes), cells
-        )
+        return [
+            CallMoments(
+                Moments(estimate, binomial_variance(cells, slopes), plain.df, plain.sizes), cells
+            )
+            for estimate, slopes in linear
+        ]
+    needed = dict.fromkeys(one for ratio in ratios for one in (ratio, *parts_of_ratio(ratio)))
+    # The two kinds have different variance formulas.
+    kinds = [[one for one in needed if one.depends_on_prevalence == kind] for kind in (False, True)]
 
     def of_vector(study: Study, _: int) -> tuple[float, ...]:
         (one,) = study.cohorts
-        return tuple(call_variances([ratio, *parts_of_ratio(ratio)], one, execution)[:, 0].tolist())
+        variances = [call_variances(kind, one, execution) for kind in kinds if kind]
+        return tuple(np.concatenate(variances)[:, 0].tolist())
 
-    variance, *others = by_vector(Study([[cohort]], "paired", ""), of_vector, execution.again())
-    moments = under_design(Moments(estimate, variance, plain.df, plain.sizes), cohort, execution)
-    return CallMoments(moments, cells, True, tuple(others))
+    each = by_vector(Study([[cohort]], "paired", ""), of_vector, execution.again())
+    variances = dict(zip(kinds[0] + kinds[1], each, strict=True))
+    shared = under_design(plain, cohort, execution)
+    return [
+        CallMoments(
+            Moments(estimate, variances[ratio], shared.df, shared.sizes),
+            cells,
+            True,
+            tuple(variances[rate] for rate in parts_of_ratio(ratio)),
+        )
+        for ratio, (estimate, _) in zip(ratios, linear, strict=True)
+    ]
 
 
 def parts_of_ratio(ratio: Ratio) -> list[Ratio]:
@@ -123,7 +146,7 @@ def paired_variance(
     sizes, (first, second) = a.moments.sizes, map(np.asarray, cohort.sample.scores)
     in_both = with_only(cohort.sample, [0])._replace(scores=(first | second,))
     both = cells_of(in_both, sizes, execution)
-    of_a, of_b = (ratio.linearised(one.cells, sizes.n_negatives)[1] for one in (a, b))
+    of_a, of_b = (ratio.linearised(one.cells, sizes)[1] for one in (a, b))
     variance: Numbers = 0.0
     for yes, no in ((0, 1), (2, 3)):
         only_a, only_b = a.cells[yes] - both[yes], b.cells[yes] - both[yes]
@@ -190,7 +213,7 @@ def call_influence(ratios: list[Ratio], cohort: Cohort, execution: Execution) ->
     cell_of_row[:, rows.classes[1]] += 2
     estimates, values = [], []
     for ratio in ratios:
-        estimate, slopes = ratio.linearised(cells, sizes.n_negatives)
+        estimate, slopes = ratio.linearised(cells, sizes)
         estimates.append(estimate)
         values.append(np.take_along_axis(np.array(slopes).T, cell_of_row, 1))
     stacked: Floats = np.vstack(values)

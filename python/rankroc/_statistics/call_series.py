@@ -53,7 +53,7 @@ def series_moments(
     if sample.shape:
         moments = combined([moments], lambda field: np.asarray(field[0])[..., None])
     amounts = cells[0], cells[1], cells[2], cells[3]
-    estimate, slopes = ratio.linearised(amounts, moments.sizes.n_negatives)
+    estimate, slopes = ratio.linearised(amounts, moments.sizes)
     if has_design:
         (true, false, gap), gain, cost = variances, ratio.numerator[0], -ratio.numerator[2]
         variance = (gain - cost) * (gain * true - cost * false) + gain * cost * gap

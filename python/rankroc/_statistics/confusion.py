@@ -1,9 +1,12 @@
-"""The measures of a yes-or-no call, each as a ratio of two sums over (TP, FN, FP, TN)."""
+"""The measures of a yes-or-no call, each as a ratio made of (TP, FN, FP, TN)."""
 
+from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
+from rankroc._design.moments import Sizes
+from rankroc._inputs.options import number
 from rankroc._scalars import greater, where
 from rankroc._types import Array, Numbers
 
@@ -12,7 +15,7 @@ Cells: TypeAlias = tuple[Numbers, Numbers, Numbers, Numbers]
 
 
 class Ratio(NamedTuple):
-    """With `of_rates`, the four are shares of their class in place of amounts."""
+    """A ratio of two sums. With `of_rates`, the four are shares of their class, not amounts."""
 
     words: str
     numerator: Terms
@@ -59,21 +62,9 @@ class Ratio(NamedTuple):
         (a, b, c, d), (e, f, g, h) = self.numerator, self.denominator
         return a * tp + b * fn + c * fp + d * tn, e * tp + f * fn + g * fp + h * tn
 
-    def linearised(self, amounts: Cells, n_negatives: Numbers) -> tuple[Numbers, Cells]:
-        """Return the value, and its derivative by each amount.
-
-        Both are finite: a denominator of 0 is taken as the rate of half a negative.
-        """
-        top, bottom = self.sums(amounts)
-        bottom = where(bottom == 0, 0.5 / greater(n_negatives, 1.0), bottom)
-        value = top / bottom
-        (a, b, c, d), (e, f, g, h) = self.numerator, self.denominator
-        slopes = (
-            (a - value * e) / bottom,
-            (b - value * f) / bottom,
-            (c - value * g) / bottom,
-            (d - value * h) / bottom,
-        )
+    def linearised(self, amounts: Cells, sizes: Sizes) -> tuple[Numbers, Cells]:
+        """Return the value, and its derivative by each amount. Both are finite."""
+        value, slopes = self._with_slopes(amounts, sizes)
         if not self.of_rates:
             return value, slopes
         tp, fn, fp, tn = amounts
@@ -81,10 +72,64 @@ class Ratio(NamedTuple):
         up, down = (slopes[0] - slopes[1]) / (tp + fn), (slopes[2] - slopes[3]) / (fp + tn)
         return value, (up * fnr, -up * tpr, down * tnr, -down * fpr)
 
+    def _with_slopes(self, amounts: Cells, sizes: Sizes) -> tuple[Numbers, Cells]:
+        """Differentiate by the cells, which may be rates."""
+        top, bottom = self.sums(amounts)
+        bottom = _above_zero(bottom, sizes.n_negatives)
+        value = top / bottom
+        (a, b, c, d), (e, f, g, h) = self.numerator, self.denominator
+        return value, (
+            (a - value * e) / bottom,
+            (b - value * f) / bottom,
+            (c - value * g) / bottom,
+            (d - value * h) / bottom,
+        )
+
+
+class FScore(Ratio):
+    """TP / (TP + w FN + (1 - w) FP), where w = beta^2 / (1 + beta^2)."""
+
+    is_proportion = False
+
+
+class OddsRatio(Ratio):
+    """(TP * TN) / (FN * FP)."""
+
+    def of(self, amounts: Array, rates: Array) -> Array:
+        """Evaluate it where the four lie along the last axis."""
+        with np.errstate(divide="ignore", invalid="ignore"):
+            return rates[..., 0] * rates[..., 3] / (rates[..., 1] * rates[..., 2])  # type: ignore[no-any-return]
+
+    def sums(self, amounts: Cells) -> tuple[Numbers, Numbers]:
+        """Return the numerator and the denominator."""
+        tpr, fnr, fpr, tnr = _rates(amounts)
+        return tpr * tnr, fnr * fpr
+
+    def _with_slopes(self, amounts: Cells, sizes: Sizes) -> tuple[Numbers, Cells]:
+        tpr, fnr, fpr, tnr = _rates(amounts)
+        fnr, fpr = _above_zero(fnr, sizes.n_positives), _above_zero(fpr, sizes.n_negatives)
+        bottom = fnr * fpr
+        value = tpr * tnr / bottom
+        return value, (tnr / bottom, -value / fnr, -value / fpr, tpr / bottom)
+
+
+def _above_zero(rate: Numbers, size: Numbers) -> Numbers:
+    """Take a rate of 0 as that of half a subject."""
+    return where(rate == 0, 0.5 / greater(size, 1.0), rate)
+
 
 def _rates(amounts: Cells) -> Cells:
     tp, fn, fp, tn = amounts
     return tp / (tp + fn), fn / (tp + fn), fp / (fp + tn), tn / (fp + tn)
+
+
+def f_score(beta: float) -> FScore:
+    """Return F-beta, for which sensitivity matters `beta` times as much as PPV."""
+    if not 1e-6 <= number(beta, "beta") <= 1e6:
+        raise ValueError(f"beta is {beta!r}; pass a positive number from 1e-6 to 1e6, such as 2")
+    square = float(beta) ** 2
+    weights = (1, square / (1 + square), 1 / (1 + square), 0)
+    return FScore(f"F{float(beta):g} score", (1, 0, 0, 0), weights)
 
 
 MEASURES = {
@@ -96,4 +141,26 @@ MEASURES = {
     "youden": Ratio("Youden's index", (1, 0, -1, 0), (1, 1, 0, 0), True, (-1.0, 1.0)),
     "positive_likelihood_ratio": Ratio("LR+", (1, 0, 0, 0), (0, 0, 1, 0), True, (0.0, np.inf)),
     "negative_likelihood_ratio": Ratio("LR-", (0, 1, 0, 0), (0, 0, 0, 1), True, (0.0, np.inf)),
+    "diagnostic_odds_ratio": OddsRatio(
+        "Diagnostic odds ratio", (1, 0, 0, 1), (0, 1, 1, 0), True, (0.0, np.inf)
+    ),
+    "f1": f_score(1),
 }
+MEASURE_NAMES = (*MEASURES, "fbeta")
+
+
+def check_beta(name: str, beta: float | None) -> None:
+    """Require `beta` with "fbeta", and with no other measure or criterion."""
+    if name != "fbeta" and beta is not None:
+        raise ValueError(f"beta has no effect on {name!r}; leave it out, or pass 'fbeta'")
+    if name == "fbeta":
+        if beta is None:
+            raise ValueError("'fbeta' needs beta; pass beta=2, say, to favour sensitivity")
+        f_score(beta)
+
+
+@lru_cache
+def ratio_of(measure: str, prevalence: float | None, beta: float | None) -> Ratio:
+    """Return a measure whose options have been checked."""
+    ratio = MEASURES[measure] if beta is None else f_score(beta)
+    return ratio.at_prevalence(None if prevalence is None else float(prevalence))

@@ -14,7 +14,7 @@ from rankroc._inputs.options import choice, flag, number, proportion, rate_range
 from rankroc._inputs.samples import Sample
 from rankroc._kernel.execution import Execution
 from rankroc._scalars import lesser
-from rankroc._statistics.confusion import MEASURES, Ratio
+from rankroc._statistics.confusion import MEASURE_NAMES, OddsRatio, Ratio, check_beta, ratio_of
 from rankroc._statistics.delong import auc_influence
 from rankroc._statistics.row_means import mean_influence
 from rankroc._stored import Stored
@@ -236,9 +236,13 @@ class AtThreshold(Statistic):
         In a comparison, a pair with one for each marker.
     measure
         "sensitivity", "specificity", "ppv", "npv", "accuracy", "youden",
-        "positive_likelihood_ratio" or "negative_likelihood_ratio".
+        "positive_likelihood_ratio", "negative_likelihood_ratio", "diagnostic_odds_ratio", "f1" or
+        "fbeta".
     prevalence
-        For "ppv", "npv" and "accuracy", a known prevalence to use in place of the sample's.
+        For predictive values, accuracy and F scores, a known prevalence to use in place of the
+        sample's.
+    beta
+        For "fbeta", how many times as much sensitivity matters as PPV.
 
     Notes
     -----
@@ -250,9 +254,10 @@ class AtThreshold(Statistic):
     measure: str
     _: KW_ONLY
     prevalence: float | None = None
+    beta: float | None = None
 
     def __post_init__(self) -> None:
-        ratio = MEASURES[choice(self.measure, "measure", MEASURES)]
+        check_beta(choice(self.measure, "measure", MEASURE_NAMES), self.beta)
         if hasattr(self.threshold, "keys"):
             raise TypeError(
                 "threshold has names; pass a list with one for each marker, in their order"
@@ -269,13 +274,13 @@ class AtThreshold(Statistic):
             raise ValueError(f"threshold is {self.threshold!r}; pass a score")
         if self.prevalence is not None:
             proportion(self.prevalence, "prevalence")
-            if not ratio.depends_on_prevalence:
+            if not ratio_of(self.measure, None, self.beta).depends_on_prevalence:
                 raise ValueError(f"prevalence has no effect on {self.measure}; leave it out")
 
     @property
     def ratio(self) -> Ratio:
         """How the measure follows from the four counts."""
-        return MEASURES[self.measure].at_prevalence(self.prevalence)
+        return ratio_of(self.measure, self.prevalence, self.beta)
 
     @property
     def name(self) -> str:
@@ -310,7 +315,10 @@ class AtThreshold(Statistic):
     def _kernel_form(self) -> _core.Statistic:
         ratio = self.ratio
         return _core.Statistic.call_ratio(
-            numerator=ratio.numerator, denominator=ratio.denominator, of_rates=ratio.of_rates
+            numerator=ratio.numerator,
+            denominator=ratio.denominator,
+            of_rates=ratio.of_rates,
+            of_products=isinstance(ratio, OddsRatio),
         )
 
 

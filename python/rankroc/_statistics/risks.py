@@ -65,6 +65,7 @@ class NetBenefit(AtThreshold):
     """
 
     measure: str = field(default="net_benefit", init=False, repr=False)
+    beta: None = field(default=None, init=False, repr=False)
     needs_probabilities = True
 
     def __post_init__(self) -> None:

@@ -1,7 +1,7 @@
 """The ROC curve of one marker."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from typing import Any, Generic, Self, TypeVar
 
 import numpy as np
@@ -163,25 +163,35 @@ class Roc(Result):
         threshold: Any = None,
         sensitivity: Any = None,
         specificity: Any = None,
+        ppv: Any = None,
+        npv: Any = None,
         prevalence: float | None = None,
         interpolate: bool = True,
     ) -> OperatingPoints:
-        """Return the point at a threshold, a sensitivity or a specificity, or at each of several.
+        """Return the point at a threshold, a rate or a predictive value, or at each of several.
 
         A rate that several points have gives the best of them. One that no point has is
         interpolated, with a NaN threshold; `interpolate=False` gives the best real threshold that
-        meets the rate instead. Predictive values and accuracy use `prevalence`, else the sample's.
+        meets the rate instead. `ppv` (precision) gives the most sensitive real threshold that has
+        at least that value, and `npv` the most specific; if none has, the point is NaN, with a
+        warning. Predictive values, accuracy and F scores use `prevalence`, else the sample's.
         """
-        return operating_points.points_at(
-            self._marker, threshold, sensitivity, specificity, prevalence, interpolate
-        )
+        coordinates = {
+            "threshold": threshold,
+            "sensitivity": sensitivity,
+            "specificity": specificity,
+            "ppv": ppv,
+            "npv": npv,
+        }
+        return operating_points.points_at(self._marker, coordinates, prevalence, interpolate)
 
     def table(
         self,
         threshold: Any,
         *,
         prevalence: float | None = None,
-        method: str | None = None,
+        beta: float | None = None,
+        method: str | Sequence[str] | None = None,
         confidence_level: float = 0.95,
         workers: int | None = None,
         progress: bool | None = None,
@@ -189,12 +199,27 @@ class Roc(Result):
         """Return the 2x2 table at a threshold, and every measure with its interval.
 
         Each row is what `interval` gives for that measure of `AtThreshold`.
+
+        Parameters
+        ----------
+        prevalence
+            A known one, for predictive values, accuracy and F scores.
+        beta
+            Adds a row for F-beta.
+        method
+            "wilson" or "clopper-pearson" for the plain proportions, "log" for the likelihood and
+            odds ratios, or one of each in a list. The other measures keep their defaults.
         """
         confidence, execution = read_confidence(confidence_level), execution_of(workers, progress)
-        return table_at(self._marker, threshold, prevalence, method, confidence, execution)
+        return table_at(self._marker, threshold, prevalence, beta, method, confidence, execution)
 
     def best(
-        self, criterion: str = "youden", *, cost: float = 1, prevalence: float | None = None
+        self,
+        criterion: str = "youden",
+        *,
+        cost: float = 1,
+        prevalence: float | None = None,
+        beta: float | None = None,
     ) -> OperatingPoints:
         """Return all the best thresholds, strictest first.
 
@@ -204,13 +229,16 @@ class Roc(Result):
             "youden" maximises sensitivity + r * specificity, and "topleft" minimises
             (1 - sensitivity)^2 + r * (1 - specificity)^2, with r = (1 - prevalence) / (cost *
             prevalence). "accuracy" is "youden" at the sample's prevalence unless one is given.
+            "f1" and "fbeta" maximise that F score, at the same prevalence.
         cost
             What a missed positive costs, in false positives.
         prevalence
             Without it, "youden" and "topleft" weigh both classes equally.
+        beta
+            For "fbeta", how many times as much sensitivity matters as PPV.
         """
         return operating_points.best_points(
-            self._marker, read_criterion(criterion, cost, prevalence)
+            self._marker, read_criterion(criterion, cost, prevalence, beta)
         )
 
     def best_interval(
@@ -219,6 +247,7 @@ class Roc(Result):
         *,
         cost: float = 1,
         prevalence: float | None = None,
+        beta: float | None = None,
         method: str | None = None,
         confidence_level: float = 0.95,
         n_resamples: int = DEFAULT_RESAMPLES,
@@ -233,7 +262,7 @@ class Roc(Result):
         tell from the best. "bootstrap" gives percentiles, which are too narrow in small studies.
         The other options are those of `best` and `interval`.
         """
-        best = read_criterion(criterion, cost, prevalence)
+        best = read_criterion(criterion, cost, prevalence, beta)
         options = read_bootstrap_options(n_resamples, stratified, rng, not best.kernel.of_rates)
         confidence = read_confidence(confidence_level)
         return resample_best(
@@ -281,7 +310,9 @@ class Roc(Result):
         if np.isnan(self.auc):
             return SmoothRoc(method, np.nan, self.fpr, self.tpr, np.nan, np.nan)
         cohort = self._marker.cohort._replace(sample=self._marker.sample_for(statistic))
-        return smooth_curve(cohort, statistic, Execution(workers, False))
+        negatives, positives = self._marker.points[-1].tolist()
+        smooth = smooth_curve(cohort, statistic, Execution(workers, False))
+        return replace(smooth, prevalence=positives / (positives + negatives))
 
     def plot(self, ax: Any = None, **options: Any) -> Any:
         """Draw it with `rankroc.plot.roc`, and return the axes."""

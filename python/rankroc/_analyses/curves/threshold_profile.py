@@ -6,13 +6,13 @@ those would be positive, and a binomial likelihood ratio tests that share.
 
 import numpy as np
 
-from rankroc._analyses.curves.operating_points import Criterion
+from rankroc._analyses.curves.operating_points import F_SCORES, Criterion
 from rankroc._scalars import BLOCK, special
 from rankroc._types import Array, Floats
 
 # The deviance's cut-off, over the square of the critical value. The deviance is not chi-square,
 # since the data chose the best point, so these come from simulation: see docs/methods.md.
-CUT_OFFS = {"youden": 0.8, "accuracy": 0.8, "topleft": 1.0}
+CUT_OFFS = {"youden": 0.8, "accuracy": 0.8, "topleft": 1.0, "f1": 0.8, "fbeta": 0.8}
 
 
 def plausible_points(
@@ -21,6 +21,10 @@ def plausible_points(
     """Return the first and the last such point of a curve. `sizes` has the negatives first."""
     totals = points[-1].astype(float)
     costs = np.array(criterion.costs) * (1 if criterion.kernel.of_rates else totals / totals.max())
+    if criterion.name in F_SCORES:
+        # The loss is divided by the true positives, so losing one also costs the loss itself.
+        fpr, tpr = points[best] / totals
+        costs[1] += (costs[0] * fpr + costs[1] * (1 - tpr)) / tpr
     first = last = best
     for start in range(0, len(points), BLOCK):
         rates = points[start : start + BLOCK] / totals

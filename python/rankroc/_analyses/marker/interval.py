@@ -70,9 +70,10 @@ def auc_interval(
         None takes one that holds its level in small studies. For the AUC that is "shrunken-wilson",
         and with folds "nadeau-bengio". The rest are as published. "delong" is the textbook interval
         that pROC and SAS print, "logit" is Student's on the logit scale, and "score" is Newcombe's.
-        "wilson" is for a plain proportion at a threshold. "bootstrap" is the percentile interval,
-        and "bca" corrects it for bias and skew. "hanley-mcneil", "exponential", "bamber",
-        "binomial" and "binomial-unrounded" reproduce other programs.
+        At a threshold, "wilson" and "clopper-pearson" are for a plain proportion, and "log" for a
+        likelihood or odds ratio. "bootstrap" is the percentile interval, and "bca" corrects it for
+        bias and skew. "hanley-mcneil", "exponential", "bamber", "binomial" and
+        "binomial-unrounded" reproduce other programs.
     confidence_level, alternative
         As in scipy.stats. "greater" gives a lower limit alone, and "less" an upper one.
     n_resamples, stratified, rng
