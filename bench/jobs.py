@@ -26,6 +26,7 @@ import recipes
 import risk_jobs
 import screening_jobs
 import study_jobs
+import table_jobs
 from job import Contender, Job
 
 
@@ -123,6 +124,7 @@ def all_jobs() -> list[Job]:
         fit_jobs,
         generator_jobs,
         study_jobs,
+        table_jobs,
         command_jobs,
     )
     return jobs + [job for module in modules for job in module.all_jobs()]
