@@ -5,6 +5,7 @@ import subprocess
 import tempfile
 from collections.abc import Iterator
 from functools import cache, partial
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -157,17 +158,23 @@ def _readings(cases: int, rng: np.random.Generator) -> list[tuple[Any, ...]]:
     return [(y[keys[2]], x.ravel()[order], *keys)]
 
 
+def _incomplete_readings(cases: int, rng: np.random.Generator) -> list[tuple[Any, ...]]:
+    """Leave out 1% of the readings, which are in no order."""
+    return [tuple(column[cases // 10 :] for column in _readings(cases, rng)[0])]
+
+
 def readers() -> Iterator[Job]:
     """Five readers and two treatments. The time is per case."""
 
     def call(y: Any, x: Any, treatment: Any, reader: Any, case: Any) -> float:
         return rankroc.multireader(y, x, reader=reader, treatment=treatment, case=case).pvalue
 
-    for cases in (1000, 10_000, 100_000):
+    tables = {"multireader": _readings, "multireader-missing": _incomplete_readings}
+    for (name, make), cases in product(tables.items(), (1000, 10_000, 100_000)):
         yield Job(
-            f"multireader-{cases}",
+            f"{name}-{cases}",
             "normal",
-            partial(_readings, cases),
+            partial(make, cases),
             {"rankroc": Contender(call)},
             (None, None),
             cases,

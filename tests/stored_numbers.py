@@ -132,6 +132,7 @@ def of_the_rest(x):
     reading, case = np.divmod(np.arange(6 * 72), 72)
     ratings = np.concatenate([x, x + x[::-1] / 2]).ravel()
     keys = {"reader": reading % 3, "treatment": reading // 3, "case": case}
+    keys["method"] = "obuchowski-rockette"
     for covariance, fixed in product(("jackknife", "delong"), ("", "readers", "cases")):
         options = keys | {"covariance": covariance} | ({fixed: "fixed"} if fixed else {})
         yield (

@@ -304,7 +304,7 @@ def test_readers_of_a_survey(readings):
     by_readers, by_cases = gaps.var(ddof=1) / 4, 2 * (cov2 - cov3)
     variance = by_readers + by_cases
     df = variance**2 / (by_readers**2 / 3 + by_cases**2 / 27)
-    result = analyse(SURVEY)
+    result = analyse(SURVEY, method="obuchowski-rockette")
     assert result.differences.standard_error[0] ** 2 == pytest.approx(variance)
     assert result.df == pytest.approx((1, df))
     assert result.pvalue == pytest.approx(stats.f.sf(gaps.mean() ** 2 / variance, 1, df))

@@ -271,6 +271,7 @@ def readers(cell, design):
         Y[twice],
         SCORES[:2].ravel(),
         readers="fixed",
+        method="obuchowski-rockette",
         covariance="delong",
         **factors,
         **design.of(twice),

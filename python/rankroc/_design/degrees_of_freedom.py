@@ -1,4 +1,4 @@
-"""Every rule for degrees of freedom, except Hillis's for reader studies."""
+"""Every rule for degrees of freedom, except those of reader studies."""
 
 from collections.abc import Sequence
 

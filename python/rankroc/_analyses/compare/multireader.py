@@ -1,44 +1,43 @@
-"""Studies in which several readers rate the same cases under several treatments."""
+"""Studies in which several readers rate cases, under one treatment or several."""
 
-import math
 from typing import Any, cast
 
 import numpy as np
 
-from rankroc import _core
 from rankroc._analyses.fields import cohort_fields
 from rankroc._design.cohorts import Cohort
-from rankroc._design.covariance import VariancePart, moments_from, parts_of, scaled, unbiased
-from rankroc._design.degrees_of_freedom import satterthwaite
-from rankroc._design.design import DesignKeys, read_design
-from rankroc._design.moments import (
-    NEGLIGIBLE,
-    Difference,
-    Moments,
-    Sizes,
-    gap_between,
-    rounded_to_zero,
+from rankroc._design.design import DesignKeys
+from rankroc._design.moments import Moments
+from rankroc._design.reader_layout import recognise
+from rankroc._inference.readers import (
+    Model,
+    Pairs,
+    compare_treatments,
+    treatment_limits,
+    treatment_moments,
 )
-from rankroc._design.rows import rows_by_class
-from rankroc._inference.intervals import bounded
-from rankroc._inference.scales import wald_limits
-from rankroc._inference.tests import wald_conclusion
-from rankroc._inputs.errors import explain
-from rankroc._inputs.keys import read_codes
-from rankroc._inputs.options import Confidence, choice, read_confidence
+from rankroc._inputs.options import Confidence, checked_margin, choice, read_confidence
 from rankroc._inputs.read_sample import make_sample
-from rankroc._inputs.reader_study import Readings, arrange_readings
-from rankroc._inputs.samples import Sample, one_vector
+from rankroc._inputs.reader_study import Factors, arrange_readings
+from rankroc._inputs.samples import one_vector
 from rankroc._inputs.weights import for_inference
 from rankroc._kernel.execution import execution_of
-from rankroc._records import pick
-from rankroc._results.readers import Multireader
+from rankroc._results.readers import PUBLISHED, Multireader
 from rankroc._results.table import Table
-from rankroc._scalars import INF, NAN, like, special, sqrt
-from rankroc._statistics.delong import auc_influence
-from rankroc._types import Array, Data, Direction, Numbers, WeightType
+from rankroc._scalars import NAN
+from rankroc._statistics.delong import sizes_and_df
+from rankroc._statistics.reader_moments import (
+    case_sizes,
+    cohort_of_cases,
+    reader_moments,
+    variance_components,
+)
+from rankroc._types import Array, Data, Direction, WeightType
+from rankroc._warnings import warn
 
 EFFECTS = ("random", "fixed")
+METHODS = ("adjusted-obuchowski-rockette", PUBLISHED)
+PAIR_COLUMNS = "difference", "standard_error", "low", "high", "statistic", "df", "pvalue"
 
 
 def multireader(
@@ -46,14 +45,18 @@ def multireader(
     rating: Data,
     *,
     reader: Data,
-    treatment: Data,
+    treatment: Data | None = None,
     case: Data,
+    algorithm: Any = None,
+    method: str | None = None,
     covariance: str | None = None,
     readers: str = "random",
     cases: str = "random",
+    margin: float | None = None,
     confidence_level: float = 0.95,
     pos_label: Any = None,
     direction: Direction = "higher",
+    nan_policy: str = "raise",
     sample_weight: Data | None = None,
     weight_type: WeightType | None = None,
     cluster: Data | None = None,
@@ -62,21 +65,33 @@ def multireader(
     workers: int | None = None,
     progress: bool | None = None,
 ) -> Multireader:
-    """Test whether treatments differ in their mean AUC over readers.
+    """Estimate each treatment's mean AUC over readers, and test whether the treatments differ.
 
-    The method is Obuchowski and Rockette's (1995) with Hillis's (2007) degrees of freedom. Under
-    the jackknife it equals that of Dorfman, Berbaum and Metz. Ties count half.
+    The analysis is Obuchowski and Rockette's (1995) with Hillis's (2007) degrees of freedom. The
+    layout is read from the keys: factorial, split-plot or nested, with or without missing
+    readings. Ties count half.
 
     Parameters
     ----------
     y_true, rating, reader, treatment, case
-        One row for each reading, in any order. Every reader must rate every case once under every
-        treatment.
+        One row for each reading, in any order. Each reader works under every treatment, or each
+        under only one. Different cases need different keys. Leave `treatment` out if there is one.
+    algorithm
+        The key in `reader` of an algorithm, to compare with each treatment's readers. It rates
+        each case once, and the treatment of its rows is ignored.
+    method
+        None, or "adjusted-obuchowski-rockette", holds its level with few readers and high AUCs.
+        "obuchowski-rockette" is as published, and under the jackknife equals the method of
+        Dorfman, Berbaum and Metz.
     covariance
         How the AUCs' covariance over cases is estimated: "jackknife" or "delong". None means the
         first, unless there are weights, clusters or strata.
     readers, cases
         "random" to generalise to other readers or cases, or "fixed". One must be random.
+    margin
+        Also test each pair for the non-inferiority of the first, and for equivalence.
+    nan_policy
+        "raise", or "omit" to take a row that lacks its rating, label or weight for no reading.
     confidence_level, pos_label, direction, workers, progress
         As for `auc_interval`.
     sample_weight, weight_type, cluster, strata
@@ -94,98 +109,63 @@ def multireader(
         )
     if choice(readers, "readers", EFFECTS) == choice(cases, "cases", EFFECTS) == "fixed":
         raise ValueError("with readers and cases both fixed nothing is uncertain; leave one random")
-    confidence, keys = read_confidence(confidence_level), DesignKeys(cluster, strata, folds)
-    factors = {"reader": reader, "treatment": treatment, "case": case, **keys._asdict()}
+    method = METHODS[0] if method is None else choice(method, "method", METHODS)
+    omit = choice(nan_policy, "nan_policy", ("raise", "omit")) == "omit"
+    confidence, margin = read_confidence(confidence_level), checked_margin(margin, 1.0)
+    keys, execution = DesignKeys(cluster, strata, folds), execution_of(workers, progress)
+    beside = {"reader": reader, "treatment": treatment, "case": case, **keys._asdict()}
+    names = "y_true", "rating", "sample_weight"
     given = make_sample(
-        ("y_true", "rating", "sample_weight"),
-        (y_true, rating),
-        sample_weight,
-        pos_label,
-        direction,
-        "raise",
-        None,
-        factors,
+        names, (y_true, rating), sample_weight, pos_label, direction, "raise", None, beside
     )
     given, _ = one_vector(for_inference(given, weight_type))
-    readings = arrange_readings(given, treatment, reader, case)
-    n_treatments, n_readers, _ = readings.rows.shape
-    if n_treatments < 2 or (n_readers < 2 and readers == "random"):
-        raise ValueError(
-            "a reader study needs two treatments, and two readers unless readers='fixed'"
-        )
-    cohort = _of_cases(given, keys, readings)
-    covariance = _covariance_method(covariance, cohort)
-    influence, _ = auc_influence(
-        cohort.sample, rows_by_class(cohort.sample), execution_of(workers, progress)
+    readings = arrange_readings(given, treatment, reader, case, algorithm, omit)
+    factors, cohort = readings.factors, cohort_of_cases(given, keys, readings)
+    if margin is not None and len(factors.treatments) == 1:
+        raise ValueError("with one treatment and no algorithm nothing is compared; pass no margin")
+    layout, covariance = recognise(readings), _covariance_method(covariance, cohort)
+    model = Model(
+        random_readers=readers == "random",
+        random_cases=cases == "random",
+        published=method == PUBLISHED,
+        crossed=layout.crossed,
+        has_algorithm=algorithm is not None,
     )
-    moments = pick(moments_from(influence, cohort.design), 0)
-    if math.isnan(moments.variance):
-        raise ValueError(
-            "a class has one case or one cluster, so no variance can be estimated; pass more cases"
-        )
-    parts = parts_of(influence, cohort.design)
-    if covariance == "jackknife":
-        # Leaving out case i, of a class of n, moves an AUC by (auc - component_i) / (n - 1).
-        parts = [
-            VariancePart(factor**2 / unbiased(float(cohort.sample.rows)), own)
-            for factor, own in parts
-        ]
-    aucs = influence.estimates.reshape(n_treatments, n_readers)
-    totals = scaled(parts).reshape(*aucs.shape, -1)
-    variance, cov1, cov2, cov3 = _mean_covariances(totals)
-    case_df = float(moments.df) if cases == "random" else INF
-
-    means, df1 = aucs.mean(axis=1), n_treatments - 1
-    between = n_readers * float(means.var(ddof=1))
-    residuals = aucs - means[:, None] - aucs.mean(axis=0) + aucs.mean()
-    residual_df = df1 * (n_readers - 1)
-    interaction = float((residuals**2).sum()) / max(1, residual_df)
-    shared = max(cov2 - cov3, 0) if cases == "random" else 0.0
-    if readers == "fixed":
-        error, df2 = variance - cov1 + (n_readers - 1) * shared, df1 * case_df
-    else:
-        error = interaction + n_readers * shared
-        df2 = float(hillis(interaction, residual_df, n_readers * shared, df1 * case_df))
-    error = 0.0 if error < max(NEGLIGIBLE, 1e-12 * variance) else error
-    ratio = between / error if error else 0.0 if between < NEGLIGIBLE else math.nan
-    pvalue = float(
-        special("chdtrc", float(df1), df1 * ratio)
-        if df2 == INF
-        else special("fdtrc", float(df1), df2, ratio)
-    )
-    chi_square = readers == "fixed" and df2 == INF
-    return Multireader(
-        statistic=df1 * ratio if chi_square else ratio,
-        df=df1 if chi_square else (df1, df2),
+    sizes, _ = sizes_and_df(cohort, execution.again())
+    ratings = np.asarray(given.scores[0])
+    moments = reader_moments(ratings, cohort, readings, covariance == "jackknife", execution)
+    _require_two_readers(model, moments.n_readers, factors)
+    of_cases = case_sizes(cohort, readings, not model.published, execution)
+    each, pairs = treatment_moments(model, moments, of_cases), None
+    if len(factors.treatments) > 1:
+        pairs = compare_treatments(model, moments, each, of_cases, confidence, margin)
+    statistic, df, pvalue = (NAN, None, NAN) if pairs is None else pairs.joint
+    result = Multireader(
+        statistic=statistic,
+        df=df,
         pvalue=pvalue,
-        auc=aucs,
-        treatments=_treatment_table(readings, aucs, totals, readers, cases, case_df, confidence),
-        differences=_difference_table(
-            readings, means, Moments(NAN, 2 * error / n_readers, df2, moments.sizes), confidence
-        ),
-        reader_names=readings.readers,
-        variance_components={
-            "ms_treatment": between,
-            "ms_treatment_reader": interaction,
-            "var": variance,
-            "cov1": cov1,
-            "cov2": cov2,
-            "cov3": cov3,
-        },
+        auc=moments.aucs,
+        treatments=_treatment_table(factors, model, each, confidence),
+        differences=_difference_table(factors, pairs),
+        reader_names=factors.readers,
+        variance_components=variance_components(moments, model.crossed, model.has_algorithm),
         covariance=covariance,
         readers=readers,
         cases=cases,
         confidence_level=confidence.level,
-        n_positives=int(moments.sizes.n_positives),
-        n_negatives=int(moments.sizes.n_negatives),
-        **cast("Any", cohort_fields(cohort, moments.sizes)),
+        n_positives=int(sizes.n_positives),
+        n_negatives=int(sizes.n_negatives),
+        **cast("Any", cohort_fields(cohort, sizes)),
         direction=direction,
+        method=method,
+        layout=layout.name,
+        algorithm=None if factors.algorithm is None else factors.readers[factors.algorithm],
+        margin=margin,
+        n_missing=layout.n_missing,
+        n_omitted=readings.n_omitted,
     )
-
-
-def hillis(by_readers: Numbers, reader_df: float, by_cases: Numbers, case_df: float) -> Numbers:
-    """Return Hillis's degrees of freedom, in which clusters or strata also count."""
-    return satterthwaite((rounded_to_zero(by_readers), by_cases), (float(reader_df), case_df))
+    _warn_of_no_limits(result.treatments, result.differences)
+    return result
 
 
 def _covariance_method(given: Any, cohort: Cohort) -> str:
@@ -200,114 +180,59 @@ def _covariance_method(given: Any, cohort: Cohort) -> str:
     return str(given)
 
 
-def _of_cases(sample: Sample, keys: DesignKeys, readings: Readings) -> Cohort:
-    """Return a vector of ratings for each treatment and reader, with the design of the cases."""
-
-    def per_case(values: Array, plural: str, remedy: str = "one") -> Array:
-        values = values[readings.rows]
-        if (values != values).any():
-            raise explain(sample, _core.Cause.MISSING)
-        conflicts = (values != values[0, 0]).any(axis=(0, 1))
-        if conflicts.any():
-            key = readings.cases[conflicts.argmax()]
-            raise ValueError(f"case {key!r} has two {plural}; give each case {remedy}")
-        return values[0, 0]  # type: ignore[no-any-return]
-
-    if sample.label_mask is not None:
-        raise explain(sample, _core.Cause.MISSING)
-    scores = np.asarray(sample.scores[0])[readings.rows.reshape(-1, len(readings.cases))]
-    batch = sample._replace(
-        shape=scores.shape[:1],
-        rows=scores.shape[1],
-        scores=(scores,),
-        labels=per_case(sample.labels, "labels", "one truth"),
-        weights=None if sample.weights is None else per_case(sample.weights, "weights"),
-        score_mask=None,
-        source=sample.described(),
-    )
-    codes = (
-        None if given is None else per_case(read_codes(given, sample.rows, name)[0], plural)
-        for given, name, plural in zip(keys, keys._fields, ("clusters", "strata"), strict=False)
-    )
-    return Cohort(batch, read_design(DesignKeys(*codes), batch))
-
-
-def _mean_covariances(totals: Array) -> tuple[float, float, float, float]:
-    """Average the AUCs' covariances: own, same reader, same treatment, and neither.
-
-    Squares of sums give these without the matrix itself.
-    """
-    i, j = totals.shape[:2]
-    own, by_reader, by_treatment, whole = (
-        float((totals.sum(axis=axes) ** 2).sum()) for axes in ((), 0, 1, (0, 1))
-    )
-    others = max(1, j - 1)
-    cov3 = (whole - by_reader - by_treatment + own) / (i * j * (i - 1) * others)
-    return (
-        own / (i * j),
-        (by_reader - own) / (i * j * (i - 1)),
-        (by_treatment - own) / (i * j * others),
-        cov3,
-    )
+def _require_two_readers(model: Model, counts: Array, factors: Factors) -> None:
+    for k in np.flatnonzero((counts < 2) & model.random_readers).tolist():
+        if not factors.is_algorithm(k):
+            name = (
+                "the study" if factors.has_one_treatment else f"treatment {factors.treatments[k]!r}"
+            )
+            raise ValueError(
+                f"{name} has one reader, so the spread of readers is unknown; "
+                "pass two readers or more, or readers='fixed'"
+            )
 
 
 def _treatment_table(
-    readings: Readings,
-    aucs: Array,
-    totals: Array,
-    readers: str,
-    cases: str,
-    case_df: float,
-    confidence: Confidence,
+    factors: Factors, model: Model, each: Moments, confidence: Confidence
 ) -> Table:
-    """Estimate each treatment's mean AUC from its own readings alone."""
-    count, means = aucs.shape[1], aucs.mean(axis=1)
-    own = (totals**2).sum(axis=(1, 2))
-    cov2 = np.maximum((totals.sum(axis=1) ** 2).sum(axis=1) - own, 0) / (count * max(1, count - 1))
-    if readers == "fixed":
-        variance, df = (own / count + (count - 1) * cov2) / count, like(means, case_df)
-    else:
-        by_readers, by_cases = aucs.var(axis=1, ddof=1) / count, cov2 * (cases == "random")
-        variance, df = by_readers + by_cases, hillis(by_readers, count - 1, by_cases, case_df)
-    moments = Moments(
-        means, np.where(variance > NEGLIGIBLE, variance, NAN), df, Sizes(NAN, NAN, NAN, ())
-    )
-    low, high = bounded(wald_limits(moments, confidence.tail), (0.0, 1.0), confidence)
+    low, high = treatment_limits(model, each, confidence)
     return Table(
         {
-            "treatment": readings.treatments,
-            "auc": means,
-            "standard_error": np.sqrt(variance),
-            "df": df,
+            "treatment": factors.treatments,
+            "auc": each.estimate,
+            "standard_error": np.sqrt(each.variance),
+            "df": each.df,
             "low": low,
             "high": high,
         }
     )
 
 
-def _difference_table(
-    readings: Readings, means: Array, shared: Moments, confidence: Confidence
-) -> Table:
-    """Compare each pair of treatments. All differences have one variance."""
-    first, second = np.triu_indices(len(means), 1)
-    a, b = means[first], means[second]
-    variance, df = like(a, shared.variance), like(a, shared.df)
-    difference = Difference(
-        gap_between(a, b), variance, df, shared.sizes, (), a, b, shared.sizes, True
-    )
-    (low, high), (statistic, _, pvalue), *_ = wald_conclusion(
-        difference, (0.0, 1.0), confidence, None
-    )
-    return Table(
-        {
-            "first": [readings.treatments[k] for k in first],
-            "second": [readings.treatments[k] for k in second],
-            "difference": difference.estimate,
-            "standard_error": sqrt(variance),
-            "low": low,
-            "high": high,
-            "statistic": statistic,
-            "df": df,
-            "pvalue": pvalue,
-        }
-    )
+def _difference_table(factors: Factors, pairs: Pairs | None) -> Table:
+    if pairs is None:
+        return Table({"first": [], "second": []} | {key: np.empty(0) for key in PAIR_COLUMNS})
+    limits, outcome, noninferiority, equivalence = pairs.conclusion
+    values = pairs.difference.estimate, np.sqrt(pairs.difference.variance), *limits, *outcome
+    columns: dict[str, Any] = {
+        "first": [factors.treatments[k] for k in pairs.first],
+        "second": [factors.treatments[k] for k in pairs.second],
+        **dict(zip(PAIR_COLUMNS, values, strict=True)),
+    }
+    if noninferiority is not None:
+        columns |= {"noninferiority_pvalue": noninferiority, "equivalence_pvalue": equivalence}
+    return Table(columns)
+
+
+def _warn_of_no_limits(treatments: Table, pairs: Table) -> None:
+    """Warn once, naming the first treatment or pair that has a NaN for want of variance."""
+    lacking = np.isnan(pairs.to_dict().get("equivalence_pvalue", pairs.low))
+    names = [
+        *(f"treatment {treatments.treatment[k]!r}" for k in np.isnan(treatments.low).nonzero()[0]),
+        *(f"{pairs.first[k]!r} less {pairs.second[k]!r}" for k in lacking.nonzero()[0]),
+    ]
+    if names:
+        others = f" and {len(names) - 1:,} more" * (len(names) > 1)
+        warn(
+            f"the readers' AUCs show no variance for {names[0]}{others}, so the limits and tests "
+            "of those treatments that need one are NaN"
+        )
