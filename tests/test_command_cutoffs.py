@@ -47,6 +47,7 @@ def limits(row, key):
         ((), metrics.balanced_accuracy_score),
         (("--prevalence", 0.01), metrics.balanced_accuracy_score),
         (("--criterion", "accuracy"), metrics.accuracy_score),
+        (("--criterion", "f1"), metrics.f1_score),
     ],
 )
 def test_no_cutoff_beats_the_chosen_one(result, scores, words, merit):
@@ -105,7 +106,7 @@ def test_each_marker_can_have_its_own_cutoff(result, run):
     summary = result("--threshold", -1, "beta=2000", "--by", "site")["summary"]
     assert [row["cutoff"] for row in summary] == [-1, -1, 2000, 2000, -1, -1]
     words = " ".join(run("--threshold", "risk=0.5")[1].split())
-    assert all(some in words for some in ("cut-offs of risk were given", "flatters"))
+    assert all(some in words for some in ("Cut-offs were given for risk", "flatters"))
     assert "flatters" not in run("--threshold", 0.5)[1]
 
 
@@ -116,7 +117,7 @@ def test_a_cutoff_beyond_all_scores_is_named(run):
 
 
 @pytest.mark.parametrize("values", [[1] * 6, [1, 2, 3, 4, 5, np.inf], [np.inf] * 6, [6, 5, 4] * 2])
-@pytest.mark.parametrize("criterion", ["youden", "topleft", "accuracy"])
+@pytest.mark.parametrize("criterion", ["youden", "topleft", "accuracy", "f1"])
 def test_useless_markers_have_a_cutoff_too(result, run, values, criterion):
     table = pd.DataFrame({"outcome": ["yes"] * 2 + ["no"] * 4, "a": values})
     words = ("--scores", "a", "--criterion", criterion)
@@ -132,7 +133,7 @@ def test_useless_markers_have_a_cutoff_too(result, run, values, criterion):
         (("--threshold", 1, 2), 1, "name each, as in --threshold alpha=1"),
         (("--threshold", "site=1"), 1, "no column 'site'; there are 'alpha'"),
         (("--threshold", "risk=1", "Risk=2"), 1, "names 'risk' twice"),
-        (("--threshold", 1, "--criterion", "youden"), 1, "--criterion has no effect"),
+        (("--threshold", 1, "--criterion", "f1"), 1, "--criterion has no effect"),
         (("--threshold", "nan"), 2, "not a number"),
         (("--threshold", "risk="), 2, "not a number"),
         (("--prevalence", 2), 2, "between 0 and 1"),

@@ -123,7 +123,7 @@ def _add_compare(parser: Parser) -> None:
     words = "a cut-off fixed in advance: one for all scores, or COLUMN=VALUE for each"
     add("--threshold", nargs="+", action="extend", type=_threshold, metavar="VALUE", help=words)
     words = "chooses the other cut-offs from the data (default: youden)"
-    add("--criterion", choices=("youden", "topleft", "accuracy"), help=words)
+    add("--criterion", choices=("youden", "topleft", "accuracy", "f1"), help=words)
     words = "for predictive values and accuracy (default: the sample's)"
     add("--prevalence", type=_share, metavar="SHARE", help=words)
     _add_output(parser, "a resampling --method, and of cut-offs and --bands with --cluster")

@@ -1,5 +1,6 @@
 """`rankroc compare`."""
 
+import math
 from argparse import Namespace
 from collections.abc import Callable
 from functools import partial
@@ -42,6 +43,7 @@ from rankroc._results.layout import Part
 from rankroc._types import Array, Direction
 
 MOST_DIFFERENCES = 28  # More are left to the matrix.
+MOST_MARKED = 3  # The cut-offs' labels would hide more curves.
 Rows = Array | slice
 Curves = dict[str, Callable[[], rankroc.Roc]]
 
@@ -110,11 +112,11 @@ def compare(options: Namespace) -> Findings:
         "\n".join(" ".join(filter(None, sentences)) for sentences in paragraphs if sentences),
         parts + cutoff_parts(summary, options),
         tables,
-        {"joint": result and joint_fields(result.joint)},
+        {"joint": None if result is None else joint_fields(result.joint)},
         only(vars(options), "alpha", "adjust", "prevalence")
         | {"interval_method": of_interval, "comparison_method": result and result.method}
         | {"n_rows": len(y), "n_omitted": omitted},
-        partial(_figures, curves, len(members), result, options),
+        partial(_figures, curves, summary["cutoff"], len(members), result, options),
         data.notes + left_out,
     )
 
@@ -201,22 +203,35 @@ def _compare_all(
 
 
 def _figures(
-    curves: Curves, groups: int, result: rankroc.MultipleComparison | None, options: Namespace
+    curves: Curves,
+    cutoffs: list[float],
+    groups: int,
+    result: rankroc.MultipleComparison | None,
+    options: Namespace,
 ) -> Figures:
     from rankroc import plot
 
     rng, level = np.random.default_rng(options.seed), 1 - options.alpha
     by_default = METHODS[options.method].interval is None  # A legend has no other interval.
     panels = in_panels(list(curves), 3 if options.bands else 6, groups)
+    cutoff_of = dict(zip(curves, cutoffs, strict=True))
     for k, names in enumerate(panels, 1):
-        made = (curves[name]() for name in names)
+        axes, marked = None, len(names) <= MOST_MARKED
+        for name in names:
+            curve, cutoff = curves[name](), cutoff_of[name]
+            axes = plot.roc(
+                curve,
+                ax=axes,
+                interval=by_default,
+                confidence_level=level,
+                band=options.bands,
+                thresholds=curve.at(threshold=cutoff) if marked and math.isfinite(cutoff) else None,
+                rng=rng,
+            )
+        assert axes is not None
         caption = f"ROC curves{' with pointwise bands' * options.bands}"
-        yield (
-            caption + f" ({k} of {len(panels)})" * (len(panels) > 1),
-            plot.roc(
-                made, interval=by_default, confidence_level=level, band=options.bands, rng=rng
-            ),
-        )
+        caption += f" ({k} of {len(panels)})" * (len(panels) > 1)
+        yield caption + ". A labelled circle marks each cut-off" * marked, axes
     if result is not None:
         yield "Areas under the curves", plot.forest(result)
         if len(result.pairs) <= MOST_DIFFERENCES and result.method != "venkatraman":

@@ -142,10 +142,13 @@ def describe_tests(
             "Each marker was compared across the groups, and the markers within each group."
             * (len(data.scores) > 1)
         )
-    if data.groups is None:
-        references = [result.joint.reference] * (len(result.names) > 2)
-    else:
-        references = joints.get("reference", [])
+    one_family = data.groups is None or len(result.names) in (
+        len(data.scores),
+        len(data.groups.levels),
+    )
+    references = joints.get(
+        "reference", [result.joint.reference] * (one_family and len(result.names) > 2)
+    )
     joint = ", or ".join(dict.fromkeys(_joint_test(name, method) for name in references))
     limits = "; the intervals of the differences are not adjusted"
     return [

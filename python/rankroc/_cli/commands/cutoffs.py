@@ -23,6 +23,7 @@ CRITERIA = {
     "youden": "the greatest Youden's index",
     "topleft": "the least distance from the top left corner of the ROC plot",
     "accuracy": "the greatest accuracy",
+    "f1": "the greatest F1 score",
 }
 # The library would also weigh the other two by a prevalence, and they would lose their names.
 BY_PREVALENCE = ("accuracy", "f1")
@@ -37,6 +38,7 @@ PREDICTIVE = {"ppv": "PPV", "npv": "NPV", "accuracy": "Accuracy"}
 RATIOS = {
     "positive_likelihood_ratio": "Positive likelihood ratio",
     "negative_likelihood_ratio": "Negative likelihood ratio",
+    "diagnostic_odds_ratio": "Diagnostic odds ratio",
 }
 MEASURES = (*RATES, *PREDICTIVE, *RATIOS)
 FIELDS = (
@@ -198,7 +200,7 @@ def describe_cutoffs(
     sentences, mixed = [], 0 < len(given) < len(data.scores)
     if given:
         sentences.append(
-            f"The cut-offs{(' of ' + ', '.join(given)) * mixed} were given, and are taken as fixed "
+            f"Cut-offs were given{(' for ' + ', '.join(given)) * mixed}, and are taken as fixed "
             "before the data were seen. At these, proportions have Wilson's intervals, modified "
             "near 0 and 1, and other measures have intervals that combine such limits (MOVER)."
         )

@@ -79,46 +79,54 @@ def pair_parts(
 ) -> list[Part]:
     """Lay out the pairs, and then the joint tests."""
     whole_curves = result.method == "venkatraman"
-    what = "Tests of whole curves" if whole_curves else "Differences in AUC, first minus second,"
-    adjustment = f"p-values {ADJUSTMENTS[options.adjust]}"
+    outcomes = _outcomes(pairs, whole_curves, options)
     if data.groups is None:
-        table = only(pairs, "first", "second") | _outcomes(pairs, whole_curves, options)
-        joint = [_joint_line(result.joint, whole_curves)] * (len(result.names) > 2)
-        return [f"{what} between markers, with {adjustment}", table, *joint]
-    markers, levels = (np.array(list(x), object) for x in (data.scores, data.groups.levels))
-    (marker, group), (other_marker, other_group) = (
-        np.divmod(curves, len(levels)) for curves in _pairs_by_group(data)[1:]
-    )
-    outcomes, across = _outcomes(pairs, whole_curves, options), marker == other_marker
-    column, parts = data.columns["by"], list[Part]()
-    if options.adjust != "none":
-        adjustment += f" over {len(marker):,} comparison{'s' * (len(marker) > 1)} in all"
-
-    def table(rows: Array, key: str, family: Array, names: Array, *curves: Array) -> Columns:
-        first, second = (names[codes[rows]] for codes in curves)
-        head = {key: family[rows], "first": first, "second": second}
-        return head | {heading: values[rows] for heading, values in outcomes.items()}
-
-    if across.any():
-        parts += [
-            f"{what} between the groups of {column}, with {adjustment}",
-            table(across.nonzero()[0], "marker", markers[marker], levels, group, other_group),
-        ]
-    if not across.all():
-        order = group.argsort(kind="stable")
-        parts += [
-            f"{what} between markers within each group of {column}, with {adjustment}",
-            table(order[~across[order]], "group", levels[group], markers, marker, other_marker),
-        ]
+        tables = {"markers": only(pairs, "first", "second") | outcomes}
+    else:
+        tables = _tables_by_group(data, outcomes)
+    what = "Tests of whole curves" if whole_curves else "Differences in AUC, first minus second,"
+    adjustment = ADJUSTMENTS[options.adjust]
+    if len(tables) > 1 and options.adjust != "none":
+        adjustment += f" over all {len(result.pairs):,} comparisons"
+    parts: list[Part] = []
+    for between, table in tables.items():
+        caption = f"{what} between {between}"
+        parts += [caption + f", with p-values {adjustment}" * (len(result.pairs) > 1), table]
     if joints:
         parts += ["Joint tests that AUCs are equal, not adjusted", _joint_table(joints)]
+    elif len(tables) == 1 and len(result.names) > 2:
+        parts.append(_joint_line(result.joint, whole_curves))
     return parts
+
+
+def _tables_by_group(data: Dataset, outcomes: Columns) -> dict[str, Columns]:
+    """Part the pairs into those of groups and those of markers, each under its description."""
+    assert data.groups is not None
+    markers, levels = (np.array(list(x), object) for x in (data.scores, data.groups.levels))
+    marker, group = np.divmod(_pairs_by_group(data)[1:], len(levels))
+    across, order = marker[0] == marker[1], group[0].argsort(kind="stable")
+
+    def table(rows: Array, key: str, families: Array, compared: Array) -> Columns:
+        head = {key: families, "first": compared[0], "second": compared[1]}
+        return {heading: values[rows] for heading, values in (head | dict(outcomes)).items()}
+
+    column, tables = data.columns["by"], {}
+    if across.any():
+        tables[f"the groups of {column}"] = table(
+            across, "marker", markers[marker[0]], levels[group]
+        )
+    if not across.all():
+        tables[f"markers within each group of {column}"] = table(
+            order[~across[order]], "group", levels[group[0]], markers[marker]
+        )
+    return tables
 
 
 def _outcomes(pairs: Columns, whole_curves: bool, options: Namespace) -> dict[str, Any]:
     difference = intervals(pairs["difference"], pairs["low"], pairs["high"])
     verdicts = np.array(["no", "yes"], object)[pairs["significant"].view(np.uint8)]
-    tests = only(pairs, "pvalue", *["adjusted_pvalue"] * (options.adjust != "none"))
+    is_adjusted = options.adjust != "none" and len(verdicts) > 1
+    tests = only(pairs, "pvalue", *["adjusted_pvalue"] * is_adjusted)
     return (
         {"Difference in AUC" if whole_curves else f"Difference ({level_of(options)})": difference}
         | tests
