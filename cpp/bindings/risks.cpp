@@ -9,11 +9,14 @@ namespace {
 
 const FieldNames kRiskSpread = sizes_and({"gini", "pietra", "scaled_brier"});
 const FieldNames kCalibration =
-    sizes_and({"obstacle", "expected", "brier", "brier_excess", "excess_variance", "shift",
-               "shift_variance", "intercept", "slope", "intercept_variance", "slope_variance",
-               "joint_wald", "given_deviance", "shifted_deviance", "fitted_deviance",
-               "certain_positives", "certain_negatives", "certain_failed"});
-const FieldNames kRiskBin{"size", "positives", "expected", "largest"};
+    sizes_and({"obstacle",           "expected",          "brier",
+               "brier_excess",       "excess_variance",   "shift",
+               "shift_variance",     "intercept",         "slope",
+               "intercept_variance", "slope_variance",    "joint_wald",
+               "given_deviance",     "shifted_deviance",  "fitted_deviance",
+               "certain_positives",  "certain_negatives", "certain_failed",
+               "observed",           "squared_risks",     "fourth_power_errors"});
+const FieldNames kRiskBin{"size", "weight", "positives", "expected", "largest"};
 
 py::tuple measure_risk_spread(const py::tuple& sample, const Execution& execution) {
   const Input input = read_sample(sample);
@@ -28,7 +31,11 @@ py::tuple measure_risk_spread(const py::tuple& sample, const Execution& executio
 }
 
 // The result is (fields, bins), with the fields of kRiskBin along the last axis of the bins.
-py::tuple calibration(const py::tuple& sample, const Execution& execution, std::uint16_t count) {
+// There are `count` bins of about equal weight, unless `cuts` lie between them.
+py::tuple calibration(const py::tuple& sample, const Execution& execution, std::uint16_t count,
+                      const std::optional<std::vector<double>>& cuts) {
+  if (count == 0 || (cuts && cuts->size() + 1 != count))
+    throw py::value_error("expected a bin, and one more for each cut");
   const Input input = read_sample(sample);
   const Fields fields(input, kCalibration.size());
   Buffer<RiskBin> bins(input.batch.vectors * count);
@@ -42,13 +49,29 @@ py::tuple calibration(const py::tuple& sample, const Execution& execution, std::
       return fields.set(vector, {});
     }
     const Risks risks(worker, vector.subjects, vector.scores[0].column);
-    bin_risks(worker, risks, count, own);
+    cuts ? bin_risks_at(worker, risks, *cuts, own) : bin_risks(worker, risks, count, own);
     const Calibration c = calibrate(worker, risks);
-    fields.set(vector, {double(c.obstacle), c.expected, c.brier, c.spiegelhalter,
-                        c.spiegelhalter_variance, c.shift, c.shift_variance, c.intercept, c.slope,
-                        c.intercept_variance, c.slope_variance, c.wald, c.deviances[0],
-                        c.deviances[1], c.deviances[2], double(c.certain.of[kPositive]),
-                        double(c.certain.of[kNegative]), double(c.certain_failed)});
+    fields.set(vector, {double(c.obstacle),
+                        c.expected,
+                        c.brier,
+                        c.spiegelhalter,
+                        c.spiegelhalter_variance,
+                        c.shift,
+                        c.shift_variance,
+                        c.intercept,
+                        c.slope,
+                        c.intercept_variance,
+                        c.slope_variance,
+                        c.wald,
+                        c.deviances[0],
+                        c.deviances[1],
+                        c.deviances[2],
+                        c.certain.of[kPositive],
+                        c.certain.of[kNegative],
+                        c.certain_failed,
+                        risks.totals.of[kPositive],
+                        c.squared_risks,
+                        c.fourth_power_errors});
   };
   execute(execution, input.batch, {std::ref(run), 25});
   std::vector<py::ssize_t> shape = input.shape;

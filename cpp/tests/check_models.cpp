@@ -99,7 +99,8 @@ void check_risks(std::size_t n, int kind) {
     }
     const double slack = 1e-8 * double(n) * (1 + std::abs(fit.slope));
     expect(fit.obstacle != Calibration::kNotConverged && binned == double(n) &&
-               total(fit.certain) == certain && risk_spread(worker, risks).gini >= 0 &&
+               fit.certain.of[0] + fit.certain.of[1] == double(certain) &&
+               risk_spread(worker, risks).gini >= 0 &&
                !(std::abs(sums[0]) + std::abs(sums[1]) > slack),
            "risks", n, kind);
   }

@@ -43,26 +43,38 @@ Risks without_certain(const Worker& worker, const Risks& risks, Calibration& res
   Counts kept{};
   worker.in_order(risks.size(), [&](std::size_t i) {
     const Class c = risks.classes[i];
-    ++(is_certain(i) ? result.certain : kept).of[c];
-    result.certain_failed += risks.values[i] == 1 - c;
+    if (!is_certain(i)) return void(++kept.of[c]);
+    result.certain.of[c] += risks.subjects(i);
+    if (risks.values[i] != c) result.certain_failed += risks.subjects(i);
   });
-  Risks rest(kept);
+  Risks rest(kept, risks.weights.data() != nullptr);
+  rest.frequencies = risks.frequencies;
+  rest.totals = {};
   std::size_t next = 0;
   worker.in_order(risks.size(), [&](std::size_t i) {
     if (is_certain(i)) return;
+    if (rest.weights.data()) rest.weights[next] = risks.weights[i];
+    rest.totals.of[risks.classes[i]] += risks.weight(i);
     rest.values[next] = risks.values[i];
     rest.classes[next++] = risks.classes[i];
   });
   return rest;
 }
 
+// An intercept, and one covariate unless that is null.
+LogisticModel model_of(const Risks& risks, const double* const* covariate, const double* offset) {
+  LogisticModel model{risks.classes.data(), risks.size(), covariate ? 2u : 1u, covariate, offset};
+  model.weights = risks.weights.data();
+  return model;
+}
+
 // `logits` are logit(risk) - centre, which keeps the information well conditioned.
 void fit_both(const Worker& worker, const Risks& risks, const double* logits, double centre,
               Calibration& result) {
-  const double share = risks.prevalence(), n = double(risks.size());
+  const double share = risks.prevalence(), n = risks.total_weight();
   const double null_deviance =
       -2 * n * (share * std::log(share) + (1 - share) * std::log1p(-share));
-  LogisticFitter fit(worker, {risks.classes.data(), risks.size(), 2, &logits, nullptr});
+  LogisticFitter fit(worker, model_of(risks, &logits, nullptr));
   const auto converges_from = [&](double intercept, double slope) {
     fit.start_at(std::array{intercept, slope});
     return fit.climb();
@@ -85,13 +97,12 @@ void fit_both(const Worker& worker, const Risks& risks, const double* logits, do
 void fit_models(const Worker& worker, const Risks& risks, const RiskRanges& ranges,
                 Calibration& result) {
   const std::size_t n = risks.size();
-  if (risks.positives == 0 || risks.positives == n)
-    return void(result.obstacle = Calibration::kOneClass);
+  if (std::ranges::min(risks.totals.of) == 0) return void(result.obstacle = Calibration::kOneClass);
   const Buffer<double> logits(n);
   worker.each_range(n, kPassRows, [&](std::size_t first, std::size_t count, const Worker&) {
     routines().logits(risks.values.data() + first, count, logits.data() + first);
   });
-  LogisticFitter shifted(worker, {risks.classes.data(), n, 1, nullptr, logits.data()});
+  LogisticFitter shifted(worker, model_of(risks, nullptr, logits.data()));
   shifted.start_at();
   result.deviances[0] = shifted.deviance();
   if (!shifted.climb()) return void(result.obstacle = Calibration::kNotConverged);
@@ -105,7 +116,8 @@ void fit_models(const Worker& worker, const Risks& risks, const RiskRanges& rang
   overlap[0] = std::ranges::max(ranges.low), overlap[1] = std::ranges::min(ranges.high);
   routines().logits(overlap.data(), 2, overlap.data());
   const double mean =
-      sum_rows(worker, n, [&](std::size_t i) { return Sums<1>{{logits[i]}}; }).of[0] / double(n);
+      weighted_sums(worker, risks, [&](std::size_t i) { return Sums<1>{{logits[i]}}; }).of[0] /
+      risks.total_weight();
   const double centre = std::min(std::max(mean, overlap[0]), overlap[1]);
   worker.in_order(n, [&](std::size_t i) { logits[i] -= centre; });
   fit_both(worker, risks, logits.data(), centre, result);
@@ -114,13 +126,15 @@ void fit_models(const Worker& worker, const Risks& risks, const RiskRanges& rang
 }  // namespace
 
 Calibration calibrate(const Worker& worker, const Risks& risks) {
-  const std::size_t n = risks.size();
-  const auto sums = sum_rows(worker, n, [&](std::size_t i) {
-    const double p = risks.values[i], error = risks.classes[i] - p, weight = 1 - 2 * p;
-    return Sums<4>{{p, error * error, error * weight, weight * weight * p * (1 - p)}};
+  const auto sums = weighted_sums(worker, risks, [&](std::size_t i) {
+    const double p = risks.values[i], error = risks.classes[i] - p, factor = 1 - 2 * p;
+    const double square = error * error;
+    return Sums<6>{
+        {p, square, error * factor, factor * factor * p * (1 - p), p * p, square * square}};
   });
-  Calibration result{Calibration::kNone, sums.of[0], sums.of[1] / double(n), sums.of[2],
-                     sums.of[3]};
+  Calibration result{Calibration::kNone, sums.of[0], sums.of[1] / risks.total_weight(),
+                     sums.of[2],         sums.of[3], sums.of[4],
+                     sums.of[5]};
   if (const RiskRanges ranges = ranges_of(worker, risks); ranges.least() > 0 && ranges.most() < 1) {
     fit_models(worker, risks, ranges, result);
   } else {

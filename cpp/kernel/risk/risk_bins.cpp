@@ -3,29 +3,55 @@
 namespace rankroc {
 namespace {
 
+struct SortedRisks {
+  const Risks& risks;
+  Ranking ranking;
+  Buffer<double> cumulative;
+
+  double weight_before(std::size_t place) const {
+    return cumulative.data() ? cumulative[place] : double(place);
+  }
+  // The place in [start, stop) whose row takes the cumulative weight beyond `weight`.
+  std::size_t place_of(double weight, std::size_t start, std::size_t stop) const {
+    const double* before = cumulative.data();
+    if (!before) return std::size_t(weight);
+    return std::upper_bound(before + start + 1, before + stop, weight) - before - 1;
+  }
+  // Whole subjects are not divided, so that frequencies give the bins of repeated rows.
+  double part_of(double weight, std::size_t parts, std::size_t of) const {
+    if (cumulative.data() && !risks.frequencies) return weight * double(parts) / double(of);
+    return double(std::uint64_t(weight) * parts / of);
+  }
+};
+
 // Places [start, stop) among the sorted risks, and the number of bins that they are to fill.
 struct Stretch {
   std::size_t start, stop, bins;
   bool divisible;  // It holds more than one distinct risk.
-
-  double rows_per_bin() const { return divisible ? double(stop - start) / double(bins) : 0; }
 };
 
 // Appends the stretch's bins. A border that falls within a tie group moves to its nearer end, so
 // there may be fewer than it asks for; but a divisible stretch that asks for several gets several.
-void divide(const Risks& risks, const Ranking& ranking, const Stretch& stretch,
-            std::vector<Stretch>& bins) {
-  const Row* order = ranking.order.data();
-  const auto risk_of = [&](Row row) { return risks.values[row]; };
+void divide(const SortedRisks& sorted, const Stretch& stretch, std::vector<Stretch>& bins) {
+  const Row* order = sorted.ranking.order.data();
+  const auto risk_of = [&](Row row) { return sorted.risks.values[row]; };
+  const double first = sorted.weight_before(stretch.start);
+  const double weight = sorted.weight_before(stretch.stop) - first;
   std::size_t start = stretch.start;
-  for (std::size_t bin = 1; bin <= stretch.bins; ++bin) {
-    std::size_t stop = stretch.start + (stretch.stop - stretch.start) * bin / stretch.bins;
-    if (stop <= start) continue;
-    if (ranking.marks[stop - 1] < kTieGroupEnd) {
-      const auto ties = std::ranges::equal_range(order + start, order + stretch.stop,
-                                                 risk_of(order[stop]), {}, risk_of);
-      const std::size_t before = ties.begin() - order, after = ties.end() - order;
-      stop = stop - before < after - stop ? before : after;
+  for (std::size_t bin = 1; bin <= stretch.bins && start < stretch.stop; ++bin) {
+    std::size_t stop = stretch.stop;
+    if (bin < stretch.bins) {
+      const double border = first + sorted.part_of(weight, bin, stretch.bins);
+      if (border <= sorted.weight_before(start)) continue;
+      stop = sorted.place_of(border, start, stretch.stop);
+      if (sorted.weight_before(stop) < border || sorted.ranking.marks[stop - 1] < kTieGroupEnd) {
+        const auto ties = std::ranges::equal_range(order + start, order + stretch.stop,
+                                                   risk_of(order[stop]), {}, risk_of);
+        const std::size_t before = ties.begin() - order, after = ties.end() - order;
+        const bool back =
+            border - sorted.weight_before(before) < sorted.weight_before(after) - border;
+        stop = back ? before : after;
+      }
     }
     if (stop == start) continue;
     bins.push_back({start, stop, 1, risk_of(order[start]) != risk_of(order[stop - 1])});
@@ -48,36 +74,69 @@ std::vector<Stretch> joined(const std::vector<Stretch>& bins) {
 }
 
 // As many bins as asked for, or one for each distinct risk if those are fewer.
-std::vector<Stretch> choose_bins(const Risks& risks, const Ranking& ranking, std::size_t count) {
+std::vector<Stretch> choose_bins(const SortedRisks& sorted, std::size_t count) {
+  const auto weight_per_bin = [&](const Stretch& stretch) {
+    const double weight = sorted.weight_before(stretch.stop) - sorted.weight_before(stretch.start);
+    return stretch.divisible ? weight / double(stretch.bins) : 0;
+  };
   std::vector<Stretch> bins;
   bins.reserve(count);
-  divide(risks, ranking, {0, risks.size(), count, true}, bins);
+  divide(sorted, {0, sorted.risks.size(), count, true}, bins);
   // Bins that ties leave over go to the fullest stretches. The first round evens out the rows
   // between large tie groups; later ones only split, so each gains a bin.
   for (bool first = true; bins.size() < count && std::ranges::any_of(bins, &Stretch::divisible);
        first = false) {
     std::vector<Stretch> stretches = first ? joined(bins) : bins;
     for (std::size_t given = bins.size(); given < count; ++given)
-      ++std::ranges::max_element(stretches, {}, &Stretch::rows_per_bin)->bins;
+      ++std::ranges::max_element(stretches, {}, weight_per_bin)->bins;
     bins.clear();
-    for (const Stretch& stretch : stretches) divide(risks, ranking, stretch, bins);
+    for (const Stretch& stretch : stretches) divide(sorted, stretch, bins);
+    if (!first && bins.size() == stretches.size()) break;  // The weights left are lost in rounding.
   }
   return bins;
+}
+
+RiskBin sum_bin(const Worker& worker, const SortedRisks& sorted, const Stretch& bin) {
+  const Risks& risks = sorted.risks;
+  const Row* rows = sorted.ranking.order.data() + bin.start;
+  const std::uint8_t* marks = sorted.ranking.marks.data() + bin.start;
+  const std::size_t size = bin.stop - bin.start;
+  const double largest = risks.values[rows[size - 1]];
+  if (!risks.weights.data()) {
+    const auto sums = sum_rows(worker, size, [&](std::size_t i) {
+      return Sums<2>{{double(marks[i] & kPositive), risks.values[rows[i]]}};
+    });
+    return {double(size), double(size), sums.of[0], sums.of[1], largest};
+  }
+  const auto sums = sum_rows(worker, size, [&](std::size_t i) {
+    const double weight = risks.weights[rows[i]];
+    return Sums<3>{{weight, weight * (marks[i] & kPositive), weight * risks.values[rows[i]]}};
+  });
+  return {risks.frequencies ? sums.of[0] : double(size), sums.of[0], sums.of[1], sums.of[2],
+          largest};
 }
 
 }  // namespace
 
 void bin_risks(const Worker& worker, const Risks& risks, std::size_t count, RiskBin* bins) {
-  const Ranking ranking = risks.ranking(worker);
+  SortedRisks sorted{risks, risks.ranking(worker), {}};
+  sorted.cumulative = risks.cumulative_weights(worker, sorted.ranking);
   std::fill_n(bins, count, RiskBin{});
-  for (const Stretch& bin : choose_bins(risks, ranking, count)) {
-    const std::size_t size = bin.stop - bin.start;
-    const auto sums = sum_rows(worker, size, [&, start = bin.start](std::size_t i) {
-      return Sums<2>{
-          {double(ranking.marks[start + i] & kPositive), risks.values[ranking.order[start + i]]}};
-    });
-    *bins++ = {double(size), sums.of[0], sums.of[1], risks.values[ranking.order[bin.stop - 1]]};
-  }
+  for (const Stretch& bin : choose_bins(sorted, count)) *bins++ = sum_bin(worker, sorted, bin);
+}
+
+void bin_risks_at(const Worker& worker, const Risks& risks, std::span<const double> cuts,
+                  RiskBin* bins) {
+  std::fill_n(bins, cuts.size() + 1, RiskBin{});
+  worker.in_order(risks.size(), [&](std::size_t i) {
+    const double risk = risks.values[i], weight = risks.weight(i);
+    RiskBin& bin = bins[std::ranges::upper_bound(cuts, risk) - cuts.begin()];
+    bin.size += risks.subjects(i);
+    bin.weight += weight;
+    bin.positives += weight * risks.classes[i];
+    bin.expected += weight * risk;
+    bin.largest = std::max(bin.largest, risk);
+  });
 }
 
 }  // namespace rankroc

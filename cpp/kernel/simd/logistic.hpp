@@ -48,6 +48,11 @@ RANKROC_INLINE F64 log_of(F64 x, double scale = 0) {
   return s * series<log_coefficient, 10>(s * s) + octaves * kLn2Low + octaves * kLn2High;
 }
 
+RANKROC_INLINE F64 log_of_one_plus(F64 x) {
+  const F64 lost = x - (1 + x - 1);
+  return log_of(1 + x) + lost / (1 + x);
+}
+
 inline void logits(const double* probabilities, std::size_t n, double* values) {
   for (std::size_t i = 0; i < n; i += kWideLanes) {
     const F64 p = load<F64>(probabilities + i);
@@ -158,6 +163,7 @@ struct alignas(64) Residuals {
 
 // Fills the residuals of up to a block of rows, with zeros to the end of the last group.
 // Returns their deviance.
+template <bool Weighted>
 inline double find_residuals(const LogisticModel& model, const double* coefficients,
                              std::size_t first, std::size_t n, Residuals& __restrict out) {
   // Each array holds a step's result until it gets its own, since short loops overlap better.
@@ -184,14 +190,20 @@ inline double find_residuals(const LogisticModel& model, const double* coefficie
       const F64 error = F64(load<U64>(log_odds + i) ^ sign);  // Log odds of the class not observed.
       const F64 odds = load<F64>(lesser_odds + i), likelier = 1 / (1 + odds);
       const F64 other = odds * likelier;
-      store(out.whole + i, -F64(U64(error > 0 ? F64{} + 1 : F64{}) ^ sign));
-      store(out.part + i, -F64(U64(error > 0 ? -other : other) ^ sign));
-      store(out.weight + i, other * likelier);
-      errors += error > 0 ? error : F64{};
-      excess = excess * (1 + odds) + odds;
+      F64 row_weight = F64{} + 1;
+      if constexpr (Weighted) {
+        row_weight = only_rows_below(n, i, load<F64>(model.weights + first + i));
+        errors += row_weight * (log_of_one_plus(odds) + (error > 0 ? error : F64{}));
+      } else {
+        errors += error > 0 ? error : F64{};
+        excess = excess * (1 + odds) + odds;
+      }
+      const F64 weighted_other = Weighted ? other * row_weight : other;
+      store(out.whole + i, -F64(U64(error > 0 ? row_weight : F64{}) ^ sign));
+      store(out.part + i, -F64(U64(error > 0 ? -weighted_other : weighted_other) ^ sign));
+      store(out.weight + i, weighted_other * likelier);
     }
-    const F64 lost = excess - (1 + excess - 1);  // Makes up log1p.
-    deviances[v] = log_of(1 + excess) + lost / (1 + excess) + errors;
+    deviances[v] = log_of_one_plus(excess) + errors;
   }
   return 2 * sum(joined(deviances));
 }
@@ -333,7 +345,9 @@ inline void logistic_sums(const LogisticModel& model, const double* coefficients
   for (const std::size_t stop = first + n; first < stop; first += kLogisticBlock) {
     const std::size_t rows = min(kLogisticBlock, stop - first);
     const TermBlock<double> block{model.covariates, terms, first, rows};
-    sums[size - 1] += find_residuals(model, coefficients, first, rows, residuals);
+    sums[size - 1] += model.weights
+                          ? find_residuals<true>(model, coefficients, first, rows, residuals)
+                          : find_residuals<false>(model, coefficients, first, rows, residuals);
     each_tile(block, [&](std::size_t j, std::size_t end, const double* const* columns) {
       add_products<F64, false, kTermTile, double>(nullptr, {residuals.whole, residuals.part},
                                                   columns, end - j, rows, sums + j, terms);

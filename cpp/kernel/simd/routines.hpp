@@ -110,7 +110,8 @@ struct LogisticModel {
   // The covariates in single precision. If given, the information is summed from them, at twice the
   // speed. The score and the deviance never are, so the maximum stays where it is.
   const float* const* rough_covariates = nullptr;
-  Upcoming* upcoming = nullptr;  // Only for a model that one thread evaluates.
+  Upcoming* upcoming = nullptr;     // Only for a model that one thread evaluates.
+  const double* weights = nullptr;  // Each row's factor in the log likelihood, if not 1.
 };
 
 // Logistic sums are lines of `terms` numbers: the score in two parts, the information, which is

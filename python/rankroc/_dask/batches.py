@@ -83,15 +83,47 @@ def lazily(function: Callable[..., Any], arguments: Mapping[str, Any]) -> Any:
         options["rng"] = streams_from(arguments["rng"], len(samples))
     if not isinstance(template, VectorResult):
         return _map_vectors(function, samples, options, np.dtype(float))
-    fields: list[Any] = [(key, getattr(template, key).dtype) for key in template._vector_fields()]
-    if all(array.ndim == 1 for sample in samples for array in sample.values()):
+    single = all(array.ndim == 1 for sample in samples for array in sample.values())
+    dtype = _packed_type(template, single, bool(design.get("n_clusters")))
+    return _unpacked(template, _map_vectors(function, samples, options, dtype), design)
+
+
+def _packed_type(template: VectorResult, single: bool, clustered: bool) -> np.dtype[Any]:
+    """Return a record of what differs between vectors, with a record for each inner result."""
+    fields: list[Any] = []
+    for key, value in vars(template).items():
+        if isinstance(value, VectorResult):
+            fields.append((key, _packed_type(value, single, clustered)))
+        elif isinstance(value, np.ndarray) and value.shape[:1] == (0,):
+            fields.append((key, value.dtype, value.shape[1:]))
+    if single:
         # For one vector, the method, the number of clusters and the replicates are lazy too.
         fields += [("method", "U32")] * hasattr(template, "method")
-        fields += [("n_clusters", int)] * bool(design.get("n_clusters"))
+        fields += [("n_clusters", int)] * (clustered and hasattr(template, "n_clusters"))
         if isinstance(template, Estimate) and template.n_resamples:
             fields.append(("replicates", float, (template.n_resamples,)))
-    blocks = _map_vectors(function, samples, options, np.dtype(fields))
-    return template._of(vars(template) | design | {key: blocks[key] for key, *_ in fields})
+    return np.dtype(fields)
+
+
+def _unpacked(template: VectorResult, blocks: da.Array, design: dict[str, object]) -> VectorResult:
+    values = vars(template) | {key: n for key, n in design.items() if hasattr(template, key)}
+    for key in blocks.dtype.names:
+        inner = values.get(key)
+        own = blocks[key]
+        values[key] = _unpacked(inner, own, design) if isinstance(inner, VectorResult) else own
+    return template._of(values)
+
+
+def _pack(result: Result, packed: Array) -> None:
+    for key in packed.dtype.names or ():
+        value = getattr(result, key)
+        if isinstance(value, Result):
+            _pack(value, packed[key])
+        elif packed.ndim == 0 and np.ndim(value) == 1:  # One vector's curve leaves out empty bins.
+            packed[key] = np.nan if value.dtype.kind == "f" else 0
+            packed[key][: len(value)] = value
+        else:
+            packed[key] = value
 
 
 def _read_keys(
@@ -260,6 +292,5 @@ def _run_block(
     if not isinstance(result, Result):
         return np.asarray(result)
     packed = np.empty(tuple(map(len, places)), dtype)
-    for key in dtype.names or ():
-        packed[key] = getattr(result, key)
+    _pack(result, packed)
     return packed

@@ -123,9 +123,7 @@ def call_limits(ratio: Ratio, marker: CallMoments, df: Numbers, tail: float) -> 
     if ratio.is_proportion:
         moments, size = marker.moments, denominator_size(ratio, marker)
         variance = moments.variance if marker.has_design else None
-        limits = _proportion_limits(
-            moments.estimate, where(size > 0, size, NAN), variance, df, tail
-        )
+        limits = proportion_limits(moments.estimate, where(size > 0, size, NAN), variance, df, tail)
         return _open_where(size == 0, limits)
     (tp, fn, fp, tn), variances = marker.cells, marker.rate_variances or (None, None)
     if ratio.of_rates:
@@ -135,7 +133,7 @@ def call_limits(ratio: Ratio, marker: CallMoments, df: Numbers, tail: float) -> 
         shares, sizes = (tp / total, fp / total), (denominator_size(ratio, marker),) * 2
     rates = []
     for share, size, variance in zip(shares, sizes, variances, strict=False):
-        low, high = _proportion_limits(share, size, variance, df, tail)
+        low, high = proportion_limits(share, size, variance, df, tail)
         rates.append(Rate(share, greater(share - low, 0.0), greater(high - share, 0.0)))
     if not ratio.of_rates:
         return _of_net(ratio, rates[0], rates[1], marker)
@@ -165,11 +163,11 @@ def _f_score_limits(ratio: Ratio, marker: CallMoments, df: Numbers, tail: float)
     divisor = 1 - score + k * score
     share, variance = k * score / divisor, variance * (k / divisor**2) ** 2
     size = denominator_size(ratio, marker) * divisor / k
-    limits = _proportion_limits(share, size, variance, df, tail)
+    limits = proportion_limits(share, size, variance, df, tail)
     return Limits(*(end / (end + k * (1 - end)) for end in limits))
 
 
-def _proportion_limits(
+def proportion_limits(
     share: Numbers, size: Numbers, variance: Numbers | None, df: Numbers, tail: float
 ) -> Limits:
     """Under a design, take the size that the variance implies, shrunk towards the given one."""

@@ -12,6 +12,7 @@ from rankroc._inputs.samples import Sample
 from rankroc._types import Data
 
 ARGUMENTS = ("y_true", "y_prob", "sample_weight")
+MOST_BINS = 1000
 
 
 def probability_sample(
@@ -19,6 +20,11 @@ def probability_sample(
 ) -> Sample:
     """Check all but the range of the probabilities, which the kernel checks as it reads them."""
     sample = make_sample(ARGUMENTS, (y_true, y_prob), None, pos_label, "higher", nan_policy, axis)
+    return as_probabilities(sample)
+
+
+def as_probabilities(sample: Sample) -> Sample:
+    """Take the scores of a sample that was read with ARGUMENTS for the numbers that they are."""
     if sample.source is None:
         return sample
     given = sample.source.arguments["y_prob"]
@@ -55,6 +61,31 @@ def checked_probabilities(values: Values, name: str, higher: bool, purpose: str)
     if not plainly_in_range and (error := range_error(numbers, name)):
         raise error
     return numbers
+
+
+def read_cuts(bin_edges: Any, sample: Sample) -> list[float]:
+    """Return the edges that lie between bins, as precise as the probabilities are."""
+    try:
+        edges = np.asarray(bin_edges, np.float64)
+    except (TypeError, ValueError):
+        raise TypeError("bin_edges must hold numbers, such as [0.05, 0.1, 0.2]") from None
+    if edges.ndim != 1 or not edges.size:
+        raise ValueError(
+            "bin_edges must be a list of risks, such as [0.05, 0.1, 0.2]; "
+            "for a number of bins pass n_bins"
+        )
+    if (bad := edges[~((edges >= 0) & (edges <= 1))]).size:
+        raise ValueError(f"bin_edges holds {bad[0]}; pass risks from 0 to 1, not percentages")
+    if (edges[1:] <= edges[:-1]).any():
+        raise ValueError("bin_edges must increase; sort them, and give each once")
+    cuts = edges[(edges > 0) & (edges < 1)]
+    if len(cuts) >= MOST_BINS:
+        raise ValueError(f"bin_edges makes {len(cuts) + 1:,} bins; pass at most {MOST_BINS:,}")
+    # In single precision 0.7 is below the edge 0.7, and would fall in the bin before.
+    risks = sample.scores[0]
+    dtype = np.result_type(*{x.dtype for x in risks}) if isinstance(risks, tuple) else risks.dtype
+    rounded = cuts.astype(dtype) if dtype.kind == "f" and dtype.itemsize < 8 else cuts
+    return [float(cut) for cut in np.where(rounded > 0, rounded, cuts)]
 
 
 def _as_probabilities(values: Values, name: str = "y_prob") -> Values:

@@ -238,10 +238,10 @@ def risk_spread(sample: Sample, execution: Execution) -> RiskSpreadFields:
 
 
 def calibration(
-    sample: Sample, n_bins: int, execution: Execution
+    sample: Sample, n_bins: int, cuts: list[float] | None, execution: Execution
 ) -> tuple[CalibrationFields, RiskBins]:
     """Check each vector of risks against the outcomes."""
-    fields, bins = run(_core.calibration, sample, execution, n_bins)
+    fields, bins = run(_core.calibration, sample, execution, n_bins, cuts)
     return CalibrationFields(*fields), RiskBins._make(bins.transpose(-1, *range(bins.ndim - 1)))
 
 

@@ -292,12 +292,16 @@ class CalibrationFields(NamedTuple):
     certain_positives: Numbers  # With a risk of exactly 0 or 1.
     certain_negatives: Numbers
     certain_failed: Numbers
+    observed: Numbers  # The positives' weight. Sampling weights are scaled to a mean of 1.
+    squared_risks: Numbers
+    fourth_power_errors: Numbers
 
 
 class RiskBins(NamedTuple):
-    """Bins of ascending risk along the last axis. Empty ones come last."""
+    """Bins of ascending risk along the last axis. Any may be empty."""
 
-    size: Floats
+    size: Floats  # In subjects. The next three are sums of weights.
+    weight: Floats
     positives: Floats
     expected: Floats
     largest: Floats

@@ -68,13 +68,27 @@ class VectorResult(Result):
 
     def compute(self, **options: Any) -> Self:
         """Return the result with all its Dask arrays computed at once. The options are Dask's."""
+        lazy = self._lazy_fields()
+        return self._filled(sys.modules["dask"].compute(lazy, **options)[0]) if lazy else self
+
+    def _lazy_fields(self) -> dict[str, Any]:
+        """Return the Dask arrays, and a dictionary for each inner result that has some."""
         lazy = {key: value for key, value in vars(self).items() if is_lazy(value)}
-        if not lazy:
-            return self
-        (computed,) = sys.modules["dask"].compute(lazy, **options)
-        return self._of(
-            vars(self) | {k: v if np.ndim(v) else v.item() for k, v in computed.items()}
-        )
+        inner = {k: v._lazy_fields() for k, v in vars(self).items() if isinstance(v, VectorResult)}
+        return lazy | {key: own for key, own in inner.items() if own}
+
+    def _filled(self, computed: dict[str, Any]) -> Self:
+        values = dict(vars(self))
+        for key, value in computed.items():
+            if isinstance(value, dict):
+                values[key] = values[key]._filled(value)
+            else:
+                values[key] = value if np.ndim(value) else value.item()
+        return self._of(values)._computed()
+
+    def _computed(self) -> Self:
+        """Return a result that was lazy as a call on arrays in memory would give it."""
+        return self
 
     def to_dict(self) -> dict[str, Any]:
         """Return columns with a row per vector, for `pandas.DataFrame` or `polars.DataFrame`."""

@@ -1,7 +1,8 @@
 """The calibration and the spread of predicted probabilities."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 from rankroc._extras import draw
 from rankroc._results import text
@@ -12,6 +13,7 @@ from rankroc._types import Array, Value
 
 CERTAIN = ("n_certain", "n_certain_failed")
 DISTANCES = ("ici", "e50", "e90")
+SPREAD_NAMES = {"gini": "Gini", "pietra": "Pietra", "scaled_brier": "Scaled Brier"}
 # The fits in a printed table, by their keys in Calibration.to_dict().
 FIT_HEADINGS = {
     "intercept_in_the_large": "in_the_large",
@@ -32,6 +34,9 @@ class CalibrationTest(VectorResult):
         A chi-square; for Spiegelhalter's test a two-sided z, with infinite `df`.
     hypothesis, method
         In words.
+    design_df
+        Under sampling weights, clusters or strata, the degrees of freedom of the variance, which
+        the p-value allows for through t or F. Otherwise None.
     """
 
     statistic: Value
@@ -39,14 +44,18 @@ class CalibrationTest(VectorResult):
     pvalue: Value
     hypothesis: str
     method: str
+    design_df: Value = None
 
     shown: ClassVar = ("statistic", "pvalue")
-    per_vector: ClassVar = shown
+    per_vector: ClassVar = (*shown, "design_df")
 
     def _sentence(self) -> str:
         symbol = f"chi-square({self.df})" if self.df <= 2 else "z"
         value = f"{symbol} = {self.statistic:.2f}, " * (self.pvalue == self.pvalue)
-        return f"{self.hypothesis}: {value}{text.pvalue(self.pvalue)} ({text.method(self.method)})"
+        method = text.method(self.method)
+        if self.design_df is not None and self.design_df < float("inf"):
+            method += f", {self.design_df:.1f} design df"
+        return f"{self.hypothesis}: {value}{text.pvalue(self.pvalue)} ({method})"
 
     def _title(self) -> str:
         return f"{self.hypothesis} ({text.method(self.method)})"
@@ -54,18 +63,18 @@ class CalibrationTest(VectorResult):
 
 @dataclass(frozen=True, repr=False, eq=False)
 class CalibrationCurve(VectorResult):
-    """Observed against predicted risk, in bins of about equal size.
+    """Observed against predicted risk, in bins of about equal weight or between chosen edges.
 
-    Tied predictions share a bin. There are fewer bins than asked for only if there are fewer
-    distinct predictions. One vector has only the bins that hold subjects. A batch has all of them
-    on the last axis of each field, with NaN in the empty ones.
+    Tied predictions share a bin, so few distinct predictions make few bins. One vector has only the
+    bins that hold subjects. A batch has all of them on the last axis of each field, with NaN in the
+    empty ones.
 
     Attributes
     ----------
     predicted, observed
         Each bin's mean prediction, and its share of positives.
     low, high, confidence_level
-        Wilson's limits for that share.
+        Wilson's limits for that share. Under a design they rest on its variance there.
     n
         The subjects in the bin.
     names
@@ -95,6 +104,12 @@ class CalibrationCurve(VectorResult):
         vectors = filled.nonzero()[0] // self.n.shape[-1]
         return {"name": [self.names[k] for k in vectors] if self.names else vectors} | columns
 
+    def _computed(self) -> Self:
+        """Drop one vector's empty bins, which kept the shape of its lazy fields known."""
+        if self.n.ndim > 1:
+            return self
+        return self._of(vars(self) | {key: getattr(self, key)[self.n > 0] for key in self.shown})
+
     def _title(self) -> str:
         return f"Calibration curve with {text.level(self.confidence_level, 'two-sided')} (Wilson)"
 
@@ -120,6 +135,8 @@ class Calibration(VectorResult):
         latter is not Wu and Lee's measure of that name, which is in `RiskSpread`.
     observed_over_expected
         The number of positives over the sum of the predictions.
+    observed_over_expected_interval
+        That ratio with its standard error and limits. None in a result stored by release 0.1.0.
     curve
         The points of a calibration plot.
     n_positives, n_negatives, n_omitted
@@ -132,6 +149,8 @@ class Calibration(VectorResult):
     ici, e50, e90
         The mean, median and 90th percentile of the distance between a subject's risk and that
         curve (Austin and Steyerberg, Stat Med 2019; 38: 4051-4065), or None without it.
+    weight_type, n_clusters, n_strata
+        What any weights stand for, and the design's sizes.
     """
 
     intercept: Estimate
@@ -154,6 +173,10 @@ class Calibration(VectorResult):
     ici: Value = None
     e50: Value = None
     e90: Value = None
+    observed_over_expected_interval: Estimate | None = None
+    weight_type: str | None = None
+    n_clusters: int | None = None
+    n_strata: int | None = None
 
     shown: ClassVar = ("brier", "observed_over_expected")
     per_vector: ClassVar = (
@@ -184,7 +207,7 @@ class Calibration(VectorResult):
             for part in CalibrationTest.shown:
                 name = f"{key.removesuffix('_test')}_{part}"
                 columns[name] = flat(getattr(getattr(self, key), part))
-        return columns | plain
+        return columns | plain | _interval_columns(self, self.shown)
 
     def _shown_columns(self) -> dict[str, Any]:
         columns = self.to_dict()
@@ -199,7 +222,7 @@ class Calibration(VectorResult):
             str(self.joint_test),
             f"Brier score {self.brier:.3g} (scaled {self.scaled_brier:.3f}), "
             f"observed over expected {self.observed_over_expected:.3f} "
-            f"({text.sizes(self.n_positives, self.n_negatives, self.n_omitted)})",
+            f"{_setting(self)}",
         ]
         if self.ici is not None and self.ici == self.ici:
             lines.append(
@@ -246,6 +269,10 @@ class RiskSpread(VectorResult):
         The mean squared difference between a risk and the prevalence, over v.
     n_positives, n_negatives, n_omitted
         The rows used, and those dropped as missing.
+    gini_interval, pietra_interval, scaled_brier_interval
+        Each measure with its standard error and limits, or None if there are no intervals.
+    weight_type, n_clusters, n_strata
+        What any weights stand for, and the design's sizes.
     """
 
     gini: Value
@@ -254,16 +281,46 @@ class RiskSpread(VectorResult):
     n_positives: Value
     n_negatives: Value
     n_omitted: Value
+    gini_interval: Estimate | None = None
+    pietra_interval: Estimate | None = None
+    scaled_brier_interval: Estimate | None = None
+    weight_type: str | None = None
+    n_clusters: int | None = None
+    n_strata: int | None = None
 
-    shown: ClassVar = ("gini", "pietra", "scaled_brier")
+    shown: ClassVar = tuple(SPREAD_NAMES)
     per_vector: ClassVar = (*shown, *SIZES)
 
+    def to_dict(self) -> dict[str, Any]:
+        """Return columns with a row per vector, with the limits if there are any."""
+        return super().to_dict() | _interval_columns(self, self.shown)
+
     def _sentence(self) -> str:
-        sizes = text.sizes(self.n_positives, self.n_negatives, self.n_omitted)
-        return (
-            f"{self._title()}: Gini {self.gini:.3f}, Pietra {self.pietra:.3f}, "
-            f"scaled Brier {self.scaled_brier:.3f} ({sizes})"
-        )
+        if self.gini_interval is None:
+            return (
+                f"{self._title()}: Gini {self.gini:.3f}, Pietra {self.pietra:.3f}, "
+                f"scaled Brier {self.scaled_brier:.3f} {_setting(self)}"
+            )
+        each = (getattr(self, f"{key}_interval") for key in self.shown)
+        lines = [f"{one.name} {one._figures()}" for one in each]
+        return "\n".join([f"{self._title()} {_setting(self)}", *lines])
 
     def _title(self) -> str:
         return "Wu and Lee's spread of predicted risks"
+
+
+def _setting(result: Calibration | RiskSpread) -> str:
+    return text.brackets(
+        text.sizes(result.n_positives, result.n_negatives, result.n_omitted),
+        text.design(result.weight_type, result.n_clusters, result.n_strata),
+    )
+
+
+def _interval_columns(result: Calibration | RiskSpread, keys: Sequence[str]) -> dict[str, Any]:
+    """Return the standard error and the limits of those fields that have them."""
+    return {
+        f"{key}_{part}": flat(getattr(interval, part))
+        for key in keys
+        if (interval := getattr(result, f"{key}_interval", None)) is not None
+        for part in ("standard_error", "low", "high")
+    }

@@ -24,6 +24,8 @@ METHOD_NAMES = {
     "binomial-unrounded": "binomial, unrounded",
     "wald": "Wald",
     "likelihood-ratio": "likelihood ratio",
+    "rao-scott": "Rao and Scott's likelihood ratio",
+    "log-t": "Student's t on the log scale",
     "spiegelhalter": "Spiegelhalter",
     "wilson": "Wilson",
     "clopper-pearson": "Clopper-Pearson",

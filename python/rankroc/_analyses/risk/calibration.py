@@ -2,31 +2,34 @@
 
 from typing import Any
 
-import numpy as np
-
 from rankroc import _core
-from rankroc._analyses.fields import estimate_fields, size_fields
+from rankroc._analyses.accepts_dask import accepts_dask
+from rankroc._analyses.fields import cohort_fields, size_fields
+from rankroc._analyses.risk.arguments import read_risks
+from rankroc._analyses.risk.binned_curve import binned_curve
+from rankroc._analyses.risk.calibration_tests import calibration_tests
 from rankroc._analyses.risk.smooth_curve import smooth_fields
 from rankroc._design.cohorts import Cohort
-from rankroc._design.degrees_of_freedom import NORMAL
-from rankroc._design.moments import Moments, Sizes
-from rankroc._inference.distributions import normal_quantile, pvalue
-from rankroc._inference.interval_methods import Interval
-from rankroc._inference.scales import wald_limits, wilson_limits
-from rankroc._inputs.options import Confidence, choice, count_of, read_confidence
-from rankroc._inputs.probabilities import probability_sample
+from rankroc._design.design import DesignKeys
+from rankroc._design.moments import Sizes
+from rankroc._inference.call_limits import proportion_limits
+from rankroc._inference.distributions import quantile
+from rankroc._inference.scales import Limits
+from rankroc._inputs.options import choice, count_of, read_confidence
+from rankroc._inputs.probabilities import MOST_BINS, read_cuts
 from rankroc._inputs.samples import Sample
 from rankroc._kernel import calls
-from rankroc._kernel.execution import Execution
+from rankroc._kernel.calls import CalibrationFields
+from rankroc._kernel.execution import Execution, execution_of
 from rankroc._results.base import finish
 from rankroc._results.estimates import Estimate
-from rankroc._results.risks import Calibration, CalibrationCurve, CalibrationTest
-from rankroc._scalars import INF, NAN, clip, counts, special, sqrt, where
-from rankroc._types import Data, Flags, NanPolicy, Numbers
+from rankroc._results.risks import Calibration
+from rankroc._scalars import INF, NAN, counts, greater, sqrt, where
+from rankroc._statistics.calibration import CalibrationMoments, design_moments, model_moments
+from rankroc._types import Data, NanPolicy, Numbers, WeightType
 from rankroc._warnings import warn_where
 
 TESTS = ("likelihood-ratio", "wald")
-MOST_BINS = 1000
 OBSTACLES = {
     _core.Obstacle.ONE_CLASS: "one class is absent, or has only risks of exactly 0 or 1, so the "
     "intercepts and the slope are NaN",
@@ -40,17 +43,26 @@ REFUTED = (
     "a risk of exactly 0 or 1 failed, which refutes calibration, so the tests of the intercept and "
     "the slope reject; if that comes from rounding, pass the unrounded probabilities"
 )
+ONE_UNIT = "the rows in use lie in one cluster, so the intervals and tests are NaN"
+ONE_SUBJECT: Numbers = 1.0
 
 
+@accepts_dask
 def calibration(
     y_true: Data,
     y_prob: Data,
     *,
     test: str = "likelihood-ratio",
     confidence_level: float = 0.95,
-    n_bins: int = 10,
+    n_bins: int | None = None,
+    bin_edges: Data | None = None,
     smooth: bool | None = None,
     pos_label: Any = None,
+    sample_weight: Data | None = None,
+    weight_type: WeightType | None = None,
+    cluster: Data | None = None,
+    strata: Data | None = None,
+    folds: Data | None = None,
     nan_policy: NanPolicy = "raise",
     axis: int | None = None,
     workers: int | None = None,
@@ -70,14 +82,22 @@ def calibration(
     y_prob
         The predicted probability of the positive class, on data that the model has not seen.
     test
-        "likelihood-ratio" or "wald". The intervals are Wald's under both.
+        "likelihood-ratio" or "wald". The coefficients' intervals are Wald's under both. Under a
+        design, the likelihood ratio has the correction of Rao and Scott (Ann Stat 1984; 12: 46-60).
     confidence_level
-        Of the intercepts, the slope and the curve.
+        Of every interval.
     n_bins
-        How many points the calibration curve has at most.
+        How many bins of about equal weight the calibration curve has at most: 10 by default.
+    bin_edges
+        In place of `n_bins`, increasing risks at which a new bin starts. The first bin starts at 0
+        and the last ends at 1, whether or not those are given.
     smooth
         Whether to fit the smooth curve, which `ici`, `e50` and `e90` need too. By default it is
         fitted for one vector and for named columns, but not for a batch in an array.
+    sample_weight, weight_type, cluster, strata
+        As for `auc_interval`. Sampling weights, clusters and strata give sandwich variances.
+    folds
+        Refused: the fits cannot allow for overlapping training sets.
 
     Returns
     -------
@@ -90,103 +110,142 @@ def calibration(
     >>> result.slope
     Calibration slope 1.465, 95% CI -0.775 to 3.706 (Wald; 3 positives, 3 negatives)
     """
-    wald = choice(test, "test", TESTS) == "wald"
-    confidence = read_confidence(confidence_level)
-    n_bins = count_of(n_bins, "n_bins", most=MOST_BINS)
-    sample = probability_sample(y_true, y_prob, pos_label, nan_policy, axis)
-    fit, bins = calls.calibration(sample, n_bins, Execution(workers, progress))
-    m, n, expected, brier = fit.n_positives, fit.n_negatives, fit.expected, fit.brier
-    shift, shift_variance, slope, slope_variance = (
-        fit.shift,
-        fit.shift_variance,
-        fit.slope,
-        fit.slope_variance,
+    choice(test, "test", TESTS)
+    confidence, execution = read_confidence(confidence_level), execution_of(workers, progress)
+    keys = DesignKeys(cluster, strata, folds)
+    cohort = read_risks(
+        "calibration",
+        (y_true, y_prob),
+        sample_weight,
+        weight_type,
+        keys,
+        pos_label,
+        nan_policy,
+        axis,
     )
-    as_given, shifted, fitted = fit.given_deviance, fit.shifted_deviance, fit.fitted_deviance
+    sample = cohort.sample
+    fit, bins = calls.calibration(sample, *_read_bins(n_bins, bin_edges, sample), execution)
+    m, n = fit.n_positives, fit.n_negatives
     # The kernel leaves these NaN where it has judged no row.
     certain_positives, certain_negatives, failed = (
         where(count > 0, count, 0.0)
         for count in (fit.certain_positives, fit.certain_negatives, fit.certain_failed)
     )
-    refuted = failed > 0
-    if nan_policy == "omit":
-        _report_empty(m + n == 0, sample)
+    _report_obstacles(fit, failed, sample, nan_policy)
+    if cohort.is_exchangeable:
+        moments, subject_weight = model_moments(fit), ONE_SUBJECT
+    else:
+        moments = design_moments(fit, bins, cohort, execution)
+        subject_weight = _heavy_weight(fit, cohort, execution)
+        warn_where((moments.shift != moments.shift) & (fit.shift == fit.shift), ONE_UNIT)
+    sizes = Sizes(m, n, fit.n_omitted, (), moments.n_units)
+    design, all_rows = cohort_fields(cohort, sizes), size_fields(sizes)
+    fitted_rows = size_fields(
+        Sizes(m - certain_positives, n - certain_negatives, fit.n_omitted, ())
+    )
+    shared = {"confidence_level": confidence.level, "alternative": "two-sided", **design}
+    critical = quantile(confidence.tail, moments.df)
+
+    def estimate(
+        name: str,
+        value: Numbers,
+        error: Numbers,
+        limits: Limits,
+        method: str,
+        rows: dict[str, object],
+    ) -> Estimate:
+        own = {"estimate": value, "standard_error": error, "low": limits.low, "high": limits.high}
+        return finish(
+            Estimate._of({**own, "method": method, "name": name, **shared, **rows}), sample
+        )
+
+    def coefficient(name: str, value: Numbers, variance: Numbers) -> Estimate:
+        error = sqrt(variance)
+        limits = Limits(value - critical * error, value + critical * error)
+        return estimate(name, value, error, limits, "wald", fitted_rows)
+
+    ratio = fit.observed / where(fit.expected == 0, NAN, fit.expected)
+    ratio = where((fit.expected == 0) & (m > 0), INF, ratio)
+    ratio_limits = _ratio_limits(fit, moments, subject_weight, confidence.tail)
+    total = where(m * n > 0, m + n, NAN)
+    variance = fit.observed / total * ((total - fit.observed) / total)
+    tests = calibration_tests(fit, moments, test, failed > 0)
+    is_plain = sample.weights is None and cohort.is_exchangeable
+    result = {
+        "intercept": coefficient("Calibration intercept", fit.intercept, moments.intercept),
+        "slope": coefficient("Calibration slope", fit.slope, moments.slope),
+        "intercept_in_the_large": coefficient("Intercept at slope 1", fit.shift, moments.shift),
+        **{key: finish(one, sample) for key, one in tests.items()},
+        "brier": fit.brier,
+        "scaled_brier": 1 - fit.brier / where(variance > 0, variance, NAN),
+        "observed_over_expected": ratio,
+        "observed_over_expected_interval": estimate(
+            "Observed over expected",
+            ratio,
+            sqrt(moments.ratio),
+            ratio_limits,
+            "modified-wilson",
+            all_rows,
+        ),
+        "curve": binned_curve(bins, moments, subject_weight, confidence, sample),
+        "n_certain": counts(certain_positives + certain_negatives),
+        "n_certain_failed": counts(failed),
+        **smooth_fields(cohort, smooth if is_plain else False, confidence, execution),
+    }
+    return finish(Calibration._of(result | all_rows | design), sample)
+
+
+def _read_bins(
+    n_bins: int | None, bin_edges: Any, sample: Sample
+) -> tuple[int, list[float] | None]:
+    """Return the number of bins, and the cuts between them if the caller chose those."""
+    if bin_edges is None:
+        return 10 if n_bins is None else count_of(n_bins, "n_bins", most=MOST_BINS), None
+    if n_bins is not None:
+        raise ValueError("n_bins and bin_edges both set the bins; pass one of them")
+    cuts = read_cuts(bin_edges, sample)
+    return len(cuts) + 1, cuts
+
+
+def _report_obstacles(
+    fit: CalibrationFields, failed: Numbers, sample: Sample, nan_policy: NanPolicy
+) -> None:
+    if nan_policy == "omit" or sample.weights is not None:
+        empty = fit.n_positives + fit.n_negatives == 0
+        if nan_policy == "propagate":
+            empty &= fit.n_omitted == 0
+        weighted = sample.weights is not None
+        message = "every row lacks y_true or y_prob" + ", or has no weight" * weighted
+        if not sample.shape and empty:
+            raise ValueError(
+                f"{message}; pass at least one row that has {'all three' if weighted else 'both'}"
+            )
+        warn_where(empty, f"{message}, which gives NaN")
     for obstacle, message in OBSTACLES.items():
         warn_where(fit.obstacle == obstacle, message)
-    warn_where(refuted, REFUTED)
+    warn_where(failed > 0, REFUTED)
     warn_where(
         (fit.excess_variance == 0) & (failed == 0),
         "y_prob holds only 0, 0.5 or 1, so Spiegelhalter's z is NaN",
     )
-    fitted_sizes = Sizes(m - certain_positives, n - certain_negatives, fit.n_omitted, ())
-
-    def estimate(name: str, value: Numbers, variance: Numbers) -> Estimate:
-        moments = Moments(value, variance, NORMAL, fitted_sizes)
-        interval = Interval(moments, wald_limits(moments, confidence.tail))
-        return finish(Estimate._of(estimate_fields(interval, name, "wald", confidence)), sample)
-
-    def chi_square(hypothesis: str, df: int, by_wald: Numbers, drop: Numbers) -> CalibrationTest:
-        # A risk of 0 or 1 that was wrong has likelihood 0 under each null hypothesis.
-        value = where(refuted, INF, by_wald if wald else clip(drop, 0.0, INF))
-        p = pvalue(sqrt(value), NORMAL, "two-sided") if df == 1 else special("chdtrc", 2.0, value)
-        return _test(sample, value, df, p, hypothesis, test)
-
-    score = fit.brier_excess / sqrt(where(fit.excess_variance > 0, fit.excess_variance, NAN))
-    score = where(refuted & (fit.excess_variance == 0), INF, score)
-    ratio = m / where(expected == 0, NAN, expected)
-    total = where(m * n > 0, m + n, NAN)
-    result = {
-        "intercept": estimate("Calibration intercept", fit.intercept, fit.intercept_variance),
-        "slope": estimate("Calibration slope", slope, slope_variance),
-        "intercept_in_the_large": estimate("Intercept at slope 1", shift, shift_variance),
-        "slope_test": chi_square("Slope 1", 1, (slope - 1) ** 2 / slope_variance, shifted - fitted),
-        "intercept_test": chi_square(
-            "Intercept 0 at slope 1", 1, shift**2 / shift_variance, as_given - shifted
-        ),
-        "joint_test": chi_square("Intercept 0 and slope 1", 2, fit.joint_wald, as_given - fitted),
-        "spiegelhalter": _test(
-            sample, score, INF, pvalue(score, NORMAL, "two-sided"), "Risks right", "spiegelhalter"
-        ),
-        "brier": brier,
-        "scaled_brier": 1 - brier / (m / total * (n / total)),
-        "observed_over_expected": where((expected == 0) & (m > 0), INF, ratio),
-        "curve": _curve(bins, confidence, sample),
-        "n_certain": counts(certain_positives + certain_negatives),
-        "n_certain_failed": counts(failed),
-        **smooth_fields(Cohort(sample), smooth, confidence, Execution(workers, progress)),
-    }
-    return finish(Calibration._of(result | size_fields(Sizes(m, n, fit.n_omitted, ()))), sample)
 
 
-def _report_empty(empty: Flags, sample: Sample) -> None:
-    message = "every row lacks y_true or y_prob"
-    if not sample.shape and empty:
-        raise ValueError(f"{message}; pass at least one row that has both")
-    warn_where(empty, f"{message}, which gives NaN")
+def _heavy_weight(fit: CalibrationFields, cohort: Cohort, execution: Execution) -> Numbers:
+    """Return the weight of a heavy subject, in the class that has the heavier ones."""
+    sizes = calls.cautious_sizes(cohort.sample, None, execution.again())
+    negatives = fit.n_positives + fit.n_negatives - fit.observed
+    weight = greater(fit.observed / sizes.positives, negatives / sizes.negatives)
+    return where(weight > 0, weight, 1.0)
 
 
-def _test(
-    sample: Sample, statistic: Numbers, df: float, p: Numbers, hypothesis: str, method: str
-) -> CalibrationTest:
-    return finish(CalibrationTest(statistic, df, p, hypothesis, method), sample)
-
-
-def _curve(bins: calls.RiskBins, confidence: Confidence, sample: Sample) -> CalibrationCurve:
-    if sample.shape:
-        size = np.where(bins.size > 0, bins.size, NAN)
-    else:
-        filled = np.count_nonzero(bins.size)
-        bins = calls.RiskBins._make(field[:filled] for field in bins)
-        size = bins.size
-    observed = bins.positives / size
-    low, high = map(
-        np.asarray, wilson_limits(observed, normal_quantile(confidence.tail) ** 2 / size)
+def _ratio_limits(
+    fit: CalibrationFields, moments: CalibrationMoments, subject_weight: Numbers, tail: float
+) -> Limits:
+    """Give the prevalence the ratio's relative error, and divide its limits by the mean risk."""
+    total = where(fit.expected > 1e-140, fit.n_positives + fit.n_negatives, NAN)
+    mean_risk = fit.expected / total
+    variance = moments.ratio * mean_risk * mean_risk
+    low, high = proportion_limits(
+        fit.observed / total, total / subject_weight, variance, moments.df, tail
     )
-    columns = sample.source and sample.source.columns
-    names = list(columns.names) if columns else None
-    with _core.KeepSubnormals():
-        predicted, largest = bins.expected / size, bins.largest.max(axis=-1, initial=0.0)
-    points = (predicted, observed, low, high, bins.size.astype(np.int64))
-    return CalibrationCurve(
-        *points, confidence.level, names, largest if sample.shape else float(largest)
-    )
+    return Limits(low / mean_risk, high / mean_risk)
