@@ -331,12 +331,18 @@ def test_no_variance_is_named_and_the_default_still_has_limits(rng):
     data = reader_study(rng, 20)
     perfect = data.assign(rating=data.truth)
     with pytest.warns(
-        rankroc.DegenerateDataWarning, match="readers' AUCs .* treatment 0 and 2 more"
+        rankroc.DegenerateDataWarning, match=r"readers' AUCs .* treatment 0 \(and 2 more"
     ):
         assert np.isnan(analyse(perfect, **PUBLISHED).differences.low[0])
     result = analyse(perfect)
     assert result.differences.low[0] < 0 < result.differences.high[0]
     assert 0.5 < result.treatments.low[0] < result.pvalue == 1
+
+
+def test_readers_with_cases_of_their_own_share_no_rounding_error(rng):
+    data = reader_study(rng, 200, 7)
+    components = analyse(data.assign(case=data.case + 200 * data.reader)).variance_components
+    assert components["cov2"] == components["cov3"] == 0
 
 
 def test_bad_input_is_named(rng):
@@ -358,6 +364,7 @@ def test_bad_input_is_named(rng):
         (data.assign(truth=data.truth.mask(data.index == 73, 0)), {}, "case 3 has two labels"),
         (data[~cell | (data.truth == 0)], {}, "reader 2, treatment 1 has no positive case"),
         (data[~cell | (data.case < 3)], {}, "reader 2, treatment 1, a class has one case"),
+        (data.assign(truth=0), {}, "y_true"),
         (data[~cell], {}, "reader 2 has no reading under treatment 1"),
         (data[data.reader == 0], {}, "treatment 0 has one reader"),
         (data[data.treatment == 0], {"margin": 0.1}, "nothing is compared"),

@@ -104,5 +104,8 @@ def settings(grid):
     return [(layout, *setting) for layout, setting in zip(cycle(LAYOUTS), chosen)]
 
 
-HARDEST = [(("single treatment", 5, (20, 20), (0.96, 0.96), (HIGH, 0.0055)), 600)]
+HARDEST = [
+    (("single treatment", 5, (20, 20), (0.96, 0.96), (HIGH, 0.0055)), 400),
+    (("algorithm", 10, (20, 20), (0.96, 0.96), (LOW, 0.056)), 500),
+]
 STUDIES = [Study("Reader studies", "Obuchowski-Rockette", settings, plan, 1000, HARDEST)]

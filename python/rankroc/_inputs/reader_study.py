@@ -84,7 +84,9 @@ def arrange_readings(
             f"the reading of {name_of(int(blank[used].argmax()))} is missing its rating, label or "
             "weight; pass nan_policy='omit' to drop such rows"
         )
-    cells, n_cells = _core.unit_codes(treatments * len(reader_keys) + readers)
+    cells, n_cells = treatments * len(reader_keys) + readers, len(treatment_keys) * len(reader_keys)
+    if len(cells) != n_cells * len(case_keys):
+        cells, n_cells = _core.unit_codes(cells)
     order = _order(cells, n_cells, cases, len(case_keys))
     if isinstance(order, int):
         remedy = ", under any one treatment" if factors.is_algorithm(treatments[order]) else ""
@@ -154,9 +156,10 @@ def _treatments(
 
 def _order(cells: Array, n_cells: int, cases: Array, n_cases: int) -> Array | int:
     """Sort the readings by cell and then case, or return one that is repeated."""
-    ranks = cells.astype(np.uint64) * np.uint64(n_cases) + cases.view(np.uint64)
+    ranks = cells * np.int64(n_cases)  # Within 64 bits, if those are read as unsigned.
+    ranks += cases
     if len(ranks) != n_cells * n_cases:  # In a full table they are ranks already.
-        ranks, _ = _core.unit_codes(ranks)
+        ranks, _ = _core.unit_codes(ranks.view(np.uint64))
     order, places = np.full(len(ranks), -1), np.arange(len(ranks))
     put(order, ranks, places)
     return order if order.min() >= 0 else int((take(order, ranks) != places).argmax())

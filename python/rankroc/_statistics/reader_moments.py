@@ -52,7 +52,8 @@ def cohort_of_cases(sample: Sample, keys: DesignKeys, readings: Readings) -> Coh
     """Return a row for each case, with the design of the cases."""
     used, of_row, names = readings.used, readings.case_of_row, readings.factors.cases
     rows = np.empty(len(names), np.int64)
-    put(rows, of_row, np.arange(sample.rows)[used])
+    for panel in readings.panels:
+        put(rows, panel.cases, panel.rows[0])
 
     def per_case(values: Array, plural: str, remedy: str = "one") -> Array:
         conflicts = take(values[rows], of_row) != take(values, used)
@@ -117,7 +118,9 @@ def reader_moments(
     residuals = np.where(present, aucs - means[:, None], 0)
     residuals /= np.sqrt(np.maximum(count * (count - 1), 1))[:, None]
     pairs = count * count[:, None]
-    by_cases = (whole - same_reader) / np.maximum(pairs - present @ present.T, 1)
+    by_cases = whole - same_reader
+    by_cases[np.abs(by_cases) < 1e-12 * np.abs(whole)] = 0  # A rounding error.
+    by_cases /= np.maximum(pairs - present @ present.T, 1)
     if factors.algorithm is not None:
         by_cases[0, 0] = whole[0, 0]
     return ReaderMoments(

@@ -16,6 +16,7 @@ from rankroc._inference.readers import (
     treatment_limits,
     treatment_moments,
 )
+from rankroc._inputs.errors import one_class_error
 from rankroc._inputs.options import Confidence, checked_margin, choice, read_confidence
 from rankroc._inputs.read_sample import make_sample
 from rankroc._inputs.reader_study import Factors, arrange_readings
@@ -132,6 +133,8 @@ def multireader(
         has_algorithm=algorithm is not None,
     )
     sizes, _ = sizes_and_df(cohort, execution.again())
+    if not (sizes.n_positives and sizes.n_negatives):
+        raise cast("ValueError", one_class_error(given))
     ratings = np.asarray(given.scores[0])
     moments = reader_moments(ratings, cohort, readings, covariance == "jackknife", execution)
     _require_two_readers(model, moments.n_readers, factors)
@@ -228,11 +231,14 @@ def _warn_of_no_limits(treatments: Table, pairs: Table) -> None:
     lacking = np.isnan(pairs.to_dict().get("equivalence_pvalue", pairs.low))
     names = [
         *(f"treatment {treatments.treatment[k]!r}" for k in np.isnan(treatments.low).nonzero()[0]),
-        *(f"{pairs.first[k]!r} less {pairs.second[k]!r}" for k in lacking.nonzero()[0]),
+        *(
+            f"the difference of treatments {pairs.first[k]!r} and {pairs.second[k]!r}"
+            for k in lacking.nonzero()[0]
+        ),
     ]
     if names:
-        others = f" and {len(names) - 1:,} more" * (len(names) > 1)
+        others = f" (and {len(names) - 1:,} more)" * (len(names) > 1)
         warn(
             f"the readers' AUCs show no variance for {names[0]}{others}, so the limits and tests "
-            "of those treatments that need one are NaN"
+            "that need one are NaN"
         )
