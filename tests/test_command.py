@@ -200,10 +200,12 @@ def test_a_missing_extra_is_named(command, monkeypatch):
     )
 
 
-def test_a_threshold_is_printed_in_full(run, scores):
-    close = scores.assign(risk=1 - 1e-7 * (1 - scores.risk))
+def test_a_printed_cutoff_calls_the_same_rows_positive(run, scores):
+    close = scores.assign(risk=1 - 1e-7 * np.sqrt(1 - scores.risk))
     (row,) = parsed(run("compare", "--scores", "risk", "--format", "json", table=close))["summary"]
-    assert repr(row["cutoff"]) in run("compare", "--scores", "risk", table=close)[1]
+    printed = run("compare", "--scores", "risk", table=close)[1].split("≥ ")[1].split()[0]
+    assert (close.risk >= float(printed)).sum() == row["cutoff_tp"] + row["cutoff_fp"]
+    assert len(printed) < len(repr(row["cutoff"]))
 
 
 @pytest.mark.parametrize("name", ["table", "csv", "json"])
@@ -280,8 +282,8 @@ def test_compare_gives_directions_rules_omitted_rows_and_clusters(run, scores):
 def test_rank_names_its_tests_and_counts_its_rows(run, scores):
     holed = scores.assign(alpha=scores.alpha.mask(scores.index < 3))
     words = ("rank", "--omit-missing", "--alternative", "less", "--show", 2, "--top-k", 1)
-    output = run(*words, table=holed)[1]
-    assert all(some in output for some in ("2 of 3", ": less", "adjustment: bh", "top 1"))
+    output = " ".join(run(*words, table=holed)[1].split("Methods")[0].split())
+    assert all(some in output for some in ("2 of 3", "(less)", "Benjamini and Hochberg", "top 1"))
     rows = parsed(run("rank", "--omit-missing", "--format", "json", table=holed))["features"]
     assert {row["feature"]: row["n_omitted"] for row in rows} == {"alpha": 3, "beta": 0, "risk": 0}
 

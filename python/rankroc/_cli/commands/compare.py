@@ -18,9 +18,9 @@ from rankroc._cli.commands.compare_methods import (
     keywords,
 )
 from rankroc._cli.commands.cutoffs import (
-    cutoff_fields,
     cutoff_parts,
     describe_cutoffs,
+    find_cutoffs,
     given_cutoffs,
 )
 from rankroc._cli.commands.outcomes import Outcomes, outcomes, require_both_classes
@@ -80,7 +80,7 @@ def compare(options: Namespace) -> Findings:
     if data.clusters is not None:
         used = [data.clusters[rows][~np.ma.getmaskarray(y[rows])] for rows in members.values()]
         summary["n_clusters"] = [len(np.unique(some)) for some in used] * len(data.scores)
-    at_cutoffs, resampled = cutoff_fields(data, curves, given, options)
+    at_cutoffs, spelt, resampled = find_cutoffs(data, curves, given, options)
     summary |= members_of(data, members) | at_cutoffs
     omitted = len(y) - int(y.count())
     left_out = [f"left out {omitted:,} of {len(y):,} rows as incomplete"] if omitted else []
@@ -110,7 +110,7 @@ def compare(options: Namespace) -> Findings:
     return Findings(
         "Comparison of ROC curves",
         "\n".join(" ".join(filter(None, sentences)) for sentences in paragraphs if sentences),
-        parts + cutoff_parts(summary, options),
+        parts + cutoff_parts(summary, spelt, options),
         tables,
         {"joint": None if result is None else joint_fields(result.joint)},
         only(vars(options), "alpha", "adjust", "prevalence")

@@ -5,13 +5,13 @@ import warnings
 from argparse import Namespace
 from collections import defaultdict
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import rankroc
-from rankroc._cli.commands.summary import curve_names, rule_cells, rules
+from rankroc._cli.commands.summary import curve_names, rules
 from rankroc._cli.commands.wording import level_of
 from rankroc._cli.output.findings import Columns
-from rankroc._cli.output.tables import intervals
+from rankroc._cli.output.tables import UNDEFINED, intervals
 from rankroc._cli.reading.dataset import Dataset
 from rankroc._cli.reading.header import Header, listed
 from rankroc._inference.bootstrap import DEFAULT_RESAMPLES
@@ -41,11 +41,21 @@ RATIOS = {
     "diagnostic_odds_ratio": "Diagnostic odds ratio",
 }
 MEASURES = (*RATES, *PREDICTIVE, *RATIOS)
+LIMITS = ("cutoff", "cutoff_low", "cutoff_high")
 FIELDS = (
-    *("cutoff", "cutoff_low", "cutoff_high", "cutoff_criterion"),
+    *LIMITS,
+    "cutoff_criterion",
     *(f"cutoff_{key}" for key in COUNTS),
     *(f"cutoff_{key}{end}" for key in MEASURES for end in ("", "_low", "_high")),
 )
+
+
+class Cutoffs(NamedTuple):
+    """The summary's fields, each cut-off and its limits as text, and whether any was resampled."""
+
+    fields: dict[str, list[Any]]
+    spelt: list[list[str]]
+    resampled: bool
 
 
 def given_cutoffs(data: Dataset, options: Namespace) -> dict[str, float]:
@@ -69,15 +79,16 @@ def given_cutoffs(data: Dataset, options: Namespace) -> dict[str, float]:
     return cutoffs
 
 
-def cutoff_fields(
+def find_cutoffs(
     data: Dataset,
     curves: Mapping[str, Callable[[], rankroc.Roc]],
     given: Mapping[str, float],
     options: Namespace,
-) -> tuple[dict[str, list[Any]], bool]:
-    """Return the summary's fields about cut-offs, and whether any limits rest on resampling."""
+) -> Cutoffs:
+    """Evaluate each curve at its cut-off, and put the names of the curves into any warning."""
     groups, rows, resampled = len(curves) // len(data.scores), [], False
     markers = (marker for marker in data.scores for _ in range(groups))
+    spelt: list[list[str]] = []
     warned: dict[str, list[str]] = defaultdict(list)
     for marker, (name, make) in zip(markers, curves.items(), strict=True):
         curve = make()
@@ -87,15 +98,23 @@ def cutoff_fields(
             else:
                 rows.append(_at_best(curve, options))
                 resampled |= _needs_replicates(curve, options)
+        spelt.append([_spelt(curve, rows[-1].get(key), marker in given) for key in LIMITS])
         for message in dict.fromkeys(str(warning.message) for warning in caught):
             warned[message].append(name)
     for message, names in warned.items():
         warn(f"at the cut-off of {listed(names, 5)}: {message}")
     fields = {key: [row.get(key, math.nan) for row in rows] for key in FIELDS}
-    chosen = rules(data, fields["cutoff"])
-    for key in ("cutoff_low", "cutoff_high"):
-        fields[key] = rules(data, fields[key])["threshold"]
-    return fields | {"cutoff": chosen["threshold"], "cutoff_rule": chosen["rule"]}, resampled
+    ruled = {key: rules(data, fields[key]) for key in LIMITS}
+    fields |= {key: columns["threshold"] for key, columns in ruled.items()}
+    return Cutoffs(fields | {"cutoff_rule": ruled["cutoff"]["rule"]}, spelt, resampled)
+
+
+def _spelt(curve: rankroc.Roc, cutoff: float | None, as_given: bool) -> str:
+    """Shorten a chosen cut-off to six digits, or to as many more as call the same rows positive."""
+    if cutoff is None or cutoff != cutoff:
+        return ""
+    words = str(cutoff).removesuffix(".0")
+    return words if as_given or len(words) <= 6 else curve.at(threshold=cutoff)._threshold_text(0)
 
 
 def _at_given(curve: rankroc.Roc, cutoff: float, options: Namespace) -> dict[str, Any]:
@@ -142,7 +161,7 @@ def _with_limits(key: str, estimate: rankroc.Estimate) -> dict[str, Any]:
     return {key: estimate.estimate, f"{key}_low": estimate.low, f"{key}_high": estimate.high}
 
 
-def cutoff_parts(summary: Columns, options: Namespace) -> list[Part]:
+def cutoff_parts(summary: Columns, spelt: list[list[str]], options: Namespace) -> list[Part]:
     """Lay out the rates, the 2x2 counts, the predictive values and the ratios."""
     level, names = level_of(options), curve_names(summary)
     given = [criterion == GIVEN for criterion in summary["cutoff_criterion"]]
@@ -151,11 +170,17 @@ def cutoff_parts(summary: Columns, options: Namespace) -> list[Part]:
         ends = (summary[f"cutoff_{key}{end}"] for end in ("", "_low", "_high"))
         return intervals(next(ends), next(ends), next(ends), decimals)
 
-    cutoffs: dict[str, object] = {"Positive if": rule_cells(summary["cutoff_rule"])}
+    signs = ("≥" if direction == "higher" else "≤" for direction in summary["direction"])
+    cutoffs = {
+        "Positive if": [
+            f"{sign} {cutoff}" if cutoff else "never"
+            for sign, (cutoff, _, _) in zip(signs, spelt, strict=True)
+        ]
+    }
     if not all(given) and options.folds is None:
-        limits = zip(given, summary["cutoff_low"], summary["cutoff_high"], strict=True)
         cutoffs[f"{level} of cut-off"] = [
-            GIVEN if fixed else _range(low, high) for fixed, low, high in limits
+            GIVEN if fixed else f"{low} to {high}" if low and high else UNDEFINED
+            for fixed, (_, low, high) in zip(given, spelt, strict=True)
         ]
     source = (
         "the given cut-off"
@@ -180,12 +205,6 @@ def cutoff_parts(summary: Columns, options: Namespace) -> list[Part]:
         f"Likelihood and odds ratios at that cut-off{suffix}",
         names | {words: column(key, 2) for key, words in RATIOS.items()},
     ]
-
-
-def _range(low: float, high: float) -> str:
-    if low != low or high != high:
-        return "n/a"
-    return " to ".join(str(limit).removesuffix(".0") for limit in (low, high))
 
 
 def _criterion(options: Namespace) -> str:

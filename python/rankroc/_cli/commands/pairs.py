@@ -80,6 +80,7 @@ def pair_parts(
     """Lay out the pairs, and then the joint tests."""
     whole_curves = result.method == "venkatraman"
     outcomes = _outcomes(pairs, whole_curves, options)
+    tables: dict[str, Columns]
     if data.groups is None:
         tables = {"markers": only(pairs, "first", "second") | outcomes}
     else:

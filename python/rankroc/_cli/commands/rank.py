@@ -63,7 +63,10 @@ def rank(options: Namespace) -> Findings:
                         direction="lower" if lower else "higher",
                         nan_policy="omit",
                     )
-            yield f"The best features for {levels[code]}", plot.roc(curves, interval=False)
+            caption = (
+                f"ROC curves of the best features for “{levels[code]}” in {data.columns['label']}"
+            )
+            yield caption, plot.roc(curves, interval=False)
 
     shown = best(options.show or SHOWN_FEATURES)
     resampled = (
@@ -72,7 +75,7 @@ def rank(options: Namespace) -> Findings:
         if options.top_k
         else f"Nothing was resampled, so the seed ({options.seed}) has no effect."
     )
-    top = f"; probability of being in the top {options.top_k}" if options.top_k else ""
+    top = f", and the probability of being in the top {options.top_k}" if options.top_k else ""
     methods = (
         f"{describe_outcomes(data)} {'Each class was set against the rest. ' * (len(levels) > 2)}"
         f"{len(data.scores):,} features were ranked by their score, the {result.name}, following "
@@ -87,9 +90,8 @@ def rank(options: Namespace) -> Findings:
         methods,
         [
             f"The best {min(options.show or SHOWN_FEATURES, len(data.scores)):,} of "
-            f"{len(data.scores):,} features by their score, the {result.name}. Search, and "
-            f"Mann-Whitney tests of equal distributions: {options.alternative} "
-            f"(adjustment: {options.adjust}){top}",
+            f"{len(data.scores):,} features by their score, the {result.name}, with Mann-Whitney "
+            f"p-values ({options.alternative}) {ADJUSTMENTS[options.adjust]}{top}",
             only(shown, "class", "rank", "feature", "auc", "standard_error", *result.shown)
             | row_counts(shown),
         ],

@@ -70,11 +70,6 @@ def _shortest(threshold: float, scores: Array) -> float:
     return short if scores.dtype.type(short) == score else float(score)
 
 
-def rule_cells(spelt: Sequence[str]) -> list[str]:
-    """Write rules for people. A threshold keeps all its digits, and so its point."""
-    return [rule.replace(">=", "≥").replace("<=", "≤") for rule in spelt]
-
-
 def members_of(data: Dataset, members: Mapping[str, Array | slice]) -> dict[str, list[Any]]:
     """Return each curve's marker, any group, and how many of its rows lack that marker's value."""
     columns: dict[str, list[Any]] = {"marker": [name for name in data.scores for _ in members]}
