@@ -83,6 +83,7 @@ class JointMoments(NamedTuple):
     bounds: tuple[float, float] = (-INF, INF)  # Of the statistic.
     # At a threshold, how far one subject's call moves each estimate.
     one_call: Floats | None = None
+    of_row_means: bool = False  # Whether each estimate is a mean over rows, such as a Brier score.
 
     def difference(self, first: Array, second: Array) -> Difference:
         """Return the differences of some pairs."""

@@ -84,6 +84,20 @@ def _least_distances(rows: Floats, joint: JointMoments, used: Array) -> Floats:
     return np.asarray(moved.max(axis=1, initial=NEGLIGIBLE))
 
 
+def _with_widths_in_covariance(joint: JointMoments) -> JointMoments:
+    """Give each marker the standard error that its longer half-width implies, and no slopes.
+
+    That is for a contrast what `default_differences` does for a pair of means over the same rows.
+    """
+    assert joint.half_widths is not None
+    errors, implied = np.sqrt(joint.each.variance), joint.half_widths.max(axis=0) / ANCHOR
+    factors = implied / np.where(errors > 0, errors, INF)
+    covariance = joint.covariance * factors * factors[:, None]
+    np.fill_diagonal(covariance, implied**2)
+    zeros = np.zeros_like(joint.half_widths)
+    return joint._replace(covariance=covariance, half_widths=zeros, one_call=zeros[0])
+
+
 def default_contrast(
     weights: Floats, joint: JointMoments, is_auc: bool, tail: float
 ) -> tuple[Floats, Floats, Limits, JointTest]:
@@ -92,7 +106,11 @@ def default_contrast(
     if not len(used):
         zeros = np.zeros(len(weights))
         return zeros, zeros, Limits(zeros, zeros), JointTest(0.0, 0, 1.0, "Hotelling")
-    rows, sources = weights[:, used], list(_sources(joint, used))
+    rows, among = weights[:, used], (used[:, None], used)
+    errors = np.sqrt(rounded_to_zero(((rows @ joint.covariance[among]) * rows).sum(axis=1)))
+    if joint.of_row_means and joint.same_subjects[among].all():
+        joint = _with_widths_in_covariance(joint)
+    sources = list(_sources(joint, used))
     below, above, far = (np.asarray(slopes)[used] for slopes in _slopes(joint, used, is_auc))
     values, covariance = (
         np.asarray(joint.each.estimate)[used],
@@ -135,7 +153,7 @@ def default_contrast(
     # An estimate that is infinite, or 0 / 0, rules no value out.
     is_open = np.isinf(joint.half_widths[:, used]).any()
     limits = _within_range(Limits(-INF, INF) if is_open else pivot.limits(tail), rows, joint.bounds)
-    return np.asarray(estimates), np.sqrt(variances), limits, test
+    return np.asarray(estimates), errors, limits, test
 
 
 def _within_range(limits: Limits, rows: Floats, bounds: Bounds) -> Limits:

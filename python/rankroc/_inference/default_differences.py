@@ -59,9 +59,10 @@ def _mover(
     if not isinstance(statistic, RowMean):
         least = least_distance(statistic.bounds, difference.markers[0])
         return mover_pivot(difference, widths, least)
-    # Means over the same rows are skewed alike, and differ the less, the closer their scores are.
+    # Means over the same rows differ the less, the closer their scores are, so they need no least
+    # distance. Their difference may be skewed either way, so each takes its longer side for both.
     same = difference.same_subjects
-    return mover_pivot(difference, [[where(same, sum(own) / 2, x) for x in own] for own in widths])
+    return mover_pivot(difference, [[where(same, greater(*own), x) for x in own] for own in widths])
 
 
 def least_distance(bounds: Bounds, moments: Moments) -> Numbers:
@@ -101,7 +102,9 @@ def with_caution(
         each.append(cautious(pick(joint.each, np.asarray(members)), cohort, execution))
         widths.append(tuple(_half_widths(statistic, each[-1], cohort, execution)))
     return joint._replace(
-        each=in_given_order(study, each), half_widths=np.array(in_given_order(study, widths))
+        each=in_given_order(study, each),
+        half_widths=np.array(in_given_order(study, widths)),
+        of_row_means=isinstance(statistic, RowMean),
     )
 
 

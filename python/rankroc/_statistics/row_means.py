@@ -17,7 +17,7 @@ from rankroc._design.rows import RowsByClass, positive_rows
 from rankroc._inputs.samples import FREQUENCY, RAISE, Operand, Sample
 from rankroc._kernel.execution import Execution
 from rankroc._scalars import NAN, where
-from rankroc._statistics.delong import sizes_and_df
+from rankroc._statistics.delong import fused, sizes_and_df
 from rankroc._types import Array, Floats, Numbers
 
 # From scores, which are negated if lower ones point to the positives, and who is positive.
@@ -34,6 +34,7 @@ def mean_influence(
     for some, block in _blocks(sample):
         means, (influences,) = _influences(row_values, block)
         estimates[some], values[some] = means[0], influences[:, rows.places]
+    _refuse_missing(estimates, sample, execution)
     unusable = np.isnan(sizes.effective[0])
     estimates[unusable] = values[unusable] = NAN
     return Influence(estimates, values, rows, sizes, by_class=False)
@@ -57,6 +58,7 @@ def mean_moments(row_values: RowValues, cohort: Cohort, execution: Execution) ->
             factor, totals = pooled_part(values, slice(None), frequencies, design, n_units[some])
             estimates[k, some] = means[k]
             variances[k, some] = factor * np.einsum("ij,ij->i", totals, totals)
+    _refuse_missing(estimates, sample, execution)
 
     def shaped(values: Floats) -> Numbers:
         numbers = values.reshape(sample.shape) if sample.shape else values.item()
@@ -72,6 +74,12 @@ def mean_difference(row_values: RowValues, cohort: Cohort, execution: Execution)
     """Subtract the second of two markers on the same rows from the first."""
     a, b, gap = mean_moments(row_values, cohort, execution)
     return Difference(*gap, a.estimate, b.estimate, b.sizes, True, (a, b))
+
+
+def _refuse_missing(estimates: Floats, sample: Sample, execution: Execution) -> None:
+    """Have the kernel raise its error for a NaN score, which it looks for only when it sorts."""
+    if sample.nan_policy == RAISE and np.isnan(estimates).any():
+        fused(Cohort(sample), execution.again())
 
 
 def _blocks(sample: Sample) -> Iterator[tuple[slice, Sample]]:
