@@ -16,6 +16,7 @@ import bootstrap_jobs
 import command_jobs
 import corner_jobs
 import data
+import decision_jobs
 import default_jobs
 import fit_jobs
 import generator_jobs
@@ -121,6 +122,7 @@ def all_jobs() -> list[Job]:
         corner_jobs,
         screening_jobs,
         risk_jobs,
+        decision_jobs,
         fit_jobs,
         generator_jobs,
         study_jobs,
