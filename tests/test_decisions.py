@@ -233,8 +233,9 @@ def test_close_models_get_close_limits(rng):
     default, wald = (
         r.compare_all(models, y_true=y, statistic=BRIER, method=m) for m in (None, "delong")
     )
+    # Within 1 / 2n of 0, the correction away from 0 moves each limit out by a third.
     assert default.pairs.high - default.pairs.low == pytest.approx(
-        wald.pairs.high - wald.pairs.low, rel=0.25
+        4 / 3 * (wald.pairs.high - wald.pairs.low), rel=0.25
     )
     mine, theirs = (many.contrast([1, -0.5, -0.5]) for many in (default, wald))
     assert mine.standard_error == pytest.approx(theirs.standard_error)

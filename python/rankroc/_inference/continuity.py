@@ -10,6 +10,7 @@ from rankroc._scalars import absolute, greater, lesser, special, sqrt, where
 from rankroc._statistics.definitions import (
     AveragePrecision,
     PartialAUC,
+    RowMean,
     SensitivityAt,
     SpecificityAt,
     Statistic,
@@ -51,9 +52,12 @@ class Corrected(NamedTuple):
 
 
 def allowing_for_bias(statistic: Statistic, difference: Difference, pivot: Pivot) -> AnyPivot:
-    """Widen a difference of areas or rates, whose biases cancel only if the markers are alike."""
+    """Widen a difference whose terms' biases or skews cancel only if the markers are alike."""
     if isinstance(statistic, SensitivityAt | SpecificityAt):
         return _discounted(pivot, difference, greater(_doubt(statistic, difference), DISCOUNT))
+    if isinstance(statistic, RowMean):  # Unlike models may differ most in rare subjects.
+        subjects = lesser(*(sum(sizes[:2]) for sizes in (difference.sizes, difference.sizes_b)))
+        return Corrected(pivot, difference.estimate, 0.5 / greater(subjects, 1.0))
     if not isinstance(statistic, AREAS):
         return pivot
     a, b = (
