@@ -153,7 +153,7 @@ def test_missing_risks(statistic):
     assert np.isnan(spread.low).tolist() == [True, False]
     with pytest.raises(ValueError, match="missing values"):
         r.auc_interval(Y, gaps, statistic=statistic)
-    with pytest.raises(ValueError, match="score_b has .* missing values"):
+    with pytest.raises(ValueError, match=r"score_b has .* missing values"):
         r.auc_difference(Y, B, [B, gaps], statistic=statistic)
     with pytest.raises(ValueError, match="missing values"):
         r.decision_curve(Y, models)
