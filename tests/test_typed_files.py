@@ -194,6 +194,12 @@ def test_a_printed_threshold_reproduces_its_point(command, arrow_file, rng, dtyp
         (line,) = csv.DictReader(command(*words, "--format", "csv")[1].splitlines())
         shown = re.search(r"[≥≤] (\S+)", command(*words)[1])[1]
         curve = rankroc.roc(y, s, direction=direction)
-        for printed in (shown, line["threshold"], row["rule"][3:], str(row["threshold"] or shown)):
-            point = curve.at(threshold=int(printed) if printed.isdecimal() else float(printed))
-            assert (point.sensitivity, 1 - point.specificity) == approx((row["tpr"], row["fpr"]))
+        accurate = row["tpr"], 1 - row["fpr"]
+        youden = row["cutoff_sensitivity"], row["cutoff_specificity"]
+        for rates, number, texts in (
+            (accurate, row["threshold"], [line["threshold"], row["rule"][3:]]),
+            (youden, row["cutoff"], [shown, line["cutoff"], row["cutoff_rule"][3:]]),
+        ):
+            for printed in (*texts, str(number or texts[0])):
+                point = curve.at(threshold=int(printed) if printed.isdecimal() else float(printed))
+                assert (point.sensitivity, point.specificity) == approx(rates)
