@@ -105,3 +105,12 @@ def test_stored_points_and_curves_have_the_new_measures(path):
     assert point.to_dict()["f1"] == [point.f1]
     assert 0 < smooth.at(specificity=0.9).sensitivity < 1
     assert 0 < smooth.at(specificity=0.9, prevalence=0.1).ppv < 1
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_the_limit_is_open_if_calling_everyone_may_be_best(sign):
+    y, x, direction = np.arange(40) % 2, np.arange(40.0), "higher" if sign > 0 else "lower"
+    curve = rankroc.roc(y, sign * x, direction=direction)
+    best = curve.best_interval("fbeta", beta=3, n_resamples=50, rng=0)
+    assert (best.threshold.low if sign > 0 else -best.threshold.high) == -np.inf
+    assert "inf" in repr(best)

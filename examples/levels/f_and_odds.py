@@ -112,7 +112,7 @@ STUDIES = [
         BOOTSTRAP,
         lambda g: some_of(g, 80, g.populations, g.aucs, g.sizes, CUTS[g.seed], measures(g)),
         one_marker,
-        2000,
+        1000,
         [((EQUAL, 0.9, (10, 10), ("sensitivity", 0.95), ODDS), 1000)],
     ),
     Study(
@@ -120,7 +120,7 @@ STUDIES = [
         BOOTSTRAP,
         lambda g: pair_settings(g, 40, CUTS[g.seed], measures(g), [*CORRELATIONS, None]),
         two_markers,
-        2000,
+        1000,
         [((EQUAL, EQUAL, 0.75, 0.9, (25, 25), ("specificity", 0.8), (1, None), 0.85), 1000)],
     ),
     Study("F score or odds ratio: other designs", BOOTSTRAP, design_settings, under_design, 500),
@@ -129,7 +129,7 @@ STUDIES = [
         "Bootstrap",
         lambda g: some_of(g, 16, g.populations, g.aucs[1:], g.sizes, BETAS[g.seed]),
         best_f_score,
-        500,
-        [((EQUAL, 0.75, (15, 60), 1), 200)],
+        250,
+        [((EQUAL, 0.98, (40, 10), 1), 200)],
     ),
 ]

@@ -26,7 +26,7 @@ from rankroc._kernel.execution import Execution
 from rankroc._records import combined
 from rankroc._results.estimates import Estimate
 from rankroc._results.points import BestThreshold
-from rankroc._scalars import NAN
+from rankroc._scalars import INF, NAN
 from rankroc._statistics.definitions import WHOLE_AUC
 from rankroc._statistics.delong import fused_moments
 from rankroc._types import Array
@@ -86,9 +86,7 @@ def resample_best(
         ends = np.array(_percentile_points(points, tail))
         rate_limits = [np.quantile(x, [tail, 1 - tail]).tolist() for x in replicates.values()]
     ends = ends[:: -1 if marker.higher else 1]
-    limits = [
-        NAN if is_missing(end) else end for end in marker.thresholds[ends.astype(np.intp)].tolist()
-    ]
+    limits = [_threshold_at(marker, int(end)) for end in ends]
     threshold = estimate("threshold", marker.thresholds[points], limits)
     vars(threshold)["_borders"] = borders(marker, np.array([place, *ends]))
     sensitivity, specificity = map(estimate, replicates, replicates.values(), rate_limits)
@@ -97,6 +95,14 @@ def resample_best(
     amounts = called / np.where(left_out > 0, left_out, np.nan) * marker.points[-1]
     out_of_bag = describe(marker, amounts, chosen, criterion.prevalence, place)
     return BestThreshold(criterion.name, threshold, sensitivity, specificity, out_of_bag)
+
+
+def _threshold_at(marker: SortedMarker, point: int) -> Any:
+    """Return a point's threshold. Past the last point, that of numbers is infinite."""
+    if point == len(marker.points) and marker.thresholds.dtype.kind == "f":
+        return -INF if marker.higher else INF
+    threshold = marker.thresholds.item(min(point, len(marker.points) - 1))
+    return NAN if is_missing(threshold) else threshold
 
 
 def _percentile_points(points: Array, tail: float) -> tuple[int, int]:
@@ -132,9 +138,11 @@ def _by_profile(
 
 
 def _is_untied(marker: SortedMarker, group: int) -> bool:
-    """Whether a score is one subject's, so that the best threshold may lie anywhere up to it."""
-    if group == len(marker.points) - 1:
-        return False
+    """Whether a score is one subject's, so that the best threshold may lie anywhere up to it.
+
+    Past the last score, that one decides: the population may then have scores beyond it.
+    """
+    group = min(group, len(marker.points) - 2)
     if marker.cohort.sample.weight_type == FREQUENCY:
         return bool(marker.points[group + 1].sum() - marker.points[group].sum() == 1)
     return int((marker.subjects.used & (marker.subjects.groups == group)).sum()) == 1
