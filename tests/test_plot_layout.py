@@ -52,6 +52,7 @@ PLOTS = {
     "all pairs": lambda ax: plot.pairs(rankroc.compare_all(curves(8, LONG)), ax=ax),
     "performance": lambda ax: plot.performance(coverage(), ax=ax),
     "histograms": lambda ax: plot.risk_histograms(wu_lee(1, 5), ax=ax),
+    "decisions": lambda ax: rankroc.decision_curve(Y, risks(8)).plot(ax=ax),
     "calibration": lambda ax: plot.calibration(rankroc.calibration(Y, risks(3)), ax=ax),
 }
 
@@ -111,6 +112,23 @@ def test_panels_keep_to_their_own_part_of_the_figure(layout, monkeypatch):
         PLOTS[name](ax)
     assert figure.get_size_inches().tolist() == [2 * COLUMN] * 2
     assert_readable(axes.ravel(), monkeypatch)
+
+
+@pytest.mark.parametrize("dpi", [72, 300])
+@pytest.mark.parametrize("name", ["eight curves", "forest", "performance"])
+def test_a_plot_fits_when_saved_at_another_resolution(name, dpi, monkeypatch):
+    ax = PLOTS[name](pyplot.subplots(figsize=(COLUMN, COLUMN))[1])
+    ax.figure.set_dpi(dpi)
+    assert_readable([ax], monkeypatch)
+
+
+@pytest.mark.parametrize("panels", [1, 2])
+def test_a_title_and_a_tight_layout_may_follow(panels, monkeypatch):
+    figure, (axes,) = pyplot.subplots(1, panels, figsize=(panels * COLUMN, COLUMN), squeeze=False)
+    for ax in axes:
+        PLOTS["bands"](ax).set_title("A title")
+    figure.tight_layout()
+    assert_readable(axes, monkeypatch)
 
 
 def test_the_measure_sees_a_legend_on_a_curve():

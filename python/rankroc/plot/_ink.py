@@ -1,6 +1,8 @@
 """Where a plot has drawn, so that legends and labels can keep clear of it."""
 
 from collections.abc import Iterable, Iterator
+from functools import partial
+from itertools import chain
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -15,6 +17,7 @@ from rankroc._types import Array
 POINT_LABEL = "rankroc-point"
 # In points: the gap that text keeps from a line, and the radius of a marked point.
 CLEARANCE, RADIUS = 2.5, 4.0
+MOST_TRIES = 3000  # Places for one label, before it takes the nearest that has no text.
 
 
 def covers(ax: Axes, box: Bbox) -> bool:
@@ -75,6 +78,8 @@ def place_point_labels(ax: Axes, curves: list[Line2D]) -> None:
     if not labels:
         return
     point = ax.figure.dpi / 72
+    # Points nearest the empty corner of a ROC plot go first, and leave the others a way past.
+    labels.sort(key=lambda label: label.xy[1] - label.xy[0])
     anchors = ax.transData.transform([label.xy for label in labels])
     taken = [Bbox([centre, centre]).padded(RADIUS * point) for centre in anchors]
     taken += [legend.get_window_extent()] if (legend := ax.get_legend()) else []
@@ -86,17 +91,32 @@ def place_point_labels(ax: Axes, curves: list[Line2D]) -> None:
     half = np.max(sizes, axis=0) / 2 + CLEARANCE * point
     places = places[((places - half > inside.p0) & (places + half < inside.p1)).all(axis=1)]
 
+    written: list[Bbox] = []
+    leaders: list[Path] = []
+
     def is_clear(place: Array) -> bool:
         if (key := (place[0], place[1])) not in clear:
             box = Bbox([place - half, place + half])
             clear[key] = not any(path.intersects_bbox(box, filled=False) for path in paths)
         return clear[key]
 
+    def is_untangled(anchor: Array, place: Array) -> bool:
+        """Whether no line from a point to its label would run through another label."""
+        box, own = Bbox([place - half, place + half]), Path([anchor, place])
+        pairs = [(leader, box) for leader in leaders] + [(own, other) for other in written]
+        return not any(line.intersects_bbox(text, filled=False) for line, text in pairs)
+
     for label, anchor in zip(labels, anchors, strict=True):
-        for box in taken:
+        for box in taken + written[-1:]:
             places = places[((places + half < box.p0) | (places - half > box.p1)).any(axis=1)]
         # Below and to the right is where a ROC curve leaves most space.
         nearest = places[np.argsort(np.hypot(*(places - anchor - [point, -point]).T))]
-        place = next(filter(is_clear, nearest), nearest[0] if len(nearest) else anchor)
+        label.set_visible(len(nearest) > 0)
+        if not len(nearest):
+            continue
+        tried = nearest[:MOST_TRIES]
+        best = filter(partial(is_untangled, anchor), filter(is_clear, tried))
+        place = next(chain(best, filter(is_clear, tried), nearest))
         label.set_position(tuple((place - anchor) / point))
-        taken = [Bbox([place - half, place + half])]
+        written.append(Bbox([place - half, place + half]))
+        leaders.append(Path([anchor, place]))

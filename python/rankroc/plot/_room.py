@@ -7,6 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
+from matplotlib.gridspec import GridSpec
 from matplotlib.layout_engine import ConstrainedLayoutEngine, TightLayoutEngine
 from matplotlib.textpath import text_to_path
 from matplotlib.ticker import AutoLocator
@@ -19,6 +20,9 @@ NARROW, MARGIN = 4.5, 0.04
 NARROW_SIZES = {"large": 9.0, "medium": 8.0, "small": 7.0, "x-small": 6.0}
 LETTER = 0.6 / 72  # The width of a typical letter, for each point of its size.
 PASSES = 8
+TITLE = 0.2  # Left free above a plot, since the user may yet add a title.
+# Text is measured at the figure's resolution. At another it may take up this share more.
+SLACK = 0.07
 
 
 def room_of(ax: Axes) -> Bbox:
@@ -95,35 +99,66 @@ def grow(ax: Axes, wider: float, taller: float) -> None:
 
 def fit(ax: Axes) -> None:
     """Lay the axes out so that their labels and legend lie within the room, and ticks apart."""
-    engine = ax.figure.figure.get_layout_engine()
+    figure = ax.figure.figure
+    engine = figure.get_layout_engine()
     automatic = isinstance(engine, ConstrainedLayoutEngine | TightLayoutEngine)
+    # An engine shares the figure out in its own way.
+    room = figure.bbox if automatic else room_of(ax)
     for _ in range(PASSES):
         if engine is not None and automatic:
-            engine.execute(ax.figure.figure)
-        # An engine shares the figure out in its own way.
-        extent, room = ax.get_tightbbox(), ax.figure.bbox if automatic else room_of(ax)
+            engine.execute(figure)
+        extent = ax.get_tightbbox()
         assert extent is not None
-        excess = np.maximum([room.p0 - extent.p0, extent.p1 - room.p1], 0)
+        slack = 0 if automatic else SLACK * np.abs(extent.get_points() - ax.bbox.get_points())
+        excess = np.maximum(np.array([room.p0 - extent.p0, extent.p1 - room.p1]) + slack, 0)
         if not _thin_ticks(ax) and excess.max() < 1:
             return
-        if not automatic:
+        if automatic:
+            continue
+        if _is_plain_panel(ax):
+            _tighten(ax)
+            room = figure.bbox
+        else:
             _move_sides(ax, ax.bbox.get_points() + excess * [[1], [-1]], excess > 0)
 
 
 def spread(ax: Axes) -> None:
     """Let axes that must make way for text start from the whole of their room."""
-    if ax.get_subplotspec() is not None:
-        room = room_of(ax)
-        title = 0 if ax.get_title() else 0.2 * ax.figure.dpi  # The user may yet add one.
-        _move_sides(ax, room.get_points() - [[0, 0], [0, title]], np.full((2, 2), True))
+    if _is_plain_panel(ax):
+        _tighten(ax)
+    elif ax.get_subplotspec() is not None:
+        title = 0 if ax.get_title() else TITLE * ax.figure.dpi
+        _move_sides(ax, room_of(ax).get_points() - [[0, 0], [0, title]], np.full((2, 2), True))
+
+
+def _is_plain_panel(ax: Axes) -> bool:
+    """Whether the axes are one of several that only the figure's margins place."""
+    figure = ax.figure
+    if is_alone(ax) or not isinstance(figure, Figure) or figure.get_layout_engine() is not None:
+        return False
+    specs = [other.get_subplotspec() for other in figure.axes]
+    grids = [spec and spec.get_topmost_subplotspec().get_gridspec() for spec in specs]
+    return ax in figure.axes and all(
+        isinstance(grid, GridSpec) and not grid.locally_modified_subplot_params() for grid in grids
+    )
+
+
+def _tighten(ax: Axes) -> None:
+    """Move all panels together: one moved alone would mislead the user's own tight_layout()."""
+    TightLayoutEngine().execute(ax.figure.figure)
 
 
 def _move_sides(ax: Axes, sides: Array, moved: Array) -> None:
     to_pixels, in_layout = ax.figure.transSubfigure, ax.get_in_layout()
     box = np.where(moved, sides, ax.get_position(original=True).transformed(to_pixels).get_points())
-    if (box[1] - box[0]).min() > 0.3 * ax.figure.dpi:
-        ax.set_position(Bbox(box).transformed(to_pixels.inverted()))
-        ax.set_in_layout(in_layout)  # A later tight_layout() may still move it.
+    if (box[1] - box[0]).min() < 0.3 * ax.figure.dpi:
+        return
+    place, spec = Bbox(box).transformed(to_pixels.inverted()), ax.get_subplotspec()
+    if is_alone(ax) and spec and spec.get_geometry()[:2] == (1, 1):
+        # A later tight_layout() starts from the figure's margins.
+        ax.figure.subplotpars.update(*place.extents)
+    ax.set_position(place)
+    ax.set_in_layout(in_layout)
 
 
 def _thin_ticks(ax: Axes) -> bool:

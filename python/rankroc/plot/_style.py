@@ -91,8 +91,8 @@ def distinct(names: Iterable[Any], width: int, lines: int) -> list[str]:
 
 
 def fitted(names: Sequence[Any], width: float, size: float, lines: int) -> list[str]:
-    """As `distinct`, in lines of at most `width` inches and 56 letters."""
-    letters = min(56, _room.letters(1.2 * width, size))
+    """As `distinct`, in lines of at most `width` inches and 64 letters."""
+    letters = min(64, _room.letters(1.2 * width, size))
     while True:
         labels = distinct(names, letters, lines)
         needed = _room.text_width(labels, size)
@@ -229,16 +229,17 @@ def _legend_below(ax: Axes, size: float, own_figure: bool) -> None:
         "borderpad": 0,
         "borderaxespad": 0.2,
     }
+    widest = room.width / (1 + _room.SLACK)
     box = _legend(ax, size, **options).get_window_extent()
     count = len(ax.get_legend_handles_labels()[1])
-    if (columns := min(count, int(room.width / (box.width + 1.2 * size * figure.dpi / 72)))) > 1:
+    if (columns := min(count, int(widest / (box.width + 1.2 * size * figure.dpi / 72)))) > 1:
         box = _legend(ax, size, ncols=columns, **options).get_window_extent()
-    if box.width > room.width:
+    if box.width > widest:
         size = _room.type_size(ax, "x-small")
         for width in range(64, 11, -4):
-            if (box := _legend(ax, size, width, **options).get_window_extent()).width <= room.width:
+            if (box := _legend(ax, size, width, **options).get_window_extent()).width <= widest:
                 break
-    height = box.height / figure.dpi
+    height = (1 + _room.SLACK) * box.height / figure.dpi
     left = room.height / figure.dpi - height - depth - 0.25
     _room.grow(ax, 0, height if own_figure else LEAST_SIDE - left)
     ax.set_anchor("S")
