@@ -68,6 +68,7 @@ def test_a_pilot_of_ratings_is_taken_as_the_population(rng):
     [
         (0.9, 0.7, {"width": 0.15, "prevalence": 0.3}),
         (0.98, 0.95, {"width": 0.1, "prevalence": 0.25}),
+        (0.75, 0.9, {"width": 0.12, "method": "clopper-pearson"}),
         (0.8, 0.8, {"width": 0.1, "method": "wilson"}),
     ],
 )

@@ -146,7 +146,7 @@ def sample_size(
     method
         None plans the default test or interval. For a test, see `rankroc.power`. An AUC's interval
         may be "logit", "delong" or "score". That of sensitivity and specificity may be "wilson",
-        or "buderer" for the formula of Buderer (Acad Emerg Med 1996; 3: 895-900).
+        "clopper-pearson", or "buderer" (Buderer, Acad Emerg Med 1996; 3: 895-900).
 
     Returns
     -------

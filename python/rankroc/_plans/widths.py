@@ -7,9 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rankroc._analyses.marker.interval import auc_interval
-from rankroc._inference.distributions import normal_quantile
-from rankroc._inference.proportions import modified_wilson
-from rankroc._inference.scales import SCALES, SHRUNKEN, Limits, wilson_limits
+from rankroc._inference.proportions import clopper_pearson, modified_wilson, wilson
+from rankroc._inference.scales import SCALES, SHRUNKEN, Limits
 from rankroc._inputs.options import Confidence
 from rankroc._plans.expected_tests import Parts, expected_moments
 from rankroc._plans.simulation import MOST_ROWS, simulated_widths
@@ -21,7 +20,8 @@ AUC_SCALES = {"shrunken-wilson": SHRUNKEN, **SCALES}
 # From the share of hits, the class size and the probability beyond each limit.
 RATE_LIMITS: dict[str, Callable[[Numbers, Numbers, float], Limits]] = {
     "modified-wilson": modified_wilson,
-    "wilson": lambda share, size, tail: wilson_limits(share, normal_quantile(tail) ** 2 / size),
+    "wilson": wilson,
+    "clopper-pearson": lambda share, size, tail: clopper_pearson(share * size, size, tail),
 }
 MOST_COUNTS = 400  # A binomial that spreads over more values is taken at even steps.
 LARGEST_SIMULATED = 500  # Of the smaller class. From there on, the width's spread is rescaled.
