@@ -57,6 +57,8 @@ def test_the_brier_score_matches_riskregression():
     pair = r.auc_difference(Y, B, A, statistic=BRIER, method="delong")
     fields = "difference", "standard_error", "low", "high", "pvalue"
     assert numbers(pair, fields) == pytest.approx(answer["b_less_a"], rel=1e-9)
+    assert "(paired Wald;" in repr(pair)
+    assert "(Wald;" in repr(r.auc_interval(Y, A, statistic=BRIER, method="delong"))
 
 
 @pytest.mark.parametrize("prevalence", [None, 0.07])

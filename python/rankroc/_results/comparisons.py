@@ -117,7 +117,7 @@ class Comparison(VectorResult):
         return shown | {key: columns[key] for key in MARGIN_PVALUES if key in columns}
 
     def _method(self) -> str:
-        return f"{self.pairing_kind} {text.method(self.method, self.n_resamples)}"
+        return f"{self.pairing_kind} {text.method(self.method, self.n_resamples, self.name)}"
 
 
 @dataclass(frozen=True, repr=False, eq=False)

@@ -80,7 +80,7 @@ class Estimate(VectorResult):
         return f"{self.name} with {level} {text.setting(self, self._method())}"
 
     def _method(self) -> str:
-        return text.method(self.method, self.n_resamples)
+        return text.method(self.method, self.n_resamples, self.name)
 
 
 @dataclass(frozen=True, repr=False, eq=False)

@@ -196,7 +196,7 @@ class MultipleComparison(Result):
             sizes.pop() if len(sizes) == 1 else "",
             text.design(self.weight_type, self.n_clusters, self.n_strata, self.n_folds),
         )
-        method = text.method(self.method, self.n_resamples)
+        method = text.method(self.method, self.n_resamples, self.name)
         margin = "" if self.margin is None else f"margin {self.margin:g}"
         return [
             f"{self.name}{text.better(self)} with {level} {setting}",

@@ -88,9 +88,11 @@ def outcome(statistic: float, df: float, p: float, alternative: str) -> str:
     return f"{symbol} = {statistic:.2f}, {'one-sided ' * (alternative != 'two-sided')}{pvalue(p)}"
 
 
-def method(name: str, n_resamples: int | None = None) -> str:
-    """Name a method as a paper would."""
+def method(name: str, n_resamples: int | None = None, statistic: str = "") -> str:
+    """Name a method as a paper would. DeLong's variance is that of an AUC alone."""
     words = METHOD_NAMES.get(name, name)
+    if (name, statistic) == ("delong", "Brier score"):
+        words = "Wald"
     return words if n_resamples is None else f"{words}, {n_resamples:,} resamples"
 
 
