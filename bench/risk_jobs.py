@@ -12,6 +12,8 @@ from sklearn.metrics import brier_score_loss, roc_auc_score
 import rankroc
 from job import Contender, Inputs, Job
 
+CLUSTERS = 20
+
 
 def _risks(n: int, vectors: int, rng: np.random.Generator) -> Inputs:
     odds = 1.5 * rng.normal(size=(vectors, n)) - 0.5
@@ -27,6 +29,23 @@ def _calibration_loop(labels: Any, risks: Any) -> float:
         brier_score_loss(y, p)
         calibration_curve(y, p, n_bins=10, strategy="quantile")
     return slopes[0]
+
+
+def _clustered_loop(labels: Any, risks: Any) -> float:
+    errors, options = [], {"groups": np.arange(labels.shape[1]) % CLUSTERS}
+    for y, p in zip(labels, risks, strict=True):
+        odds, ones = logit(p), np.ones(len(p))
+        sm.Logit(y, ones, offset=odds).fit(disp=False, cov_type="cluster", cov_kwds=options)
+        fit = sm.Logit(y, np.c_[ones, odds]).fit(disp=False, cov_type="cluster", cov_kwds=options)
+        # statsmodels has a further factor, (n - 1) / (n - 2).
+        errors.append(fit.bse[1] * np.sqrt((len(p) - 2) / (len(p) - 1)))
+        calibration_curve(y, p, n_bins=10, strategy="quantile")
+    return float(errors[0])
+
+
+def _clustered(y: Any, p: Any) -> float:
+    cluster = np.arange(y.shape[1]) % CLUSTERS
+    return float(rankroc.calibration(y, p, cluster=cluster, axis=1).slope.standard_error[0])
 
 
 def _wu_lee_loop(count: int) -> Any:
@@ -57,6 +76,12 @@ def all_jobs() -> list[Job]:
         }
         make = partial(_risks, n, vectors)
         jobs.append(Job(f"calibration-{n}", "normal", make, contenders, (20, None), vectors, 1e-6))
+    contenders = {
+        "rankroc": Contender(_clustered),
+        "statsmodels": Contender(_clustered_loop, lambda y, p: (y[:40], p[:40]), scale=50),
+    }
+    make = partial(_risks, 500, 2000)
+    jobs.append(Job("calibration-clustered", "normal", make, contenders, (10, None), 2000, 1e-6))
     contenders = {
         "rankroc": Contender(lambda count: rankroc.studies.wu_lee(1, count).means),
         "statsmodels": Contender(lambda count: _wu_lee_loop(count // 100), scale=100),

@@ -108,6 +108,8 @@ ONE_PASS = {
     "auc_interval, Brier score": lambda d: r.auc_interval(
         d.y, d.p, statistic=r.BrierScore(), **d.options
     ),
+    "calibration, clusters": lambda d: r.calibration(d.y, d.p, cluster=d.groups, **d.options),
+    "risk_spread, intervals": lambda d: r.risk_spread(d.y, d.p, intervals=True, **d.options),
     "risk_spread": lambda d: r.risk_spread(d.y, d.p, **d.options),
     "rank_features, 4 columns": lambda d: r.rank_features(d.classes, d.table, **d.options),
     "rank_features, sparse": lambda d: r.rank_features(d.y, d.sparse, **d.options),

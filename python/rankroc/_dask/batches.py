@@ -10,6 +10,7 @@ import numpy as np
 
 from rankroc._analyses.fields import design_fields
 from rankroc._dask.long_vector import auc_of_chunks
+from rankroc._dask.packing import pack, packed_type, unpacked
 from rankroc._design.cohorts import Cohort, linked
 from rankroc._design.design import DesignKeys, keep_design
 from rankroc._inference.bootstrap import streams_from
@@ -22,7 +23,6 @@ from rankroc._inputs.samples import RAISE, Sample
 from rankroc._inputs.scores import as_scores
 from rankroc._inputs.weights import as_weights
 from rankroc._results.base import Result, VectorResult
-from rankroc._results.estimates import Estimate
 from rankroc._statistics.definitions import AUC
 from rankroc._types import Array, Data
 
@@ -71,6 +71,8 @@ def lazily(function: Callable[..., Any], arguments: Mapping[str, Any]) -> Any:
         raise ValueError(
             "progress has no effect on a lazy result; use Dask's progress bar to compute it"
         )
+    if "smooth" in options and options["smooth"] is None:  # As for a batch, even for one vector.
+        options["smooth"] = False
     # Dask already runs one task on each core.
     options.update(
         axis=-1, progress=False, workers=1 if options["workers"] is None else options["workers"]
@@ -84,46 +86,8 @@ def lazily(function: Callable[..., Any], arguments: Mapping[str, Any]) -> Any:
     if not isinstance(template, VectorResult):
         return _map_vectors(function, samples, options, np.dtype(float))
     single = all(array.ndim == 1 for sample in samples for array in sample.values())
-    dtype = _packed_type(template, single, bool(design.get("n_clusters")))
-    return _unpacked(template, _map_vectors(function, samples, options, dtype), design)
-
-
-def _packed_type(template: VectorResult, single: bool, clustered: bool) -> np.dtype[Any]:
-    """Return a record of what differs between vectors, with a record for each inner result."""
-    fields: list[Any] = []
-    for key, value in vars(template).items():
-        if isinstance(value, VectorResult):
-            fields.append((key, _packed_type(value, single, clustered)))
-        elif isinstance(value, np.ndarray) and value.shape[:1] == (0,):
-            fields.append((key, value.dtype, value.shape[1:]))
-    if single:
-        # For one vector, the method, the number of clusters and the replicates are lazy too.
-        fields += [("method", "U32")] * hasattr(template, "method")
-        fields += [("n_clusters", int)] * (clustered and hasattr(template, "n_clusters"))
-        if isinstance(template, Estimate) and template.n_resamples:
-            fields.append(("replicates", float, (template.n_resamples,)))
-    return np.dtype(fields)
-
-
-def _unpacked(template: VectorResult, blocks: da.Array, design: dict[str, object]) -> VectorResult:
-    values = vars(template) | {key: n for key, n in design.items() if hasattr(template, key)}
-    for key in blocks.dtype.names:
-        inner = values.get(key)
-        own = blocks[key]
-        values[key] = _unpacked(inner, own, design) if isinstance(inner, VectorResult) else own
-    return template._of(values)
-
-
-def _pack(result: Result, packed: Array) -> None:
-    for key in packed.dtype.names or ():
-        value = getattr(result, key)
-        if isinstance(value, Result):
-            _pack(value, packed[key])
-        elif packed.ndim == 0 and np.ndim(value) == 1:  # One vector's curve leaves out empty bins.
-            packed[key] = np.nan if value.dtype.kind == "f" else 0
-            packed[key][: len(value)] = value
-        else:
-            packed[key] = value
+    dtype = packed_type(template, single, bool(design.get("n_clusters")))
+    return unpacked(template, _map_vectors(function, samples, options, dtype), design)
 
 
 def _read_keys(
@@ -292,5 +256,5 @@ def _run_block(
     if not isinstance(result, Result):
         return np.asarray(result)
     packed = np.empty(tuple(map(len, places)), dtype)
-    _pack(result, packed)
+    pack(result, packed)
     return packed

@@ -7,20 +7,11 @@ import numpy as np
 
 from rankroc._inputs.arrays import Values
 from rankroc._inputs.errors import range_error
-from rankroc._inputs.read_sample import make_sample, with_markers
+from rankroc._inputs.read_sample import with_markers
 from rankroc._inputs.samples import Sample
-from rankroc._types import Data
 
 ARGUMENTS = ("y_true", "y_prob", "sample_weight")
 MOST_BINS = 1000
-
-
-def probability_sample(
-    y_true: Data, y_prob: Data, pos_label: Any, nan_policy: Any, axis: int | None
-) -> Sample:
-    """Check all but the range of the probabilities, which the kernel checks as it reads them."""
-    sample = make_sample(ARGUMENTS, (y_true, y_prob), None, pos_label, "higher", nan_policy, axis)
-    return as_probabilities(sample)
 
 
 def as_probabilities(sample: Sample) -> Sample:

@@ -2,7 +2,7 @@
 
 import sys
 from dataclasses import fields
-from typing import Any, ClassVar, Self, TypeVar
+from typing import Any, ClassVar, Self, TypeVar, cast
 
 import numpy as np
 
@@ -68,23 +68,10 @@ class VectorResult(Result):
 
     def compute(self, **options: Any) -> Self:
         """Return the result with all its Dask arrays computed at once. The options are Dask's."""
-        lazy = self._lazy_fields()
-        return self._filled(sys.modules["dask"].compute(lazy, **options)[0]) if lazy else self
-
-    def _lazy_fields(self) -> dict[str, Any]:
-        """Return the Dask arrays, and a dictionary for each inner result that has some."""
-        lazy = {key: value for key, value in vars(self).items() if is_lazy(value)}
-        inner = {k: v._lazy_fields() for k, v in vars(self).items() if isinstance(v, VectorResult)}
-        return lazy | {key: own for key, own in inner.items() if own}
-
-    def _filled(self, computed: dict[str, Any]) -> Self:
-        values = dict(vars(self))
-        for key, value in computed.items():
-            if isinstance(value, dict):
-                values[key] = values[key]._filled(value)
-            else:
-                values[key] = value if np.ndim(value) else value.item()
-        return self._of(values)._computed()
+        lazy = _lazy_members(self)
+        if not lazy:
+            return self
+        return cast("Self", _filled(self, sys.modules["dask"].compute(lazy, **options)[0]))
 
     def _computed(self) -> Self:
         """Return a result that was lazy as a call on arrays in memory would give it."""
@@ -106,6 +93,33 @@ class VectorResult(Result):
 
     def _title(self) -> str:
         raise NotImplementedError
+
+
+def members_of(value: Any) -> dict[str, Any]:
+    """Return a result's fields, or the items of a tuple or list by their places as text."""
+    if isinstance(value, VectorResult):
+        return vars(value)
+    return {str(k): x for k, x in enumerate(value)} if type(value) in (tuple, list) else {}
+
+
+def with_members(value: Any, changed: dict[str, Any]) -> Any:
+    """Return a copy with some of those replaced."""
+    members = members_of(value) | changed
+    return value._of(members) if isinstance(value, VectorResult) else type(value)(members.values())
+
+
+def _lazy_members(value: Any) -> dict[str, Any]:
+    """Return the Dask arrays, and a dictionary for each member that holds some."""
+    each = {key: x if is_lazy(x) else _lazy_members(x) for key, x in members_of(value).items()}
+    return {key: x for key, x in each.items() if is_lazy(x) or x}
+
+
+def _filled(value: Any, computed: Any) -> Any:
+    if not isinstance(computed, dict):
+        return computed if np.ndim(computed) else computed.item()
+    members = members_of(value)
+    whole = with_members(value, {key: _filled(members[key], x) for key, x in computed.items()})
+    return whole._computed() if isinstance(whole, VectorResult) else whole
 
 
 def flat(value: Any) -> Any:

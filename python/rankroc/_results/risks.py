@@ -135,8 +135,8 @@ class Calibration(VectorResult):
         latter is not Wu and Lee's measure of that name, which is in `RiskSpread`.
     observed_over_expected
         The number of positives over the sum of the predictions.
-    observed_over_expected_interval
-        That ratio with its standard error and limits. None in a result stored by release 0.1.0.
+    brier_interval, observed_over_expected_interval
+        Those two with their standard errors and limits. None in a result stored by release 0.1.0.
     curve
         The points of a calibration plot.
     n_positives, n_negatives, n_omitted
@@ -173,6 +173,7 @@ class Calibration(VectorResult):
     ici: Value = None
     e50: Value = None
     e90: Value = None
+    brier_interval: Estimate | None = None
     observed_over_expected_interval: Estimate | None = None
     weight_type: str | None = None
     n_clusters: int | None = None

@@ -11,9 +11,10 @@ from rankroc._design.caution import cautious
 from rankroc._design.cohorts import Cohort
 from rankroc._design.covariance import unbiased
 from rankroc._design.degrees_of_freedom import NORMAL
-from rankroc._design.moments import Sizes
+from rankroc._design.moments import Moments, Sizes, cautious_df, rounded_to_zero
 from rankroc._kernel.calls import CalibrationFields, RiskBins
 from rankroc._kernel.execution import Execution
+from rankroc._records import combined
 from rankroc._scalars import NAN, greater, special, sqrt, where
 from rankroc._statistics.risk_rows import RiskRows, Term, moments_of_terms
 from rankroc._types import Floats, Numbers
@@ -38,8 +39,11 @@ class CalibrationMoments(NamedTuple):
     intercept: Numbers
     slope: Numbers
     ratio: Numbers  # Observed over expected.
+    brier: Moments
     joint_wald: Numbers
     df: Numbers = NORMAL
+    # A fit's sandwich variance rests on the rarer class, so it may have fewer.
+    fit_df: Numbers = NORMAL
     n_units: Numbers = 0.0
     spiegelhalter_effect: Numbers = 1.0  # Its variance over that of independent rows.
     # Under a design only.
@@ -59,34 +63,47 @@ def model_moments(fit: CalibrationFields) -> CalibrationMoments:
     twice_products = fit.observed + fit.squared_risks - n * fit.brier
     squares = greater(fit.observed + ratio * (ratio * fit.squared_risks - twice_products), 0.0)
     variance = unbiased(n) * squares / where(ratio == ratio, fit.expected, NAN) ** 2
+    spread = greater(fit.fourth_power_errors - n * fit.brier * fit.brier, 0.0)
+    brier_variance = rounded_to_zero(unbiased(n) * spread / where(n > 0, n * n, NAN))
+    brier = Moments(fit.brier, brier_variance, NORMAL, _sizes(fit))
     return CalibrationMoments(
-        fit.shift_variance, fit.intercept_variance, fit.slope_variance, variance, fit.joint_wald
+        fit.shift_variance,
+        fit.intercept_variance,
+        fit.slope_variance,
+        variance,
+        brier,
+        fit.joint_wald,
     )
+
+
+def _sizes(fit: CalibrationFields) -> Sizes:
+    classes = fit.n_positives, fit.n_negatives
+    return Sizes(*classes, fit.n_omitted, classes)
 
 
 def design_moments(
     fit: CalibrationFields, bins: RiskBins, cohort: Cohort, execution: Execution
 ) -> CalibrationMoments:
     """Return the moments under sampling weights, clusters or strata."""
-    sizes = Sizes(fit.n_positives, fit.n_negatives, fit.n_omitted, ())
-    count = 7 + bins.size.shape[-1]
-    shift, intercept, level, slope, both, ratio, spiegelhalter, *of_bins = moments_of_terms(
-        partial(_terms, fit, bins), count, cohort, sizes
+    count = 8 + bins.size.shape[-1]
+    shift, intercept, level, slope, both, ratio, brier, spiegelhalter, *of_bins = moments_of_terms(
+        partial(_terms, fit, bins), count, cohort, _sizes(fit)
     )
     effects = DesignEffects(
         level.variance, slope.variance, (both.variance - level.variance - slope.variance) / 2
     )
     # With one class there are no cautious sizes.
-    df = where(
-        fit.n_positives * fit.n_negatives > 0, cautious(shift, cohort, execution).df, shift.df
-    )
+    has_both, careful = fit.n_positives * fit.n_negatives > 0, cautious(brier, cohort, execution)
+    brier = combined([careful, brier], lambda pair: where(has_both, *pair))
     return CalibrationMoments(
         shift.variance,
         intercept.variance,
         slope.variance * fit.slope_variance,
         ratio.variance,
+        brier,
         _wald(level.estimate, slope.estimate, effects),
-        df,
+        brier.df,
+        cautious_df(brier),
         shift.sizes.n_units,
         spiegelhalter.variance,
         effects,
@@ -104,11 +121,12 @@ def _wald(level: Numbers, slope: Numbers, effects: DesignEffects) -> Numbers:
 def _terms(fit: CalibrationFields, bins: RiskBins, rows: RiskRows) -> Iterator[Term]:
     """Yield the estimates and their influences, in the order that `design_moments` unpacks."""
     yield from _fit_terms(fit, rows)
-    y, p = rows.outcomes, rows.risks
+    y, p, total = rows.outcomes, rows.risks, rows.weights.sum(axis=1, keepdims=True)
     ratio = rows.own(observed_over_expected(fit))
     yield ratio, (y - ratio * p) / rows.own(fit.expected)
+    yield rows.own(fit.brier), ((y - p) ** 2 - rows.own(fit.brier)) / total
     excess = (y - p) * (1 - 2 * p)
-    excess -= rows.total(excess) / rows.weights.sum(axis=1, keepdims=True)
+    excess -= rows.total(excess) / total
     # On this scale independent rows have a variance of 1.
     yield rows.own(fit.brier_excess), excess / sqrt(rows.total(excess * excess))
     weights, positives, largest = (

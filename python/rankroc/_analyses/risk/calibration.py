@@ -14,6 +14,7 @@ from rankroc._design.design import DesignKeys
 from rankroc._design.moments import Sizes
 from rankroc._inference.call_limits import proportion_limits
 from rankroc._inference.distributions import quantile
+from rankroc._inference.interval_methods import Request, default_limits, interval_method
 from rankroc._inference.scales import Limits
 from rankroc._inputs.options import choice, count_of, read_confidence
 from rankroc._inputs.probabilities import MOST_BINS, read_cuts
@@ -26,9 +27,11 @@ from rankroc._results.estimates import Estimate
 from rankroc._results.risks import Calibration
 from rankroc._scalars import INF, NAN, counts, greater, sqrt, where
 from rankroc._statistics.calibration import CalibrationMoments, design_moments, model_moments
+from rankroc._statistics.risks import BrierScore
 from rankroc._types import Data, NanPolicy, Numbers, WeightType
 from rankroc._warnings import warn_where
 
+BRIER = BrierScore()
 TESTS = ("likelihood-ratio", "wald")
 OBSTACLES = {
     _core.Obstacle.ONE_CLASS: "one class is absent, or has only risks of exactly 0 or 1, so the "
@@ -144,7 +147,7 @@ def calibration(
         Sizes(m - certain_positives, n - certain_negatives, fit.n_omitted, ())
     )
     shared = {"confidence_level": confidence.level, "alternative": "two-sided", **design}
-    critical = quantile(confidence.tail, moments.df)
+    critical = quantile(confidence.tail, moments.fit_df)
 
     def estimate(
         name: str,
@@ -167,6 +170,10 @@ def calibration(
     ratio = fit.observed / where(fit.expected == 0, NAN, fit.expected)
     ratio = where((fit.expected == 0) & (m > 0), INF, ratio)
     ratio_limits = _ratio_limits(fit, moments, subject_weight, confidence.tail)
+    brier_method, _ = interval_method(None, BRIER, cohort)
+    brier_limits = default_limits(
+        Request(BRIER, cohort, confidence, None, execution), moments.brier
+    )
     total = where(m * n > 0, m + n, NAN)
     variance = fit.observed / total * ((total - fit.observed) / total)
     tests = calibration_tests(fit, moments, test, failed > 0)
@@ -177,6 +184,14 @@ def calibration(
         "intercept_in_the_large": coefficient("Intercept at slope 1", fit.shift, moments.shift),
         **{key: finish(one, sample) for key, one in tests.items()},
         "brier": fit.brier,
+        "brier_interval": estimate(
+            BRIER.name,
+            fit.brier,
+            sqrt(moments.brier.variance),
+            brier_limits,
+            brier_method,
+            all_rows,
+        ),
         "scaled_brier": 1 - fit.brier / where(variance > 0, variance, NAN),
         "observed_over_expected": ratio,
         "observed_over_expected_interval": estimate(

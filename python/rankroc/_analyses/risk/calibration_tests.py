@@ -16,8 +16,7 @@ def calibration_tests(
     A risk of 0 or 1 that was wrong has likelihood 0 under each null hypothesis, and has `refuted`
     them all.
     """
-    df, effects = moments.df, moments.effects
-    design_df = None if effects is None else df
+    df, effects = moments.fit_df, moments.effects
     if method == "wald":
         slope = (fit.slope - 1) ** 2 / _positive(moments.slope)
         shift = fit.shift**2 / _positive(moments.shift)
@@ -40,7 +39,14 @@ def calibration_tests(
     z = fit.brier_excess / sqrt(_positive(fit.excess_variance * moments.spiegelhalter_effect))
     z = where(refuted & (fit.excess_variance == 0), INF, z)
 
-    def test(value: Numbers, count: float, p: Numbers, words: str, name: str) -> CalibrationTest:
+    def test(
+        value: Numbers,
+        count: float,
+        p: Numbers,
+        words: str,
+        name: str = method,
+        design_df: Numbers = df,
+    ) -> CalibrationTest:
         if effects is not None:  # Even where the design gives no degrees of freedom.
             p = where(value == INF, 0.0, p)
         return CalibrationTest._of(
@@ -50,17 +56,18 @@ def calibration_tests(
                 "pvalue": p,
                 "hypothesis": words,
                 "method": name,
-                "design_df": design_df,
+                "design_df": None if effects is None else design_df,
             }
         )
 
     slope_pvalue = pvalue(sqrt(slope), df, "two-sided")
     shift_pvalue = pvalue(sqrt(shift), df, "two-sided")
+    z_pvalue = pvalue(z, moments.df, "two-sided")
     return {
-        "slope_test": test(slope, 1, slope_pvalue, "Slope 1", method),
-        "intercept_test": test(shift, 1, shift_pvalue, "Intercept 0 at slope 1", method),
-        "joint_test": test(joint, 2, joint_pvalue, "Intercept 0 and slope 1", method),
-        "spiegelhalter": test(z, INF, pvalue(z, df, "two-sided"), "Risks right", "spiegelhalter"),
+        "slope_test": test(slope, 1, slope_pvalue, "Slope 1"),
+        "intercept_test": test(shift, 1, shift_pvalue, "Intercept 0 at slope 1"),
+        "joint_test": test(joint, 2, joint_pvalue, "Intercept 0 and slope 1"),
+        "spiegelhalter": test(z, INF, z_pvalue, "Risks right", "spiegelhalter", moments.df),
     }
 
 

@@ -21,7 +21,7 @@ from rankroc._kernel.execution import execution_of
 from rankroc._results.base import finish
 from rankroc._results.estimates import Estimate
 from rankroc._results.risks import SPREAD_NAMES, RiskSpread
-from rankroc._scalars import lesser, sqrt, where
+from rankroc._scalars import greater, lesser, sqrt, where
 from rankroc._statistics.risk_rows import moments_of_terms
 from rankroc._statistics.risk_spread import spread_terms
 from rankroc._types import Data, NanPolicy, WeightType
@@ -93,6 +93,8 @@ def risk_spread(
         each = moments_of_terms(partial(spread_terms, fields), len(SPREAD_NAMES), cohort, sizes)
         warn_of_one_member(each[0])
         sizes, df = each[0].sizes, cautious_df(cautious(each[0], cohort, execution))
+        if cohort.design.clustered:  # The clusters' totals have a long tail.
+            df = greater(df / 2, 1.0)
         for (key, name), moments in zip(SPREAD_NAMES.items(), each, strict=True):
             result[f"{key}_interval"] = _estimate(name, moments._replace(df=df), confidence, cohort)
     if not untyped:
