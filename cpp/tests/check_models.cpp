@@ -66,6 +66,41 @@ void check_features(std::size_t rows, std::size_t count, int kind) {
   expect(std::ranges::equal(shares[0], shares[1], near), "top shares", rows, kind);
 }
 
+// Frequencies give the results of repeated rows.
+void check_weighted_risks(const std::vector<double>& labels, const std::vector<double>& p,
+                          int kind) {
+  std::vector<double> counts(p.size()), all_labels, all_p;
+  for (std::size_t i = 0; i < p.size(); ++i) {
+    counts[i] = double(generator() % 3 + (i < 2));
+    all_labels.insert(all_labels.end(), std::size_t(counts[i]), labels[i]);
+    all_p.insert(all_p.end(), std::size_t(counts[i]), p[i]);
+  }
+  Team team(3);
+  const Worker worker = team.leader();
+  const auto summary = [&](const Subjects& subjects, const std::vector<double>& values) {
+    const Risks risks(worker, subjects, column_of(values, Dtype::kFloat64));
+    const double cuts[] = {0.2, 0.5};
+    RiskBin bins[10];
+    bin_risks(worker, risks, 7, bins);
+    bin_risks_at(worker, risks, cuts, bins + 7);
+    const Calibration fit = calibrate(worker, risks);
+    std::vector<double> numbers{fit.brier, fit.deviances[0], fit.certain_failed,
+                                risk_spread(worker, risks).gini};
+    for (const RiskBin& bin : bins) numbers.insert(numbers.end(), {bin.size, bin.positives});
+    return numbers;
+  };
+  const auto agree = [](double a, double b) {
+    return a == b || (a != a && b != b) || std::abs(a - b) <= 1e-9 * (1 + std::abs(b));
+  };
+  const Subjects counted =
+      read_subjects(worker, p.size(), {Dtype::kFloat64, {}},
+                    {column_of(labels, Dtype::kFloat64), column_of(counts, Dtype::kFloat64)}, true);
+  const Subjects repeated = read_subjects(worker, all_p.size(), {Dtype::kFloat64, {}},
+                                          {column_of(all_labels, Dtype::kFloat64)});
+  expect(std::ranges::equal(summary(counted, p), summary(repeated, all_p), agree), "weighted risks",
+         p.size(), kind);
+}
+
 // At the maximum the residuals, alone and times the log odds, add up to nothing.
 void check_risks(std::size_t n, int kind) {
   std::vector<double> labels(n), p(n);
@@ -103,6 +138,7 @@ void check_risks(std::size_t n, int kind) {
                risk_spread(worker, risks).gini >= 0 &&
                !(std::abs(sums[0]) + std::abs(sums[1]) > slack),
            "risks", n, kind);
+    check_weighted_risks(labels, p, kind);
   }
 }
 

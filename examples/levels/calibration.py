@@ -103,14 +103,14 @@ def settings_of(*kinds):
 
 IGNORED, EVERY = "The design ignored", ("rows", "clusters", "weights")
 STUDIES = [
-    Study(name, IGNORED, settings_of(*kinds), partial(plan, analyse), 400, [(hardest, 600)])
+    Study(name, IGNORED, settings_of(*kinds), partial(plan, analyse), 400, [(hardest, 300)])
     for name, kinds, analyse, hardest in (
-        ("Calibration fits under a design", EVERY[1:], of_fits, (0.05, 1.0, 10, ("weights", 8))),
+        ("Calibration fits under a design", EVERY[1:], of_fits, (0.05, 1.0, 50, ("clusters", 6))),
         (
             "Observed over expected, Brier score and bins",
             EVERY,
             of_means,
-            (0.05, 1.0, 10, ("rows", 1)),
+            (0.05, 1.0, 50, ("clusters", 6)),
         ),
         ("Spread of risks", EVERY, of_spread, (0.05, 1.0, 25, ("clusters", 20))),
     )
