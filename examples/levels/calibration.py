@@ -103,7 +103,7 @@ def settings_of(*kinds):
 
 IGNORED, EVERY = "The design ignored", ("rows", "clusters", "weights")
 STUDIES = [
-    Study(name, IGNORED, settings_of(*kinds), partial(plan, analyse), 400, [(hardest, 300)])
+    Study(name, IGNORED, settings_of(*kinds), partial(plan, analyse), 400, [(hardest, 800)])
     for name, kinds, analyse, hardest in (
         ("Calibration fits under a design", EVERY[1:], of_fits, (0.05, 1.0, 50, ("clusters", 6))),
         (
@@ -112,6 +112,6 @@ STUDIES = [
             of_means,
             (0.05, 1.0, 50, ("clusters", 6)),
         ),
-        ("Spread of risks", EVERY, of_spread, (0.05, 1.0, 25, ("clusters", 20))),
+        ("Spread of risks", EVERY, of_spread, (0.05, 1.0, 50, ("clusters", 6))),
     )
 ]

@@ -24,7 +24,7 @@ def binned_curve(
 ) -> CalibrationCurve:
     """Return the curve. Under a design, a bin is worth its weight over `subject_weight`."""
     variances = moments.bins
-    if not sample.shape and np.count_nonzero(bins.size) < len(bins.size):
+    if not sample.shape and 0 in bins.size.tolist():
         filled = bins.size > 0
         bins = RiskBins._make(field[filled] for field in bins)
         variances = None if variances is None else variances[filled]
@@ -39,7 +39,8 @@ def binned_curve(
         low, high = proportion_limits(observed, size, variances, df, confidence.tail)
     columns = sample.source and sample.source.columns
     with _core.KeepSubnormals():
-        predicted, largest = bins.expected / weight, bins.largest.max(axis=-1, initial=0.0)
+        predicted = bins.expected / weight
+        largest = bins.largest.max(axis=-1) if sample.shape else max([0.0, *bins.largest.tolist()])
     return CalibrationCurve._of(
         {
             "predicted": predicted,
@@ -49,6 +50,6 @@ def binned_curve(
             "n": bins.size.astype(np.int64),
             "confidence_level": confidence.level,
             "names": list(columns.names) if columns else None,
-            "largest_risk": largest if sample.shape else float(largest),
+            "largest_risk": largest,
         }
     )

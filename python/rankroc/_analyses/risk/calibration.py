@@ -11,12 +11,13 @@ from rankroc._analyses.risk.calibration_tests import calibration_tests
 from rankroc._analyses.risk.smooth_curve import smooth_fields
 from rankroc._design.cohorts import Cohort
 from rankroc._design.design import DesignKeys
-from rankroc._design.moments import Sizes
+from rankroc._design.moments import Moments, Sizes
 from rankroc._inference.call_limits import proportion_limits
 from rankroc._inference.distributions import quantile
-from rankroc._inference.interval_methods import Request, default_limits, interval_method
+from rankroc._inference.interval_methods import Request, interval_method
+from rankroc._inference.intervals import bounded
 from rankroc._inference.scales import Limits
-from rankroc._inputs.options import choice, count_of, read_confidence
+from rankroc._inputs.options import Confidence, choice, count_of, read_confidence
 from rankroc._inputs.probabilities import MOST_BINS, read_cuts
 from rankroc._inputs.samples import Sample
 from rankroc._kernel import calls
@@ -146,7 +147,11 @@ def calibration(
     fitted_rows = size_fields(
         Sizes(m - certain_positives, n - certain_negatives, fit.n_omitted, ())
     )
-    shared = {"confidence_level": confidence.level, "alternative": "two-sided", **design}
+    shared: dict[str, object] = {
+        "confidence_level": confidence.level,
+        "alternative": "two-sided",
+        **design,
+    }
     critical = quantile(confidence.tail, moments.fit_df)
 
     def estimate(
@@ -157,10 +162,9 @@ def calibration(
         method: str,
         rows: dict[str, object],
     ) -> Estimate:
-        own = {"estimate": value, "standard_error": error, "low": limits.low, "high": limits.high}
-        return finish(
-            Estimate._of({**own, "method": method, "name": name, **shared, **rows}), sample
-        )
+        fields = {**shared, **rows, "estimate": value, "standard_error": error, "name": name}
+        fields["low"], fields["high"], fields["method"] = limits.low, limits.high, method
+        return finish(Estimate._of(fields), sample)
 
     def coefficient(name: str, value: Numbers, variance: Numbers) -> Estimate:
         error = sqrt(variance)
@@ -170,10 +174,7 @@ def calibration(
     ratio = fit.observed / where(fit.expected == 0, NAN, fit.expected)
     ratio = where((fit.expected == 0) & (m > 0), INF, ratio)
     ratio_limits = _ratio_limits(fit, moments, subject_weight, confidence.tail)
-    brier_method, _ = interval_method(None, BRIER, cohort)
-    brier_limits = default_limits(
-        Request(BRIER, cohort, confidence, None, execution), moments.brier
-    )
+    brier_method, brier_limits = _brier_limits(moments.brier, cohort, confidence, execution)
     total = where(m * n > 0, m + n, NAN)
     variance = fit.observed / total * ((total - fit.observed) / total)
     tests = calibration_tests(fit, moments, test, failed > 0)
@@ -236,8 +237,9 @@ def _report_obstacles(
                 f"{message}; pass at least one row that has {'all three' if weighted else 'both'}"
             )
         warn_where(empty, f"{message}, which gives NaN")
-    for obstacle, message in OBSTACLES.items():
-        warn_where(fit.obstacle == obstacle, message)
+    if (fit.obstacle > 0) is not False:
+        for obstacle, message in OBSTACLES.items():
+            warn_where(fit.obstacle == obstacle, message)
     warn_where(failed > 0, REFUTED)
     warn_where(
         (fit.excess_variance == 0) & (failed == 0),
@@ -264,3 +266,13 @@ def _ratio_limits(
         fit.observed / total, total / subject_weight, variance, moments.df, tail
     )
     return Limits(low / mean_risk, high / mean_risk)
+
+
+def _brier_limits(
+    moments: Moments, cohort: Cohort, confidence: Confidence, execution: Execution
+) -> tuple[str, Limits]:
+    """Return the name and the limits of `BrierScore`'s default method."""
+    name, chosen = interval_method(None, BRIER, cohort)
+    assert chosen.limits is not None
+    limits = chosen.limits(Request(BRIER, cohort, confidence, None, execution), moments)
+    return name, bounded(limits, BRIER.bounds, confidence)
