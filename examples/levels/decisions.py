@@ -195,7 +195,7 @@ STUDIES = [
         partial(settings, 60, 1, True, paired),
         plan,
         1000,
-        [(((RIGHT,), (10, 10), (9, None), 0), 2000)],
+        [(((Model(EQUAL, 0.75, (1, 0)),), (10, 10), (9, None), 0), 2000)],
     ),
     Study(
         "Net benefit: difference",
