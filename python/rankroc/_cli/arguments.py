@@ -79,6 +79,12 @@ def _add_input(parser: Parser, scores: str) -> None:
     add("--delimiter", choices=DELIMITERS, help="if the one found is wrong")
     add("--decimal", choices=("point", "comma"), help="where numbers such as 1,234 leave it open")
     add("--encoding", default="utf-8", help="of a text file (default: utf-8)")
+    add = parser.add_argument_group("design").add_argument
+    add("--cluster", metavar="COLUMN", help="rows with one value here are not independent")
+    add("--strata", metavar="COLUMN", help="a survey's sampling strata")
+    add("--weight", metavar="COLUMN", help="each row's weight; needs --weight-type")
+    words = "a number of identical subjects, or the inverse of a chance of selection"
+    add("--weight-type", choices=("frequency", "sampling"), help=words)
 
 
 def _add_output(parser: Parser, seed: str | None) -> None:
@@ -108,7 +114,6 @@ def _add_compare(parser: Parser) -> None:
     add = parser.add_argument
     words = "classifiers whose low scores point to the positives"
     add("--lower", nargs="+", action="extend", metavar="COLUMN", help=words)
-    add("--cluster", metavar="COLUMN", help="rows with one value here are not independent")
     add("--folds", metavar="COLUMN", help="for out-of-fold scores, each row's fold")
     add("--by", metavar="COLUMN", help="compare each score across these groups, and within each")
     add(
@@ -126,7 +131,7 @@ def _add_compare(parser: Parser) -> None:
     add("--criterion", choices=("youden", "topleft", "accuracy", "f1"), help=words)
     words = "for predictive values and accuracy (default: the sample's)"
     add("--prevalence", type=_share, metavar="SHARE", help=words)
-    _add_output(parser, "a resampling --method, and of cut-offs and --bands with --cluster")
+    _add_output(parser, "a resampling --method, and of cut-offs and --bands under a design")
 
 
 def _add_calibrate(parser: Parser) -> None:
@@ -134,7 +139,10 @@ def _add_calibrate(parser: Parser) -> None:
     add, tests = parser.add_argument, ("likelihood-ratio", "wald")
     add("--test", choices=tests, default=tests[0], help=f"(default: {tests[0]})")
     add("--bins", type=_whole(1), default=10, help="of the calibration curve (default: 10)")
+    words = "threshold probabilities for net benefit (default: 0.05 0.1 0.2 0.3 0.4 0.5)"
+    add("--thresholds", nargs="+", action="extend", type=_share, metavar="RISK", help=words)
     _add_alpha(parser)
+    _add_adjust(parser, "holm")
     _add_output(parser, None)
 
 

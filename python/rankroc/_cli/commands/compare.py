@@ -23,6 +23,7 @@ from rankroc._cli.commands.cutoffs import (
     find_cutoffs,
     given_cutoffs,
 )
+from rankroc._cli.commands.design import count_clusters, design_facts, design_of, subpopulation
 from rankroc._cli.commands.outcomes import Outcomes, outcomes, require_both_classes
 from rankroc._cli.commands.pairs import joint_fields, joint_tests, like_with_like, pair_parts
 from rankroc._cli.commands.summary import (
@@ -78,8 +79,8 @@ def compare(options: Namespace) -> Findings:
         result, summary = None, summary_of_one(make(), level, named)
     summary |= rules(data, summary["threshold"])
     if data.clusters is not None:
-        used = [data.clusters[rows][~np.ma.getmaskarray(y[rows])] for rows in members.values()]
-        summary["n_clusters"] = [len(np.unique(some)) for some in used] * len(data.scores)
+        counts = [count_clusters(data, y, rows) for rows in members.values()]
+        summary["n_clusters"] = counts * len(data.scores)
     at_cutoffs, spelt, resampled = find_cutoffs(data, curves, given, options)
     summary |= members_of(data, members) | at_cutoffs
     omitted = len(y) - int(y.count())
@@ -105,7 +106,10 @@ def compare(options: Namespace) -> Findings:
     paragraphs = [
         _describe_rows(data, omitted) + describe_intervals(data, options),
         [] if result is None else describe_tests(data, options, result, joints),
-        [*describe_cutoffs(data, given, resampled, options), describe_draws(options, resampled)],
+        [
+            *describe_cutoffs(data, given, resampled, options),
+            describe_draws(data, options, resampled),
+        ],
     ]
     return Findings(
         "Comparison of ROC curves",
@@ -115,7 +119,8 @@ def compare(options: Namespace) -> Findings:
         {"joint": None if result is None else joint_fields(result.joint)},
         only(vars(options), "alpha", "adjust", "prevalence")
         | {"interval_method": of_interval, "comparison_method": result and result.method}
-        | {"n_rows": len(y), "n_omitted": omitted},
+        | {"n_rows": len(y), "n_omitted": omitted}
+        | design_facts(data),
         partial(_figures, curves, summary["cutoff"], len(members), result, options),
         data.notes + left_out,
     )
@@ -142,6 +147,8 @@ def _complete_outcomes(data: Dataset) -> Outcomes:
         y.mask |= values != values
     if data.groups is not None:
         y.mask |= data.groups.codes < 0
+    if data.weights is not None:
+        y.mask |= np.isnan(data.weights)
     require_both_classes(y, "the complete rows have")
     return y
 
@@ -161,12 +168,17 @@ def _curves(data: Dataset, y: Outcomes, members: dict[str, Rows]) -> Curves:
     """Say how to make each curve. They are made when needed, as each is larger than its column."""
 
     def curve(score: str, rows: Rows, name: str) -> rankroc.Roc:
+        if isinstance(rows, slice):
+            design = design_of(data)
+        elif data.strata is None:
+            # Row numbers pair the classifiers within a group, and nothing across groups.
+            design = design_of(data, rows) | {"ids": rows}
+        else:
+            design, rows = subpopulation(data, rows), slice(None)
         return rankroc.roc(
             y[rows],
             data.scores[score][rows],
-            # Row numbers pair the classifiers within a group, and nothing across groups.
-            ids=None if isinstance(rows, slice) else rows,
-            cluster=None if data.clusters is None else data.clusters[rows],
+            **design,
             folds=_folds_of(data, y, rows),
             name=name,
             direction="lower" if score in data.lower else "higher",
@@ -195,7 +207,7 @@ def _compare_all(
         data.scores,
         y_true=y,
         direction=direction,
-        cluster=data.clusters,
+        **design_of(data),
         folds=_folds_of(data, y, slice(None)),
         nan_policy="omit",
         **named,

@@ -4,6 +4,7 @@ from argparse import Namespace
 from typing import Any, NamedTuple
 
 import rankroc
+from rankroc._cli.commands.design import describe_design, drawn_by_bootstrap, is_complex
 from rankroc._cli.commands.wording import ADJUSTMENTS
 from rankroc._cli.output.findings import Columns
 from rankroc._cli.reading.dataset import Dataset
@@ -82,15 +83,22 @@ def check_options(options: Namespace) -> None:
                 "cluster",
                 "the variance comes from the folds, each of which must hold whole clusters",
             ),
+            ("strata", "the variance comes from the folds"),
         ):
             if getattr(options, option):
                 raise ValueError(
                     f"--{option} does not go with --folds, since {reason}; leave it out"
                 )
-    if options.cluster is not None and not METHODS[options.method].takes_clusters:
-        raise ValueError(
-            f"--method {options.method} needs independent rows; with --cluster leave --method out"
-        )
+    for words, given in (
+        ("--cluster", options.cluster is not None),
+        ("--strata", options.strata is not None),
+        ("sampling weights", options.weight_type == "sampling"),
+    ):
+        if given and not METHODS[options.method].takes_clusters:
+            raise ValueError(
+                f"--method {options.method} needs independent rows of a simple random sample; "
+                f"with {words} leave --method out"
+            )
 
 
 def keywords(method: str | None, seed: int) -> dict[str, Any]:
@@ -113,11 +121,14 @@ def describe_intervals(data: Dataset, options: Namespace) -> list[str]:
         variance = (
             "that of Nadeau and Bengio (2003), which allows for the overlap of the training sets"
         )
+    elif is_complex(data) and options.method == "bootstrap":
+        variance = f"that of a bootstrap of {drawn_by_bootstrap(data)}"
+    elif data.strata is not None or data.weight_type == "sampling":
+        variance = "the linearisation estimate for that design"
     elif data.clusters is not None:
-        design = f"Rows with the same {data.columns['cluster']} form a cluster."
-        whole = "that of a bootstrap of whole clusters"
-        variance = whole if options.method == "bootstrap" else "that of Obuchowski (1997)"
+        variance = "that of Obuchowski (1997)"
     return [
+        describe_design(data),
         design,
         f"The area under each ROC curve (AUC) is {area}, and its variance is {variance}.",
         f"The {level} intervals are {method.intervals_are}.",
@@ -134,9 +145,11 @@ def describe_tests(
         sentences.append(f"Markers on the same subjects were compared by {method.paired_by}.")
     if data.groups is not None:
         shared = ", but for the covariance from any clusters that they share,"
+        kind = f"independent samples{shared * (data.clusters is not None)}"
         sentences.append(
-            f"The groups of {data.columns['by']} were taken as independent samples"
-            f"{shared * (data.clusters is not None)} and compared by {method.unpaired_by}."
+            f"The groups of {data.columns['by']} were taken as "
+            f"{kind if data.strata is None else 'subpopulations of the survey'} and compared by "
+            f"{method.unpaired_by}."
         )
         sentences.append(
             "Each marker was compared across the groups, and the markers within each group."
@@ -170,13 +183,14 @@ def _joint_test(reference: str, method: Method) -> str:
     return f"a Wald test, with the {reference} distribution"
 
 
-def describe_draws(options: Namespace, for_cutoffs: bool) -> str:
+def describe_draws(data: Dataset, options: Namespace, for_cutoffs: bool) -> str:
     """Say what the seed was used for."""
     uses = []
     if options.method in RESAMPLING:
         uses.append(f"the method drew {DEFAULT_RESAMPLES:,} {RESAMPLING[options.method]}")
-    if options.bands and options.cluster is not None:
-        uses.append(f"each band drew {DEFAULT_RESAMPLES:,} bootstrap replicates of whole clusters")
+    if options.bands and is_complex(data):
+        drawn = drawn_by_bootstrap(data)
+        uses.append(f"each band drew {DEFAULT_RESAMPLES:,} bootstrap replicates of {drawn}")
     if for_cutoffs:
         uses.append(f"each chosen cut-off drew {DEFAULT_RESAMPLES:,} bootstrap replicates")
     if not uses:

@@ -198,7 +198,8 @@ def cutoff_parts(summary: Columns, spelt: list[list[str]], options: Namespace) -
     return [
         f"Sensitivity and specificity at {source}",
         names | cutoffs | {key + of_rates: column(key) for key in RATES},
-        "Test results against the outcome, at that cut-off",
+        "Test results against the outcome, at that cut-off"
+        + ", as sums of sampling weights" * (options.weight_type == "sampling"),
         names | {words: summary[f"cutoff_{key}"] for key, words in COUNTS.items()},
         f"Positive and negative predictive values (PPV, NPV) and accuracy, at {prevalence}",
         names | {words + suffix: column(key) for key, words in PREDICTIVE.items()},

@@ -6,12 +6,30 @@ from typing import Any
 import numpy as np
 
 import rankroc
+from rankroc._cli.commands.design import (
+    describe_design,
+    design_facts,
+    design_of,
+    drawn_by_bootstrap,
+    is_complex,
+)
 from rankroc._cli.commands.wording import ADJUSTMENTS, describe_outcomes, row_counts
 from rankroc._cli.output.findings import Figures, Findings, only
 from rankroc._cli.reading.dataset import load
 
 SHOWN_FEATURES = 20
 MOST_DRAWN_CLASSES = 30
+PLAIN_TESTS = (
+    "Mann-Whitney",
+    "The p-values are Mann and Whitney's, corrected for ties, and were {adjusted}. They test that "
+    "a feature has one distribution in both classes, so they can also be small at an AUC of 0.5 "
+    "where the classes differ in spread and in size.",
+)
+DESIGN_TESTS = (
+    "design-based",
+    "The p-values are from score tests that the AUC is 0.5, on its linearisation variance under "
+    "that design (a method of rankroc's own), and were {adjusted}.",
+)
 
 
 def _ranking_options(options: Namespace) -> dict[str, Any]:
@@ -41,7 +59,8 @@ def rank(options: Namespace) -> Findings:
     settings, data = _ranking_options(options), load(options)
     codes, levels = data.labels
     labels = np.ma.array(codes, mask=codes < 0)
-    result = rankroc.rank_features(labels, data.scores, nan_policy="omit", **settings)
+    design = design_of(data)
+    result = rankroc.rank_features(labels, data.scores, nan_policy="omit", **design, **settings)
 
     def best(count: int) -> dict[str, Any]:
         columns = result.top(count).to_dict()
@@ -62,6 +81,7 @@ def rank(options: Namespace) -> Findings:
                         data.scores[name],
                         direction="lower" if lower else "higher",
                         nan_policy="omit",
+                        **design,
                     )
             caption = (
                 f"ROC curves of the best features for “{levels[code]}” in {data.columns['label']}"
@@ -71,33 +91,35 @@ def rank(options: Namespace) -> Findings:
     shown = best(options.show or SHOWN_FEATURES)
     resampled = (
         f"The probability of being among the best {options.top_k} is from {result.n_resamples:,} "
-        f"bootstrap replicates of whole samples within each class, with seed {options.seed}."
+        f"bootstrap replicates of {drawn_by_bootstrap(data)}, with seed {options.seed}."
         if options.top_k
         else f"Nothing was resampled, so the seed ({options.seed}) has no effect."
     )
     top = f", and the probability of being in the top {options.top_k}" if options.top_k else ""
-    methods = (
-        f"{describe_outcomes(data)} {'Each class was set against the rest. ' * (len(levels) > 2)}"
+    tests, described = DESIGN_TESTS if is_complex(data) else PLAIN_TESTS
+    sentences = [
+        describe_outcomes(data),
+        describe_design(data),
+        "Each class was set against the rest." * (len(levels) > 2),
         f"{len(data.scores):,} features were ranked by their score, the {result.name}, following "
-        f"Pepe and others (2003). The search and the tests were {options.alternative}. The "
-        "p-values are Mann and Whitney's, corrected for ties, and were "
-        f"{ADJUSTMENTS[options.adjust]}. They test that a feature has one distribution in both "
-        "classes, so they can also be small at an AUC of 0.5 where the classes differ in spread "
-        f"and in size. The best features' figures are flattered by their selection. {resampled}"
-    )
+        f"Pepe and others (2003). The search and the tests were {options.alternative}.",
+        described.format(adjusted=ADJUSTMENTS[options.adjust]),
+        f"The best features' figures are flattered by their selection. {resampled}",
+    ]
     return Findings(
         "Ranking of features",
-        methods,
+        " ".join(filter(None, sentences)),
         [
             f"The best {min(options.show or SHOWN_FEATURES, len(data.scores)):,} of "
-            f"{len(data.scores):,} features by their score, the {result.name}, with Mann-Whitney "
+            f"{len(data.scores):,} features by their score, the {result.name}, with {tests} "
             f"p-values ({options.alternative}) {ADJUSTMENTS[options.adjust]}{top}",
             only(shown, "class", "rank", "feature", "auc", "standard_error", *result.shown)
             | row_counts(shown),
         ],
         {"features": best(options.show or len(data.scores))},
         {},
-        {"statistic": result.name, **only(vars(options), "alternative", "adjust", "top_k", "seed")},
+        {"statistic": result.name, **only(vars(options), "alternative", "adjust", "top_k", "seed")}
+        | design_facts(data),
         figures,
         data.notes,
     )

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 import rankroc
+from rankroc._cli.commands.design import describe_weighted
 from rankroc._cli.commands.outcomes import Outcomes
 from rankroc._cli.commands.wording import row_counts
 from rankroc._cli.output.findings import Columns, only
@@ -32,7 +33,7 @@ def summary_of_one(curve: rankroc.Roc, level: float, method: dict[str, Any]) -> 
         "somers_d": 2 * area.estimate - 1,
         "accuracy": best.accuracy.item(k),
         "threshold": best.threshold.item(k),
-        "fpr": best.fp.item(k) / curve.n_negatives,
+        "fpr": best.fp.item(k) / (best.fp.item(k) + best.tn.item(k)),
         "tpr": best.sensitivity.item(k),
         **only(vars(curve), "n_positives", "n_negatives", "n_omitted"),
     }
@@ -97,13 +98,14 @@ def participants(data: Dataset, y: Outcomes) -> list[Part]:
     used, positives = int(y.count()), int(np.count_nonzero(y.filled(False)))
     line = (
         f"Of {len(y):,} rows, {used:,} were analysed: {positives:,} positive "
-        f"({positives / used:.1%}) and {used - positives:,} negative."
+        f"({positives / used:.1%}) and {used - positives:,} negative.{describe_weighted(data, y)}"
     )
     if used == len(y):
         return [f"{line} No value was missing."]
     keys = {"label": data.labels, "by": data.groups}
     lacking = chain(
         ((data.columns[role], key.codes < 0) for role, key in keys.items() if key is not None),
+        [] if data.weights is None else [(data.columns["weight"], np.isnan(data.weights))],
         ((name, values != values) for name, values in data.scores.items()),
     )
     classes = [True, data.labels.codes == 1, data.labels.codes == 0]

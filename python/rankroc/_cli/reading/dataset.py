@@ -12,9 +12,16 @@ from rankroc._cli.reading.header import Header
 from rankroc._cli.reading.keys import Keys, as_classes, read_keys
 from rankroc._cli.reading.scan import Scan, scan
 from rankroc._cli.reading.scores import choose, marks_in, settle
-from rankroc._types import Array
+from rankroc._cli.reading.survey import (
+    check_weight_options,
+    checked_weights,
+    refuse_stratum_of_one,
+    within_strata,
+)
+from rankroc._types import Array, Flags
 
-ROLES = ("label", "id", "cluster", "folds", "by")
+ROLES = ("label", "id", "cluster", "strata", "folds", "by", "weight")
+OMIT = "pass --omit-missing to leave such rows out"
 
 
 class Dataset(NamedTuple):
@@ -28,10 +35,14 @@ class Dataset(NamedTuple):
     groups: Keys | None
     columns: dict[str, str]
     notes: list[str]
+    strata: Array | None
+    weights: Array | None
+    weight_type: str | None
 
 
 def load(options: Namespace) -> Dataset:
     """Read the input of a command."""
+    check_weight_options(options)
     codes = {key: set(map(folded, getattr(options, key))) for key in ("missing", "not_missing")}
     options = Namespace(**vars(options) | codes)
     with opened(options) as source:
@@ -43,8 +54,10 @@ def load(options: Namespace) -> Dataset:
         if taken := [role for role, k in keys.items() if k in wanted]:
             raise ValueError(f"--scores names {given[taken[0]]!r}, the --{taken[0]} column")
         lower = header.find_all(getattr(options, "lower", None) or [], "--lower")
-        table = scan(source, list(keys.values()), wanted, options.missing)
-        used, notes = choose(table, others, options)
+        columns, weight = {role: names[k] for role, k in keys.items()}, keys.pop("weight", None)
+        numeric = wanted if weight is None else [*wanted, weight]
+        table = scan(source, list(keys.values()), numeric, options.missing)
+        used, notes = choose(table, wanted, others, options)
         if unused := [names[k] for k in lower if k not in used]:
             raise ValueError(f"--lower names {unused[0]!r}, which is not among the scores in use")
 
@@ -55,31 +68,55 @@ def load(options: Namespace) -> Dataset:
 
         scores = {k: settle(table, k, options, file_marks) for k in used}
         coded = {role: read_keys(table, k, role, options) for role, k in keys.items()}
-        omit = "pass --omit-missing to leave such rows out"
-        for role, k in keys.items():
-            absent, keep = coded[role].codes < 0, "--not-missing if it is a real value"
-            if role in ("id", "cluster", "folds"):
-                labelled = coded["label"].codes >= 0
-                _refuse_missing(table, k, absent & labelled, f"--{role} needs one; pass {keep}")
-            elif not options.omit_missing:
-                _refuse_missing(table, k, absent, f"{omit}, or {keep}")
+        weights = None
+        if weight is not None:
+            values = settle(table, weight, options, file_marks)
+            weights = checked_weights(table, weight, values, options.weight_type)
+            if not options.omit_missing:
+                _refuse_missing(table, weight, np.isnan(weights), OMIT)
+        counted = True if weights is None else weights != 0
+        _check_keys(table, keys, coded, counted, options)
         for k, values in scores.items():
             if not options.omit_missing:
-                _refuse_missing(table, k, values != values, omit)
+                _refuse_missing(table, k, (values != values) & counted, OMIT)
             if options.command == "calibrate" and (outside := (values < 0) | (values > 1)).any():
                 raise ValueError(f"{table.cell(k, outside)}, which is not a probability")
-        if "id" in keys:
-            _refuse_repeats(table, keys["id"], coded["id"].codes)
+        clusters, strata, folds = (
+            coded[role].codes if role in coded else None for role in ("cluster", "strata", "folds")
+        )
+        if strata is not None:
+            clusters = None if clusters is None else within_strata(clusters, strata)
+            refuse_stratum_of_one(table, keys["strata"], strata, clusters)
         return Dataset(
             as_classes(table, keys["label"], coded["label"], options),
             {names[k]: values for k, values in scores.items()},
             [names[k] for k in lower],
-            coded["cluster"].codes if "cluster" in coded else None,
-            coded["folds"].codes if "folds" in coded else None,
+            clusters,
+            folds,
             coded.get("by"),
-            {role: names[k] for role, k in keys.items()},
+            columns,
             notes,
+            strata,
+            weights,
+            options.weight_type,
         )
+
+
+def _check_keys(
+    table: Scan, keys: dict[str, int], coded: dict[str, Keys], counted: Flags, options: Namespace
+) -> None:
+    """Refuse missing and repeated keys. A row that is not `counted` may lack its label."""
+    keep = "--not-missing if it is a real value"
+    # A survey's units count in the variance even where their rows are left out.
+    needs_unit = (coded["label"].codes >= 0) | ("strata" in keys)
+    for role, k in keys.items():
+        absent = coded[role].codes < 0
+        if role not in ("label", "by"):
+            _refuse_missing(table, k, absent & needs_unit, f"--{role} needs one; pass {keep}")
+        elif not options.omit_missing:
+            _refuse_missing(table, k, absent & counted, f"{OMIT}, or {keep}")
+    if "id" in keys:
+        _refuse_repeats(table, keys["id"], coded["id"].codes)
 
 
 def _refuse_missing(table: Scan, column: int, absent: Array, remedy: str) -> None:
@@ -93,5 +130,5 @@ def _refuse_repeats(table: Scan, column: int, codes: Array) -> None:
         same = codes == counts.argmax()
         raise ValueError(
             f"{table.cell(column, same.cumsum() == 2)} and in {table.place(same)}; --id needs one "
-            "row for each subject, and compare takes several with --cluster"
+            "row for each subject, so pass --cluster for several"
         )

@@ -1,4 +1,4 @@
-"""Columns of categories: classes, groups, clusters and ids."""
+"""Columns of categories: classes, groups, clusters, strata and ids."""
 
 from argparse import Namespace
 from typing import NamedTuple
@@ -27,11 +27,11 @@ def read_keys(table: Scan, column: int, role: str, options: Namespace) -> Keys:
     """Give a column codes. Letter case matters only in an id. Classes and groups are sorted."""
     missing = (NO_VALUE | (set() if role == "id" else options.missing)) - options.not_missing
     cells = pc.utf8_trim_whitespace(as_text(table.keys[column])).fill_null("")
-    if role == "cluster":  # As `folded`, but in Arrow: there may be millions of clusters.
+    if role in ("cluster", "strata"):  # As `folded`, but in Arrow: there may be millions.
         cells = pc.replace_substring_regex(pc.utf8_lower(cells), r"^(-?\d+)[.,]00?$", r"\1")
     coded = cells.dictionary_encode()
     codes = coded.indices.to_numpy()
-    if role in ("id", "cluster"):
+    if role in ("id", "cluster", "strata"):
         absent = pc.is_in(pc.utf8_lower(cells), pa.array(list(missing), pa.string()))
         return Keys(np.where(absent.to_numpy(zero_copy_only=False), -1, codes), [])
     if (count := len(coded.dictionary)) > MOST_SPELLINGS:

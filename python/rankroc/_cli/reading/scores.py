@@ -16,10 +16,12 @@ EXACT_INTEGERS = np.array([2.0**53])  # Floats tie larger ones. As a scalar, it 
 FileMarks = Callable[[], list[Kind]]
 
 
-def choose(table: Scan, others: list[int], options: Namespace) -> tuple[list[int], list[str]]:
+def choose(
+    table: Scan, wanted: list[int], others: list[int], options: Namespace
+) -> tuple[list[int], list[str]]:
     """Return the columns to use, and notes that list them and the rest."""
     names, used, by_reason = table.source.names, [], dict[str, list[str]]()
-    for k in table.numbers | dict.fromkeys(others):
+    for k in dict.fromkeys([*wanted, *others]):
         if options.scores:
             reason = None if k in table.numbers else "not in --scores"
         else:
