@@ -290,14 +290,14 @@ def test_rank_names_its_tests_and_counts_its_rows(run, scores):
 
 def test_calibrate_leads_with_calibration_in_the_large_and_its_own_pvalue(run, scores):
     expected = rankroc.calibration(scores.outcome == "yes", scores.risk)
-    lines = run("calibrate")[1].splitlines()
-    assert lines[0].startswith("Table 1. Calibration in the large")
+    _, large, slope, *_ = (table.splitlines() for table in run("calibrate")[1].split("\n\n"))
+    assert large[0].startswith("Table 2. Calibration in the large")
     for line, fit, test in (
-        (lines[2], expected.intercept_in_the_large, expected.intercept_test),
-        (lines[6], expected.slope, expected.slope_test),
+        (large[-1], expected.intercept_in_the_large, expected.intercept_test),
+        (slope[-1], expected.slope, expected.slope_test),
     ):
-        numbers = [f"{x:.4f}" for x in (fit.estimate, fit.low, fit.high)]
-        assert line.split(maxsplit=4)[1:] == [*numbers, tables.pvalue(test.pvalue)]
+        numbers = f"{fit.estimate:.3f} ({fit.low:.3f} to {fit.high:.3f})"
+        assert f"risk {numbers} {tables.pvalue(test.pvalue)} " in " ".join(line.split())
     (row,) = parsed(run("calibrate", "--format", "json"))["summary"]
     assert list(row)[1] == "intercept_in_the_large"
     assert row["intercept_in_the_large_pvalue"] == expected.intercept_test.pvalue
@@ -308,7 +308,7 @@ def test_calibrate_fits_around_a_certain_risk_and_counts_it(run):
     y = np.array([0, 0, 1, 0, 0, 1, 0, 1, 1, 0, 1, 1])
     table = pd.DataFrame({"outcome": np.where(y, "yes", "no"), "risk": risks})
     output = run("calibrate", table=table)[1]
-    assert "0.6136" in output
+    assert "0.614 (" in output
     assert "Risks of 0 or 1 Of which failed risk 1 0" in " ".join(output.split())
 
 

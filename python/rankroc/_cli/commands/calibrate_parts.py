@@ -1,0 +1,93 @@
+"""The tables and the methods of `rankroc calibrate` that are about each model alone."""
+
+from argparse import Namespace
+from typing import Any
+
+import numpy as np
+
+from rankroc._cli.commands.design import is_complex
+from rankroc._cli.commands.wording import level_of, row_counts
+from rankroc._cli.output.findings import Columns, only
+from rankroc._cli.output.tables import intervals
+from rankroc._cli.reading.dataset import Dataset
+from rankroc._results import text
+from rankroc._results.layout import Part
+
+DISTANCES = {"ici": "Mean (ICI)", "e50": "Median (E50)", "e90": "90th percentile (E90)"}
+
+
+def calibration_parts(data: Dataset, summary: Columns, options: Namespace) -> list[Part]:
+    """Lay out the rows used, the fits, the smooth curve's distances and the Brier scores."""
+    level, models = level_of(options), {"model": summary["name"]}
+
+    def with_limits(words: str, key: str) -> dict[str, Any]:
+        limits = summary[f"{key}_low"], summary[f"{key}_high"]
+        return {f"{words} ({level})": intervals(summary[key], *limits)}
+
+    parts: list[Part] = [
+        *_rows_used(data, summary),
+        "Calibration in the large: the intercept at slope 1, with a test of 0, and observed over "
+        "expected positives",
+        models
+        | with_limits("Intercept", "intercept_in_the_large")
+        | {"pvalue": summary["intercept_in_the_large_pvalue"]}
+        | with_limits("Observed over expected", "observed_over_expected"),
+        "Calibration slope, with a test of 1, a joint test of intercept 0 and slope 1, and "
+        "Spiegelhalter's test",
+        models
+        | with_limits("Slope", "slope")
+        | {"pvalue": summary["slope_pvalue"]}
+        | only(summary, "joint_pvalue", "spiegelhalter_pvalue"),
+    ]
+    if "ici" in summary:
+        parts += [
+            "Distance between the predicted risks and the smooth calibration curve",
+            models | {words: summary[key] for key, words in DISTANCES.items()},
+        ]
+    if summary["n_certain"].any():
+        parts += [
+            "Risks of exactly 0 or 1, left out of the fits. One that failed refutes calibration",
+            models | only(summary, "n_certain", "n_certain_failed"),
+        ]
+    brier = with_limits("Brier score", "brier") | only(summary, "scaled_brier")
+    return [*parts, "Brier scores, of which lower is better", models | brier]
+
+
+def _rows_used(data: Dataset, summary: Columns) -> list[Part]:
+    table = {"model": summary["name"]} | row_counts(summary)
+    caption = f"{'Subjects' if data.weight_type == 'frequency' else 'Rows'} analysed"
+    if "omitted" not in table:
+        return [f"{caption}. No value was missing", table]
+    lacking = {"outcome": np.count_nonzero(data.labels.codes < 0)}
+    if data.weights is not None:
+        lacking["weight"] = np.count_nonzero(np.isnan(data.weights))
+    table["missing prediction"] = summary["n_missing"]
+    table |= {f"missing {k}": [int(n)] * len(summary["name"]) for k, n in lacking.items() if n}
+    table["rows left out"] = table.pop("omitted")
+    return [f"{caption}, and missing values", table]
+
+
+def describe_calibration(data: Dataset, options: Namespace) -> list[str]:
+    """Say how each model was judged."""
+    level, test = level_of(options), text.method(options.test)
+    corrected = options.test != "wald" and is_complex(data)
+    return [
+        "Each model's calibration and Brier score are of the rows that have its prediction.",
+        "The outcome was regressed on the predicted log odds (Cox 1958), with Wald intervals.",
+        "All variances are linearisation (sandwich) estimates for the design." * is_complex(data),
+        "Calibration in the large is the intercept at slope 1. That it is 0, that the slope is 1, "
+        f"and both together were tested by {test} tests"
+        f"{', with the correction of Rao and Scott (1984)' * corrected}.",
+        "The smooth curve is a logistic regression on a restricted cubic spline of the predicted "
+        "log odds, with a pointwise Wald band. The integrated calibration index (ICI), E50 and E90 "
+        "are the mean, median and 90th percentile of the distance between it and the risks (Austin "
+        "and Steyerberg 2019).",
+        "Risks of exactly 0 or 1 were left out of these fits, and where one failed the tests "
+        f"reject. The binned curves have up to {options.bins} bins of about equal size, with "
+        f"Wilson's {level}.",
+        "The interval of observed over expected is Wilson's for the prevalence, modified near 0 "
+        "and 1 and given the ratio's relative error. That of the Brier score is a Wilson score "
+        "interval on a shrunken variance (a method of rankroc's own).",
+        "The scaled Brier score is 1 less the ratio of the Brier score to that of predicting the "
+        "prevalence.",
+    ]

@@ -1,0 +1,125 @@
+"""What `rankroc calibrate` says of its models on the rows that all have: which is the better."""
+
+from argparse import Namespace
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+import rankroc
+from rankroc._cli.commands.design import shared_options
+from rankroc._cli.commands.outcomes import Outcomes
+from rankroc._cli.commands.wording import ADJUSTMENTS, level_of
+from rankroc._cli.output.findings import Columns, Figures, in_panels, only
+from rankroc._cli.output.report import MOST_REPORTED
+from rankroc._cli.output.tables import intervals
+from rankroc._cli.reading.dataset import Dataset
+from rankroc._results import text
+from rankroc._results.layout import Part
+
+THRESHOLDS = (0.05, 0.1, 0.2, 0.3, 0.4, 0.5)
+DRAWN_THRESHOLDS = 101
+
+
+class Section(NamedTuple):
+    """A share of a command's `Findings`."""
+
+    parts: list[Part]
+    methods: list[str]
+    tables: dict[str, Columns]
+    facts: dict[str, object]
+    figures: Callable[[], Figures]
+    notes: list[str]
+
+
+def side_by_side(data: Dataset, y: Outcomes, options: Namespace) -> Section:
+    """Compare the Brier scores, and give the net benefit."""
+    y = y.copy()
+    for risks in data.scores.values():
+        y.mask |= risks != risks
+    used = y.compressed() if data.weights is None else y[data.weights > 0].compressed()
+    facts = {"adjust": options.adjust, "n_complete": len(used)}
+    tables: dict[str, Columns] = {"pairs": {}, "net_benefit": {}}
+    if used.all() or not used.any():
+        note = "net benefit and differences need both classes among the complete rows"
+        return Section([], [], tables, facts, lambda: (), [note])
+    common = shared_options(data, options)
+    where = f", on the {len(used):,} complete rows" * (len(data.scores) > 1 and bool(y.mask.any()))
+    parts: list[Part] = []
+    methods, notes = [], []
+    if len(data.scores) > MOST_REPORTED:
+        notes.append(f"Brier scores are compared for up to {MOST_REPORTED} models; see --scores")
+    elif len(data.scores) > 1:
+        result = rankroc.compare_all(
+            data.scores, y_true=y, statistic=rankroc.BrierScore(), adjust=options.adjust, **common
+        )
+        significant = result.pairs.adjusted_pvalue < options.alpha
+        tables["pairs"] = result.pairs.to_dict() | {"significant": significant}
+        parts += _pair_parts(tables["pairs"], where, options)
+        methods.append(
+            f"Brier scores were compared in pairs{where}, by a test that combines their own "
+            "intervals and allows for their correlation (adapted from MOVER; Zou and Donner 2008). "
+            "The "
+            f"p-values were {ADJUSTMENTS[options.adjust]}, and the intervals are not adjusted."
+        )
+    thresholds = sorted(set(options.thresholds or THRESHOLDS))
+    curve = rankroc.decision_curve(y, data.scores, thresholds=thresholds, **common)
+    tables["net_benefit"] = curve.to_dict()
+    parts += _benefit_parts(tables["net_benefit"], where, options)
+    methods.append(
+        f"Net benefit{where}{',' * bool(where)} is that of treating those whose risk is at least a "
+        "threshold probability t: the share of true positives, less that of false positives times "
+        "t / (1 - t) (Vickers and Elkin 2006). Its pointwise intervals combine Wilson's limits "
+        "(MOVER). It rests on the sample's prevalence."
+    )
+    return Section(
+        parts, methods, tables, facts, lambda: _figures(data, y, thresholds[-1], common), notes
+    )
+
+
+def _pair_parts(pairs: Columns, where: str, options: Namespace) -> list[Part]:
+    difference = intervals(pairs["difference"], pairs["low"], pairs["high"])
+    return [
+        f"Differences in Brier score, first minus second{where}, with p-values "
+        f"{ADJUSTMENTS[options.adjust]}",
+        only(pairs, "first", "second")
+        | {f"Difference ({level_of(options)})": difference}
+        | only(pairs, "pvalue", *["adjusted_pvalue"] * (options.adjust != "none")),
+    ]
+
+
+def _benefit_parts(points: Columns, where: str, options: Namespace) -> list[Part]:
+    """Put the models together under each threshold."""
+    order = np.argsort(points["threshold"], kind="stable")
+    rows = {key: np.asarray(values)[order] for key, values in points.items()}
+    benefit = intervals(rows["net_benefit"], rows["low"], rows["high"])
+    unknown = np.full(len(order), np.nan)
+    return [
+        f"Net benefit, in true positives per subject{where}. That of treating no one is 0",
+        {
+            "threshold": [f"{100 * threshold:.10g}%" for threshold in rows["threshold"]],
+            "model": rows["name"].tolist(),
+            f"Net benefit ({level_of(options)})": benefit,
+            "treating all": intervals(rows["treat_all"], unknown, unknown, benefit.decimals),
+            "interventions avoided per 100": intervals(
+                100 * rows["interventions_avoided"], unknown, unknown, 1
+            ),
+        },
+    ]
+
+
+def _figures(data: Dataset, y: Outcomes, highest: float, common: dict[str, Any]) -> Figures:
+    from rankroc import plot
+
+    thresholds = np.linspace(0, highest, DRAWN_THRESHOLDS)
+    level = text.level(common["confidence_level"], "two-sided")
+    for names in in_panels(list(data.scores), 6):
+        curve = rankroc.decision_curve(
+            y, only(data.scores, *names), thresholds=thresholds, **common
+        )
+        band = len(names) <= 3
+        yield (
+            f"Decision curves: net benefit{f' with its pointwise {level}' * band}, beside treating "
+            "all and treating none",
+            plot.decision_curve(curve, band=band),
+        )
