@@ -2,14 +2,16 @@
 #include "bindings/smooth_calibration.hpp"
 
 #include "kernel/risk/smooth_calibration.hpp"
+#include "kernel/risk/spline_band.hpp"
 
 namespace rankroc::bindings {
 namespace {
 
 // The members of SmoothCalibration.
-const FieldNames kSplineFit{
-    "knots",   "coefficients", "inverse_information", "lowest", "highest", "ici", "e50", "e90",
-    "largest", "histogram"};
+const FieldNames kSplineFit{"knots", "coefficients", "inverse_information",
+                            "range", "ici",          "e50",
+                            "e90",   "largest",      "histogram"};
+constexpr std::size_t kCurvePoints = 101, kMatrix = kMostKnots * kMostKnots;
 
 // The result has the batch's axes first in each field. One vector's numbers are floats.
 py::tuple fit_curves(const py::tuple& sample, const Execution& execution) {
@@ -20,7 +22,7 @@ py::tuple fit_curves(const py::tuple& sample, const Execution& execution) {
     const bool propagated = subjects.missing && input.batch.nan_policy == NanPolicy::kPropagate;
     if (propagated || subjects.used() == 0) return void(curves[vector.index] = {});
     const Risks risks(worker, subjects, vector.scores[0].column);
-    curves[vector.index] = smooth_calibration(worker, risks, nullptr, subjects.frequencies);
+    curves[vector.index] = smooth_calibration(worker, risks);
   };
   execute(execution, input.batch, {std::ref(run), 40});
   const auto field = [&](std::size_t offset, std::vector<py::ssize_t> shape = {}) -> py::object {
@@ -40,33 +42,70 @@ py::tuple fit_curves(const py::tuple& sample, const Execution& execution) {
   const py::tuple fields = py::make_tuple(
       field(offsetof(Curve, spline), {kMostKnots}),
       field(offsetof(Curve, coefficients), {kMostKnots}),
-      field(offsetof(Curve, inverse_information), {kMostKnots, kMostKnots}),
-      field(offsetof(Curve, lowest)), field(offsetof(Curve, highest)), field(offsetof(Curve, ici)),
-      field(offsetof(Curve, e50)), field(offsetof(Curve, e90)), field(offsetof(Curve, largest)),
+      field(offsetof(Curve, inverse_information), {1, kMostKnots, kMostKnots}),
+      field(offsetof(Curve, range), {2}), field(offsetof(Curve, ici)), field(offsetof(Curve, e50)),
+      field(offsetof(Curve, e90)), field(offsetof(Curve, largest)),
       field(offsetof(Curve, histogram), {2, kHistogramBars}));
   return py::make_tuple(fields, 0);
 }
 
-// From knots (..., kMostKnots) and risks (..., n), the terms (..., kMostKnots, n).
+std::size_t count_splines(const Doubles& knots) {
+  if (knots.ndim() == 0 || knots.shape(knots.ndim() - 1) != kMostKnots)
+    throw py::value_error("expected five knots for each spline");
+  return std::size_t(knots.size()) / kMostKnots;
+}
+
+Spline spline_of(const double* knots, std::size_t vector) {
+  Spline spline;
+  std::copy_n(knots + vector * kMostKnots, kMostKnots, spline.knots);
+  return spline;
+}
+
+// From each vector's knots and its n risks, the terms (vectors, kMostKnots, n).
 Doubles spline_terms(const Execution& execution, const Doubles& knots, const Doubles& risks) {
-  const py::ssize_t axes = risks.ndim() - 1;
-  if (axes < 0 || knots.ndim() != risks.ndim() || knots.shape(axes) != kMostKnots ||
-      !std::equal(risks.shape(), risks.shape() + axes, knots.shape())) {
-    throw py::value_error("expected knots for each vector of risks");
-  }
-  const std::size_t n = std::size_t(risks.shape(axes)), vectors = knots.size() / kMostKnots;
-  std::vector<py::ssize_t> shape(risks.shape(), risks.shape() + axes + 1);
-  shape.insert(shape.end() - 1, kMostKnots);
-  Doubles terms(std::move(shape));
+  const std::size_t vectors = count_splines(knots);
+  if (risks.ndim() != 2 || std::size_t(risks.shape(0)) != vectors)
+    throw py::value_error("expected a row of risks for each spline");
+  const std::size_t n = std::size_t(risks.shape(1));
+  Doubles terms({vectors, kMostKnots, n});
   const auto write = [n, all_knots = knots.data(), all_risks = risks.data(),
                       out = terms.mutable_data()](std::size_t k, const Worker& task) {
-    Spline spline;
-    std::copy_n(all_knots + k * kMostKnots, kMostKnots, spline.knots);
-    terms_at_risks(task, spline, all_risks + k * n, n, out + k * kMostKnots * n);
+    terms_at_risks(task, spline_of(all_knots, k), all_risks + k * n, n, out + k * kMostKnots * n);
   };
   execute(execution, double(terms.size()), 1,
           [&](const Worker& worker) { worker.each(vectors, write); });
   return terms;
+}
+
+// The risks, the curve and its two limits, as (4, ..., n). All vectors share any risks given.
+Doubles spline_band(const Execution& execution, const Doubles& knots, const Doubles& coefficients,
+                    const Doubles& ranges, const Doubles& covariances, const Doubles& quantiles,
+                    const std::optional<Doubles>& risks) {
+  const std::size_t vectors = count_splines(knots);
+  const std::size_t matrices = vectors ? std::size_t(covariances.size()) / (vectors * kMatrix) : 0;
+  if (coefficients.size() != knots.size() || std::size_t(ranges.size()) != 2 * vectors ||
+      std::size_t(quantiles.size()) != vectors) {
+    throw py::value_error("expected a whole fit for each spline");
+  }
+  const std::size_t n = risks ? std::size_t(risks->size()) : kCurvePoints;
+  std::vector<py::ssize_t> shape{4};
+  shape.insert(shape.end(), knots.shape(), knots.shape() + knots.ndim());
+  shape.back() = py::ssize_t(n);
+  Doubles band(std::move(shape));
+  const auto write = [&, out = band.mutable_data()](std::size_t k, const Worker& task) {
+    const FittedSpline fit{spline_of(knots.data(), k),
+                           coefficients.data() + k * kMostKnots,
+                           ranges.data() + 2 * k,
+                           covariances.data() + k * matrices * kMatrix,
+                           matrices,
+                           quantiles.data()[k]};
+    double* own = out + k * n;
+    risks ? void(std::copy_n(risks->data(), n, own)) : risks_across(fit.range, n, own);
+    band_at_risks(task, fit, own, n, own + vectors * n, vectors * n);
+  };
+  execute(execution, 5 * double(band.size()), 1,
+          [&](const Worker& worker) { worker.each(vectors, write); });
+  return band;
 }
 
 }  // namespace
@@ -75,6 +114,7 @@ void bind_smooth_calibration(py::module_& module) {
   export_fields(module, "SplineFit", kSplineFit);
   module.def("smooth_calibration", &fit_curves);
   module.def("spline_terms", &spline_terms);
+  module.def("spline_band", &spline_band);
 }
 
 }  // namespace rankroc::bindings

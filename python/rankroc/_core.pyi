@@ -268,6 +268,16 @@ def calibration(
 ) -> tuple[tuple[_Fields, Floats], int]: ...
 def smooth_calibration(sample: _Sample, team: _Team, /) -> tuple[_Fields, int]: ...
 def spline_terms(team: _Team, knots: Floats, risks: Floats, /) -> Floats: ...
+def spline_band(
+    team: _Team,
+    knots: Floats,
+    coefficients: Floats,
+    ranges: Floats,
+    covariances: Floats,
+    quantiles: Floats | float,
+    risks: Floats | None,
+    /,
+) -> Floats: ...
 def logistic(
     sample: _Sample, team: _Team, predictors: list[Array], /
 ) -> tuple[tuple[Floats, Array], int]: ...

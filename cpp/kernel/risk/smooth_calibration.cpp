@@ -108,20 +108,65 @@ class Terms {
   double* columns_[kColumns];
 };
 
+LogisticModel model_of(const Rows& rows, const Spline& spline, const Terms& terms) {
+  LogisticModel model{rows.classes, rows.size, spline.terms(), terms.columns(), nullptr};
+  model.weights = rows.weights;
+  return model;
+}
+
+bool climbs(LogisticFitter& fitter) { return fitter.climb({40, 1e-3, 0}); }
+
+// The diagonal is the nearer start for a fair model, and a level line the surer one.
+bool climbs_from_afar(LogisticFitter& fitter, const Summary& summary, const Spline& spline) {
+  const double share = summary.share();
+  const double level_deviance =
+      -2 * summary.total_weight() * (share * std::log(share) + (1 - share) * std::log1p(-share));
+  fitter.start_at(std::array{spline.knots[0], spline.span()});
+  if (fitter.deviance() < 2 * level_deviance && climbs(fitter)) return true;
+  fitter.start_at();
+  return climbs(fitter);
+}
+
+// Starts from the fit to each class's mean log odds in narrow bins, which saves most passes.
+bool climbs_from_bins(const Worker& worker, LogisticFitter& fitter, const Rows& rows,
+                      const Summary& summary, const Spline& spline, const Terms& terms) {
+  const std::size_t bins = std::min(std::size_t(1.5 * std::sqrt(double(rows.size))), kBlock);
+  const Buffer<double> weights(2 * bins), means(2 * bins);
+  const Buffer<Class> classes(2 * bins);
+  std::fill_n(weights.data(), 2 * bins, 0);
+  std::fill_n(means.data(), 2 * bins, 0);
+  // The first term is 0 and 1 at the outer knots. The bins reach as far again on each side.
+  worker.in_order(rows.size, [rows, line = terms.columns()[0], last = double(bins - 1),
+                              weights = weights.data(), sums = means.data()](std::size_t i) {
+    const int bin = int(std::min(std::max(0.0, (line[i] + 1) * (last / 3)), last));
+    weights[2 * bin + rows.classes[i]] += rows.weight(i);
+    sums[2 * bin + rows.classes[i]] += rows.weight(i) * line[i];
+  });
+  Rows binned{nullptr, classes.data(), weights.data(), 0, false};
+  const double span = spline.span();
+  for (std::size_t cell = 0; cell < 2 * bins; ++cell) {
+    if (weights[cell] == 0) continue;
+    means[binned.size] = spline.knots[0] + means[cell] / weights[cell] * span;
+    weights[binned.size] = weights[cell];
+    classes[binned.size++] = Class(cell % 2);
+  }
+  const Terms binned_terms(binned.size);
+  spline.write_terms(means.data(), binned.size, binned_terms.from(0).data());
+  LogisticFitter rough(worker, model_of(binned, spline, binned_terms));
+  if (!climbs_from_afar(rough, summary, spline)) return false;
+  fitter.start_at(rough.coefficients());
+  return climbs(fitter);
+}
+
 // Returns false if the coefficients have no finite, unique best value.
 bool fit_spline(const Worker& worker, const Rows& rows, const Summary& summary,
                 const Spline& spline, const Terms& terms, SmoothCalibration& curve) {
   const std::size_t count = spline.terms();
-  LogisticFitter fitter(worker, {rows.classes, rows.size, count, terms.columns(), nullptr});
-  // The diagonal is the nearer start for a fair model, and a level line the surer one.
-  const double share = summary.share();
-  const double level_deviance =
-      -2 * summary.total_weight() * (share * std::log(share) + (1 - share) * std::log1p(-share));
-  const auto climbs = [&] { return fitter.climb({40, 1e-3, 0}); };
-  fitter.start_at(std::array{spline.knots[0], spline.knots[count - 1] - spline.knots[0]});
-  if (!(fitter.deviance() < 2 * level_deviance && climbs())) {
-    fitter.start_at();
-    if (!climbs()) return false;
+  LogisticFitter fitter(worker, model_of(rows, spline, terms));
+  const bool is_long = rows.size > 400 && count > 2;
+  if (!(is_long && climbs_from_bins(worker, fitter, rows, summary, spline, terms)) &&
+      !climbs_from_afar(fitter, summary, spline)) {
+    return false;
   }
   if (count > 2 && fitter.is_inflated(1e10)) return false;
   curve.spline = spline;
@@ -147,7 +192,7 @@ bool fit_curve(const Worker& worker, const Rows& rows, const Summary& summary,
     if (fit_spline(worker, rows, summary, spline, terms, curve)) break;
     if (count < 3) return false;
   }
-  curve.lowest = summary.lowest, curve.highest = summary.highest;
+  curve.range[0] = summary.lowest, curve.range[1] = summary.highest;
   worker.each_range(rows.size, 8 * kBlock, [&](std::size_t first, std::size_t n, const Worker&) {
     routines().logistic_risks({nullptr, n, curve.spline.terms(), terms.from(first).data(), nullptr},
                               curve.coefficients, distances + first);
@@ -193,9 +238,9 @@ void fill_histogram(const Worker& worker, const Rows& rows, SmoothCalibration& c
 
 }  // namespace
 
-SmoothCalibration smooth_calibration(const Worker& worker, const Risks& risks,
-                                     const double* weights, bool frequencies) {
-  const Rows rows{risks.values.data(), risks.classes.data(), weights, risks.size(), frequencies};
+SmoothCalibration smooth_calibration(const Worker& worker, const Risks& risks) {
+  const Rows rows{risks.values.data(), risks.classes.data(), risks.weights.data(), risks.size(),
+                  risks.frequencies};
   const Summary summary = summarise(worker, rows);
   SmoothCalibration curve;
   curve.largest = summary.highest;
@@ -213,26 +258,6 @@ SmoothCalibration smooth_calibration(const Worker& worker, const Risks& risks,
   curve.ici = sums.of[0] / summary.total_weight();
   curve.e50 = quantiles[0], curve.e90 = quantiles[1];
   return curve;
-}
-
-void terms_at_risks(const Worker& worker, const Spline& spline, const double* risks, std::size_t n,
-                    double* terms) {
-  const std::size_t count = spline.terms();
-  worker.each_range(n, kBlock, [&](std::size_t first, std::size_t size, const Worker&) {
-    alignas(64) double logits[kBlock + 8];
-    std::fill_n(std::copy_n(risks + first, size, logits), 8, 0.5);
-    routines().logits(logits, size, logits);
-    double* lines[kMostKnots];
-    for (std::size_t k = 0; k < kMostKnots; ++k) {
-      lines[k] = terms + k * n + first;
-      if (k == 0 || k >= count) std::fill_n(lines[k], size, k == 0);
-    }
-    spline.write_terms(logits, size, lines + 1);
-    for (std::size_t i = 0; i < size; ++i) {
-      if (risks[first + i] > 0 && risks[first + i] < 1) continue;
-      for (double* line : lines) line[i] = NAN;
-    }
-  });
 }
 
 }  // namespace rankroc

@@ -14,7 +14,7 @@ struct SmoothCalibration {
   Spline spline;
   double coefficients[kMostKnots] = {NAN};
   double inverse_information[kMostKnots][kMostKnots] = {};
-  double lowest = NAN, highest = NAN;  // Of the risks in the fit.
+  double range[2] = {NAN, NAN};  // Of the risks in the fit.
   // The mean, median and 90th percentile of |curve - risk|. At a risk of 0 or 1, the share of
   // positives among those rows stands for the curve.
   double ici = NAN, e50 = NAN, e90 = NAN;
@@ -22,13 +22,6 @@ struct SmoothCalibration {
   double largest = NAN, histogram[2][kHistogramBars] = {};
 };
 
-// The weights may be null. Unless they are frequencies, their scale does not matter to the curve.
-SmoothCalibration smooth_calibration(const Worker& worker, const Risks& risks,
-                                     const double* weights, bool frequencies);
-
-// Writes the kMostKnots terms at each risk into lines of n numbers. Those that the spline lacks
-// are 0, and all are NaN at a risk outside (0, 1).
-void terms_at_risks(const Worker& worker, const Spline& spline, const double* risks, std::size_t n,
-                    double* terms);
+SmoothCalibration smooth_calibration(const Worker& worker, const Risks& risks);
 
 }  // namespace rankroc

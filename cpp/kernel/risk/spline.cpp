@@ -17,7 +17,7 @@ std::size_t Spline::terms() const {
 void Spline::write_terms(const double* values, std::size_t n, double* const* columns) const {
   const std::size_t count = terms();
   if (count < 2) return;
-  const double origin = knots[0], scale = 1 / (knots[count - 1] - origin);
+  const double origin = knots[0], scale = 1 / span();
   double* line = columns[0];
   for (std::size_t i = 0; i < n; ++i) line[i] = (values[i] - origin) * scale;
   const double last_inner = (knots[count - 2] - origin) * scale;

@@ -251,8 +251,23 @@ def smooth_calibration(sample: Sample, execution: Execution) -> SplineFit:
 
 
 def spline_terms(knots: Floats, risks: Floats) -> Floats:
-    """Return those splines' terms (..., 5, n) at some risks (..., n). They are NaN at 0 and 1."""
+    """Return those splines' terms (vectors, 5, n) at some risks (vectors, n), or 0 at 0 and 1."""
     return _core.spline_terms(ALONE, knots, risks)
+
+
+def spline_band(
+    knots: Floats,
+    coefficients: Floats,
+    ranges: Floats,
+    covariances: Floats,
+    quantiles: Numbers,
+    risks: Floats | None = None,
+) -> Floats:
+    """Return some risks, by default across each range, then the curves and their two limits.
+
+    Each point takes the largest variance that any of its `covariances` (..., count, 5, 5) gives.
+    """
+    return _core.spline_band(ALONE, knots, coefficients, ranges, covariances, quantiles, risks)
 
 
 def screen(

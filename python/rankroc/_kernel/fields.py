@@ -324,9 +324,8 @@ class SplineFit(NamedTuple):
 
     knots: Floats  # (..., 5)
     coefficients: Floats  # (..., 5)
-    inverse_information: Floats  # (..., 5, 5)
-    lowest: Numbers  # Of the risks in the fit.
-    highest: Numbers
+    inverse_information: Floats  # (..., 1, 5, 5)
+    range: Floats  # (..., 2): the lowest and the highest risk in the fit.
     ici: Numbers
     e50: Numbers
     e90: Numbers

@@ -5,10 +5,10 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from rankroc._inference.spline_band import band_at
+from rankroc._kernel import calls
 from rankroc._results import text
 from rankroc._results.base import VectorResult
-from rankroc._types import Array, Data, Floats, Value
+from rankroc._types import Array, Data, Floats, Numbers, Value
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -30,7 +30,7 @@ class SmoothCalibration(VectorResult):
         used. Two knots make the curve a line in log odds.
     histogram, largest_risk
         The negatives and then the positives in 50 equal steps from 0 to the largest risk. With
-        weights, their weight.
+        weights, their weight; sampling weights are scaled to a mean of 1.
     names
         The column names of a data frame, or None.
     """
@@ -44,8 +44,12 @@ class SmoothCalibration(VectorResult):
     histogram: Array
     largest_risk: Value
     names: list[Any] | None
-    _spline: tuple[Floats, Floats, list[Floats], Value]  # The arguments of `band_at`.
-    _range: tuple[Value, Value]  # Of the risks in the fit.
+    # The arguments of `calls.spline_band`.
+    _knots: Floats
+    _coefficients: Floats
+    _range: Floats
+    _covariances: Floats
+    _quantile: Numbers
 
     shown: ClassVar = ("predicted", "observed", "low", "high")
     per_vector: ClassVar = shown
@@ -61,11 +65,9 @@ class SmoothCalibration(VectorResult):
             raise TypeError("risks must be a number or a list of numbers") from None
         if given.ndim > 1 or not ((given > 0) & (given < 1)).all():
             raise ValueError("risks must be a number or a flat list, all above 0 and below 1")
-        predicted = np.tile(given, (*self.predicted.shape[:-1], 1))
-        lowest, highest = self._range
-        within = np.where((lowest <= given) & (given <= highest), given, np.nan)
-        points = zip(self.shown, (predicted, *band_at(within, *self._spline)), strict=True)
-        return self._of(vars(self) | dict(points))
+        fit = self._knots, self._coefficients, self._range, self._covariances, self._quantile
+        points = calls.spline_band(*fit, given)
+        return self._of(vars(self) | dict(zip(self.shown, points, strict=True)))
 
     def to_dict(self) -> dict[str, Any]:
         """Return a row for each point. A batch's have their vector's `name`."""

@@ -4,24 +4,33 @@ from typing import Any
 
 import numpy as np
 
-from rankroc import _core
 from rankroc._design.cohorts import Cohort
-from rankroc._inference.distributions import normal_quantile
-from rankroc._inference.spline_band import band_at
-from rankroc._inputs.options import Confidence, optional_flag
+from rankroc._design.moments import Sizes
+from rankroc._inputs.options import optional_flag
 from rankroc._kernel import calls
 from rankroc._kernel.execution import Execution
 from rankroc._results.smooth_calibration import SmoothCalibration
+from rankroc._scalars import like
+from rankroc._statistics.spline_covariance import spline_covariance
+from rankroc._types import Numbers
 
-# From 0 to 1 in steps that are shortest at the ends, where risks pile up.
-STEPS = (1 - np.cos(np.linspace(0, np.pi, 101))) / 2
 NOT_SMOOTHED = dict.fromkeys(("smooth", "ici", "e50", "e90"))
 
 
 def smooth_fields(
-    cohort: Cohort, wanted: bool | None, confidence: Confidence, execution: Execution
+    wanted: bool | None,
+    cohort: Cohort,
+    sizes: Sizes,
+    subject_weight: Numbers,
+    level: float,
+    quantile: Numbers,
+    execution: Execution,
 ) -> dict[str, Any]:
-    """Return the fields of a `Calibration` that come from the smooth curve."""
+    """Return the fields of a `Calibration` that come from the smooth curve.
+
+    A sandwich variance is too small where few events lie near a point. So under a design, none is
+    taken to be less than that of independent subjects who each weigh `subject_weight`.
+    """
     sample = cohort.sample
     columns = sample.source and sample.source.columns
     if optional_flag(wanted, "smooth") is None:
@@ -29,29 +38,25 @@ def smooth_fields(
     if not wanted:
         return NOT_SMOOTHED
     fit = calls.smooth_calibration(sample, execution.again())
-    lowest, highest = fit.lowest, fit.highest
-    if sample.shape:
-        lowest, highest = np.expand_dims(lowest, -1), np.expand_dims(highest, -1)
-    with _core.KeepSubnormals():
-        predicted = np.minimum(lowest + (highest - lowest) * STEPS, highest)
-    spline = (
-        fit.knots,
-        fit.coefficients,
-        [fit.inverse_information],
-        normal_quantile(confidence.tail),
-    )
-    observed, low, high = band_at(predicted, *spline)
+    knots, covariances, quantile = fit.knots, fit.inverse_information, like(fit.ici, quantile)
+    if not cohort.is_exchangeable:
+        least = covariances * np.expand_dims(subject_weight, (-3, -2, -1))
+        covariances = np.concatenate([least, spline_covariance(fit, cohort, sizes)], axis=-3)
+    band = calls.spline_band(knots, fit.coefficients, fit.range, covariances, quantile)
     curve = {
-        "predicted": predicted,
-        "observed": observed,
-        "low": low,
-        "high": high,
-        "confidence_level": confidence.level,
-        "knots": fit.knots if sample.shape else fit.knots[fit.knots == fit.knots],
+        "predicted": band[0],
+        "observed": band[1],
+        "low": band[2],
+        "high": band[3],
+        "confidence_level": level,
+        "knots": knots if sample.shape else knots[knots == knots],
         "histogram": fit.histogram,
         "largest_risk": fit.largest,
         "names": list(columns.names) if columns else None,
-        "_spline": spline,
-        "_range": (lowest, highest),
+        "_knots": knots,
+        "_coefficients": fit.coefficients,
+        "_range": fit.range,
+        "_covariances": covariances,
+        "_quantile": quantile,
     }
     return {"smooth": SmoothCalibration._of(curve), "ici": fit.ici, "e50": fit.e50, "e90": fit.e90}
