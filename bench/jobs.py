@@ -26,6 +26,7 @@ import rankroc
 import recipes
 import risk_jobs
 import screening_jobs
+import smooth_calibration_jobs
 import study_jobs
 import table_jobs
 from job import Contender, Job
@@ -123,6 +124,7 @@ def all_jobs() -> list[Job]:
         screening_jobs,
         risk_jobs,
         decision_jobs,
+        smooth_calibration_jobs,
         fit_jobs,
         generator_jobs,
         study_jobs,

@@ -27,6 +27,8 @@ int main(int count, char** arguments) {
       check_features(8 + generator() % 100, 1 + generator() % 60, kind);
       check_features(30'000, 1 + generator() % 20, kind);
       for (std::size_t most : {40, 200'000}) check_risks(2 + generator() % most, kind);
+      for (std::size_t most : {30, 2000, 50'000})
+        check_smooth_calibration(2 + generator() % most, kind);
       for (std::size_t most : {1000, 40'000}) {
         check_regression(150 + generator() % most, 1 + generator() % 14, kind);
         check_plain_auc(4 + generator() % most, kind);

@@ -30,7 +30,9 @@ def spline_covariance(fit: SplineFit, cohort: Cohort, sizes: Sizes) -> Floats:
 
 def _pair_terms(fit: SplineFit, rows: RiskRows) -> Iterator[Term]:
     """Yield the sum of each two coefficients, with each row's influence on it."""
-    knots, coefficients = (x.reshape(-1, TERMS)[rows.vectors] for x in (fit.knots, fit.coefficients))
+    knots, coefficients = (
+        x.reshape(-1, TERMS)[rows.vectors] for x in (fit.knots, fit.coefficients)
+    )
     inverse = fit.inverse_information.reshape(-1, TERMS, TERMS)[rows.vectors]
     scores = calls.spline_terms(knots, rows.risks)
     scores *= rows.outcomes[:, None] - special("expit", coefficients[:, None] @ scores)

@@ -36,11 +36,11 @@ BRIER = BrierScore()
 TESTS = ("likelihood-ratio", "wald")
 OBSTACLES = {
     _core.Obstacle.ONE_CLASS: "one class is absent, or has only risks of exactly 0 or 1, so the "
-    "intercepts and the slope are NaN",
+    "intercepts, the slope and the smooth curve are NaN",
     _core.Obstacle.CONSTANT: "y_prob is constant up to rounding, so the slope, the intercept "
     "fitted with it and their tests are NaN",
     _core.Obstacle.SEPARATED: "y_prob separates the classes, so no finite slope fits best, and it, "
-    "the intercept fitted with it and their tests are NaN",
+    "the intercept fitted with it, their tests and the smooth curve are NaN",
     _core.Obstacle.NOT_CONVERGED: "the logistic fit did not converge, so what depends on it is NaN",
 }
 REFUTED = (
@@ -178,7 +178,6 @@ def calibration(
     total = where(m * n > 0, m + n, NAN)
     variance = fit.observed / total * ((total - fit.observed) / total)
     tests = calibration_tests(fit, moments, test, failed > 0)
-    is_plain = sample.weights is None and cohort.is_exchangeable
     result = {
         "intercept": coefficient("Calibration intercept", fit.intercept, moments.intercept),
         "slope": coefficient("Calibration slope", fit.slope, moments.slope),
@@ -206,7 +205,9 @@ def calibration(
         "curve": binned_curve(bins, moments, subject_weight, confidence, sample),
         "n_certain": counts(certain_positives + certain_negatives),
         "n_certain_failed": counts(failed),
-        **smooth_fields(cohort, smooth if is_plain else False, confidence, execution),
+        **smooth_fields(
+            smooth, cohort, sizes, subject_weight, confidence.level, critical, execution
+        ),
     }
     return finish(Calibration._of(result | all_rows | design), sample)
 
