@@ -99,16 +99,16 @@ STUDIES = [
     Study(
         "Smooth calibration curve",
         "The nearest of ten bins",
-        lambda grid: settings(grid, 120),
+        lambda grid: settings(grid, 80),
         band,
-        1000,
+        500,
         [(("even", "too extreme", 1000), 400)],
     ),
     Study(
         "Smooth calibration curve: designs",
         "The nearest of ten bins",
-        lambda grid: settings(grid, 30, DESIGNS[grid.seed]),
+        lambda grid: settings(grid, 20, DESIGNS[grid.seed]),
         band,
-        400,
+        300,
     ),
 ]

@@ -37,7 +37,7 @@ by_survey <- function() {
   points <- predict(fit, data.frame(x = qlogis(at)))
   distances <- abs(fitted(fit) - data$p)
   c(as.list(data[c("y", "p", "w", "cluster", "stratum")]),
-    list(knots = unname(knots), log_odds = unname(coef(points)), errors = unname(SE(points)),
+    list(knots = unname(knots), log_odds = unname(coef(points)), errors = as.vector(SE(points)),
          distances = unname(c(weighted.mean(distances, data$w),
                               wtd.quantile(distances, data$w, c(0.5, 0.9), normwt = TRUE)))))
 }

@@ -20,6 +20,7 @@ PAIRS = list(combinations_with_replacement(range(TERMS), 2))
 
 def spline_covariance(fit: SplineFit, cohort: Cohort, sizes: Sizes) -> Floats:
     """Return each vector's sandwich covariance, in the shape of the inverse information."""
+    sizes = Sizes(sizes.n_positives, sizes.n_negatives, sizes.n_omitted, ())
     each = moments_of_terms(partial(_pair_terms, fit), len(PAIRS), cohort, sizes)
     of_sums = np.empty_like(fit.inverse_information)
     for (j, k), moments in zip(PAIRS, each, strict=True):
