@@ -156,7 +156,7 @@ def _treatments(
 
 def _order(cells: Array, n_cells: int, cases: Array, n_cases: int) -> Array | int:
     """Sort the readings by cell and then case, or return one that is repeated."""
-    ranks = cells * np.int64(n_cases)  # Within 64 bits, if those are read as unsigned.
+    ranks: Array = cells * np.int64(n_cases)  # Within 64 bits, if those are read as unsigned.
     ranks += cases
     if len(ranks) != n_cells * n_cases:  # In a full table they are ranks already.
         ranks, _ = _core.unit_codes(ranks.view(np.uint64))
