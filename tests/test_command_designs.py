@@ -53,10 +53,10 @@ def test_frequencies_give_what_repeated_rows_give(run, survey, rng, name, scores
     table = survey.assign(w=rng.integers(0, 4, 240))
     result = run(name, table, *FREQUENCY, "--scores", scores)
     expected = run(name, table.loc[table.index.repeat(table.w)], "--scores", scores)
-    tables = {"compare": "summary pairs", "calibrate": "summary curve pairs net_benefit"}
+    tables = {"compare": "summary pairs", "calibrate": "summary curve smooth pairs net_benefit"}
     for key in tables.get(name, "features").split():
         for row, same in zip(result[key], expected[key], strict=True):
-            assert row == approx({field: same[field] for field in row})
+            assert row == approx(same)
 
 
 def test_a_survey_reaches_compare(run, survey):
@@ -105,7 +105,7 @@ def test_a_survey_reaches_calibrate(run, survey):
     result, keys = run("calibrate", survey, *SURVEY, "--thresholds", 0.3), design(survey)
     first, _ = result["summary"]
     expected = rankroc.calibration(survey.y, survey.a, **keys)
-    assert first["slope_low"] == approx(expected.slope.low)
+    assert (first["slope_low"], first["ici"]) == approx((expected.slope.low, expected.ici))
     assert first["n_clusters"] == 40
     brier = rankroc.auc_interval(survey.y, survey.a, statistic=rankroc.BrierScore(), **keys)
     assert first["brier_low"] == approx(brier.low)

@@ -69,6 +69,20 @@ def test_missing_codes_in_pyreadstats_files(run, save):
     assert run(save(coded.fillna("x"), "sav", missing_ranges=ranges), "--positive", "b") == expected
 
 
+def test_missing_codes_in_a_portable_file(run, save):
+    coded = CLEAN.fillna({"marker": -3, "outcome": 9})
+    path = save(coded, "por")
+    # pyreadstat writes none, so add the records of a value (8) and of a range (B).
+    text = path.read_bytes().replace(b"\r\n", b"")
+    for name, record in ((b"OUTCOME", b"89/"), (b"MARKER", b"B-9/-1/")):
+        text = text.replace(name + b"5/8/2/5/8/2/", name + b"5/8/2/5/8/2/" + record)
+    lines = (text[k : k + 80].ljust(80, b"Z") + b"\r\n" for k in range(0, len(text), 80))
+    path.write_bytes(b"".join(lines))
+    result, expected = (run(file, "--positive", 2) for file in (path, HAVEN / "clean.csv"))
+    assert result["n_omitted"] == 4
+    assert result["pairs"] == expected["pairs"]
+
+
 def test_a_missing_code_stops_the_command_unless_it_may_be_omitted(command):
     status, _, error = command("compare", HAVEN / "table.sav", "--label", "outcome")
     assert status == 1

@@ -95,8 +95,6 @@ def _led_by_the_large(columns: Columns) -> dict[str, Any]:
 
 
 def _stacked(tables: Mapping[str, Columns]) -> Columns:
-    if not tables:
-        return {}
     keys = list(next(iter(tables.values())))
     names = [name for name, table in tables.items() for _ in table[keys[0]]]
     return {"name": names} | {k: np.concatenate([t[k] for t in tables.values()]) for k in keys}

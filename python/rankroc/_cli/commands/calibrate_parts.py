@@ -38,12 +38,9 @@ def calibration_parts(data: Dataset, summary: Columns, options: Namespace) -> li
         | with_limits("Slope", "slope")
         | {"pvalue": summary["slope_pvalue"]}
         | only(summary, "joint_pvalue", "spiegelhalter_pvalue"),
+        "Distance between the predicted risks and the smooth calibration curve",
+        models | {words: summary[key] for key, words in DISTANCES.items()},
     ]
-    if "ici" in summary:
-        parts += [
-            "Distance between the predicted risks and the smooth calibration curve",
-            models | {words: summary[key] for key, words in DISTANCES.items()},
-        ]
     if summary["n_certain"].any():
         parts += [
             "Risks of exactly 0 or 1, left out of the fits. One that failed refutes calibration",
