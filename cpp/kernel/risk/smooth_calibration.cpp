@@ -9,7 +9,7 @@
 namespace rankroc {
 namespace {
 
-// Knots nearer than this in log odds count as one.
+// Knots nearer than this in log odds coincide.
 constexpr double kLeastKnotGap = 0.01;
 constexpr std::size_t kBlock = 1024;
 
@@ -55,8 +55,8 @@ Summary summarise(const Worker& worker, const Rows& rows) {
   return summary;
 }
 
-// Harrell's quantiles of the log odds for 3 to 5 knots, less those that coincide. A line has the
-// ends for knots, and constant risks have one.
+// Harrell's quantiles of the log odds for 3 to 5 knots. If some coincide, the knots lie evenly
+// between the outer two, or there are none. A line has the ends for knots, and a constant has one.
 Spline place_knots(const Worker& worker, const Rows& rows, const Summary& summary,
                    std::size_t count) {
   Spline spline;
@@ -71,9 +71,11 @@ Spline place_knots(const Worker& worker, const Rows& rows, const Summary& summar
   for (std::size_t k = 0; k < count; ++k)
     knots[k] = outer + (1 - 2 * outer) * double(k) / double(count - 1);
   find_quantiles(worker, summary.column(rows, rows.risks), {knots, count}, routines().logits);
-  for (std::size_t k = 0, kept = 0; k < count; ++k) {
-    if (!kept || knots[k] - spline.knots[kept - 1] > kLeastKnotGap) spline.knots[kept++] = knots[k];
-  }
+  const auto coincide = [](double a, double b) { return b - a <= kLeastKnotGap; };
+  const bool tied = std::adjacent_find(knots, knots + count, coincide) != knots + count;
+  const double step = (knots[count - 1] - knots[0]) / double(count - 1);
+  for (std::size_t k = 0; k < count && step > kLeastKnotGap; ++k)
+    spline.knots[k] = tied ? knots[0] + step * double(k) : knots[k];
   return spline;
 }
 
