@@ -25,7 +25,7 @@ from rankroc._kernel import calls
 from rankroc._kernel.execution import Execution
 from rankroc._records import combined
 from rankroc._results.estimates import Estimate
-from rankroc._results.points import BestThreshold
+from rankroc._results.points import BestThreshold, OperatingPoints
 from rankroc._scalars import INF, NAN
 from rankroc._statistics.definitions import WHOLE_AUC
 from rankroc._statistics.delong import fused_moments
@@ -75,9 +75,7 @@ def resample_best(
         choices = combined([choices], lambda _: np.zeros(2))
     points = choices.point.astype(np.intp)
     replicates = {"sensitivity": choices.tpr.copy(), "specificity": 1 - choices.fpr}
-    values = best.threshold.tolist()
-    chosen = np.array(values[len(values) // 2], marker.thresholds.dtype)
-    (place,) = count_reaching(marker.distinct, chosen.reshape(1), marker.higher)
+    chosen, place = _middle(marker, best)
     if name == "profile" and defined:
         moments = cautious(plain, cohort, execution)
         span = None if cohort.is_exchangeable else _percentile_points(points, tail)
@@ -95,6 +93,30 @@ def resample_best(
     amounts = called / np.where(left_out > 0, left_out, np.nan) * marker.points[-1]
     out_of_bag = describe(marker, amounts, chosen, criterion.prevalence, place)
     return BestThreshold(criterion.name, threshold, sensitivity, specificity, out_of_bag)
+
+
+def profile_limits(
+    marker: SortedMarker, criterion: Criterion, confidence: Confidence, execution: Execution
+) -> list[list[Any]]:
+    """Return the default limits of the threshold, the sensitivity and the specificity.
+
+    They are those of `resample_best` on exchangeable subjects, where they need no replicates.
+    """
+    moments = fused_moments(marker.cohort_for(WHOLE_AUC), execution)
+    warn_of_one_member(moments)
+    if not moments.variance >= 0:
+        return [[NAN, NAN]] * 3
+    _, place = _middle(marker, best_points(marker, criterion))
+    ends, rate_limits = _by_profile(marker, place, criterion, moments, confidence.tail, None)
+    ends = ends[:: -1 if marker.higher else 1]
+    return [[_threshold_at(marker, int(end)) for end in ends], *rate_limits]
+
+
+def _middle(marker: SortedMarker, best: OperatingPoints) -> tuple[Array, Any]:
+    """Return the middle one of the best thresholds, and its place on the curve."""
+    values = best.threshold.tolist()
+    chosen = np.array(values[len(values) // 2], marker.thresholds.dtype)
+    return chosen, count_reaching(marker.distinct, chosen.reshape(1), marker.higher)[0]
 
 
 def _threshold_at(marker: SortedMarker, point: int) -> Any:

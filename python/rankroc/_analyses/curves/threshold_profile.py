@@ -26,12 +26,25 @@ def plausible_points(
         fpr, tpr = points[best] / totals
         costs[1] += (costs[0] * fpr + costs[1] * (1 - tpr)) / tpr
     first = last = best
+    limit, steps = CUT_OFFS[criterion.name] * critical**2, np.array(sizes) / totals
     for start in range(0, len(points), BLOCK):
-        rates = points[start : start + BLOCK] / totals
+        near = np.arange(start, min(start + BLOCK, len(points)))
+        if criterion.name != "topleft":
+            block = points[start : start + BLOCK]
+            near = near[_may_pass(block, points[best], steps, costs / sizes, limit)]
+        rates = points[near] / totals
         deviance = _deviance(rates, points[best] / totals, costs, criterion, np.array(sizes))
-        kept = start + np.flatnonzero(deviance <= CUT_OFFS[criterion.name] * critical**2)
+        kept = near[deviance <= limit]
         first, last = int(kept.min(initial=first)), int(kept.max(initial=last))
     return first, last
+
+
+def _may_pass(points: Array, best: Array, steps: Floats, costs: Floats, limit: float) -> Array:
+    """Screen points cheaply. By Pinsker's inequality, deviance >= 4 * excess^2 / count."""
+    negatives, positives = ((points[:, k] - float(best[k])) * steps[k] for k in (0, 1))
+    shares = costs / costs.sum()
+    excess = negatives * shares[0] - positives * shares[1]
+    return np.asarray(3.9 * excess**2 <= limit * abs(negatives + positives))
 
 
 def _deviance(

@@ -8,13 +8,16 @@ from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 import rankroc
+from rankroc._analyses.curves.best_threshold import profile_limits
+from rankroc._analyses.curves.operating_points import read_criterion
 from rankroc._cli.commands.summary import curve_names, rules
 from rankroc._cli.commands.wording import level_of
 from rankroc._cli.output.findings import Columns
 from rankroc._cli.output.tables import UNDEFINED, intervals
 from rankroc._cli.reading.dataset import Dataset
 from rankroc._cli.reading.header import Header, listed
-from rankroc._inference.bootstrap import DEFAULT_RESAMPLES
+from rankroc._inputs.options import read_confidence
+from rankroc._kernel.execution import execution_of
 from rankroc._results.layout import Part
 from rankroc._warnings import warn
 
@@ -140,16 +143,19 @@ def _at_best(curve: rankroc.Roc, options: Namespace) -> dict[str, Any]:
     row |= {"cutoff": cutoff, "cutoff_criterion": criterion}
     if options.folds is not None:
         return row
-    best = curve.best_interval(
-        criterion,
-        prevalence=prevalence,
-        confidence_level=1 - options.alpha,
-        n_resamples=DEFAULT_RESAMPLES if _needs_replicates(curve, options) else 2,
-        rng=options.seed,
-    )
-    for key in RATES:
-        row |= _with_limits(f"cutoff_{key}", getattr(best, key))
-    return row | _with_limits("cutoff", best.threshold)
+    level, keys = 1 - options.alpha, ("cutoff", *(f"cutoff_{key}" for key in RATES))
+    if _needs_replicates(curve, options):
+        best = curve.best_interval(
+            criterion, prevalence=prevalence, confidence_level=level, rng=options.seed
+        )
+        limits = [[x.low, x.high] for x in (best.threshold, best.sensitivity, best.specificity)]
+    else:
+        rule = read_criterion(criterion, 1, prevalence, None)
+        execution = execution_of(None, None)
+        limits = profile_limits(curve._marker, rule, read_confidence(level), execution)
+    for key, (low, high) in zip(keys, limits, strict=True):
+        row |= {f"{key}_low": low, f"{key}_high": high}
+    return row
 
 
 def _needs_replicates(curve: rankroc.Roc, options: Namespace) -> bool:
