@@ -159,6 +159,33 @@ def test_cells_read_together_are_read_as_they_are_alone(cells):
     np.testing.assert_array_equal(result, [read_cell(cell) for cell in cells])
 
 
+ODD_CELLS = [
+    "P001",
+    "2020-01-31",
+    "Not  Done",
+    "-Infinity",
+    "True",
+    ".a",
+    "1 234",
+    "1'234,5",
+    "5 %",
+]
+ODD_CELLS += ["\N{FULLWIDTH DIGIT ONE}", "\N{MINUS SIGN}2", "\t3", "1.234", "1,234", "1e999", "É1"]
+
+
+@given(st.lists(st.text("019.,-+eE %'x", max_size=7) | st.sampled_from(ODD_CELLS), max_size=20))
+def test_cells_among_text_are_read_as_they_are_alone(cells):
+    result = np.transpose(read_cells(pa.array(["text", *cells]), {"not done"}))[1:]
+    expected = [read_cell("" if cell == "Not  Done" else cell) for cell in cells]
+    np.testing.assert_array_equal(result, np.reshape(expected, (-1, 2)))
+
+
+def test_names_and_plain_numbers_are_not_parsed_one_by_one(read, monkeypatch):
+    monkeypatch.setattr("rankroc._cli.reading.cells.read_cell", pytest.fail)
+    rows = (f"P{k},2020-01-{k},{('no', 'yes')[k % 2]},{k % 2 + k / 100}" for k in range(10, 30))
+    assert read("\n".join(["name,day,outcome,score", *rows]))["summary"][0]["auc"] == 1
+
+
 @pytest.mark.parametrize("words", [(), ("--scores", "count")])
 def test_the_choice_of_columns_does_not_change_how_one_is_read(read, words):
     content = "outcome\tcount\tage\nyes\t1.200\t40,5\nno\t850\t41,5\n"

@@ -34,6 +34,7 @@ class Kind(IntEnum):
     EITHER_COMMA = 128
 
 
+MARKS = (".", Kind.POINT), (",", Kind.COMMA)
 EITHER = {Kind.POINT: Kind.EITHER_POINT, Kind.COMMA: Kind.EITHER_COMMA}
 
 
@@ -84,13 +85,40 @@ def read_cells(cells: pa.Array, codes: Set[str] = frozenset()) -> tuple[Array, A
     """As `read_cell`, for many cells. Words among the folded `codes` are missing too."""
     for prepare in (None, _bare):
         ready = cells if prepare is None else prepare(cells)
-        for mark, kind in ((".", Kind.POINT), (",", Kind.COMMA)):
+        for mark, kind in MARKS:
             if (numbers := _read_at_once(ready, mark, kind)) is not None:
                 return numbers
-    coded = cells.fill_null("").dictionary_encode()
-    words, places = coded.dictionary.to_pylist(), coded.indices.to_numpy()
-    distinct = np.array([read_cell("" if codes and folded(w) in codes else w) for w in words])
-    return distinct[places, 0], distinct[:, 1].astype(np.uint8)[places]
+    return _read_mixed(cells.fill_null(""), codes)
+
+
+def _read_mixed(cells: pa.Array, codes: Set[str]) -> tuple[Array, Array]:
+    """Leave to Python only the distinct cells that are neither plain numbers nor plainly text."""
+    coded = cells.dictionary_encode()
+    words, places = coded.dictionary, coded.indices.to_numpy()
+    values, kinds = np.full(len(words), np.nan), np.full(len(words), Kind.TEXT, np.uint8)
+    rest = np.flatnonzero(~_plainly_text(words, codes))
+    for mark, kind in MARKS:
+        plain = _matching(words.take(rest), rf"^-?\d+([{mark}]\d+)?(e[+-]?\d{{1,3}})?$")
+        if plain.any() and (numbers := _read_at_once(words.take(rest[plain]), mark, kind)):
+            values[rest[plain]], kinds[rest[plain]] = numbers
+            rest = rest[~plain]
+    for k, word in zip(rest.tolist(), words.take(rest).to_pylist(), strict=True):
+        values[k], kinds[k] = read_cell("" if codes and folded(word) in codes else word)
+    return values[places], kinds[places]
+
+
+def _plainly_text(cells: pa.Array, codes: Set[str]) -> Array:
+    """Mark names, dates and the like. It may miss some text, but marks nothing else."""
+    squeezed = pc.ascii_lower(pc.replace_substring(cells, " ", ""))
+    special = [word.replace(" ", "") for word in (*NO_NUMBER, *codes, "true", "false")]
+    known = pc.is_in(squeezed, pa.array(special)).to_numpy(zero_copy_only=False)
+    numeric = _matching(squeezed, r"^[+-]?([\d.,']*(e[+-]?\d+)?|inf|infinity)%?$")
+    # Other characters may be spellings of digits, or of a code.
+    return np.asarray(_matching(cells, "^[ -~]*$") & ~known & ~numeric)
+
+
+def _matching(cells: pa.Array, pattern: str) -> Array:
+    return np.asarray(pc.match_substring_regex(cells, pattern).to_numpy(zero_copy_only=False))
 
 
 def _bare(cells: pa.Array) -> pa.Array:
@@ -115,7 +143,6 @@ def _read_at_once(cells: pa.Array, mark: str, kind: Kind) -> tuple[Array, Array]
     three = pc.binary_length(cells).fill_null(0).to_numpy() - place == 4
     if (rows := np.flatnonzero(three & (place > 0))).size:
         pattern = rf"^[+-]?[1-9]\d{{0,2}}[{mark}]\d{{3}}$"
-        grouped = pc.match_substring_regex(cells.take(rows), pattern)
-        kinds[rows[grouped.to_numpy(zero_copy_only=False)]] = EITHER[kind]
+        kinds[rows[_matching(cells.take(rows), pattern)]] = EITHER[kind]
     kinds[np.isnan(values)] = Kind.MISSING
     return values, kinds

@@ -1,5 +1,6 @@
 """One pass over a table, which keeps typed numbers as they are and parses text."""
 
+import re
 from collections.abc import Iterator, Set
 from contextlib import closing, suppress
 from itertools import groupby
@@ -15,6 +16,7 @@ from rankroc._cli.reading.source import MIXED, Batch, Source
 from rankroc._types import Array
 
 CELLS_AT_ONCE = 1 << 14
+_TEXT = re.compile(r"[^\W\deE]\w\w|\d[-/:]")
 
 
 class Numbers:
@@ -120,7 +122,13 @@ def _without_blank_rows(batches: Iterator[Batch], label: int) -> Iterator[Batch]
 def _slabs(columns: list[pa.Array], numeric: list[int]) -> Iterator[tuple[int, ...]]:
     """Group the columns of a wide table, which has too few rows in a batch to pay for a call."""
     width = max(1, CELLS_AT_ONCE // len(columns[0]))
-    for _, group in groupby(numeric, lambda k: columns[k].type):
+
+    def family(k: int) -> tuple[object, bool]:
+        # Text among numbers would slow the parsing of both.
+        first = columns[k][0].as_py() if pa.types.is_string(columns[k].type) else None
+        return columns[k].type, bool(first and _TEXT.search(first))
+
+    for _, group in groupby(numeric, family):
         same = tuple(group)
         yield from (same[k : k + width] for k in range(0, len(same), width))
 
