@@ -17,6 +17,8 @@ Y, A, B = DATA["y"], DATA["a"], DATA["b"]
 MODELS = {"a": A, "b": B}
 BRIER, BENEFIT = r.BrierScore(), r.NetBenefit(STORED["threshold"])
 ESTIMATE = "estimate", "standard_error", "low", "high"
+LIMITS = "estimate", "low", "high"
+FOLDS = np.arange(len(Y)) % 7 % 5
 both = pytest.mark.parametrize("statistic", [BRIER, BENEFIT], ids=["brier", "benefit"])
 
 
@@ -93,11 +95,68 @@ def test_the_curve_follows_its_definition():
     assert (curve.high > curve.net_benefit).all()
 
 
+@pytest.mark.parametrize("prevalence", [None, 0.07])
+@pytest.mark.parametrize("name", ["plain", "weights", "cluster", "weights cluster strata", "folds"])
+def test_interventions_avoided_are_the_net_benefit_of_not_treating(name, prevalence):
+    design = {"folds": FOLDS} if name == "folds" else design_named(name)
+    curve = r.decision_curve(
+        Y, MODELS, thresholds=[0.6, 0.2], prevalence=prevalence, harm=0.01, **design
+    )
+    for k, cut in enumerate(curve.thresholds):
+        benefit = r.NetBenefit(cut, prevalence=prevalence)
+        treating = r.auc_interval(Y, [A, B], statistic=benefit, **design)
+        assert numbers(curve, ("net_benefit", "low", "high"))[..., k] == pytest.approx(
+            numbers(treating, LIMITS) - 0.01
+        )
+        mirrored = r.NetBenefit(1 - cut, prevalence=prevalence and 1 - prevalence)
+        sparing = r.auc_interval(1 - Y, [cut > A, cut > B], statistic=mirrored, **design)
+        avoided = numbers(curve, ("interventions_avoided", "avoided_low", "avoided_high"))
+        assert avoided[..., k] == pytest.approx(numbers(sparing, LIMITS) - 0.01 * (1 - cut) / cut)
+
+
+def test_the_variance_over_folds():
+    """Nadeau and Bengio's is s^2 (1 / K + test size / training size). The folds are unequal."""
+    share, cut = 1 / 5 + 1 / 4, BENEFIT.threshold
+
+    def of_losses(losses):
+        means = np.array([losses[k == FOLDS].mean() for k in range(5)])
+        return means.mean(), (share * means.var(ddof=1)) ** 0.5
+
+    def of_gains(gains):
+        totals = np.bincount(FOLDS, gains - gains.mean()) * 5 / len(Y)
+        return gains.mean(), (share * totals.var(ddof=1)) ** 0.5
+
+    losses = (Y - np.array([A, B])) ** 2
+    gains = (np.array([A, B]) >= cut) * np.where(Y, 1, -cut / (1 - cut))
+    for statistic, expected, (a, b) in ((BRIER, of_losses, losses), (BENEFIT, of_gains, gains)):
+        options = {"statistic": statistic, "folds": FOLDS}
+        assert numbers(r.auc_interval(Y, A, **options))[:2] == pytest.approx(expected(a))
+        pair = r.auc_difference(Y, A, B, **options)
+        assert (pair.difference, pair.standard_error) == pytest.approx(expected(a - b))
+        many = r.compare_all(MODELS, y_true=Y, **options)
+        assert many.covariance[1, 1] ** 0.5 == pytest.approx(expected(b)[1])
+    curve = r.decision_curve(Y, A, thresholds=cut, folds=FOLDS)
+    assert curve.standard_error[0] == pytest.approx(of_gains(gains[0])[1])
+
+
+@pytest.mark.parametrize(
+    "thresholds", [np.arange(0.1, 0.95, 0.1), np.arange(1, 10, dtype=np.float32) / 10]
+)
+def test_rounding_in_a_threshold_leaves_no_tied_risk_untreated(thresholds):
+    risks = A.round(1)
+    typed = r.decision_curve(Y, risks, thresholds=np.arange(1, 10) / 10)
+    curve = r.decision_curve(Y, risks, thresholds=thresholds)
+    assert curve.true_positives.tolist() == typed.true_positives.tolist()
+    assert curve.false_positives.tolist() == typed.false_positives.tolist()
+    assert r.NetBenefit(thresholds[2]) == r.NetBenefit(0.3)
+    assert r.NetBenefit(0.3 + 1e-9).threshold == 0.3 + 1e-9
+
+
 def test_a_threshold_of_0_treats_all():
     curve = r.decision_curve(Y, B, thresholds=0)
     share = r.auc_interval(Y, B, statistic=r.AtThreshold(0, "ppv"))
     assert numbers(curve, ("net_benefit", *ESTIMATE[1:]))[:, 0] == pytest.approx(numbers(share))
-    assert np.isnan(curve.interventions_avoided).all()
+    assert np.isnan([curve.interventions_avoided, curve.avoided_low, curve.avoided_high]).all()
 
 
 @both
@@ -141,7 +200,7 @@ def test_curves_of_a_batch_with_their_own_labels(rng):
         batch = r.decision_curve(y, risks, axis=-1)
     assert np.isnan(batch.low[0, 1]).all()
     assert batch.low[1, 2] == pytest.approx(r.decision_curve(y[1, 2], risks[1, 2]).low)
-    assert pd.DataFrame(batch.to_dict()).shape == (6 * 99, 10)
+    assert pd.DataFrame(batch.to_dict()).shape == (6 * 99, 12)
 
 
 @both
@@ -203,6 +262,8 @@ def test_dask(statistic):
     lazy = pytest.importorskip("dask.array").from_array(np.array([A, B, A**2]), chunks=(2, 50))
     expected = r.auc_interval(Y, lazy.compute(), statistic=statistic)
     assert r.auc_interval(Y, lazy, statistic=statistic).compute() == expected
+    with pytest.raises(TypeError, match=r"pass y_prob.compute\(\)"):
+        r.decision_curve(Y, lazy)
 
 
 @pytest.mark.parametrize("method", [None, "bootstrap"])
@@ -296,6 +357,8 @@ def test_scores_that_are_no_probabilities(statistic, risks, options, message):
         ({"prevalence": 1}, ValueError, "prevalence is 1"),
         ({"harm": -0.1}, ValueError, "harm is -0.1"),
         ({"harm": [0, 0, 0]}, ValueError, "one for each model"),
+        ({"harm": [0, [0]]}, TypeError, "pass numbers"),
+        ({"harm": [0.1], "y_prob": A}, ValueError, "there is one model"),
         ({"harm": {"c": 0.1}}, ValueError, "harm names 'c'"),
         ({"sample_weight": DATA["w"]}, ValueError, "needs weight_type"),
         ({"y_prob": A + 1}, ValueError, "y_prob holds 1"),
@@ -337,3 +400,5 @@ def test_the_plot():
     figure.clear()
     ax = curve.plot(figure.subplots(), measure="interventions_avoided")
     assert ax.lines[0].get_ydata() == pytest.approx(curve.interventions_avoided[0, [1, 2, 0]])
+    heights = ax.collections[0].get_paths()[0].vertices[:, 1]
+    assert set(heights) == {*curve.avoided_low[0], *curve.avoided_high[0]}

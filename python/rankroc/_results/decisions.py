@@ -14,7 +14,7 @@ from rankroc._types import Array, Value
 
 PER_POINT = (
     *("net_benefit", "standard_error", "low", "high", "treat_all", "interventions_avoided"),
-    *("true_positives", "false_positives"),
+    *("avoided_low", "avoided_high", "true_positives", "false_positives"),
 )
 SHOWN = ("name", "threshold", "net_benefit", "low", "high", "treat_all", "interventions_avoided")
 # Of many thresholds, a printed curve shows these if it has them.
@@ -31,14 +31,14 @@ class DecisionCurve(Result):
     Attributes
     ----------
     thresholds
-        The threshold probabilities, as given.
+        The threshold probabilities, in the order given.
     net_benefit, standard_error, low, high
         In true positives per subject, less any harm, with pointwise limits.
     treat_all
         The net benefit of treating everyone in the model's sample.
-    interventions_avoided
+    interventions_avoided, avoided_low, avoided_high
         The gain over treating all, as needless treatments spared per subject: (net_benefit -
-        treat_all) * (1 - t) / t. It is NaN at a threshold of 0.
+        treat_all) * (1 - t) / t, with pointwise limits. They are NaN at a threshold of 0.
     true_positives, false_positives
         The shares of all subjects who are treated rightly, and needlessly.
     prevalence, prevalence_given, harm
@@ -58,6 +58,8 @@ class DecisionCurve(Result):
     high: Array
     treat_all: Array
     interventions_avoided: Array
+    avoided_low: Array
+    avoided_high: Array
     true_positives: Array
     false_positives: Array
     prevalence: Value

@@ -3,7 +3,7 @@
 import numpy as np
 
 from rankroc._design.cohorts import Cohort
-from rankroc._design.moments import Moments, rounded_to_zero
+from rankroc._design.moments import Moments, Sizes, rounded_to_zero
 from rankroc._inputs.arrays import Values, take
 from rankroc._inputs.samples import Sample, scores_as_read, vector_of, with_nan_masked
 from rankroc._inputs.thresholds import count_reaching
@@ -26,13 +26,17 @@ CALLS_AT_ONCE = 1 << 16  # Rows times thresholds, for which influences are held.
 
 
 def series_moments(
-    ratio: Ratio, thresholds: Floats, cohort: Cohort, execution: Execution
-) -> CallMoments:
-    """Estimate a net benefit, whose terms vary by threshold. Thresholds are the last axis."""
+    treated: Ratio, untreated: Ratio, thresholds: Floats, cohort: Cohort, execution: Execution
+) -> tuple[CallMoments, CallMoments]:
+    """Estimate two net benefits, whose terms vary by threshold. Thresholds are the last axis.
+
+    For the second, the classes change places and so do the calls: TN is its TP, and FN its FP.
+    """
     sample, has_design = cohort.sample, not cohort.is_exchangeable
     sizes, df = sizes_and_df(cohort, execution)
     cells = np.full((4, *sample.shape, len(thresholds)), NAN)
-    variances = np.full((3 * has_design, *cells.shape[1:]), NAN)
+    parts = [*parts_of_ratio(treated), *map(_mirrored, parts_of_ratio(untreated))]
+    variances = np.full((len(parts) * has_design, *cells.shape[1:]), NAN)
     (columns,), quiet = scores_as_read(sample), execution.again()
     for index in map(tuple, np.argwhere(sizes.effective[0] > 0)):
         vector = vector_of(sample, index, sample.shape) if index else sample
@@ -48,10 +52,25 @@ def series_moments(
         cells[:, *index] = tp, positives - tp, fp, negatives - fp
         if has_design:
             one = cohort._replace(sample=with_nan_masked(vector))
-            variances[:, *index] = _variances(ratio, one, table.groups, called, quiet)
+            variances[:, *index] = _variances(parts, one, table.groups, called, quiet)
     moments = under_design(Moments(NAN, NAN, df, sizes), cohort, execution)
     if sample.shape:
         moments = combined([moments], lambda field: np.asarray(field[0])[..., None])
+    m, n, omitted, effective, *others = moments.sizes
+    swapped = moments._replace(sizes=Sizes(n, m, omitted, effective[::-1], *others))
+    return (
+        _net_benefit(treated, cells, variances[:3], moments),
+        _net_benefit(untreated, cells[::-1], variances[3:], swapped),
+    )
+
+
+def _mirrored(ratio: Ratio) -> Ratio:
+    return ratio._replace(numerator=ratio.numerator[::-1], denominator=ratio.denominator[::-1])
+
+
+def _net_benefit(ratio: Ratio, cells: Floats, variances: Floats, moments: Moments) -> CallMoments:
+    """Fill in the estimate and its variance. Only a design has variances of the ratio's parts."""
+    has_design = len(variances) > 0
     amounts = cells[0], cells[1], cells[2], cells[3]
     estimate, slopes = ratio.linearised(amounts, moments.sizes)
     if has_design:
@@ -64,11 +83,11 @@ def series_moments(
 
 
 def _variances(
-    ratio: Ratio, cohort: Cohort, groups: Array, called: Array, execution: Execution
+    parts: list[Ratio], cohort: Cohort, groups: Array, called: Array, execution: Execution
 ) -> Floats:
-    """Return the variances of a ratio's parts, where so many tie groups are called positive."""
+    """Return the variances of some ratios, where so many tie groups are called positive."""
     counts, places = np.unique(called, return_inverse=True)
-    step, parts = max(1, CALLS_AT_ONCE // len(groups)), parts_of_ratio(ratio)
+    step = max(1, CALLS_AT_ONCE // len(groups))
     samples = (
         calls_at(cohort.sample, groups, counts[start : start + step])
         for start in range(0, len(counts), step)

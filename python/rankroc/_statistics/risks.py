@@ -9,7 +9,7 @@ from rankroc import _core
 from rankroc._inputs.options import number, proportion
 from rankroc._statistics.confusion import Ratio
 from rankroc._statistics.definitions import AtThreshold, RowMean
-from rankroc._types import Array, Floats, Numbers
+from rankroc._types import Array, Floats
 
 _BRIER_SCORE = _core.Statistic.brier_score()
 
@@ -69,23 +69,23 @@ class NetBenefit(AtThreshold):
     needs_probabilities = True
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "threshold", number(self.threshold, "threshold"))
-        check_threshold_probabilities(np.array([self.threshold]), "threshold")
+        threshold = number(self.threshold, "threshold")
+        given = np.array([self.threshold if isinstance(self.threshold, np.floating) else threshold])
+        object.__setattr__(self, "threshold", threshold_probabilities(given, "threshold").item())
         if self.prevalence is not None:
             proportion(self.prevalence, "prevalence")
 
     @property
     def ratio(self) -> Ratio:
         """How the measure follows from the four counts."""
-        return net_benefit_ratio(self.threshold, self.prevalence)
+        return net_benefit_ratio(self.threshold / (1 - self.threshold), self.prevalence)
 
     def _thresholds(self, markers: int) -> tuple[Any, ...]:
         return (self.threshold,) * markers
 
 
-def net_benefit_ratio(threshold: Numbers, prevalence: float | None) -> Ratio:
-    """Return the measure at one threshold probability, or with arrays for terms, at many."""
-    odds: Any = threshold / (1 - threshold)
+def net_benefit_ratio(odds: Any, prevalence: float | None) -> Ratio:
+    """Return the measure at the odds of one threshold, or with arrays for terms, at many."""
     most_positive, most_negative = (
         (1.0, 1.0) if prevalence is None else (prevalence, 1 - prevalence)
     )
@@ -94,11 +94,19 @@ def net_benefit_ratio(threshold: Numbers, prevalence: float | None) -> Ratio:
     return ratio.at_prevalence(prevalence)
 
 
-def check_threshold_probabilities(thresholds: Floats, name: str) -> None:
-    """Require each to be at least 0 and below 1."""
+def threshold_probabilities(given: Array, name: str) -> Floats:
+    """Require each to be at least 0 and below 1.
+
+    One that only rounding put above a short decimal is lowered to it. Otherwise 3 * 0.1, which
+    prints as 0.3, would leave all risks of 0.3 untreated.
+    """
+    thresholds = given.astype(np.float64)
     for bad in thresholds[~((thresholds >= 0) & (thresholds < 1))][:1]:
         why = ", at which a false positive costs infinitely much" * bool(bad == 1)
         raise ValueError(
             f"{name} {'holds' if name.endswith('s') else 'is'} {bad:g}{why}; "
             "pass probabilities from 0 to below 1, not percentages"
         )
+    tolerance = max(float(np.finfo(given.dtype).eps), 1e-12) if given.dtype.kind == "f" else 0.0
+    short = np.minimum(thresholds.round(4), thresholds)
+    return np.where(thresholds - short <= tolerance * thresholds, short, thresholds)

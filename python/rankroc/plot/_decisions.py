@@ -12,9 +12,10 @@ from rankroc.plot import _style as style
 
 MOST_CURVES = 32
 MOST_BANDS = 3  # By default. More would hide each other.
+# Each has the label of its axis, and the fields of its limits.
 MEASURES = {
-    "net_benefit": "Net benefit",
-    "interventions_avoided": "Interventions avoided per subject",
+    "net_benefit": ("Net benefit", "low", "high"),
+    "interventions_avoided": ("Interventions avoided per subject", "avoided_low", "avoided_high"),
 }
 
 
@@ -36,7 +37,7 @@ def decision_curve(
     measure
         "net_benefit", or "interventions_avoided" for the gain over treating all.
     band
-        Whether to shade the pointwise limits of the net benefit. None does for up to three models.
+        Whether to shade the pointwise limits. None does for up to three models.
     ax
         The axes to draw on.
 
@@ -51,9 +52,8 @@ def decision_curve(
         raise ValueError(
             f"there are {count:,} models; pass from 1 up to the limit of {MOST_CURVES}"
         )
-    if optional_flag(band, "band") and not of_benefit:
-        raise ValueError("only the net benefit has limits; leave band out")
-    shaded = of_benefit and count <= MOST_BANDS if band is None else band
+    shaded = count <= MOST_BANDS if optional_flag(band, "band") is None else band
+    label, *limits = MEASURES[measure]
     axes = style.axes_for(ax, 5.2, 3.9)
     top = axes.get_ylim()[1] / 1.05 if style.series_on(axes) else 0.0
     references: list[tuple[Floats, Floats]] = []
@@ -62,7 +62,7 @@ def decision_curve(
         x = curve.thresholds[order]
         values, low, high, everyone = (
             getattr(curve, field).reshape(-1, len(x))[:, order]
-            for field in (measure, "low", "high", "treat_all")
+            for field in (measure, *limits, "treat_all")
         )
         names = curve.names or (range(len(values)) if len(values) > 1 else [None])
         for k, name in enumerate(names):
@@ -78,9 +78,7 @@ def decision_curve(
     _draw_references(axes, references, of_benefit)
     axes.margins(x=0)
     top = top or 1.0
-    axes.set(
-        xlabel="Threshold probability", ylabel=MEASURES[measure], ylim=(-0.15 * top, 1.05 * top)
-    )
+    axes.set(xlabel="Threshold probability", ylabel=label, ylim=(-0.15 * top, 1.05 * top))
     corners = ("upper right", "lower left") if of_benefit else ("upper left", "lower right")
     return style.finish(axes, corners, ax is None)
 

@@ -18,11 +18,12 @@ from rankroc._kernel.execution import execution_of
 from rankroc._results.decisions import DecisionCurve
 from rankroc._scalars import NAN
 from rankroc._statistics.call_series import series_moments
-from rankroc._statistics.risks import check_threshold_probabilities, net_benefit_ratio
+from rankroc._statistics.risks import net_benefit_ratio, threshold_probabilities
 from rankroc._types import Data, Floats, NanPolicy, WeightType
 
 PERCENTS = np.arange(1, 100) / 100
 MOST_POINTS = 10**7
+LEAST_ODDS = 1e-100  # Lower ones count as 0, since the square of their inverse may overflow.
 
 
 def decision_curve(
@@ -56,7 +57,8 @@ def decision_curve(
         As for `auc`.
     y_prob
         The predicted probability of the positive class, on data that the model has not seen. For
-        several models, a dict, a data frame or a batch. A yes-or-no test is given as 0 and 1.
+        several models, a dict, a data frame or a batch in memory. A yes-or-no test is given as 0
+        and 1.
     thresholds
         Probabilities from 0 to below 1. None takes 0.01, 0.02, ..., 0.99.
     prevalence
@@ -103,16 +105,20 @@ def decision_curve(
         )
     cohort, harms = cohort._replace(sample=sample), _read_harm(harm, sample, names)
 
-    ratio = net_benefit_ratio(cuts, given)
-    marker = series_moments(ratio, cuts, cohort, execution_of(workers, progress))
+    odds = cuts / (1 - cuts)
+    # The interventions avoided, TN / n - (FN / n) / odds, are the net benefit of not treating.
+    inverse_odds = 1 / np.where(odds >= LEAST_ODDS, odds, NAN)
+    ratio = net_benefit_ratio(odds, given)
+    sparing = net_benefit_ratio(inverse_odds, None if given is None else 1 - given)
+    marker, spared = series_moments(ratio, sparing, cuts, cohort, execution_of(workers, progress))
     moments, (tp, fn, fp, tn) = marker.moments, map(np.asarray, marker.cells)
     estimate, variance = np.asarray(moments.estimate), np.asarray(moments.variance)
     warn_of_one_member(moments._replace(estimate=estimate[..., 0], variance=variance[..., 0]))
     low, high = call_limits(ratio, marker, moments.df, confidence.tail)
+    fewest, most = call_limits(sparing, spared, moments.df, confidence.tail)
     positives, negatives = (tp + fn)[..., :1], (fp + tn)[..., :1]
     share = positives / (positives + negatives) if given is None else 0 * positives + given
-    odds, cost = cuts / (1 - cuts), harms[..., None]
-    treat_all = share - (1 - share) * odds
+    cost = harms[..., None]
     sizes = marker.moments.sizes
     if sample.shape:
         sizes = sizes._replace(**{key: getattr(sizes, key)[..., 0] for key in sizes._fields[:3]})
@@ -122,8 +128,10 @@ def decision_curve(
         "standard_error": np.sqrt(variance),
         "low": low - cost,
         "high": high - cost,
-        "treat_all": treat_all,
-        "interventions_avoided": (estimate - cost - treat_all) / np.where(odds > 0, odds, NAN),
+        "treat_all": share - (1 - share) * odds,
+        "interventions_avoided": spared.moments.estimate - cost * inverse_odds,
+        "avoided_low": fewest - cost * inverse_odds,
+        "avoided_high": most - cost * inverse_odds,
         "true_positives": share * (tp / positives),
         "false_positives": (1 - share) * (fp / negatives),
         "prevalence": share[..., 0] if sample.shape else share.item(),
@@ -146,11 +154,8 @@ def _read_thresholds(given: Data | None) -> Floats:
         )
     if data.ndim != 1 or not data.size:
         raise ValueError(f"thresholds has shape {data.shape}; pass a list of one or more")
-    thresholds = data.astype(np.float64)
-    if mask is not None:
-        thresholds[mask] = NAN
-    check_threshold_probabilities(thresholds, "thresholds")
-    return thresholds
+    filled = data if mask is None else np.where(mask, NAN, data)
+    return threshold_probabilities(filled, "thresholds")
 
 
 def _read_harm(harm: Data, sample: Sample, names: list[Any] | None) -> Floats:
@@ -162,13 +167,16 @@ def _read_harm(harm: Data, sample: Sample, names: list[Any] | None) -> Floats:
         if unknown := [key for key in by_name if key not in names]:
             raise ValueError(f"harm names {unknown[0]!r}, which is no model; pass one of {names}")
         harm = [by_name.get(name, 0.0) for name in names]
-    harms = np.asarray(harm)
+    try:
+        harms = np.asarray(harm)
+    except ValueError:  # Ragged.
+        harms = np.asarray(harm, object)
     if harms.dtype.kind not in "iuf":
         raise TypeError(f"harm is {harm!r}; pass numbers")
     if harms.ndim and harms.shape != sample.shape:
+        models = f"the models {sample.shape}" if sample.shape else "there is one model"
         raise ValueError(
-            f"harm has shape {harms.shape}, and the models {sample.shape}; "
-            "pass one number, or one for each model"
+            f"harm has shape {harms.shape}, and {models}; pass one number, or one for each model"
         )
     if not ((harms >= 0) & (harms <= 1)).all():
         raise ValueError(f"harm is {harm!r}; pass true positives per subject, from 0 to 1")
