@@ -18,6 +18,14 @@ FAULTS = {1: [(1, 0), (2, 0), (1, 0.7), (0, 0)], 2: [(1, 0), (1.6, -0.5), (0.5, 
 # The odds of a threshold, over those of the prevalence.
 THRESHOLDS = {1: [0.2, 1, 4], 2: [0.1, 0.6, 2, 9]}
 CORRELATIONS = {1: [0.3, 0.95], 2: [0.1, 0.7, 0.99]}
+# The first two grids both shaped the correction of a difference of Brier scores. This one did not.
+THIRD = 3
+FAULTS[THIRD] = [(1, 0), (2.5, 0.3), (1.3, -0.9), (0.7, 0.6), (0.25, -0.2)]
+CORRELATIONS[THIRD] = [0.2, 0.6, 0.9, 0.98]
+THIRD_SIZES = [(10, 15), (10, 700), (14, 90), (28, 40), (50, 300), (160, 11), (100, 140)]
+THIRD_AUCS = [0.55, 0.7, 0.8, 0.88, 0.96]
+CLUSTER_CHOICES = CLUSTERS | {THIRD: ([9, 13, 30], [5, 10, 24], [0.2, 0.7])}
+WEIGHT_SPREADS = {1: (0.5, 1), 2: (0.4, 0.8), THIRD: (0.6, 0.9)}
 
 
 class Model(NamedTuple):
@@ -131,14 +139,38 @@ def joint(rng, models, sizes, measure, correlation):
     return Plan(source, [partial(analyse, method) for method in (None, "delong")], 0, False)
 
 
+def avoided(rng, models, sizes, measure, correlation):
+    """The interventions avoided, beside Wald's limits."""
+    (model,), share = models, sizes[0] / sum(sizes)
+    benefit = statistic_for(measure, share)
+    cut, given = benefit.threshold, benefit.prevalence
+    cost, prevalence = (1 - cut) / cut, given or share
+    truth = (model.true_value(benefit, share) - prevalence) * cost + 1 - prevalence
+
+    def default(y, risks):
+        curve = rankroc.decision_curve(y, risks, thresholds=cut, prevalence=given, axis=-1)
+        return {"low": curve.avoided_low[:, 0], "high": curve.avoided_high[:, 0]}
+
+    def wald(y, risks):
+        mirrored = rankroc.NetBenefit(1 - cut, prevalence=given and 1 - given)
+        one = rankroc.auc_interval(y == 0, risks < cut, statistic=mirrored, axis=-1)
+        half_width = ndtri(0.975) * one.standard_error
+        return {"low": one.estimate - half_width, "high": one.estimate + half_width}
+
+    source = source_for(benefit, [partial(model.risks, share=share)], sizes, correlation)
+    return Plan(source, [default, wald], truth)
+
+
 def settings(count, n_models, of_benefit, designs, grid):
     """A third of the pairs are of equally good models."""
     seed = grid.seed
     one = some_of(grid, 3 * count, grid.populations, grid.aucs, FAULTS[seed])
     models = [Model(*choices) for choices in one]
     groups = [(a, a if k % 3 == 0 else models[-k])[:n_models] for k, a in enumerate(models[:count])]
-    measures = [(x, p) for x in THRESHOLDS[seed] for p in (None, None, PREVALENCE[seed])]
-    rest = some_of(grid, count, grid.sizes, measures if of_benefit else [None], designs(grid))
+    measures = [None]
+    if of_benefit:
+        measures = [(x, p) for x in THRESHOLDS[seed] for p in (None, None, PREVALENCE[seed])]
+    rest = some_of(grid, count, grid.sizes, measures, designs(grid))
     return [(group, *choices) for group, choices in zip(groups, rest, strict=True)]
 
 
@@ -151,17 +183,26 @@ def paired_or_not(grid):
 
 
 def other_designs(grid):
-    clusters = [("clusters", *one) for one in some_of(grid, 6, *CLUSTERS[grid.seed])]
-    return (
-        clusters + [("weights", spread) for spread in {1: (0.5, 1), 2: (0.4, 0.8)}[grid.seed]] * 2
-    )
+    clusters = [("clusters", *one) for one in some_of(grid, 6, *CLUSTER_CHOICES[grid.seed])]
+    return clusters + [("weights", spread) for spread in WEIGHT_SPREADS[grid.seed]] * 2
 
 
 def with_designs(count, of_benefit, grid):
     return [x for n in (1, 2) for x in settings(count, n, of_benefit, other_designs, grid)]
 
 
+def on_third_grid(settings_of, grid):
+    """Take the third grid for the second, with the same populations."""
+    if grid.seed == 2:
+        grid = grid._replace(aucs=THIRD_AUCS, sizes=THIRD_SIZES, seed=THIRD)
+    return settings_of(grid)
+
+
 SHARP, RIGHT = Model(EQUAL, 0.98, (2, 0)), Model(EQUAL, 0.98, (1, 0))
+UNLIKE = (
+    Model(Population("right-skewed", 1), 0.5, (1, 0)),
+    Model(Population("heavy-tailed", 1, 7), 0.92, (0.1, 0)),
+)
 STUDIES = [
     Study(
         "Brier score",
@@ -174,10 +215,10 @@ STUDIES = [
     Study(
         "Brier score: difference",
         "Wald",
-        partial(settings, 100, 2, False, paired_or_not),
+        partial(on_third_grid, partial(settings, 100, 2, False, paired_or_not)),
         plan,
-        2000,
-        [(((SHARP, RIGHT), (10, 10), None, 0.99), 2000)],
+        1000,
+        [(((SHARP, RIGHT), (10, 10), None, 0.99), 2000), ((UNLIKE, (240, 12), None, 0.99), 2000)],
     ),
     Study(
         "Brier score: joint test and contrast",
@@ -187,7 +228,11 @@ STUDIES = [
         400,
     ),
     Study(
-        "Brier score: clusters and weights", "Wald", partial(with_designs, 20, False), plan, 1000
+        "Brier score: clusters and weights",
+        "Wald",
+        partial(on_third_grid, partial(with_designs, 20, False)),
+        plan,
+        1000,
     ),
     Study(
         "Net benefit",
@@ -207,5 +252,13 @@ STUDIES = [
     ),
     Study(
         "Net benefit: clusters and weights", BOOTSTRAP, partial(with_designs, 8, True), plan, 500
+    ),
+    Study(
+        "Interventions avoided",
+        "Wald",
+        partial(settings, 30, 1, True, paired),
+        avoided,
+        1000,
+        [(((Model(EQUAL, 0.75, (1, 0)),), (10, 10), (0.1, None), 0), 1000)],
     ),
 ]
