@@ -94,7 +94,8 @@ def intervals(source, statistic, truth, textbook="bootstrap"):
 def comparisons(source, statistic, truths):
     """With unequal truths, the test is that of non-inferiority, if the first marker is worse."""
     truth = truths[0] - truths[1]
-    margin = -truth if truth < -1e-3 else None
+    shortfall = truth if statistic.lower_is_better else -truth
+    margin = shortfall if shortfall > 1e-3 else None
     options = {"statistic": statistic, "margin": margin, "n_resamples": RESAMPLES, "axis": -1}
 
     def analyse(method, *data, **design):
@@ -116,6 +117,8 @@ def worse_first(measure, share, first, second, a, b, cut):
     """Two markers and their true values. With equal AUCs the rates are equal too."""
     both = [true_rates(first, a, cut), true_rates(first if a == b else second, b, cut)]
     both.sort(key=lambda two_rates: true_value(measure, two_rates, share))
+    if at_zero(measure).lower_is_better:
+        both.reverse()
     return list(map(marker_with, both)), [true_value(measure, one, share) for one in both]
 
 

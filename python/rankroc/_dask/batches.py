@@ -162,7 +162,7 @@ def _try_options(
         batch_shape({name: array.shape for name, array in sample.items()})
         name, labels = next(iter(sample.items()))
         if labels.shape[-1] == 0:
-            raise ValueError(f"{name} is empty; an AUC needs subjects of both classes")
+            raise ValueError(f"{name} is empty; pass subjects of both classes")
     empty = {name: np.ones((0, 2)) for sample in samples for name in sample}
     # A caller's generator must stay as it is.
     seed = {"rng": 0} if options.get("rng") is not None else {}

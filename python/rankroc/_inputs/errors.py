@@ -48,11 +48,11 @@ def one_class_error(sample: Sample) -> ValueError | None:
         weighed = labels._replace(mask=either(labels.mask, weights == 0))
         if len(distinct_labels(weighed)) < 2:
             return ValueError(
-                f"{sample.names[-1]} is zero for a whole class; an AUC needs weight in both"
+                f"{sample.names[-1]} is zero for a whole class; both need weight"
             )
     if sample.shape:
         return None
-    return ValueError("only one class is left once missing rows are dropped; an AUC needs both")
+    return ValueError("only one class is left once missing rows are dropped; both are needed")
 
 
 def _labels(sample: Sample) -> Values:

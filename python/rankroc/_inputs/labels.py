@@ -88,13 +88,13 @@ def label_error(values: Values, pos_label: Any, name: str) -> ValueError:
             + ("labels come first and scores second" if swapped else "recode them as two classes")
         )
     if not distinct:
-        return ValueError(f"every label in {name} is missing; an AUC needs both classes")
+        return ValueError(f"every label in {name} is missing; both classes are needed")
     if pos_label is not None and pos_label not in distinct:
         return ValueError(
             f"pos_label={pos_label!r} is not in {name}, which has {listed}; pass one of those"
         )
     if len(distinct) == 1 and (pos_label is not None or _is_standard(distinct)):
-        return ValueError(f"{name} has only one class, {listed}; an AUC needs both classes")
+        return ValueError(f"{name} has only one class, {listed}; both classes are needed")
     if len(distinct) == 1:
         return ValueError(
             f"{name} has only one class here, {listed}; pass both classes, and pos_label="

@@ -101,7 +101,7 @@ def _measure(arguments: Mapping[str, Values | list[Values]]) -> tuple[tuple[int,
     shape = batch_shape(shapes)
     name, (*_, rows) = next(iter(shapes.items()))
     if rows == 0:
-        raise ValueError(f"{name} is empty; an AUC needs subjects of both classes")
+        raise ValueError(f"{name} is empty; pass subjects of both classes")
     within_limit(rows, name)
     return shape, rows
 
