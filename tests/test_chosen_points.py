@@ -112,5 +112,6 @@ def test_the_limit_is_open_if_calling_everyone_may_be_best(sign):
     y, x, direction = np.arange(40) % 2, np.arange(40.0), "higher" if sign > 0 else "lower"
     curve = rankroc.roc(y, sign * x, direction=direction)
     best = curve.best_interval("fbeta", beta=3, n_resamples=50, rng=0)
+    assert repr(best).startswith("Best threshold (fbeta, beta 3)")
     assert (best.threshold.low if sign > 0 else -best.threshold.high) == -np.inf
     assert "inf" in repr(best)

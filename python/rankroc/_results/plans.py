@@ -72,7 +72,7 @@ class WidthPlan(Result):
     method: str
 
     def _parts(self) -> list[Part]:
-        sizes = f"{self.n_positives:,} positives and {self.n_negatives:,} negatives"
+        sizes = text.sizes(self.n_positives, self.n_negatives, 0).replace(", ", " and ")
         if self.prevalence is not None:
             sizes = (
                 f"{self.n_subjects:,} subjects at prevalence {self.prevalence:g} (about {sizes})"

@@ -134,8 +134,8 @@ class BestThreshold(Result):
 
     Attributes
     ----------
-    criterion
-        What "best" means.
+    criterion, beta
+        What "best" means. `beta` is None unless that is "fbeta".
     threshold, sensitivity, specificity
         The sample's own optimum (the middle one of several), with limits for the population's.
         These rates flatter the threshold, since the same data chose it.
@@ -149,11 +149,13 @@ class BestThreshold(Result):
     sensitivity: Estimate
     specificity: Estimate
     out_of_bag: OperatingPoints
+    beta: float | None = None
 
     def _parts(self) -> list[Part]:
         best, later = self.threshold, self.out_of_bag
+        beta = "" if self.beta is None else f", beta {self.beta:g}"
         sentence = (
-            f"Best threshold ({self.criterion}) {best._figures()}: "
+            f"Best threshold ({self.criterion}{beta}) {best._figures()}: "
             f"sensitivity {self.sensitivity.estimate:.3f}, "
             f"specificity {self.specificity.estimate:.3f}; "
             f"out of bag {later.sensitivity:.3f} and {later.specificity:.3f} "

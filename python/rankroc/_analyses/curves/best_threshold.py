@@ -92,7 +92,9 @@ def resample_best(
     called = np.array([choices.negatives_called.sum(), choices.positives_called.sum()])
     amounts = called / np.where(left_out > 0, left_out, np.nan) * marker.points[-1]
     out_of_bag = describe(marker, amounts, chosen, criterion.prevalence, place)
-    return BestThreshold(criterion.name, threshold, sensitivity, specificity, out_of_bag)
+    return BestThreshold(
+        criterion.name, threshold, sensitivity, specificity, out_of_bag, criterion.beta
+    )
 
 
 def profile_limits(

@@ -97,7 +97,7 @@ def _refuse_missing(marker: SortedMarker, thresholds: Array) -> None:
         )
 
 
-def borders(marker: SortedMarker, places: Array) -> Array | None:
+def borders(marker: SortedMarker, places: Array | int) -> Array | None:
     """Return the scores on either side of some points, from which their thresholds are printed."""
     data = marker.distinct.data
     if marker.distinct.levels is not None or marker.distinct.epsilon is not None or not len(data):
@@ -135,6 +135,7 @@ class Criterion(NamedTuple):
     prevalence: float | None
     kernel: _core.Criterion
     costs: tuple[float, float]  # Of a false positive and of a miss, as the kernel has them.
+    beta: float | None
 
 
 def read_criterion(
@@ -158,7 +159,7 @@ def read_criterion(
         squared=criterion == "topleft",
         per_true_positive=criterion in F_SCORES,
     )
-    return Criterion(criterion, prevalence, kernel, costs)
+    return Criterion(criterion, prevalence, kernel, costs, None if beta is None else float(beta))
 
 
 def best_points(marker: SortedMarker, criterion: Criterion) -> OperatingPoints:
