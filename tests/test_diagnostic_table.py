@@ -145,6 +145,31 @@ def test_a_missing_value_propagates():
     assert "undefined" in repr(table)
 
 
+@pytest.mark.parametrize("direction", ["higher", "lower"])
+@pytest.mark.parametrize("threshold", [-9, 0.7, 9])
+@pytest.mark.filterwarnings("ignore:.* is 0 / 0")
+def test_the_counts_leave_out_missing_rows(direction, threshold):
+    x, weights = np.where(ROWS % 7, X, np.nan), ROWS % 3
+    curve = rankroc.roc(Y, x, direction=direction, nan_policy="omit", **DESIGNS["frequency"])
+    table, called = curve.table(threshold), x >= threshold
+    called = called if direction == "higher" else x <= threshold
+    cells = [(x == x) & (y == Y) & (called == call) for y in (1, 0) for call in (1, 0)]
+    assert [table.tp, table.fn, table.fp, table.tn] == [weights[cell].sum() for cell in cells]
+    for measure in table.measure:
+        assert table[measure] == curve.interval(AtThreshold(threshold, measure))
+
+
+def test_a_measure_is_read_by_its_name():
+    curve = rankroc.roc(Y, X)
+    table = curve.table(curve.best().threshold)
+    assert table.ppv is table["ppv"]
+    assert table == curve.table(pytest.importorskip("pandas").Series([table.threshold]))
+    with pytest.raises(KeyError, match="pass one of sensitivity, specificity"):
+        table["recall"]
+    with pytest.raises(TypeError, match=r"pass its \.threshold"):
+        curve.table(curve.best())
+
+
 def test_a_category_is_printed_as_text():
     pd = pytest.importorskip("pandas")
     grades = pd.Categorical.from_codes((X > 0.7) * 1, ["a", "<b>"], ordered=True)
@@ -159,6 +184,8 @@ def test_a_category_is_printed_as_text():
     [
         (lambda c: c.table([0, 1]), "pass one threshold"),
         (lambda c: c.table(np.nan), "pass a score"),
+        (lambda c: c.table(0, method=["wilson", "clopper-pearson"]), "for the same measures"),
+        (lambda c: rankroc.roc(Y, X, folds=ROWS % 4).table(0, method="log"), "folds; leave it out"),
         (lambda c: c.table(0, prevalence=1), "prevalence is 1"),
         (lambda c: c.table(0, beta=0), "beta is 0"),
         (lambda c: c.table(0, method="exact"), "pass one of 'wilson', 'clopper-pearson', 'log'"),

@@ -6,8 +6,10 @@ limits by MOVER, and so does a net benefit those of its two shares.
 """
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
+from rankroc import _core
 from rankroc._design.cohorts import Cohort
 from rankroc._design.degrees_of_freedom import NORMAL
 from rankroc._design.moments import Moments, Sizes
@@ -33,6 +35,7 @@ from rankroc._warnings import warn_where
 PUBLISHED_METHODS = "wilson", "clopper-pearson", "log"
 
 
+@_core.record
 class Rate(NamedTuple):
     """A proportion, and how far its limits lie below and above it."""
 
@@ -54,23 +57,35 @@ def call_interval(
         sizes = fused_moments(cohort, execution).sizes
         hits, size = hits_and_size(ratio, cohort.sample, sizes, execution)
         return _binomial_interval(statistic, hits, size, sizes, tail, method)
-    return interval_from(statistic, call_moments(ratio, cohort, execution), tail, method)
+    return intervals_from([statistic], [call_moments(ratio, cohort, execution)], tail, [method])[0]
 
 
-def interval_from(
-    statistic: AtThreshold, marker: CallMoments, tail: float, method: str | None
-) -> tuple[Moments, Limits]:
-    """As `call_interval`, for calls that have been counted."""
-    ratio = statistic.ratio
-    if ratio.is_proportion and not marker.has_design:
-        hits, size = ratio.sums(marker.cells)
-        return _binomial_interval(statistic, hits, size, marker.moments.sizes, tail, method)
-    moments = as_observed(ratio, marker)
-    warn_of_no_calls(statistic, is_zero_over_zero(marker.moments, moments))
-    warn_of_one_member(moments)
-    if method == "log":
-        return moments, _log_limits(moments, tail)
-    return moments, call_limits(ratio, marker, moments.df, tail)
+def intervals_from(
+    statistics: Sequence[AtThreshold],
+    counted: Sequence[CallMoments],
+    tail: float,
+    methods: Sequence[str | None],
+) -> list[tuple[Moments, Limits]]:
+    """As `call_interval`, for several measures of the same calls, which have been counted."""
+    intervals, rates = [], None
+    for statistic, marker, method in zip(statistics, counted, methods, strict=True):
+        ratio, sizes = statistic.ratio, marker.moments.sizes
+        if ratio.is_proportion and not marker.has_design:
+            hits, size = ratio.sums(marker.cells)
+            intervals.append(_binomial_interval(statistic, hits, size, sizes, tail, method))
+            continue
+        moments = as_observed(ratio, marker)
+        warn_of_no_calls(statistic, is_zero_over_zero(marker.moments, moments))
+        warn_of_one_member(moments)
+        if method == "log":
+            limits = _log_limits(moments, tail)
+        elif ratio.of_rates:
+            rates = rates or _positive_rates(ratio, marker, moments.df, tail)
+            limits = _of_rates(ratio, *rates, marker)
+        else:
+            limits = call_limits(ratio, marker, moments.df, tail)
+        intervals.append((moments, limits))
+    return intervals
 
 
 def _binomial_interval(
@@ -125,6 +140,14 @@ def call_limits(ratio: Ratio, marker: CallMoments, df: Numbers, tail: float) -> 
         variance = moments.variance if marker.has_design else None
         limits = proportion_limits(moments.estimate, where(size > 0, size, NAN), variance, df, tail)
         return _open_where(size == 0, limits)
+    combine = _of_rates if ratio.of_rates else _of_net
+    return combine(ratio, *_positive_rates(ratio, marker, df, tail), marker)
+
+
+def _positive_rates(
+    ratio: Ratio, marker: CallMoments, df: Numbers, tail: float
+) -> tuple[Rate, Rate]:
+    """Return the true and the false positives, as shares of their class or else of all subjects."""
     (tp, fn, fp, tn), variances = marker.cells, marker.rate_variances or (None, None)
     if ratio.of_rates:
         shares, sizes = (tp / (tp + fn), fp / (fp + tn)), marker.moments.sizes.effective
@@ -135,14 +158,16 @@ def call_limits(ratio: Ratio, marker: CallMoments, df: Numbers, tail: float) -> 
     for share, size, variance in zip(shares, sizes, variances, strict=False):
         low, high = proportion_limits(share, size, variance, df, tail)
         rates.append(Rate(share, greater(share - low, 0.0), greater(high - share, 0.0)))
-    if not ratio.of_rates:
-        return _of_net(ratio, rates[0], rates[1], marker)
+    return rates[0], rates[1]
+
+
+def _of_rates(ratio: Ratio, tpr: Rate, fpr: Rate, marker: CallMoments) -> Limits:
     if isinstance(ratio, OddsRatio):
-        return _of_odds(rates[0], rates[1], marker.moments.sizes, _correlation(marker))
+        return _of_odds(tpr, fpr, marker.moments.sizes, _correlation(marker))
     if isinstance(ratio, FScore):
-        return _of_f_score(ratio, rates[0], rates[1], _correlation(marker))
+        return _of_f_score(ratio, tpr, fpr, _correlation(marker))
     combine = _of_sum if ratio.is_linear else _of_quotient
-    return combine(ratio, rates[0], rates[1], _correlation(marker))
+    return combine(ratio, tpr, fpr, _correlation(marker))
 
 
 def denominator_size(ratio: Ratio, marker: CallMoments) -> Numbers:

@@ -4,11 +4,12 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
+from rankroc._inputs.thresholds import shortest_text
 from rankroc._results import text
 from rankroc._results.estimates import Estimate
 from rankroc._results.layout import Part
-from rankroc._results.points import OperatingPoints
 from rankroc._results.table import Table
+from rankroc._types import Array
 
 PERCENTAGES = ("sensitivity", "specificity", "ppv", "npv", "accuracy")
 
@@ -17,8 +18,8 @@ PERCENTAGES = ("sensitivity", "specificity", "ppv", "npv", "accuracy")
 class DiagnosticTable(Table):
     """The 2x2 table at a threshold, and every measure with its interval. `Roc.table` makes it.
 
-    Its columns are `measure`, `estimate`, `low` and `high`. A measure's name, as in `table["ppv"]`,
-    gives its whole `Estimate`.
+    Its columns are `measure`, `estimate`, `low` and `high`. A measure's name, as in `table["ppv"]`
+    or `table.ppv`, gives its whole `Estimate`.
 
     Attributes
     ----------
@@ -35,10 +36,18 @@ class DiagnosticTable(Table):
     fp: float
     tn: float
     _estimates: dict[str, Estimate]
-    _point: OperatingPoints
+    _borders: Array | None  # The scores on either side of the threshold.
 
     def __getitem__(self, name: str) -> Any:
-        return self._estimates[name] if name in self._estimates else self._columns[name]
+        entries = self._estimates | self._columns
+        if name not in entries:
+            raise KeyError(f"the table has no {name!r}; pass one of {', '.join(entries)}")
+        return entries[name]
+
+    def __getattr__(self, name: str) -> Any:
+        if not name.startswith("_") and name in self._estimates:
+            return self._estimates[name]
+        return super().__getattr__(name)
 
     def _compared(self) -> dict[str, Any]:
         return self._fields() | self._estimates
@@ -49,14 +58,14 @@ class DiagnosticTable(Table):
 
     def _notebook_parts(self) -> list[Any]:
         first = self._estimates["sensitivity"]
-        rule = f"{text.rule(first.direction)}{self._point._threshold_text(0)}"
+        cutoff = shortest_text(self.threshold, self._borders, first.direction == "higher")
         setting = text.brackets(
             text.sizes(first.n_positives, first.n_negatives, first.n_omitted),
             text.design(first.weight_type, first.n_clusters, first.n_strata, first.n_folds),
         )
         measures = self._measures(text.level(first.confidence_level, first.alternative))
         return [
-            f"Test positive if score {rule} {setting}",
+            f"Test positive if score {text.rule(first.direction)}{cutoff} {setting}",
             self._counts(),
             measures,
             *self._notes(),
@@ -87,10 +96,12 @@ class DiagnosticTable(Table):
         by_method: dict[str, list[str]] = {}
         for row in self._estimates.values():
             by_method.setdefault(row._method(), []).append(_words(row))
-        whose = "the sample's" if self.prevalence is None else "a given"
+        whose, share = "a given", self.prevalence
+        if share is None:
+            positives = self.tp + self.fn
+            whose, share = "the sample's", positives / (positives + self.fp + self.tn)
         return [
-            f"PPV, NPV, accuracy and F scores are at {whose} prevalence of "
-            f"{100 * self._point.prevalence:.3g}%.",
+            f"PPV, NPV, accuracy and F scores are at {whose} prevalence of {100 * share:.3g}%.",
             *(f"{', '.join(words)}: {method}." for method, words in by_method.items()),
         ]
 

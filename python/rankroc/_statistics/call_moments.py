@@ -22,7 +22,7 @@ from rankroc._design.covariance import (
     joint_from,
     parts_of,
 )
-from rankroc._design.degrees_of_freedom import fold_df
+from rankroc._design.degrees_of_freedom import NORMAL, fold_df
 from rankroc._design.moments import JointMoments, Moments, Sizes, rounded_to_zero
 from rankroc._design.rows import rows_by_class
 from rankroc._inputs.samples import SAMPLING, Sample, as_batch, with_only
@@ -91,14 +91,9 @@ def moments_of_calls(
     """As `call_moments` for several measures, which share the passes over the rows."""
     plain = fused_moments(cohort, execution)
     cells = cells_of(cohort.sample, plain.sizes, execution)
-    linear = [ratio.linearised(cells, plain.sizes) for ratio in ratios]
     if cohort.is_exchangeable:
-        return [
-            CallMoments(
-                Moments(estimate, binomial_variance(cells, slopes), plain.df, plain.sizes), cells
-            )
-            for estimate, slopes in linear
-        ]
+        return binomial_moments(ratios, cells, plain.sizes)
+    linear = [ratio.linearised(cells, plain.sizes) for ratio in ratios]
     needed = dict.fromkeys(one for ratio in ratios for one in (ratio, *parts_of_ratio(ratio)))
     # The two kinds have different variance formulas.
     kinds = [[one for one in needed if one.depends_on_prevalence == kind] for kind in (False, True)]
@@ -119,6 +114,14 @@ def moments_of_calls(
             tuple(variances[rate] for rate in parts_of_ratio(ratio)),
         )
         for ratio, (estimate, _) in zip(ratios, linear, strict=True)
+    ]
+
+
+def binomial_moments(ratios: Sequence[Ratio], cells: Cells, sizes: Sizes) -> list[CallMoments]:
+    """As `moments_of_calls`, for exchangeable rows that have been counted."""
+    return [
+        CallMoments(Moments(estimate, binomial_variance(cells, slopes), NORMAL, sizes), cells)
+        for estimate, slopes in (ratio.linearised(cells, sizes) for ratio in ratios)
     ]
 
 
