@@ -345,6 +345,33 @@ def test_readers_with_cases_of_their_own_share_no_rounding_error(rng):
     assert components["cov2"] == components["cov3"] == 0
 
 
+@pytest.mark.parametrize(
+    "rekey",
+    [
+        lambda keys: keys - 3,
+        lambda keys: keys * 7,
+        lambda keys: (keys - 2) * 2**56,
+        lambda keys: keys.astype(np.uint64) + np.uint64(2**63),
+        lambda keys: keys / 2,
+        lambda keys: keys.map("k{:02}".format),
+    ],
+)
+def test_any_keys_in_any_order_give_the_same_analysis(rng, rekey):
+    data = reader_study(rng, 30)
+    keyed = data.assign(**{name: rekey(data[name]) for name in ("reader", "treatment", "case")})
+    result, expected = analyse(keyed.sample(frac=1, random_state=0)), analyse(data)
+    assert result.reader_names == sorted(set(keyed.reader))
+    assert result.treatments.treatment == sorted(set(keyed.treatment))
+    np.testing.assert_allclose(result.auc, expected.auc)
+    assert result.pvalue == pytest.approx(expected.pvalue)
+
+
+def test_a_forgotten_treatment_is_named(rng):
+    data = reader_study(rng, 10)
+    with pytest.raises(ValueError, match="is repeated; pass each once, or say in treatment"):
+        rankroc.multireader(data.truth, data.rating, reader=data.reader, case=data.case)
+
+
 def test_bad_input_is_named(rng):
     data = reader_study(rng, 10)
     cell = (data.reader == 2) & (data.treatment == 1)
@@ -369,6 +396,11 @@ def test_bad_input_is_named(rng):
         (data[data.reader == 0], {}, "treatment 0 has one reader"),
         (data[data.treatment == 0], {"margin": 0.1}, "nothing is compared"),
         (data, {"algorithm": "AI"}, "the readers are 0, 1, 2, 3, 4"),
+        (
+            data.assign(rating=data.rating.mask(data.reader == 4)),
+            {"algorithm": 4, "nan_policy": "omit"},
+            "the readers left by nan_policy='omit' are 0, 1, 2, 3;",
+        ),
         (data, {"algorithm": 0}, "algorithm 0, case 0 is repeated.*under any one treatment"),
         (data[data.reader == 0], {"algorithm": 0}, "the only reader"),
     ]:

@@ -19,6 +19,8 @@ class Layout(NamedTuple):
 def recognise(readings: Readings) -> Layout:
     """Name the layout by its blocks, which are the sets of cells that shared cases link."""
     factors = readings.factors
+    if readings.is_full_table:
+        return Layout("single treatment" if factors.has_one_treatment else "factorial", True, 0)
     panels = [p for p in readings.panels if not factors.is_algorithm(p.treatments[0])]
     treatments = np.concatenate([panel.treatments for panel in panels])
     readers = np.concatenate([panel.readers for panel in panels])

@@ -56,7 +56,9 @@ class _Variance(NamedTuple):
         """
         df = satterthwaite((self.by_readers, self.by_cases), (self.reader_df, self.case_df))
         df = np.where(self.reader_df == INF, self.case_df, df)
-        most = 3 ** np.where(capped & (self.reader_df < 30), self.reader_df - 1, INF)
+        if not capped:
+            return df
+        most = 3 ** np.where(self.reader_df < 30, self.reader_df - 1, INF)
         return np.where(df > most, most, df)
 
 
@@ -161,7 +163,8 @@ def _pair_variances(
     """Give each difference its own variance, or all the mean of them, as the ANOVA does."""
 
     def of_differences(matrix: Floats) -> Floats:
-        sums = matrix[first, first] + matrix[second, second]
+        diagonal = matrix.diagonal()
+        sums = diagonal[first] + diagonal[second]
         variances = sums - 2 * matrix[first, second]
         variances[np.abs(variances) < 1e-12 * np.abs(sums)] = 0
         return np.full_like(variances, variances.mean()) if pooled else variances

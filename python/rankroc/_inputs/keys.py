@@ -71,10 +71,22 @@ def joint_codes(arrays: Sequence[Array], name: str) -> list[Array]:
 
 def class_codes(keys: Values, rows: Array | slice) -> tuple[Array, list[Any]]:
     """Return each of some rows' position among their classes, and those classes in order."""
-    (codes,) = joint_codes([keys.data[rows]], "labels")
-    distinct = np.empty(int(codes.max(initial=-1)) + 1, keys.data.dtype)
-    put(distinct, codes, keys.data[rows])
-    return codes, distinct.tolist() if keys.levels is None else [keys.levels[k] for k in distinct]
+    codes, classes = compact_codes(keys, rows)
+    return codes.astype(np.int64), list(classes)
+
+
+def compact_codes(keys: Values, rows: Array | slice) -> tuple[Array, Sequence[Any]]:
+    """As `class_codes`, with unsigned 32-bit codes, and consecutive integers as a range."""
+    data = keys.data[rows]
+    codes, count = _core.unit_codes(sortable(data))
+    classes: Sequence[Any] = ()
+    if count and data.dtype.kind in "iu":
+        classes = range(int(data.min()), int(data.max()) + 1)[: count + 1]
+    if len(classes) != count:
+        distinct = np.empty(count, data.dtype)
+        put(distinct, codes, data)
+        classes = distinct.tolist()
+    return codes, classes if keys.levels is None else [keys.levels[k] for k in classes]
 
 
 def match_keys(first: Array, second: Array) -> Array:

@@ -1,5 +1,6 @@
 """Each treatment's mean AUC over its readers, and what readers and cases add to its error."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -56,13 +57,14 @@ def cohort_of_cases(sample: Sample, keys: DesignKeys, readings: Readings) -> Coh
         put(rows, panel.cases, panel.rows[0])
 
     def per_case(values: Array, plural: str, remedy: str = "one") -> Array:
-        conflicts = take(values[rows], of_row) != take(values, used)
+        of_case = values[rows]
+        conflicts = take(of_case, of_row) != take(values, used)
         if conflicts.any():
             raise ValueError(
                 f"case {names[of_row[conflicts.argmax()]]!r} has two {plural}; give each case "
                 f"{remedy}, and different cases different keys"
             )
-        return values[rows]
+        return of_case
 
     per_case(sample.labels, "labels", "one truth")
     if sample.weights is not None:
@@ -94,24 +96,39 @@ def reader_moments(
     ratings: Array, cohort: Cohort, readings: Readings, jackknife: bool, execution: Execution
 ) -> ReaderMoments:
     """Rank each cell's ratings, and sum the cells' covariances without forming their matrix."""
-    factors, columns_of = readings.factors, _column_numbers(cohort)
+    factors = readings.factors
     aucs = np.full((len(factors.treatments), len(factors.readers)), NAN)
-    of_reader = defaultdict(list)
-    for panel in readings.panels:
-        own, units = _some_cases(cohort, panel.cases)
+
+    def rank(panel: Panel, own: Cohort) -> tuple[Influence, list[VariancePart]]:
         influence, parts = _panel_parts(ratings, own, panel, factors, execution)
+        aucs[panel.treatments, panel.readers] = influence.estimates
         if jackknife:
             # Leaving out case i, of a class of n, moves an AUC by (auc - component_i) / (n - 1).
             of_all = unbiased(float(cohort.sample.rows))
             parts = [VariancePart(factor**2 / of_all, totals) for factor, totals in parts]
+        return influence, parts
+
+    if readings.is_full_table:
+        _, parts = rank(readings.panels[0], cohort)
+        return _from_sums(aucs, *_full_table_covariances(parts, *aucs.shape), False)
+    of_reader, columns_of = defaultdict(list), _column_numbers(cohort)
+    for panel in readings.panels:
+        own, units = _some_cases(cohort, panel.cases)
+        influence, parts = rank(panel, own)
         if own.design.units is None and not isinstance(units, slice):
             units = units[influence.rows.places]
         columns = units if isinstance(units, slice) else columns_of[:, units].ravel()
-        aucs[panel.treatments, panel.readers] = influence.estimates
         for treatment, reader, totals in zip(*panel[:2], scaled(parts), strict=True):
             of_reader[reader].append(_Cell(treatment, columns, totals))
     n_columns = int(columns_of.max()) + 1
     whole, same_reader = _summed_covariances(of_reader.values(), len(aucs), n_columns)
+    return _from_sums(aucs, whole, same_reader, factors.algorithm is not None)
+
+
+def _from_sums(
+    aucs: Floats, whole: Floats, same_reader: Floats, has_algorithm: bool
+) -> ReaderMoments:
+    """Average the summed covariances over the pairs of cells, and add the spread of the readers."""
     present = (aucs == aucs).astype(np.float64)
     count = present.sum(axis=1)
     means = np.where(present, aucs, 0).sum(axis=1) / count
@@ -121,7 +138,7 @@ def reader_moments(
     by_cases = whole - same_reader
     by_cases[np.abs(by_cases) < 1e-12 * np.abs(whole)] = 0  # A rounding error.
     by_cases /= np.maximum(pairs - present @ present.T, 1)
-    if factors.algorithm is not None:
+    if has_algorithm:
         by_cases[0, 0] = whole[0, 0]
     return ReaderMoments(
         aucs, means, count, residuals @ residuals.T, by_cases, same_reader, whole / pairs
@@ -165,6 +182,20 @@ def _panel_parts(
     return influence, parts
 
 
+def _full_table_covariances(
+    parts: list[VariancePart], n_treatments: int, n_readers: int
+) -> tuple[Floats, Floats]:
+    """As `_summed_covariances`, with no copy, since all cells have the same columns."""
+    whole, same_reader = np.zeros((2, n_treatments, n_treatments))
+    for factor, totals in parts:
+        cube = totals.reshape(n_treatments, n_readers, -1)
+        sums = cube.sum(axis=1)
+        whole += factor * (sums @ sums.T)
+        for own in cube.swapaxes(0, 1):
+            same_reader += factor * (own @ own.T)
+    return whole, same_reader
+
+
 def _summed_covariances(
     readers: Iterable[list[_Cell]], n_treatments: int, n_columns: int
 ) -> tuple[Floats, Floats]:
@@ -182,19 +213,23 @@ def _summed_covariances(
     return sums @ sums.T, same_reader
 
 
-def case_sizes(cohort: Cohort, readings: Readings, default: bool, execution: Execution) -> Moments:
-    """Return the sizes and degrees of freedom of each treatment's cases, as arrays."""
+def case_sizes(
+    cohort: Cohort, of_all: Moments, readings: Readings, default: bool, execution: Execution
+) -> Moments:
+    """Return the sizes and degrees of freedom of each treatment's cases, given those of all."""
     held: list[list[int]] = [[] for _ in readings.factors.treatments]
     for k, panel in enumerate(readings.panels):
         for treatment in set(panel.treatments.tolist()):
             held[treatment].append(k)
     known = {}
     for panels in set(map(tuple, held)):
-        read = np.zeros(cohort.sample.rows, bool)
-        for k in panels:
-            put(read, readings.panels[k].cases, True)
-        own, _ = _some_cases(cohort, np.flatnonzero(read))
-        sizes, df = sizes_and_df(own, execution.again())
+        own, df, sizes = cohort, of_all.df, of_all.sizes
+        if len(panels) < len(readings.panels):
+            read = np.zeros(cohort.sample.rows, bool)
+            for k in panels:
+                put(read, readings.panels[k].cases, True)
+            own, _ = _some_cases(cohort, np.flatnonzero(read))
+            sizes, df = sizes_and_df(own, execution.again())
         if default:
             _, _, df, sizes, _ = cautious(Moments(NAN, NAN, df, sizes), own, execution)
         known[panels] = df, sizes.n_positives, sizes.n_negatives, *sizes.effective
@@ -208,29 +243,30 @@ def variance_components(
     """Return the mean squares and mean covariances that the readers' layout has."""
     people = slice(int(has_algorithm), None)
     means, count = moments.means[people], moments.n_readers[people]
-    by_readers, by_cases, same_reader = (
-        matrix[people, people]
-        for matrix in (moments.by_readers, moments.by_cases, moments.same_reader)
-    )
+    n_cells = float(count.sum())
 
-    def off_diagonal(matrix: Floats) -> float:
-        return float(matrix.sum() - matrix.trace()) / (len(means) * (len(means) - 1))
+    def averages(matrix: Floats) -> tuple[float, float]:
+        """Return the mean on the diagonal, and off it."""
+        own, n = matrix[people, people], len(means)
+        trace = math.fsum(own.diagonal().tolist())
+        return trace / n, (float(own.sum()) - trace) / max(n * (n - 1), 1)
 
+    (cov2, cov3), (same_cell, same_reader) = map(averages, (moments.by_cases, moments.same_reader))
     components: dict[str, Numbers] = {}
     several = len(means) > 1
     if several:
-        spread = count @ (means - np.average(means, weights=count)) ** 2
+        spread = count @ (means - count @ means / n_cells) ** 2
         components["ms_treatment"] = spread / (len(means) - 1)
     if several and crossed:
-        interaction = by_readers.diagonal().mean() - off_diagonal(by_readers)
-        components["ms_treatment_reader"] = count[0] * max(interaction, 0)
+        variance, covariance = averages(moments.by_readers)
+        components["ms_treatment_reader"] = count[0] * max(variance - covariance, 0)
     else:
-        squares = by_readers.diagonal() @ (count * (count - 1))
+        squares = moments.by_readers.diagonal()[people] @ (count * (count - 1))
         components["ms_reader"] = squares / max((count - 1).sum(), 1)
-    components["var"] = same_reader.trace() / count.sum()
+    components["var"] = same_cell * len(means) / n_cells
     if several and crossed:
-        components["cov1"] = off_diagonal(same_reader) / count[0]
-    components["cov2"] = by_cases.diagonal().mean()
+        components["cov1"] = same_reader / count[0]
+    components["cov2"] = cov2
     if several:
-        components["cov3"] = off_diagonal(by_cases)
+        components["cov3"] = cov3
     return {name: float(value) for name, value in components.items()}

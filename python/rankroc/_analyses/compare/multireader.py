@@ -132,13 +132,14 @@ def multireader(
         crossed=layout.crossed,
         has_algorithm=algorithm is not None,
     )
-    sizes, _ = sizes_and_df(cohort, execution.again())
+    sizes, case_df = sizes_and_df(cohort, execution.again())
     if not (sizes.n_positives and sizes.n_negatives):
         raise cast("ValueError", one_class_error(given))
     ratings = np.asarray(given.scores[0])
     moments = reader_moments(ratings, cohort, readings, covariance == "jackknife", execution)
     _require_two_readers(model, moments.n_readers, factors)
-    of_cases = case_sizes(cohort, readings, not model.published, execution)
+    of_all = Moments(NAN, NAN, case_df, sizes)
+    of_cases = case_sizes(cohort, of_all, readings, not model.published, execution)
     each, pairs = treatment_moments(model, moments, of_cases), None
     if len(factors.treatments) > 1:
         pairs = compare_treatments(model, moments, each, of_cases, confidence, margin)
@@ -184,8 +185,8 @@ def _covariance_method(given: Any, cohort: Cohort) -> str:
 
 
 def _require_two_readers(model: Model, counts: Array, factors: Factors) -> None:
-    for k in np.flatnonzero((counts < 2) & model.random_readers).tolist():
-        if not factors.is_algorithm(k):
+    for k, count in enumerate(counts.tolist()):
+        if count < 2 and model.random_readers and not factors.is_algorithm(k):
             name = (
                 "the study" if factors.has_one_treatment else f"treatment {factors.treatments[k]!r}"
             )
@@ -229,6 +230,8 @@ def _difference_table(factors: Factors, pairs: Pairs | None) -> Table:
 def _warn_of_no_limits(treatments: Table, pairs: Table) -> None:
     """Warn once, naming the first treatment or pair that has a NaN for want of variance."""
     lacking = np.isnan(pairs.to_dict().get("equivalence_pvalue", pairs.low))
+    if not (lacking.any() or np.isnan(treatments.low).any()):
+        return
     names = [
         *(f"treatment {treatments.treatment[k]!r}" for k in np.isnan(treatments.low).nonzero()[0]),
         *(
@@ -236,9 +239,8 @@ def _warn_of_no_limits(treatments: Table, pairs: Table) -> None:
             for k in lacking.nonzero()[0]
         ),
     ]
-    if names:
-        others = f" (and {len(names) - 1:,} more)" * (len(names) > 1)
-        warn(
-            f"the readers' AUCs show no variance for {names[0]}{others}, so the limits and tests "
-            "that need one are NaN"
-        )
+    others = f" (and {len(names) - 1:,} more)" * (len(names) > 1)
+    warn(
+        f"the readers' AUCs show no variance for {names[0]}{others}, so the limits and tests "
+        "that need one are NaN"
+    )
