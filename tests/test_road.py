@@ -231,6 +231,24 @@ def decisions(cell, design):
             assert one.method == point.method
 
 
+def risks(cell, design):
+    """The Brier score is the statistic's, and a batch's vectors are as they are alone."""
+    one = r.calibration(Y, C, **design.keys)
+    batch = r.calibration(Y, SCORES, smooth=True, **design.keys)
+    brier = r.auc_interval(Y, C, statistic=STATISTICS[cell.statistic], **design.keys)
+    assert_agree(one.brier_interval, brier, ESTIMATE)
+    assert_same_setting(one, brier)
+    for key in ("slope", "intercept_in_the_large", "observed_over_expected_interval"):
+        assert_agree(getattr(batch, key), getattr(one, key), ESTIMATE, 2)
+    assert_agree(batch.joint_test, one.joint_test, ("statistic", "pvalue"), 2)
+    assert_agree(batch, one, ("ici", "e50", "e90"), 2)
+    assert_agree(batch.smooth, one.smooth, ("predicted", "observed", "low", "high"), 2)
+    spread, spreads = (r.risk_spread(Y, x, intervals=True, **design.keys) for x in (C, SCORES))
+    assert_same_setting(spread, brier)
+    for key in ("gini_interval", "pietra_interval", "scaled_brier_interval"):
+        assert_agree(getattr(spreads, key), getattr(spread, key), ESTIMATE, 2)
+
+
 def crossings(cell, design):
     a, b = design.curves()
     forth, back = r.crossings(a, b, **DRAWS), r.crossings(b, a, **DRAWS)
@@ -291,6 +309,7 @@ FUNCTIONS = {
     significance: (["auc"], OF_ONE_SAMPLE, [None]),
     operating_points: (["sensitivity"], OF_ONE_SAMPLE, [None]),
     decisions: (["benefit"], OF_ONE_SAMPLE, [None]),
+    risks: (["brier"], OF_ONE_SAMPLE, [None]),
     crossings: (["sensitivity"], DESIGNS, [None]),
     multiclass: (["auc"], OF_ONE_SAMPLE, [None, "logit", "delong"]),
     ranking: (STATISTICS, UNFITTED, [None]),
@@ -321,6 +340,9 @@ GAPS = {
     ),
     "A bootstrap of out-of-fold scores would not refit the models": lambda c: (
         "folds" in c.design and c.function in {"operating_points", "crossings"}
+    ),
+    "Calibration's fits cannot allow for overlapping training sets": lambda c: (
+        "folds" in c.design and c.function == "risks"
     ),
     "Two cross-validations of overlapping subjects have no known covariance": lambda c: (
         c.design == "partly paired, folds"

@@ -23,7 +23,7 @@ def read_risks(
     if keys.folds is not None:
         raise ValueError(
             f"{function} takes no folds, since it judges one model's risks and cannot allow for "
-            "overlapping training sets; leave folds out to treat out-of-fold risks as given"
+            "overlapping training sets; pass no folds, to treat out-of-fold risks as given"
         )
     keys = keys if keys.are_given() else NO_KEYS
     cohort = read_cohort(
