@@ -366,6 +366,20 @@ def test_any_keys_in_any_order_give_the_same_analysis(rng, rekey):
     assert result.pvalue == pytest.approx(expected.pvalue)
 
 
+def test_the_level_holds_where_one_treatment_has_few_of_the_cases(rng):
+    treatment, reader, case = np.indices((2, 5, 140)).reshape(3, -1)
+    kept = (case < 20) | (treatment == 1)
+    keys = {"treatment": treatment[kept], "reader": reader[kept], "case": case[kept]}
+    truth, rejections = keys["case"] % 2, 0
+    for _ in range(400):
+        of_case = rng.normal(size=140) + rng.normal(size=(2, 140))
+        rating = (
+            4.5 * truth + of_case[keys["treatment"], keys["case"]] + rng.normal(size=len(truth))
+        )
+        rejections += rankroc.multireader(truth, rating, **keys).pvalue < 0.05
+    assert rejections / 400 < 0.07
+
+
 def test_a_forgotten_treatment_is_named(rng):
     data = reader_study(rng, 10)
     with pytest.raises(ValueError, match="is repeated; pass each once, or say in treatment"):

@@ -25,6 +25,7 @@ from rankroc._types import Array, Floats, Numbers
 
 BOUNDS = WHOLE_AUC.bounds
 ENOUGH_READERS = 3
+SIMILAR_SIZES = 0.8  # The least ratio of two treatments' numbers of cases.
 
 
 class Model(NamedTuple):
@@ -141,9 +142,13 @@ def compare_treatments(
         (a, b),
     )
     conclusion = _by_student(difference, confidence, margin)
-    # The two errors' skews cancel only where enough readers rate the same cases under both.
+    # The two errors' skews cancel only where enough readers rate about the same cases under both.
     skewed = np.minimum(moments.n_readers[first], moments.n_readers[second]) < ENOUGH_READERS
     skewed |= (moments.fixed_readers[first, second] == 0) | (difference.variance == 0)
+    if moments.cell_sizes is not None:
+        sizes = np.vstack([moments.cell_sizes, *cases.sizes.effective])
+        ratios = sizes[:, first] / sizes[:, second]
+        skewed |= (np.minimum(ratios, 1 / ratios) < SIMILAR_SIZES).any(axis=0)
     if model.random_cases and not model.published and skewed.any():
         both = [_by_own_limits(difference, confidence, margin), conclusion]
         conclusion = combined(both, lambda values: np.where(skewed, *values))

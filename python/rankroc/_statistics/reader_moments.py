@@ -39,6 +39,8 @@ class ReaderMoments(NamedTuple):
     # Over samples of cases: the sum of each reader's own covariances, and the means' covariance.
     same_reader: Floats
     fixed_readers: Floats
+    # For each class and treatment, the mean cases of a reader. None if all cells hold all cases.
+    cell_sizes: Floats | None = None
 
 
 class _Cell(NamedTuple):
@@ -112,9 +114,12 @@ def reader_moments(
         _, parts = rank(readings.panels[0], cohort)
         return _from_sums(aucs, *_full_table_covariances(parts, *aucs.shape), False)
     of_reader, columns_of = defaultdict(list), _column_numbers(cohort)
+    n_readings = np.zeros((2, len(aucs)))
     for panel in readings.panels:
         own, units = _some_cases(cohort, panel.cases)
         influence, parts = rank(panel, own)
+        for counts, members in zip(n_readings, influence.rows.classes, strict=True):
+            np.add.at(counts, panel.treatments, members.stop - members.start)
         if own.design.units is None and not isinstance(units, slice):
             units = units[influence.rows.places]
         columns = units if isinstance(units, slice) else columns_of[:, units].ravel()
@@ -122,7 +127,8 @@ def reader_moments(
             of_reader[reader].append(_Cell(treatment, columns, totals))
     n_columns = int(columns_of.max()) + 1
     whole, same_reader = _summed_covariances(of_reader.values(), len(aucs), n_columns)
-    return _from_sums(aucs, whole, same_reader, factors.algorithm is not None)
+    moments = _from_sums(aucs, whole, same_reader, factors.algorithm is not None)
+    return moments._replace(cell_sizes=n_readings / moments.n_readers)
 
 
 def _from_sums(
