@@ -184,6 +184,13 @@ def test_as_a_process_on_standard_input(scores):
         assert column(json.loads(done.stdout)["summary"], "name") == NAMES
 
 
+def test_the_process_does_not_import_pandas(scores):
+    words = [sys.executable, "-X", "importtime", "-m", "rankroc", "compare", "-", *LABEL]
+    done = subprocess.run(words, input=scores.to_csv(), capture_output=True, text=True, check=True)
+    assert "pyarrow" in done.stderr
+    assert "pandas.core" not in done.stderr
+
+
 def test_help_loads_no_analysis():
     words = [sys.executable, "-X", "importtime", "-m", "rankroc", "compare", "--help"]
     done = subprocess.run(words, capture_output=True, text=True, check=True)

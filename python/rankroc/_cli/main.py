@@ -9,6 +9,7 @@ from argparse import Namespace
 from collections.abc import Sequence
 
 from rankroc._cli.arguments import UsageError, make_parser
+from rankroc._cli.startup import keep_pandas_from_arrow
 from rankroc._extras import require
 
 
@@ -16,7 +17,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Return the exit status: 0, 1 for a failure, 2 for wrong arguments, or 130 after Ctrl-C."""
     words = list(sys.argv[1:] if arguments is None else arguments)
     try:
-        _run(make_parser().parse_args(words), shlex.join(["rankroc", *words]))
+        options = make_parser().parse_args(words)
+        require("cli", "the command")
+        if arguments is None:  # The process is the command's own.
+            keep_pandas_from_arrow()
+        _run(options, shlex.join(["rankroc", *words]))
     except BrokenPipeError:
         # The reader closed the pipe early. Python would complain again as it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -30,7 +35,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _run(options: Namespace, command_line: str) -> None:
-    require("cli", "the command")
     from rankroc._cli import commands
     from rankroc._cli.output import destination, formats
 
