@@ -131,7 +131,7 @@ def test_useless_markers_have_a_cutoff_too(result, run, values, criterion):
     ("words", "status", "message"),
     [
         (("--threshold", 1, 2), 1, "name each, as in --threshold alpha=1"),
-        (("--threshold", "site=1"), 1, "no column 'site'; there are 'alpha'"),
+        (("--threshold", "site=1"), 1, "'site', which is not among the scores in use: 'alpha'"),
         (("--threshold", "risk=1", "Risk=2"), 1, "names 'risk' twice"),
         (("--threshold", 1, "--criterion", "f1"), 1, "--criterion has no effect"),
         (("--threshold", "nan"), 2, "not a number"),
@@ -180,3 +180,12 @@ def test_missing_values_are_counted_for_each_marker(result, run):
     words = " ".join(run("--omit-missing", table=table)[1].split())
     assert words.startswith("Of 11 rows, 7 were analysed: 3 positive (42.9%) and 4 negative.")
     assert "Among negatives outcome 1 0 0 a 3 2 1 b 1 0 1" in words
+
+
+def test_a_negative_threshold_may_have_an_exponent(result):
+    assert result("--scores", "alpha", "--threshold", "-1e-3")["summary"][0]["cutoff"] == -0.001
+
+
+def test_one_pair_is_not_said_to_be_adjusted(run):
+    assert "Holm" not in run("--scores", "alpha", "risk")[1]
+    assert "Holm" in run()[1]

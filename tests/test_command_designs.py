@@ -5,6 +5,7 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.metrics import roc_auc_score
 
 import rankroc
 
@@ -164,3 +165,40 @@ def test_designs_that_cannot_be(run, survey, edit, words, message):
     for column, value in edit.items():
         survey[column] = survey[column].mask(survey.index == 5, value)
     assert message in run("compare", survey, *words)
+
+
+def test_rows_of_weight_0_are_neither_analysed_nor_missing(run, survey):
+    survey.loc[:29, "w"] = 0
+    survey.loc[25:31, "a"] = survey.loc[:4, "y"] = np.nan
+    positives, words = int(survey.y[32:].sum()), (*SURVEY, "--omit-missing", "--scores", "a")
+    text = run("compare", survey, *words, form="table")
+    assert f"Of 240 rows, 208 were analysed: {positives} positive" in text
+    assert "Another 30 had weight 0. The other 2 lacked a value" in text
+    for name in ("compare", "calibrate"):
+        (row,) = run(name, survey, *words)["summary"]
+        assert [row["n_positives"], row["n_missing"], row["n_omitted"]] == [positives, 2, 2]
+
+
+@pytest.mark.parametrize("name", ["compare", "rank"])
+def test_a_class_without_weight_is_named(run, survey, name):
+    assert "no negatives with a weight above 0" in run(name, survey.assign(w=survey.y), *FREQUENCY)
+
+
+@pytest.mark.parametrize(
+    ("weight", "kind", "expected"),
+    [
+        (1000, "frequency", "2,000 1,000 1,000 3,000"),
+        (1e-3, "sampling", "0.002000 0.001000 0.001000 0.003000"),
+    ],
+)
+def test_weighted_counts_print_with_the_digits_they_need(run, weight, kind, expected):
+    table = pd.DataFrame({"y": [1, 1, 1, 0, 0, 0, 0], "a": [9, 8, 1, 7, 2, 3, 4], "w": weight})
+    words = ("--weight", "w", "--weight-type", kind, "--threshold", 5)
+    assert f"True negatives a {expected} " in run("compare", table, *words, form="table")
+
+
+def test_calibrate_reports_discrimination(run, survey):
+    (row,) = run("calibrate", survey, *SURVEY, "--scores", "a")["summary"]
+    area = rankroc.auc_interval(survey.y, survey.a, **design(survey))
+    assert row["auc"] == approx(roc_auc_score(survey.y, survey.a, sample_weight=survey.w))
+    assert [row["auc_low"], row["auc_high"]] == approx([area.low, area.high])

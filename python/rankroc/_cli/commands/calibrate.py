@@ -12,6 +12,7 @@ from rankroc._cli.commands.calibrate_parts import calibration_parts, describe_ca
 from rankroc._cli.commands.design import describe_design, design_facts, shared_options
 from rankroc._cli.commands.outcomes import Outcomes, outcomes
 from rankroc._cli.commands.side_by_side import side_by_side
+from rankroc._cli.commands.summary import OF_INTERVAL
 from rankroc._cli.commands.wording import describe_outcomes, level_of
 from rankroc._cli.output.findings import Columns, Figures, Findings, in_panels
 from rankroc._cli.output.report import MOST_REPORTED
@@ -42,7 +43,7 @@ def calibrate(options: Namespace) -> Findings:
     together = side_by_side(data, y, options)
     paragraphs = [
         [describe_outcomes(data), describe_design(data)],
-        describe_calibration(data, options),
+        describe_calibration(data, summary, options),
         [*together.methods, "Nothing was resampled, so there is no seed."],
     ]
 
@@ -72,16 +73,18 @@ def _judged(
     common = shared_options(data, options)
     with warnings.catch_warnings(record=True) as caught:
         result = rankroc.calibration(y, risks, test=options.test, n_bins=options.bins, **common)
-        brier = None
+        area = brier = None
         if result.n_positives and result.n_negatives:
             brier = rankroc.auc_interval(y, risks, statistic=rankroc.BrierScore(), **common)
+            area = rankroc.auc_interval(y, risks, **common)
     for message in dict.fromkeys(str(warning.message) for warning in caught):
         warn(f"column {name!r}: {message.replace('y_prob', 'it')}")
     row = _led_by_the_large(result.to_dict())
-    row |= {
-        f"brier_{key}": [getattr(brier, key, np.nan)] for key in ("standard_error", "low", "high")
-    }
-    row["n_missing"] = [np.count_nonzero(risks != risks)]
+    row["auc"] = [np.nan if area is None else area.estimate]
+    for prefix, estimate in (("brier", brier), ("auc", area)):
+        row |= {f"{prefix}_{key}": [getattr(estimate, key, np.nan)] for key in OF_INTERVAL}
+    row["n_knots"] = [len(result.smooth.knots) if result.smooth else 0]
+    row["n_missing"] = [np.count_nonzero(data.counted(risks != risks))]
     if data.clusters is not None:
         row["n_clusters"] = [result.n_clusters]
     return result, row

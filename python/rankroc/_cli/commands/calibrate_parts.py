@@ -8,7 +8,7 @@ import numpy as np
 from rankroc._cli.commands.design import is_complex
 from rankroc._cli.commands.wording import level_of, row_counts
 from rankroc._cli.output.findings import Columns, only
-from rankroc._cli.output.tables import intervals
+from rankroc._cli.output.tables import estimates, intervals
 from rankroc._cli.reading.dataset import Dataset
 from rankroc._results import text
 from rankroc._results.layout import Part
@@ -17,7 +17,7 @@ DISTANCES = {"ici": "Mean (ICI)", "e50": "Median (E50)", "e90": "90th percentile
 
 
 def calibration_parts(data: Dataset, summary: Columns, options: Namespace) -> list[Part]:
-    """Lay out the rows used, the fits, the smooth curve's distances and the Brier scores."""
+    """Lay out the rows used, the fits, the smooth curve's distances, AUCs and Brier scores."""
     level, models = level_of(options), {"model": summary["name"]}
 
     def with_limits(words: str, key: str) -> dict[str, Any]:
@@ -39,15 +39,24 @@ def calibration_parts(data: Dataset, summary: Columns, options: Namespace) -> li
         | {"pvalue": summary["slope_pvalue"]}
         | only(summary, "joint_pvalue", "spiegelhalter_pvalue"),
         "Distance between the predicted risks and the smooth calibration curve",
-        models | {words: summary[key] for key, words in DISTANCES.items()},
+        models
+        | {words: summary[key] for key, words in DISTANCES.items()}
+        | {"knots": summary["n_knots"]},
     ]
     if summary["n_certain"].any():
         parts += [
             "Risks of exactly 0 or 1, left out of the fits. One that failed refutes calibration",
             models | only(summary, "n_certain", "n_certain_failed"),
         ]
-    brier = with_limits("Brier score", "brier") | only(summary, "scaled_brier")
-    return [*parts, "Brier scores, of which lower is better", models | brier]
+    return [
+        *parts,
+        "Discrimination, as the area under the ROC curve (AUC, or C statistic), and Brier scores, "
+        "of which lower is better",
+        models
+        | with_limits("AUC", "auc")
+        | with_limits("Brier score", "brier")
+        | {"scaled Brier score": estimates(summary["scaled_brier"])},
+    ]
 
 
 def _rows_used(data: Dataset, summary: Columns) -> list[Part]:
@@ -55,7 +64,7 @@ def _rows_used(data: Dataset, summary: Columns) -> list[Part]:
     caption = f"{'Subjects' if data.weight_type == 'frequency' else 'Rows'} analysed"
     if "omitted" not in table:
         return [f"{caption}. No value was missing", table]
-    lacking = {"outcome": np.count_nonzero(data.labels.codes < 0)}
+    lacking = {"outcome": np.count_nonzero(data.counted(data.labels.codes < 0))}
     if data.weights is not None:
         lacking["weight"] = np.count_nonzero(np.isnan(data.weights))
     table["missing prediction"] = summary["n_missing"]
@@ -64,12 +73,12 @@ def _rows_used(data: Dataset, summary: Columns) -> list[Part]:
     return [f"{caption}, and missing values", table]
 
 
-def describe_calibration(data: Dataset, options: Namespace) -> list[str]:
+def describe_calibration(data: Dataset, summary: Columns, options: Namespace) -> list[str]:
     """Say how each model was judged."""
     level, test = level_of(options), text.method(options.test)
     corrected = options.test != "wald" and is_complex(data)
     return [
-        "Each model's calibration and Brier score are of the rows that have its prediction.",
+        "Each model's calibration, AUC and Brier score are of the rows that have its prediction.",
         "The outcome was regressed on the predicted log odds (Cox 1958), with Wald intervals.",
         "All variances are linearisation (sandwich) estimates for the design." * is_complex(data),
         "Calibration in the large is the intercept at slope 1. That it is 0, that the slope is 1, "
@@ -80,11 +89,12 @@ def describe_calibration(data: Dataset, options: Namespace) -> list[str]:
         "are the mean, median and 90th percentile of the distance between it and the risks (Austin "
         "and Steyerberg 2019).",
         "Risks of exactly 0 or 1 were left out of these fits, and where one failed the tests "
-        f"reject. The binned curves have up to {options.bins} bins of about equal size, with "
-        f"Wilson's {level}.",
+        "reject." * bool(summary["n_certain"].any()),
+        f"The binned curves have up to {options.bins} bins of about equal size, with Wilson's "
+        f"{level}.",
         "The interval of observed over expected is Wilson's for the prevalence, modified near 0 "
-        "and 1 and given the ratio's relative error. That of the Brier score is a Wilson score "
-        "interval on a shrunken variance (a method of rankroc's own).",
+        "and 1 and given the ratio's relative error. Those of the AUC and the Brier score are "
+        "Wilson score intervals on a shrunken variance (a method of rankroc's own).",
         "The scaled Brier score is 1 less the ratio of the Brier score to that of predicting the "
         "prevalence.",
     ]

@@ -83,7 +83,7 @@ def compare(options: Namespace) -> Findings:
         summary["n_clusters"] = counts * len(data.scores)
     at_cutoffs, spelt, resampled = find_cutoffs(data, curves, given, options)
     summary |= members_of(data, members) | at_cutoffs
-    omitted = len(y) - int(y.count())
+    omitted = int(np.count_nonzero(data.counted(y.mask)))
     left_out = [f"left out {omitted:,} of {len(y):,} rows as incomplete"] if omitted else []
     of_interval = named["method"] or ("shrunken-wilson" if data.folds is None else FOLD_METHOD)
     area = "Area under the ROC curve (AUC)" if data.folds is None else "Mean AUC over the folds"
@@ -149,7 +149,7 @@ def _complete_outcomes(data: Dataset) -> Outcomes:
         y.mask |= data.groups.codes < 0
     if data.weights is not None:
         y.mask |= np.isnan(data.weights)
-    require_both_classes(y, "the complete rows have")
+    require_both_classes(y, data.weights, "the complete rows have", "an AUC needs both classes")
     return y
 
 
@@ -160,7 +160,12 @@ def _members(data: Dataset, y: Outcomes) -> dict[str, Rows]:
     codes, levels = data.groups
     _, *members = np.split(codes.argsort(kind="stable"), np.bincount(codes + 1).cumsum()[:-1])
     for level, rows in zip(levels, members, strict=True):
-        require_both_classes(y[rows], f"the group {level!r} of {data.columns['by']!r} has")
+        require_both_classes(
+            y[rows],
+            None if data.weights is None else data.weights[rows],
+            f"the group {level!r} of {data.columns['by']!r} has",
+            "an AUC needs both classes, so merge the group with another",
+        )
     return dict(zip(levels, members, strict=True))
 
 
@@ -245,9 +250,12 @@ def _figures(
         caption += f" ({k} of {len(panels)})" * (len(panels) > 1)
         yield caption + ". A labelled circle marks each cut-off" * marked, axes
     if result is not None:
-        yield "Areas under the curves", plot.forest(result)
+        yield f"Areas under the curves, each with its {level_of(options)}", plot.forest(result)
         if len(result.pairs) <= MOST_DIFFERENCES and result.method != "venkatraman":
-            yield "Differences between the areas", plot.forest(result, differences=True)
+            yield (
+                f"Differences between the areas, each with its unadjusted {level_of(options)}",
+                plot.forest(result, differences=True),
+            )
         if len(result.names) > 2 and groups in (1, len(result.names)):
             yield "All pairs", plot.pairs(result, alpha=options.alpha)
 

@@ -166,8 +166,10 @@ def describe_tests(
     limits = "; the intervals of the differences are not adjusted"
     return [
         *sentences,
-        f"The p-values of the pairs were {ADJUSTMENTS[options.adjust]} and judged at "
-        f"{options.alpha:g}{limits * (options.method != 'venkatraman')}.",
+        f"The p-values of the pairs are two-sided, and were {ADJUSTMENTS[options.adjust]} and "
+        f"judged at {options.alpha:g}{limits * (options.method != 'venkatraman')}."
+        if len(result.pairs) > 1
+        else f"The p-value is two-sided, and was judged at {options.alpha:g}.",
         f"{'The' if len(references) == 1 else 'Each'} joint test is {joint}." * bool(joint),
     ]
 

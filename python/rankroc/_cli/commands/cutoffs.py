@@ -7,13 +7,15 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
+import numpy as np
+
 import rankroc
 from rankroc._analyses.curves.best_threshold import profile_limits
 from rankroc._analyses.curves.operating_points import read_criterion
 from rankroc._cli.commands.summary import curve_names, rules
 from rankroc._cli.commands.wording import level_of
 from rankroc._cli.output.findings import Columns
-from rankroc._cli.output.tables import UNDEFINED, intervals
+from rankroc._cli.output.tables import UNDEFINED, estimates, intervals
 from rankroc._cli.reading.dataset import Dataset
 from rankroc._cli.reading.header import Header, listed
 from rankroc._inputs.options import read_confidence
@@ -73,6 +75,11 @@ def given_cutoffs(data: Dataset, options: Namespace) -> dict[str, float]:
         )
     for name, value in given:
         if name is not None:
+            if name not in header:
+                raise ValueError(
+                    f"--threshold names {name!r}, which is not among the scores in use: "
+                    f"{listed(markers)}"
+                )
             if (marker := markers[header.find(name, "--threshold")]) in named:
                 raise ValueError(f"--threshold names {marker!r} twice; give it one value")
             named[marker] = value
@@ -206,12 +213,23 @@ def cutoff_parts(summary: Columns, spelt: list[list[str]], options: Namespace) -
         names | cutoffs | {key + of_rates: column(key) for key in RATES},
         "Test results against the outcome, at that cut-off"
         + ", as sums of sampling weights" * (options.weight_type == "sampling"),
-        names | {words: summary[f"cutoff_{key}"] for key, words in COUNTS.items()},
+        names | _counts(summary),
         f"Positive and negative predictive values (PPV, NPV) and accuracy, at {prevalence}",
         names | {words + suffix: column(key) for key, words in PREDICTIVE.items()},
         f"Likelihood and odds ratios at that cut-off{suffix}",
         names | {words: column(key, 2) for key, words in RATIOS.items()},
     ]
+
+
+def _counts(summary: Columns) -> Columns:
+    """Print whole counts whole, and other sums of weights to four digits of the largest."""
+    counts = np.array([summary[f"cutoff_{key}"] for key in COUNTS], float)
+    decimals = 0 if (counts % 1 == 0).all() else max(0, 3 - math.floor(math.log10(counts.max())))
+    if decimals == 0:
+        return {
+            w: list(map(round, x.tolist())) for w, x in zip(COUNTS.values(), counts, strict=True)
+        }
+    return {w: estimates(x, decimals) for w, x in zip(COUNTS.values(), counts, strict=True)}
 
 
 def _criterion(options: Namespace) -> str:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from rankroc._cli.reading.keys import Keys
+from rankroc._types import Array
 
 Outcomes = np.ma.MaskedArray[tuple[int, ...], np.dtype[np.bool_]]
 
@@ -12,8 +13,11 @@ def outcomes(labels: Keys) -> Outcomes:
     return np.ma.MaskedArray(labels.codes == 1, labels.codes < 0)
 
 
-def require_both_classes(y: Outcomes, subject: str) -> None:
+def require_both_classes(y: Outcomes, weights: Array | None, subject: str, remedy: str) -> None:
     """Refuse rows that lack a class."""
-    positives = np.count_nonzero(y.data & ~y.mask)
-    if not 0 < positives < y.count():
-        raise ValueError(f"{subject} no {'negatives' if positives else 'positives'}")
+    complete = ~np.ma.getmaskarray(y)
+    used = complete if weights is None else complete & (weights > 0)
+    for name, members in (("positives", y.data), ("negatives", ~y.data)):
+        if not (members & used).any():
+            weighed = " with a weight above 0" * bool((members & complete).any())
+            raise ValueError(f"{subject} no {name}{weighed}; {remedy}")

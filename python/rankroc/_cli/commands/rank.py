@@ -13,6 +13,7 @@ from rankroc._cli.commands.design import (
     drawn_by_bootstrap,
     is_complex,
 )
+from rankroc._cli.commands.outcomes import outcomes, require_both_classes
 from rankroc._cli.commands.wording import ADJUSTMENTS, describe_outcomes, row_counts
 from rankroc._cli.output.findings import Figures, Findings, only
 from rankroc._cli.reading.dataset import load
@@ -60,6 +61,10 @@ def rank(options: Namespace) -> Findings:
     codes, levels = data.labels
     labels = np.ma.array(codes, mask=codes < 0)
     design = design_of(data)
+    if data.weights is not None and len(levels) == 2:
+        require_both_classes(
+            outcomes(data.labels), data.weights, "the data have", "an AUC needs both classes"
+        )
     result = rankroc.rank_features(labels, data.scores, nan_policy="omit", **design, **settings)
 
     def best(count: int) -> dict[str, Any]:
@@ -100,6 +105,8 @@ def rank(options: Namespace) -> Findings:
     sentences = [
         describe_outcomes(data),
         describe_design(data),
+        "A row with a missing value was left out for that feature only, and one with no outcome "
+        "for all." * bool(np.any(result.n_omitted)),
         "Each class was set against the rest." * (len(levels) > 2),
         f"{len(data.scores):,} features were ranked by their score, the {result.name}, following "
         f"Pepe and others (2003). The search and the tests were {options.alternative}.",

@@ -12,7 +12,7 @@ from rankroc._cli.commands.outcomes import Outcomes
 from rankroc._cli.commands.wording import ADJUSTMENTS, level_of
 from rankroc._cli.output.findings import Columns, Figures, in_panels, only
 from rankroc._cli.output.report import MOST_REPORTED
-from rankroc._cli.output.tables import intervals
+from rankroc._cli.output.tables import estimates, intervals
 from rankroc._cli.reading.dataset import Dataset
 from rankroc._results import text
 from rankroc._results.layout import Part
@@ -58,9 +58,11 @@ def side_by_side(data: Dataset, y: Outcomes, options: Namespace) -> Section:
         parts += _pair_parts(tables["pairs"], where, options)
         methods.append(
             f"Brier scores were compared in pairs{where}, by a test that combines their own "
-            "intervals and allows for their correlation (adapted from MOVER; Zou and Donner 2008). "
-            "The "
-            f"p-values were {ADJUSTMENTS[options.adjust]}, and the intervals are not adjusted."
+            "intervals and allows for their correlation (adapted from MOVER; Zou and Donner 2008)."
+        )
+        methods.append(
+            f"The p-values were {ADJUSTMENTS[options.adjust]}, and the intervals are not adjusted."
+            * (len(result.pairs) > 1)
         )
     thresholds = sorted(set(options.thresholds or THRESHOLDS))
     curve = rankroc.decision_curve(y, data.scores, thresholds=thresholds, **common)
@@ -79,12 +81,13 @@ def side_by_side(data: Dataset, y: Outcomes, options: Namespace) -> Section:
 
 def _pair_parts(pairs: Columns, where: str, options: Namespace) -> list[Part]:
     difference = intervals(pairs["difference"], pairs["low"], pairs["high"])
+    several = len(difference) > 1
     return [
-        f"Differences in Brier score, first minus second{where}, with p-values "
-        f"{ADJUSTMENTS[options.adjust]}",
+        f"Differences in Brier score, first minus second{where}"
+        + f", with p-values {ADJUSTMENTS[options.adjust]}" * several,
         only(pairs, "first", "second")
         | {f"Difference ({level_of(options)})": difference}
-        | only(pairs, "pvalue", *["adjusted_pvalue"] * (options.adjust != "none")),
+        | only(pairs, "pvalue", *["adjusted_pvalue"] * (several and options.adjust != "none")),
     ]
 
 
@@ -93,17 +96,14 @@ def _benefit_parts(points: Columns, where: str, options: Namespace) -> list[Part
     order = np.argsort(points["threshold"], kind="stable")
     rows = {key: np.asarray(values)[order] for key, values in points.items()}
     benefit = intervals(rows["net_benefit"], rows["low"], rows["high"])
-    unknown = np.full(len(order), np.nan)
     return [
         f"Net benefit, in true positives per subject{where}. That of treating no one is 0",
         {
             "threshold": [f"{100 * threshold:.10g}%" for threshold in rows["threshold"]],
             "model": rows["name"].tolist(),
             f"Net benefit ({level_of(options)})": benefit,
-            "treating all": intervals(rows["treat_all"], unknown, unknown, benefit.decimals),
-            "interventions avoided per 100": intervals(
-                100 * rows["interventions_avoided"], unknown, unknown, 1
-            ),
+            "treating all": estimates(rows["treat_all"], benefit.decimals),
+            "interventions avoided per 100": estimates(100 * rows["interventions_avoided"], 1),
         },
     ]
 

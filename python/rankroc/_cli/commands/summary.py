@@ -76,7 +76,7 @@ def members_of(data: Dataset, members: Mapping[str, Array | slice]) -> dict[str,
     columns: dict[str, list[Any]] = {"marker": [name for name in data.scores for _ in members]}
     if data.groups is not None:
         columns["group"] = list(members) * len(data.scores)
-    lacking = (values != values for values in data.scores.values())
+    lacking = (data.counted(values != values) for values in data.scores.values())
     counts = [int(np.count_nonzero(mask[rows])) for mask in lacking for rows in members.values()]
     return columns | {"n_missing": counts}
 
@@ -95,24 +95,28 @@ def auc_table(summary: Columns, level: str) -> Columns:
 
 def participants(data: Dataset, y: Outcomes) -> list[Part]:
     """Say how many rows were analysed, and which columns the others lack."""
-    used, positives = int(y.count()), int(np.count_nonzero(y.filled(False)))
+    used, positives, omitted = (
+        int(np.count_nonzero(data.counted(rows))) for rows in (~y.mask, y.filled(False), y.mask)
+    )
+    weightless = len(y) - used - omitted
     line = (
         f"Of {len(y):,} rows, {used:,} were analysed: {positives:,} positive "
         f"({positives / used:.1%}) and {used - positives:,} negative.{describe_weighted(data, y)}"
-    )
-    if used == len(y):
-        return [f"{line} No value was missing."]
+    ) + f" Another {weightless:,} had weight 0." * bool(weightless)
+    if not omitted:
+        return [f"{line} No value was missing{' from the rest' * bool(weightless)}."]
     keys = {"label": data.labels, "by": data.groups}
     lacking = chain(
         ((data.columns[role], key.codes < 0) for role, key in keys.items() if key is not None),
         [] if data.weights is None else [(data.columns["weight"], np.isnan(data.weights))],
         ((name, values != values) for name, values in data.scores.items()),
     )
-    classes = [True, data.labels.codes == 1, data.labels.codes == 0]
+    codes = data.labels.codes
+    classes = [data.counted(some) for some in (np.ones(len(y), bool), codes == 1, codes == 0)]
     rows = [(name, *(int((mask & some).sum()) for some in classes)) for name, mask in lacking]
     headings = "column", "missing", "among positives", "among negatives"
     return [
-        f"{line} The other {len(y) - used:,} lacked a value, and were left out for every marker.",
+        f"{line} The other {omitted:,} lacked a value, and were left out for every marker.",
         "Missing values",
         dict(zip(headings, zip(*rows, strict=True), strict=True)),
     ]

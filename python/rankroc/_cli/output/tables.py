@@ -23,8 +23,6 @@ HEADINGS = {
     "adjusted_pvalue": "Adjusted p-value",
     "joint_pvalue": "Joint p-value",
     "spiegelhalter_pvalue": "Spiegelhalter's p-value",
-    "brier": "Brier score",
-    "scaled_brier": "Scaled Brier score",
     "n_certain": "Risks of 0 or 1",
     "n_certain_failed": "Of which failed",
 }
@@ -62,6 +60,12 @@ def intervals(estimate: Any, low: Any, high: Any, decimals: int = 3) -> Interval
     if widths.size and (typical := np.median(widths)) > 0:
         decimals = min(12, max(decimals, -math.floor(math.log10(typical))))
     return Intervals(estimate, low, high, decimals)
+
+
+def estimates(values: Any, decimals: int = 3) -> Intervals:
+    """Make a column of estimates that have no limits."""
+    unknown = np.full(len(values), np.nan)
+    return intervals(values, unknown, unknown, decimals)
 
 
 def heading(key: str) -> str:

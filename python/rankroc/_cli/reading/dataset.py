@@ -39,6 +39,10 @@ class Dataset(NamedTuple):
     weights: Array | None
     weight_type: str | None
 
+    def counted(self, rows: Flags) -> Flags:
+        """Unmark the rows of weight 0, which are neither analysed nor missing."""
+        return rows if self.weights is None else rows & (self.weights != 0)
+
 
 def load(options: Namespace) -> Dataset:
     """Read the input of a command."""
@@ -80,7 +84,10 @@ def load(options: Namespace) -> Dataset:
             if not options.omit_missing:
                 _refuse_missing(table, k, (values != values) & counted, OMIT)
             if options.command == "calibrate" and (outside := (values < 0) | (values > 1)).any():
-                raise ValueError(f"{table.cell(k, outside)}, which is not a probability")
+                raise ValueError(
+                    f"{table.cell(k, outside)}, which is not a probability; "
+                    "give risks from 0 to 1, or percentages with their % signs"
+                )
         clusters, strata, folds = (
             coded[role].codes if role in coded else None for role in ("cluster", "strata", "folds")
         )

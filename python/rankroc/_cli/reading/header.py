@@ -56,6 +56,9 @@ class Header:
         for k, name in enumerate(names):
             self._places.setdefault(folded(name), []).append(k)
 
+    def __contains__(self, name: str) -> bool:
+        return folded(name) in self._places
+
     def find(self, name: str, option: str) -> int:
         """Return one column's position."""
         alike = self._places.get(folded(name), [])
@@ -68,7 +71,7 @@ class Header:
 
     def find_all(self, names: list[str], option: str) -> list[int]:
         """As `find`, for names that may also be joined by commas."""
-        parts = ([name] if folded(name) in self._places else name.split(",") for name in names)
+        parts = ([name] if name in self else name.split(",") for name in names)
         return list(dict.fromkeys(self.find(name, option) for name in chain.from_iterable(parts)))
 
 

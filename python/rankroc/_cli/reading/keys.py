@@ -58,7 +58,8 @@ def as_classes(table: Scan, column: int, labels: Keys, options: Namespace) -> Ke
         rarest = np.bincount(codes + 1)[1:].argmin()
         raise ValueError(
             f"{has} {len(levels):,} values, not two: {listed(levels, 6)}; "
-            f"{levels[rarest]!r} is first in {table.place(codes == rarest)}"
+            f"{levels[rarest]!r} is first in {table.place(codes == rarest)}; recode them as two, "
+            "or declare the others with --missing and pass --omit-missing"
         )
     if len(levels) < (1 if options.command == "calibrate" else 2):
         raise ValueError(f"{has} only {listed(levels) or 'missing values'}; it needs both classes")
