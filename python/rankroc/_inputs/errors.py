@@ -47,9 +47,7 @@ def one_class_error(sample: Sample) -> ValueError | None:
     if weights is not None and weights.ndim == 1:
         weighed = labels._replace(mask=either(labels.mask, weights == 0))
         if len(distinct_labels(weighed)) < 2:
-            return ValueError(
-                f"{sample.names[-1]} is zero for a whole class; both need weight"
-            )
+            return ValueError(f"{sample.names[-1]} is zero for a whole class; both need weight")
     if sample.shape:
         return None
     return ValueError("only one class is left once missing rows are dropped; both are needed")
