@@ -184,3 +184,35 @@ def test_no_event_still_has_limits(design):
 def test_options_with_no_meaning_are_refused(function, options, message):
     with pytest.raises(ValueError, match=message):
         function(Y, P, **options)
+
+
+@pytest.mark.parametrize("options", [{}, {"cluster": np.arange(300) % 60}])
+@pytest.mark.parametrize("prevalence", [0.9, 0.965])
+def test_the_ratio_is_covered_where_nearly_all_are_positive(prevalence, options):
+    """The mean risk then varies more than the prevalence does."""
+    rng = np.random.default_rng(3)
+    y, risks = rng.random((1000, 300)) < prevalence, rng.beta(0.5, 1.5, (1000, 300))
+    ratio = r.calibration(y, risks, axis=1, n_bins=1, **options).observed_over_expected_interval
+    assert np.mean(ratio.high < prevalence / 0.25) < 0.045
+    assert np.mean(ratio.low > prevalence / 0.25) < 0.045
+    # With clusters, ten negatives leave 9 degrees of freedom, and Student's width is 4.5.
+    assert np.median((ratio.high - ratio.low) / ratio.standard_error) < 5
+
+
+def test_limits_and_their_methods_are_printed():
+    result = r.calibration(Y, P, cluster=CLUSTER)
+    for interval in (result.brier_interval, result.observed_over_expected_interval):
+        assert str(interval).split(" (")[0] in str(result)
+    assert "(modified Wilson)" in str(result.curve)
+    assert "(Wilson)" in str(r.calibration(Y, P).curve)
+    spreads = r.risk_spread(Y, np.array([P, P / 2]), cluster=CLUSTER)
+    assert str(spreads).splitlines()[1].split()[:4] == ["gini", "gini_low", "gini_high", "pietra"]
+    with pytest.warns(r.DegenerateDataWarning, match="one class"):
+        assert "design df" not in str(r.calibration(0 * Y, P, cluster=CLUSTER).joint_test)
+
+
+def test_errors_name_what_is_wrong():
+    with pytest.raises(TypeError, match="intervals is 'no'"):
+        r.risk_spread(Y, P, intervals="no")
+    with pytest.raises(ValueError, match="bin_edges has a missing value"):
+        r.calibration(Y, P, bin_edges=[0.1, np.nan])

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.special import expit, logit, ndtr, ndtri
 
 import rankroc
+from levels.populations import some_of
 from levels.sources import Source
 from levels.study import Plan, Study
 
@@ -89,6 +90,21 @@ def plan(analyse, rng, centre, spread, events, design):
     return Plan(source, [partial(analyse, options), partial(analyse, {})], 0)
 
 
+def of_tests(test, y, risks):
+    result = rankroc.calibration(y, risks, axis=1, n_bins=1, test=test)
+    keys = "intercept_test", "slope_test", "joint_test", "spiegelhalter"
+    return {key: {"pvalue": getattr(result, key).pvalue} for key in keys}
+
+
+def plan_of_tests(rng, centre, spread, events):
+    source, _ = source_of(rng, centre, spread, events, ("rows", 1))
+    return Plan(source, [partial(of_tests, test) for test in ("likelihood-ratio", "wald")])
+
+
+def few_events(grid):
+    return list(product((0.03, 0.2, 0.5), (0.8, 1.2, 1.6), (10,)))
+
+
 def settings_of(*kinds):
     def settings(grid):
         centres, spreads, events, sizes = (
@@ -101,17 +117,21 @@ def settings_of(*kinds):
     return settings
 
 
+def spread_settings(grid):
+    if grid.seed == 1:
+        return settings_of(*EVERY)(grid)
+    clusters = [("clusters", size) for size in (7, 10, 30)]
+    designs = [("rows", 1), ("weights", 5), ("weights", 12), *clusters]
+    return some_of(grid, 72, (0.04, 0.1, 0.25, 0.4), (0.6, 1.2, 2.0), (12, 20, 60), designs)
+
+
 IGNORED, EVERY = "The design ignored", ("rows", "clusters", "weights")
+HARDEST = 0.05, 1.0, 50, ("clusters", 6)
 STUDIES = [
-    Study(name, IGNORED, settings_of(*kinds), partial(plan, analyse), 400, [(hardest, 800)])
-    for name, kinds, analyse, hardest in (
-        ("Calibration fits under a design", EVERY[1:], of_fits, (0.05, 1.0, 50, ("clusters", 6))),
-        (
-            "Observed over expected, Brier score and bins",
-            EVERY,
-            of_means,
-            (0.05, 1.0, 50, ("clusters", 6)),
-        ),
-        ("Spread of risks", EVERY, of_spread, (0.05, 1.0, 50, ("clusters", 6))),
+    Study(name, IGNORED, settings, partial(plan, analyse), 400, [(HARDEST, 800)])
+    for name, settings, analyse in (
+        ("Calibration fits under a design", settings_of(*EVERY[1:]), of_fits),
+        ("Observed over expected, Brier score and bins", settings_of(*EVERY), of_means),
+        ("Spread of risks", spread_settings, of_spread),
     )
-]
+] + [Study("Calibration tests at 10 events", "Wald", few_events, plan_of_tests, 40_000)]

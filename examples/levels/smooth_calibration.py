@@ -91,15 +91,17 @@ def band(rng, risks, truth, events, design=None):
     return Plan(Source(generator, (positives, n - positives)), (default, nearest_bin), true_values)
 
 
-def settings(grid, count, *more):
-    return some_of(grid, count, list(RISKS), list(TRUTHS), EVENTS[grid.seed], *more)
+def settings(grid, count, *more, draw=0):
+    """Another `draw` gives other combinations."""
+    choices = list(RISKS), list(TRUTHS), EVENTS[grid.seed], *more
+    return some_of(grid._replace(seed=grid.seed + draw), count, *choices)
 
 
 STUDIES = [
     Study(
         "Smooth calibration curve",
         "The nearest of ten bins",
-        lambda grid: settings(grid, 80),
+        lambda grid: settings(grid, 80, draw=10 * (grid.seed - 1)),
         band,
         500,
         [(("even", "too extreme", 1000), 400)],

@@ -65,7 +65,9 @@ def read_cuts(bin_edges: Any, sample: Sample) -> list[float]:
             "bin_edges must be a list of risks, such as [0.05, 0.1, 0.2]; "
             "for a number of bins pass n_bins"
         )
-    if (bad := edges[~((edges >= 0) & (edges <= 1))]).size:
+    if np.isnan(edges).any():
+        raise ValueError("bin_edges has a missing value; pass only risks from 0 to 1")
+    if (bad := edges[(edges < 0) | (edges > 1)]).size:
         raise ValueError(f"bin_edges holds {bad[0]}; pass risks from 0 to 1, not percentages")
     if (edges[1:] <= edges[:-1]).any():
         raise ValueError("bin_edges must increase; sort them, and give each once")

@@ -53,7 +53,7 @@ class CalibrationTest(VectorResult):
         symbol = f"chi-square({self.df})" if self.df <= 2 else "z"
         value = f"{symbol} = {self.statistic:.2f}, " * (self.pvalue == self.pvalue)
         method = text.method(self.method)
-        if self.design_df is not None and self.design_df < float("inf"):
+        if self.design_df is not None and self.design_df < float("inf") and self.pvalue >= 0:
             method += f", {self.design_df:.1f} design df"
         return f"{self.hypothesis}: {value}{text.pvalue(self.pvalue)} ({method})"
 
@@ -81,6 +81,8 @@ class CalibrationCurve(VectorResult):
         The column names of a data frame, or None.
     largest_risk
         The highest prediction of each vector. None in a result stored by release 0.1.0.
+    method
+        Of the limits: "wilson", or under a design "modified-wilson".
     """
 
     predicted: Array
@@ -91,6 +93,7 @@ class CalibrationCurve(VectorResult):
     confidence_level: float
     names: list[Any] | None
     largest_risk: Value = None
+    method: str = "wilson"
 
     shown: ClassVar = ("predicted", "observed", "low", "high", "n")
     per_vector: ClassVar = shown
@@ -111,7 +114,8 @@ class CalibrationCurve(VectorResult):
         return self._of(vars(self) | {key: getattr(self, key)[self.n > 0] for key in self.shown})
 
     def _title(self) -> str:
-        return f"Calibration curve with {text.level(self.confidence_level, 'two-sided')} (Wilson)"
+        level = text.level(self.confidence_level, "two-sided")
+        return f"Calibration curve with {level} ({text.method(self.method)})"
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -221,8 +225,10 @@ class Calibration(VectorResult):
             _fit_line("in the large", self.intercept_in_the_large, 0, self.intercept_test),
             _fit_line("slope", self.slope, 1, self.slope_test),
             str(self.joint_test),
-            f"Brier score {self.brier:.3g} (scaled {self.scaled_brier:.3f}), "
-            f"observed over expected {self.observed_over_expected:.3f} "
+            f"Brier score {_figures(self.brier, self.brier_interval)} "
+            f"(scaled {self.scaled_brier:.3f})",
+            "Observed over expected "
+            f"{_figures(self.observed_over_expected, self.observed_over_expected_interval)} "
             f"{_setting(self)}",
         ]
         if self.ici is not None and self.ici == self.ici:
@@ -243,6 +249,10 @@ class Calibration(VectorResult):
 
     def _title(self) -> str:
         return f"Calibration ({text.method(self.joint_test.method)})"
+
+
+def _figures(value: float, interval: Estimate | None) -> str:
+    return f"{value:.3g}" if interval is None else interval._figures()
 
 
 def _fit_line(name: str, fit: Estimate, ideal: int, test: CalibrationTest) -> str:
@@ -295,6 +305,14 @@ class RiskSpread(VectorResult):
     def to_dict(self) -> dict[str, Any]:
         """Return columns with a row per vector, with the limits if there are any."""
         return super().to_dict() | _interval_columns(self, self.shown)
+
+    def _shown_columns(self) -> dict[str, Any]:
+        limits = _interval_columns(self, self.shown)
+        columns: dict[str, Any] = {}
+        for key, column in super()._shown_columns().items():
+            ends = (f"{key}_low", f"{key}_high")
+            columns |= {key: column} | {end: limits[end] for end in ends if end in limits}
+        return columns
 
     def _sentence(self) -> str:
         if self.gini_interval is None:

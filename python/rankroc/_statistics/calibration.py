@@ -39,6 +39,7 @@ class CalibrationMoments(NamedTuple):
     intercept: Numbers
     slope: Numbers
     ratio: Numbers  # Observed over expected.
+    prevalence: Numbers
     brier: Moments
     joint_wald: Numbers
     df: Numbers = NORMAL
@@ -71,6 +72,7 @@ def model_moments(fit: CalibrationFields) -> CalibrationMoments:
         fit.intercept_variance,
         fit.slope_variance,
         variance,
+        unbiased(n) * fit.observed * (n - fit.observed) / where(n > 0, n, NAN) ** 3,
         brier,
         fit.joint_wald,
     )
@@ -85,10 +87,9 @@ def design_moments(
     fit: CalibrationFields, bins: RiskBins, cohort: Cohort, execution: Execution
 ) -> CalibrationMoments:
     """Return the moments under sampling weights, clusters or strata."""
-    count = 8 + bins.size.shape[-1]
-    shift, intercept, level, slope, both, ratio, brier, spiegelhalter, *of_bins = moments_of_terms(
-        partial(_terms, fit, bins), count, cohort, _sizes(fit)
-    )
+    count = 9 + bins.size.shape[-1]
+    each = moments_of_terms(partial(_terms, fit, bins), count, cohort, _sizes(fit))
+    shift, intercept, level, slope, both, ratio, prevalence, brier, spiegelhalter, *of_bins = each
     effects = DesignEffects(
         level.variance, slope.variance, (both.variance - level.variance - slope.variance) / 2
     )
@@ -100,6 +101,7 @@ def design_moments(
         intercept.variance,
         slope.variance * fit.slope_variance,
         ratio.variance,
+        prevalence.variance,
         brier,
         _wald(level.estimate, slope.estimate, effects),
         brier.df,
@@ -124,6 +126,8 @@ def _terms(fit: CalibrationFields, bins: RiskBins, rows: RiskRows) -> Iterator[T
     y, p, total = rows.outcomes, rows.risks, rows.weights.sum(axis=1, keepdims=True)
     ratio = rows.own(observed_over_expected(fit))
     yield ratio, (y - ratio * p) / rows.own(fit.expected)
+    prevalence = rows.total(y) / total
+    yield prevalence, (y - prevalence) / total
     yield rows.own(fit.brier), ((y - p) ** 2 - rows.own(fit.brier)) / total
     excess = (y - p) * (1 - 2 * p)
     excess -= rows.total(excess) / total

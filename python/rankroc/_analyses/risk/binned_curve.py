@@ -51,5 +51,6 @@ def binned_curve(
             "confidence_level": confidence.level,
             "names": list(columns.names) if columns else None,
             "largest_risk": largest,
+            "method": "wilson" if variances is None else "modified-wilson",
         }
     )

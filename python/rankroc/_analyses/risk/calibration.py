@@ -26,7 +26,7 @@ from rankroc._kernel.execution import Execution, execution_of
 from rankroc._results.base import finish
 from rankroc._results.estimates import Estimate
 from rankroc._results.risks import Calibration
-from rankroc._scalars import INF, NAN, counts, greater, sqrt, where
+from rankroc._scalars import INF, NAN, counts, greater, lesser, sqrt, where
 from rankroc._statistics.calibration import CalibrationMoments, design_moments, model_moments
 from rankroc._statistics.risks import BrierScore
 from rankroc._types import Data, NanPolicy, Numbers, WeightType
@@ -259,13 +259,20 @@ def _heavy_weight(fit: CalibrationFields, cohort: Cohort, execution: Execution) 
 def _ratio_limits(
     fit: CalibrationFields, moments: CalibrationMoments, subject_weight: Numbers, tail: float
 ) -> Limits:
-    """Give the prevalence the ratio's relative error, and divide its limits by the mean risk."""
+    """Give the prevalence the ratio's relative error, and divide its limits by the mean risk.
+
+    Near 1 a prevalence cannot vary as much as the mean risk may. The variance that it cannot carry
+    widens the limits by MOVER.
+    """
     total = where(fit.expected > 1e-140, fit.n_positives + fit.n_negatives, NAN)
     mean_risk = fit.expected / total
     variance = moments.ratio * mean_risk * mean_risk
-    low, high = proportion_limits(
-        fit.observed / total, total / subject_weight, variance, moments.df, tail
-    )
+    share, size = fit.observed / total, total / subject_weight
+    carried = lesser(variance, greater(moments.prevalence, share * (1 - share) / size))
+    low, high = proportion_limits(share, size, carried, moments.df, tail)
+    rest = quantile(tail, moments.df) ** 2 * (variance - carried)
+    low = where(rest > 0, greater(share - sqrt((share - low) ** 2 + rest), 0.0), low)
+    high = where(rest > 0, share + sqrt((high - share) ** 2 + rest), high)
     return Limits(low / mean_risk, high / mean_risk)
 
 

@@ -15,7 +15,7 @@ from rankroc._inference.distributions import quantile
 from rankroc._inference.interval_methods import Interval
 from rankroc._inference.intervals import warn_of_one_member
 from rankroc._inference.scales import Limits
-from rankroc._inputs.options import Confidence, read_confidence
+from rankroc._inputs.options import Confidence, optional_flag, read_confidence
 from rankroc._kernel import calls
 from rankroc._kernel.execution import execution_of
 from rankroc._results.base import finish
@@ -71,11 +71,9 @@ def risk_spread(
     0.7
     """
     keys, execution = DesignKeys(cluster, strata, folds), execution_of(workers, progress)
-    confidence, has_units = (
-        read_confidence(confidence_level),
-        not (cluster is None and strata is None),
-    )
-    if intervals is None:
+    confidence = read_confidence(confidence_level)
+    has_units = cluster is not None or strata is not None
+    if optional_flag(intervals, "intervals") is None:
         intervals = has_units
     elif has_units and not intervals:
         raise ValueError("cluster and strata affect only the intervals; leave out intervals=False")
