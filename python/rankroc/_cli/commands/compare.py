@@ -83,7 +83,7 @@ def compare(options: Namespace) -> Findings:
         summary["n_clusters"] = counts * len(data.scores)
     at_cutoffs, spelt, resampled = find_cutoffs(data, curves, given, options)
     summary |= members_of(data, members) | at_cutoffs
-    omitted = int(np.count_nonzero(data.counted(y.mask)))
+    omitted = int(np.count_nonzero(data.counted(np.ma.getmaskarray(y))))
     left_out = [f"left out {omitted:,} of {len(y):,} rows as incomplete"] if omitted else []
     of_interval = named["method"] or ("shrunken-wilson" if data.folds is None else FOLD_METHOD)
     area = "Area under the ROC curve (AUC)" if data.folds is None else "Mean AUC over the folds"

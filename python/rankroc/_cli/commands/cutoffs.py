@@ -221,7 +221,7 @@ def cutoff_parts(summary: Columns, spelt: list[list[str]], options: Namespace) -
     ]
 
 
-def _counts(summary: Columns) -> Columns:
+def _counts(summary: Columns) -> dict[str, Any]:
     """Print whole counts whole, and other sums of weights to four digits of the largest."""
     counts = np.array([summary[f"cutoff_{key}"] for key in COUNTS], float)
     decimals = 0 if (counts % 1 == 0).all() else max(0, 3 - math.floor(math.log10(counts.max())))

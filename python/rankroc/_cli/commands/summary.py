@@ -95,8 +95,10 @@ def auc_table(summary: Columns, level: str) -> Columns:
 
 def participants(data: Dataset, y: Outcomes) -> list[Part]:
     """Say how many rows were analysed, and which columns the others lack."""
+    incomplete = np.ma.getmaskarray(y)
     used, positives, omitted = (
-        int(np.count_nonzero(data.counted(rows))) for rows in (~y.mask, y.filled(False), y.mask)
+        int(np.count_nonzero(data.counted(rows)))
+        for rows in (~incomplete, y.filled(False), incomplete)
     )
     weightless = len(y) - used - omitted
     line = (

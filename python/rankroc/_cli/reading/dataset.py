@@ -39,7 +39,7 @@ class Dataset(NamedTuple):
     weights: Array | None
     weight_type: str | None
 
-    def counted(self, rows: Flags) -> Flags:
+    def counted(self, rows: Array) -> Array:
         """Unmark the rows of weight 0, which are neither analysed nor missing."""
         return rows if self.weights is None else rows & (self.weights != 0)
 
