@@ -1,7 +1,8 @@
 """The smooth calibration curve beside lowess and spline fits.
 
-rankroc's time is that of all of `calibration`, with the band. The peers give only the curve and
-its mean distance from the risks. lowess is another smoother, so its answer is only close.
+rankroc's time is that of all of `calibration`, with the band. In the jobs named "band", each peer
+gives its band too. In the others they give only the curve. All return the curve's mean distance
+from the risks. lowess is another smoother, so its answer is only close.
 """
 
 from functools import partial
@@ -38,6 +39,14 @@ def _by_logit(y: Any, p: Any) -> Any:
     return abs(sm.Logit(y, _spline_terms(p)).fit(disp=False).predict() - p).mean()
 
 
+def _by_glm_with_band(y: Any, p: Any, model: Any) -> Any:
+    terms = _spline_terms(p)
+    fit = model(y, terms).fit(disp=False)
+    # At 101 rows, as many points as rankroc's band has.
+    fit.get_prediction(terms[:101]).conf_int()
+    return abs(fit.predict() - p).mean()
+
+
 def _by_scikit_learn(y: Any, p: Any) -> Any:
     terms = _spline_terms(p)
     model = LogisticRegression(C=np.inf, solver="newton-cholesky", fit_intercept=False)
@@ -49,8 +58,11 @@ def _by_lowess(delta: float, y: Any, p: Any) -> Any:
     return abs(curve - risks).mean()
 
 
-def _by_fastlowess(y: Any, p: Any) -> Any:
-    fit = fastlowess.Lowess(2 / 3, iterations=0, delta=0.01, boundary_policy="noboundary").fit(p, y)
+def _by_fastlowess(y: Any, p: Any, **options: Any) -> Any:
+    smoother = fastlowess.Lowess(
+        2 / 3, iterations=0, delta=0.01, boundary_policy="noboundary", **options
+    )
+    fit = smoother.fit(p, y)
     return abs(fit.y - fit.x).mean()
 
 
@@ -66,12 +78,24 @@ def all_jobs() -> list[Job]:
     }
     # At 10^6 rows these take half a minute or more.
     slow = {"statsmodels lowess": partial(_by_lowess, 0.0), "fastlowess": _by_fastlowess}
+    banded = {
+        "statsmodels Logit": partial(_by_glm_with_band, model=sm.Logit),
+        "statsmodels GLM": partial(
+            _by_glm_with_band, model=partial(sm.GLM, family=sm.families.Binomial())
+        ),
+    }
+    slow_banded = {"fastlowess": partial(_by_fastlowess, intervals={"confidence": 0.95})}
     jobs = []
-    for n, count, chosen in ((1000, 20, peers | slow), (10**6, 1, peers)):
+    for name, n, count, chosen in (
+        ("smooth-calibration", 1000, 20, peers | slow),
+        ("smooth-calibration", 10**6, 1, peers),
+        ("smooth-calibration-band", 1000, 20, banded | slow_banded),
+        ("smooth-calibration-band", 10**6, 1, banded),
+    ):
         contenders = {"rankroc": Contender(lambda y, p: rankroc.calibration(y, p).ici)}
         contenders |= {who: Contender(peer) for who, peer in chosen.items()}
         make = partial(_risks, (n,), count)
-        jobs.append(Job(f"smooth-calibration-{n}", "normal", make, contenders, (20, None), 1, 0.02))
+        jobs.append(Job(f"{name}-{n}", "normal", make, contenders, (20, None), 1, 0.02))
     contenders = {
         "rankroc": Contender(lambda y, p: rankroc.calibration(y, p, smooth=True, axis=1).ici[0])
     }
