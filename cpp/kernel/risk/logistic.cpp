@@ -7,9 +7,10 @@
 namespace rankroc {
 
 LogisticFitter::LogisticFitter(const Worker& worker, const LogisticModel& model,
-                               const double* magnitudes)
+                               const double* magnitudes, SumRows sum_rows)
     : worker_(worker),
       model_(model),
+      sum_rows_(std::move(sum_rows)),
       terms_(model.terms),
       memory_((6 + terms_) * terms_ + 2 * logistic_sums_size(terms_)) {
   double* next = memory_.data();
@@ -38,12 +39,14 @@ void LogisticFitter::evaluate(const double* coefficients, bool with_information,
   const std::size_t rows = model_.rows, size = logistic_sums_size(terms_);
   const std::size_t grain = terms_ > 8 ? kMaxLeaf : 4 * kMaxLeaf;
   if (rows * size > kPassRows) worker_.check();
-  if (rows <= grain)
-    return routines().logistic_sums(model_, coefficients, 0, rows, with_information, sums);
+  const auto sum_piece = [&](std::size_t first, std::size_t n, double* own) {
+    if (sum_rows_) return sum_rows_(coefficients, first, n, with_information, own);
+    routines().logistic_sums(model_, coefficients, first, n, with_information, own);
+  };
+  if (rows <= grain) return sum_piece(0, rows, sums);
   const Buffer<double> pieces((rows + grain - 1) / grain * size);
   worker_.each_range(rows, grain, [&](std::size_t first, std::size_t n, const Worker&) {
-    routines().logistic_sums(model_, coefficients, first, n, with_information,
-                             &pieces[first / grain * size]);
+    sum_piece(first, n, &pieces[first / grain * size]);
   });
   std::fill_n(sums, size, 0);
   for (std::size_t start = 0; start < pieces.size(); start += size) {

@@ -23,9 +23,13 @@ class LogisticFitter {
     double nearly_settled;
   };
 
-  // `magnitudes` are the covariates' largest, if the caller has them.
+  // Stands in for Routines::logistic_sums, for covariates that are made anew in each pass.
+  using SumRows = std::function<void(const double* coefficients, std::size_t first, std::size_t n,
+                                     bool with_information, double* sums)>;
+
+  // `magnitudes` are the covariates' largest, if the caller has them. With `sum_rows` it must.
   LogisticFitter(const Worker& worker, const LogisticModel& model,
-                 const double* magnitudes = nullptr);
+                 const double* magnitudes = nullptr, SumRows sum_rows = {});
 
   // Evaluates the model at some coefficients. Those not given are zero.
   void start_at(std::span<const double> coefficients = {});
@@ -55,6 +59,7 @@ class LogisticFitter {
 
   const Worker worker_;
   const LogisticModel model_;
+  const SumRows sum_rows_;
   std::size_t terms_;
   Buffer<double> memory_;
   double *at_, *trial_, *step_, *magnitudes_, *scratch_, *sums_, *trial_sums_;

@@ -16,6 +16,10 @@ struct WeightedValues {
   double subjects;  // How many all the rows stand for.
 };
 
+// Replaces ascending ranks, counted from 1, by the values that have them. It takes linear time.
+void find_order_statistics(const Worker& worker, std::span<const double> values,
+                           std::span<double> ranks);
+
 // An increasing function of n values, which may round n up to whole vectors.
 using Transform = void (*)(const double* values, std::size_t n, double* transformed);
 

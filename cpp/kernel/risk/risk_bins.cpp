@@ -1,7 +1,45 @@
 #include "kernel/risk/risk_bins.hpp"
 
+#include <cmath>
+
+#include "kernel/risk/quantiles.hpp"
+#include "kernel/simd/dispatch.hpp"
+
 namespace rankroc {
 namespace {
+
+// Up to so many cuts, comparing a risk with each is quicker than a search.
+constexpr std::size_t kFewCuts = 64;
+// With fewer rows, sorting them is quicker than selecting the borders.
+constexpr std::size_t kFewestSelected = 8 * kMaxLeaf;
+
+void add(RiskBin& bin, const RiskBin& other) {
+  bin.size += other.size;
+  bin.weight += other.weight;
+  bin.positives += other.positives;
+  bin.expected += other.expected;
+  bin.largest = std::max(bin.largest, other.largest);
+}
+
+// Adds up to kBlockRows rows to their bins.
+void bin_block(const Risks& risks, std::size_t first, std::size_t n, std::span<const double> cuts,
+               RiskBin* __restrict bins) {
+  alignas(64) double numbers[kBlockRows];  // Of the bins, from 1.
+  const double* values = &risks.values[first];
+  if (cuts.size() <= kFewCuts) {
+    std::copy_n(values, n, numbers);
+    routines().rate(cuts.data(), cuts.size(), n, numbers);
+  } else {
+    for (std::size_t i = 0; i < n; ++i)
+      numbers[i] = double(std::ranges::upper_bound(cuts, values[i]) - cuts.begin() + 1);
+  }
+  for (std::size_t i = 0; i < n; ++i) {
+    const double weight = risks.weight(first + i);
+    add(bins[int(numbers[i]) - 1],
+        {risks.subjects(first + i), weight, weight * risks.classes[first + i], weight * values[i],
+         values[i]});
+  }
+}
 
 struct SortedRisks {
   const Risks& risks;
@@ -116,9 +154,35 @@ RiskBin sum_bin(const Worker& worker, const SortedRisks& sorted, const Stretch& 
           largest};
 }
 
+// The bins of divide(), for rows without weights, from the risks at the borders alone. Returns
+// false if ties leave a bin empty.
+bool bin_by_selection(const Worker& worker, const Risks& risks, std::size_t count, RiskBin* bins) {
+  const auto border_before = [&](std::size_t bin) { return double(risks.size() * bin / count); };
+  std::vector<double> borders, cuts;
+  for (std::size_t bin = 1; bin < count; ++bin) borders.push_back(border_before(bin) + 1);
+  find_order_statistics(worker, {risks.values.data(), risks.size()}, borders);
+  if (std::ranges::adjacent_find(borders) != borders.end()) return false;
+  // The odd parts are the tie groups at the borders.
+  for (const double risk : borders) cuts.insert(cuts.end(), {risk, std::nextafter(risk, 2.0)});
+  std::vector<RiskBin> parts(cuts.size() + 1);
+  bin_risks_at(worker, risks, cuts, parts.data());
+  for (std::size_t bin = 0; bin < count; ++bin) bins[bin] = parts[2 * bin];
+  double after = 0;
+  for (std::size_t bin = 1; bin < count; ++bin) {
+    const RiskBin& ties = parts[2 * bin - 1];
+    const double before = after + parts[2 * bin - 2].size, border = border_before(bin);
+    after = before + ties.size;
+    add(bins[border - before < after - border ? bin : bin - 1], ties);
+  }
+  return std::all_of(bins, bins + count, [](const RiskBin& bin) { return bin.size > 0; });
+}
+
 }  // namespace
 
 void bin_risks(const Worker& worker, const Risks& risks, std::size_t count, RiskBin* bins) {
+  if (!risks.weights.data() && risks.size() >= kFewestSelected && 2 * count <= kFewCuts &&
+      bin_by_selection(worker, risks, count, bins))
+    return;
   SortedRisks sorted{risks, risks.ranking(worker), {}};
   sorted.cumulative = risks.cumulative_weights(worker, sorted.ranking);
   std::fill_n(bins, count, RiskBin{});
@@ -127,16 +191,18 @@ void bin_risks(const Worker& worker, const Risks& risks, std::size_t count, Risk
 
 void bin_risks_at(const Worker& worker, const Risks& risks, std::span<const double> cuts,
                   RiskBin* bins) {
-  std::fill_n(bins, cuts.size() + 1, RiskBin{});
-  worker.in_order(risks.size(), [&](std::size_t i) {
-    const double risk = risks.values[i], weight = risks.weight(i);
-    RiskBin& bin = bins[std::ranges::upper_bound(cuts, risk) - cuts.begin()];
-    bin.size += risks.subjects(i);
-    bin.weight += weight;
-    bin.positives += weight * risks.classes[i];
-    bin.expected += weight * risk;
-    bin.largest = std::max(bin.largest, risk);
+  const std::size_t rows = risks.size(), count = cuts.size() + 1;
+  const std::size_t grain = piece_rows(rows, count * sizeof(RiskBin));
+  std::vector<RiskBin> pieces((rows + grain - 1) / grain * count);
+  worker.each_range(rows, grain, [&](std::size_t start, std::size_t n, const Worker& task) {
+    std::vector<RiskBin> own(count);  // Apart from the other threads' cache lines.
+    task.each_range(n, kBlockRows, [&](std::size_t first, std::size_t size, const Worker&) {
+      bin_block(risks, start + first, size, cuts, own.data());
+    });
+    std::ranges::copy(own, &pieces[start / grain * count]);
   });
+  std::fill_n(bins, count, RiskBin{});
+  for (std::size_t k = 0; k < pieces.size(); ++k) add(bins[k % count], pieces[k]);
 }
 
 }  // namespace rankroc

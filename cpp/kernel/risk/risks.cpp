@@ -1,5 +1,9 @@
 #include "kernel/risk/risks.hpp"
 
+#include <cstring>
+
+#include "kernel/simd/dispatch.hpp"
+
 namespace rankroc {
 namespace {
 
@@ -31,18 +35,23 @@ Risks::Risks(Counts counts, bool weighted)
 Risks::Risks(const Worker& worker, const Subjects& subjects, const Column& column)
     : Risks(subjects.counts, subjects.weights.data() != nullptr) {
   const Marker marker = marker_of(subjects, {column, false});
-  LeafReader reader(kBlockRows);
-  for (std::size_t first = 0, done = 0; first < marker.size; first += kBlockRows) {
-    if (first && first % kPassRows == 0) worker.check();
-    const Leaf block = reader.read(marker, first, std::min(kBlockRows, marker.size - first));
+  const bool has_gaps = marker.used < marker.size;
+  std::size_t done = 0;
+  const auto copy = [&](const Leaf& block, const Row*, std::size_t first, const Worker&) {
     if (block.range.low < key_of_unit(column.type, 0) ||
         block.range.high > key_of_unit(column.type, 1)) {
       throw BadInput(BadInput::kProbabilities);
     }
-    keys_to_numbers(column.type, block.keys, block.size, values.data() + done);
-    std::copy_n(block.classes, block.size, classes.data() + done);
-    done += block.size;
-  }
+    if (has_gaps) first = std::exchange(done, done + block.size);
+    if (block.floating) {  // A key that is not negative has its number's bits.
+      std::memcpy(&values[first], block.keys, block.size * sizeof(double));
+    } else {
+      keys_to_numbers(column.type, block.keys, block.size, &values[first]);
+    }
+    std::copy_n(block.classes, block.size, &classes[first]);
+    return true;
+  };
+  each_block(has_gaps ? worker.limited_to(1) : worker, marker, copy);
   if (weights.data()) read_weights(worker, subjects, *this);
 }
 
@@ -59,6 +68,38 @@ Buffer<double> Risks::cumulative_weights(const Worker& worker, const Ranking& ra
     before[place + 1] = before[place] + weights[ranking.order[place]];
   });
   return before;
+}
+
+RiskRanges ranges_of(const Worker& worker, const double* risks, const Class* classes,
+                     std::size_t n) {
+  if (n <= kPassRows) return routines().risk_ranges(risks, classes, n);
+  std::vector<RiskRanges> pieces((n + kPassRows - 1) / kPassRows);
+  worker.each_range(n, kPassRows, [&](std::size_t first, std::size_t count, const Worker&) {
+    pieces[first / kPassRows] = routines().risk_ranges(risks + first, classes + first, count);
+  });
+  RiskRanges ranges = pieces[0];
+  for (const RiskRanges& piece : pieces) {
+    for (const Class c : {kNegative, kPositive}) {
+      ranges.low[c] = std::min(ranges.low[c], piece.low[c]);
+      ranges.high[c] = std::max(ranges.high[c], piece.high[c]);
+    }
+  }
+  return ranges;
+}
+
+Buffer<double> logits_of(const Worker& worker, const double* risks, std::size_t n) {
+  Buffer<double> logits(n);
+  worker.each_range(n, kPassRows, [&](std::size_t first, std::size_t count, const Worker&) {
+    routines().logits(risks + first, count, &logits[first]);
+  });
+  return logits;
+}
+
+double logit_of(double risk) {
+  alignas(64) double lanes[8];
+  std::ranges::fill(lanes, risk);
+  routines().logits(lanes, 1, lanes);
+  return lanes[0];
 }
 
 }  // namespace rankroc

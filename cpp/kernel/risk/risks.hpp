@@ -48,16 +48,20 @@ auto sum_rows(const Worker& worker, std::size_t n, Terms terms) {
   });
 }
 
-// Adds up terms(i), each times the weight of row i.
-template <class Terms>
-auto weighted_sums(const Worker& worker, const Risks& risks, Terms terms) {
-  const double* weights = risks.weights.data();
-  if (!weights) return sum_rows(worker, risks.size(), terms);
-  return sum_rows(worker, risks.size(), [=](std::size_t i) {
-    auto own = terms(i);
-    for (double& term : own.of) term *= weights[i];
-    return own;
-  });
+// The length of a piece of n rows that has a table of its own, so that all the tables stay small.
+// It does not depend on the threads.
+inline std::size_t piece_rows(std::size_t n, std::size_t table_bytes) {
+  return std::max({kPassRows, n / 256, 2 * table_bytes});
 }
+
+// Both arrays are read as a Buffer may be.
+RiskRanges ranges_of(const Worker& worker, const double* risks, const Class* classes,
+                     std::size_t n);
+inline double lowest(const RiskRanges& ranges) { return std::ranges::min(ranges.low); }
+inline double highest(const RiskRanges& ranges) { return std::ranges::max(ranges.high); }
+
+// The log odds of a Buffer's risks, which lie strictly between 0 and 1.
+Buffer<double> logits_of(const Worker& worker, const double* risks, std::size_t n);
+double logit_of(double risk);
 
 }  // namespace rankroc

@@ -1,7 +1,9 @@
 #include "kernel/risk/smooth_calibration.hpp"
 
 #include <array>
+#include <numeric>
 
+#include "kernel/risk/condensed.hpp"
 #include "kernel/risk/logistic.hpp"
 #include "kernel/risk/quantiles.hpp"
 #include "kernel/simd/dispatch.hpp"
@@ -11,7 +13,10 @@ namespace {
 
 // Knots nearer than this in log odds coincide.
 constexpr double kLeastKnotGap = 0.01;
-constexpr std::size_t kBlock = 1024;
+// From so many rows on, a fit starts from that of condensed rows.
+constexpr std::size_t kFewestCondensed = 600;
+// The terms of so many rows are made at a time. Keeping those of all rows would be slower.
+constexpr std::size_t kBlock = 512;
 
 // Risks with their outcomes. The weights may be null.
 struct Rows {
@@ -38,13 +43,13 @@ struct Summary {
 
 Summary summarise(const Worker& worker, const Rows& rows) {
   Summary summary;
-  std::size_t positives = 0;
-  worker.in_order(rows.size, [&, rows](std::size_t i) {
-    summary.lowest = std::min(summary.lowest, rows.risks[i]);
-    summary.highest = std::max(summary.highest, rows.risks[i]);
-    positives += rows.classes[i];
-  });
-  summary.weights = summary.subjects = {{double(rows.size - positives), double(positives)}};
+  const RiskRanges ranges = ranges_of(worker, rows.risks, rows.classes, rows.size);
+  summary.lowest = lowest(ranges), summary.highest = highest(ranges);
+  const auto count_positives = [&](std::size_t first, std::size_t n) {
+    return Sums<1>{{double(std::accumulate(rows.classes + first, rows.classes + first + n, 0))}};
+  };
+  const double positives = sum_pieces(worker, rows.size, count_positives).of[0];
+  summary.weights = summary.subjects = {{double(rows.size) - positives, positives}};
   if (!rows.weights) return summary;
   const auto sums = sum_rows(worker, rows.size, [rows](std::size_t i) {
     const double positive = rows.weights[i] * rows.classes[i];
@@ -61,8 +66,7 @@ Spline place_knots(const Worker& worker, const Rows& rows, const Summary& summar
                    std::size_t count) {
   Spline spline;
   if (count < 3) {
-    alignas(64) double ends[8] = {summary.lowest, summary.highest};
-    routines().logits(ends, 2, ends);
+    const double ends[] = {logit_of(summary.lowest), logit_of(summary.highest)};
     std::copy_n(ends, ends[1] - ends[0] > 1e-10 ? 2 : 1, spline.knots);
     return spline;
   }
@@ -79,42 +83,63 @@ Spline place_knots(const Worker& worker, const Rows& rows, const Summary& summar
   return spline;
 }
 
-// The terms of a spline after the constant, at some risks.
+// A spline's terms after the constant, for up to a block of rows.
 class Terms {
  public:
-  explicit Terms(std::size_t rows) : pitch_(rows / 8 * 8 + 24), memory_(kColumns * pitch_) {
-    for (std::size_t k = 0; k < kColumns; ++k) columns_[k] = &memory_[k * pitch_];
-  }
-
-  void fill(const Worker& worker, const Spline& spline, const double* risks, std::size_t n) const {
-    worker.each_range(n, 32 * kBlock, [&](std::size_t start, std::size_t count, const Worker&) {
-      for (std::size_t first = start; first < start + count; first += kBlock) {
-        const std::size_t size = std::min(kBlock, start + count - first);
-        alignas(64) double logits[kBlock];
-        routines().logits(risks + first, size, logits);
-        spline.write_terms(logits, size, from(first).data());
-      }
-    });
+  Terms(const Spline& spline, const double* logits, std::size_t n) {
+    spline.write_terms(logits, n, columns_);
+    // Vector loops read on to the end of a group.
+    for (double* column : columns_) std::fill_n(column + n, kSpare, 0);
   }
 
   const double* const* columns() const { return columns_; }
-  std::array<double*, kMostKnots - 1> from(std::size_t row) const {
-    return {columns_[0] + row, columns_[1] + row, columns_[2] + row, columns_[3] + row};
+
+ private:
+  static constexpr std::size_t kSpare = 8;
+
+  alignas(64) double values_[kMostKnots - 1][kBlock + kSpare];
+  double* const columns_[kMostKnots - 1] = {values_[0], values_[1], values_[2], values_[3]};
+};
+
+// A spline's logistic regression on some rows, whose log odds lie within `ends`.
+class SplineModel {
+ public:
+  SplineModel(const Spline& spline, const LogitRows& rows, const double (&ends)[2])
+      : spline_(spline), rows_(rows), terms_(spline.terms()) {
+    const Terms outer(spline, ends, 2);
+    for (std::size_t k = 0; k + 1 < terms_; ++k)
+      magnitudes_[k] = std::max(std::abs(outer.columns()[k][0]), std::abs(outer.columns()[k][1]));
+  }
+
+  // This model must outlive it.
+  LogisticFitter fitter(const Worker& worker) const {
+    return {worker,
+            {nullptr, rows_.size, terms_, nullptr, nullptr},
+            magnitudes_,
+            [this](auto... arguments) { sum_rows(arguments...); }};
   }
 
  private:
-  static constexpr std::size_t kColumns = kMostKnots - 1;
+  void sum_rows(const double* coefficients, std::size_t first, std::size_t n, bool with_information,
+                double* sums) const {
+    const std::size_t count = logistic_sums_size(terms_);
+    std::fill_n(sums, count, 0);
+    for (const std::size_t stop = first + n; first < stop; first += kBlock) {
+      const std::size_t size = std::min(kBlock, stop - first);
+      const Terms terms(spline_, rows_.logits + first, size);
+      LogisticModel block{rows_.classes + first, size, terms_, terms.columns(), nullptr};
+      if (rows_.weights) block.weights = rows_.weights + first;
+      double own[logistic_sums_size(kMostKnots)];
+      routines().logistic_sums(block, coefficients, 0, size, with_information, own);
+      for (std::size_t k = 0; k < count; ++k) sums[k] += own[k];
+    }
+  }
 
-  std::size_t pitch_;
-  Buffer<double> memory_;
-  double* columns_[kColumns];
+  Spline spline_;
+  LogitRows rows_;
+  std::size_t terms_;
+  double magnitudes_[kMostKnots - 1] = {};
 };
-
-LogisticModel model_of(const Rows& rows, const Spline& spline, const Terms& terms) {
-  LogisticModel model{rows.classes, rows.size, spline.terms(), terms.columns(), nullptr};
-  model.weights = rows.weights;
-  return model;
-}
 
 bool climbs(LogisticFitter& fitter) { return fitter.climb({40, 1e-3, 0}); }
 
@@ -129,44 +154,24 @@ bool climbs_from_afar(LogisticFitter& fitter, const Summary& summary, const Spli
   return climbs(fitter);
 }
 
-// Starts from the fit to each class's mean log odds in narrow bins, which saves most passes.
-bool climbs_from_bins(const Worker& worker, LogisticFitter& fitter, const Rows& rows,
-                      const Summary& summary, const Spline& spline, const Terms& terms) {
-  const std::size_t bins = std::min(std::size_t(1.5 * std::sqrt(double(rows.size))), kBlock);
-  const Buffer<double> weights(2 * bins), means(2 * bins);
-  const Buffer<Class> classes(2 * bins);
-  std::fill_n(weights.data(), 2 * bins, 0);
-  std::fill_n(means.data(), 2 * bins, 0);
-  // The first term is 0 and 1 at the outer knots. The bins reach as far again on each side.
-  worker.in_order(rows.size, [rows, line = terms.columns()[0], last = double(bins - 1),
-                              weights = weights.data(), sums = means.data()](std::size_t i) {
-    const int bin = int(std::min(std::max(0.0, (line[i] + 1) * (last / 3)), last));
-    weights[2 * bin + rows.classes[i]] += rows.weight(i);
-    sums[2 * bin + rows.classes[i]] += rows.weight(i) * line[i];
-  });
-  Rows binned{nullptr, classes.data(), weights.data(), 0, false};
-  const double span = spline.span();
-  for (std::size_t cell = 0; cell < 2 * bins; ++cell) {
-    if (weights[cell] == 0) continue;
-    means[binned.size] = spline.knots[0] + means[cell] / weights[cell] * span;
-    weights[binned.size] = weights[cell];
-    classes[binned.size++] = Class(cell % 2);
-  }
-  const Terms binned_terms(binned.size);
-  spline.write_terms(means.data(), binned.size, binned_terms.from(0).data());
-  LogisticFitter rough(worker, model_of(binned, spline, binned_terms));
-  if (!climbs_from_afar(rough, summary, spline)) return false;
-  fitter.start_at(rough.coefficients());
-  return climbs(fitter);
-}
-
 // Returns false if the coefficients have no finite, unique best value.
-bool fit_spline(const Worker& worker, const Rows& rows, const Summary& summary,
-                const Spline& spline, const Terms& terms, SmoothCalibration& curve) {
+bool fit_spline(const Worker& worker, const LogitRows& rows, const Summary& summary,
+                const Spline& spline, SmoothCalibration& curve) {
   const std::size_t count = spline.terms();
-  LogisticFitter fitter(worker, model_of(rows, spline, terms));
-  const bool is_long = rows.size > 400 && count > 2;
-  if (!(is_long && climbs_from_bins(worker, fitter, rows, summary, spline, terms)) &&
+  const double ends[] = {logit_of(summary.lowest), logit_of(summary.highest)};
+  const SplineModel model(spline, rows, ends);
+  LogisticFitter fitter = model.fitter(worker);
+  const auto climbs_from_condensed = [&] {
+    // The bins stop as far beyond each outer knot as those lie apart.
+    const CondensedRows condensed(worker, rows, std::max(ends[0], spline.knots[0] - spline.span()),
+                                  std::min(ends[1], spline.knots[0] + 2 * spline.span()));
+    const SplineModel rough_model(spline, condensed.rows(), ends);
+    LogisticFitter rough = rough_model.fitter(worker);
+    if (!climbs_from_afar(rough, summary, spline)) return false;
+    fitter.start_at(rough.coefficients());
+    return climbs(fitter);
+  };
+  if (!(rows.size >= kFewestCondensed && count > 2 && climbs_from_condensed()) &&
       !climbs_from_afar(fitter, summary, spline)) {
     return false;
   }
@@ -180,33 +185,38 @@ bool fit_spline(const Worker& worker, const Rows& rows, const Summary& summary,
   return true;
 }
 
-// Fits the curve to risks within (0, 1) and writes each row's distance from it. A spline that does
-// not fit gives way to one with fewer knots. Returns false if not even a line fits.
-bool fit_curve(const Worker& worker, const Rows& rows, const Summary& summary,
-               SmoothCalibration& curve, double* distances) {
+// Fits the curve to risks within (0, 1). A spline that does not fit gives way to one with fewer
+// knots. Returns each row's distance from the curve, or nothing if not even a line fits.
+Buffer<double> fit_curve(const Worker& worker, const Rows& rows, const Summary& summary,
+                         SmoothCalibration& curve) {
   const double rarer = std::ranges::min(summary.subjects.of);
-  if (rarer == 0) return false;
-  const Terms terms(rows.size);
+  if (rarer == 0) return {};
+  Buffer<double> logits = logits_of(worker, rows.risks, rows.size);
+  const LogitRows by_logit{logits.data(), rows.classes, rows.weights, rows.size};
   for (std::size_t count = rarer < 30 ? 3 : rarer < 100 ? 4 : 5;; --count) {
     const Spline spline = place_knots(worker, rows, summary, count);
     if (count >= 3 && spline.terms() < 3) continue;
-    terms.fill(worker, spline, rows.risks, rows.size);
-    if (fit_spline(worker, rows, summary, spline, terms, curve)) break;
-    if (count < 3) return false;
+    if (fit_spline(worker, by_logit, summary, spline, curve)) break;
+    if (count < 3) return {};
   }
   curve.range[0] = summary.lowest, curve.range[1] = summary.highest;
-  worker.each_range(rows.size, 8 * kBlock, [&](std::size_t first, std::size_t n, const Worker&) {
-    routines().logistic_risks({nullptr, n, curve.spline.terms(), terms.from(first).data(), nullptr},
-                              curve.coefficients, distances + first);
-    for (std::size_t i = first; i < first + n; ++i)
-      distances[i] = std::abs(distances[i] - rows.risks[i]);
+  // The distances take the place of the log odds.
+  worker.each_range(rows.size, 64 * kBlock, [&](std::size_t first, std::size_t n, const Worker&) {
+    for (const std::size_t stop = first + n; first < stop; first += kBlock) {
+      const std::size_t size = std::min(kBlock, stop - first);
+      double* own = &logits[first];
+      const Terms terms(curve.spline, own, size);
+      routines().logistic_risks({nullptr, size, curve.spline.terms(), terms.columns(), nullptr},
+                                curve.coefficients, own);
+      for (std::size_t i = 0; i < size; ++i) own[i] = std::abs(own[i] - rows.risks[first + i]);
+    }
   });
-  return true;
+  return logits;
 }
 
 // As fit_curve, where some risks are 0 or 1.
-bool fit_around_certain(const Worker& worker, const Rows& rows, SmoothCalibration& curve,
-                        double* distances) {
+Buffer<double> fit_around_certain(const Worker& worker, const Rows& rows,
+                                  SmoothCalibration& curve) {
   const auto is_certain = [&](std::size_t i) { return rows.risks[i] == 0 || rows.risks[i] == 1; };
   const Buffer<double> risks(rows.size), weights(rows.weights ? rows.size : 0);
   const Buffer<Class> classes(rows.size);
@@ -219,23 +229,30 @@ bool fit_around_certain(const Worker& worker, const Rows& rows, SmoothCalibratio
     risks[rest.size] = rows.risks[i];
     classes[rest.size++] = rows.classes[i];
   });
-  const Summary summary = summarise(worker, rest);
-  if (rest.size && !fit_curve(worker, rest, summary, curve, distances)) return false;
-  // From the end, so that no distance is overwritten before it has moved.
-  worker.in_order(rows.size, [&](std::size_t done) {
-    const std::size_t i = rows.size - 1 - done, risk = rows.risks[i] == 1;
+  const Buffer<double> of_rest = fit_curve(worker, rest, summarise(worker, rest), curve);
+  if (rest.size && !of_rest.data()) return {};
+  Buffer<double> distances(rows.size);
+  std::size_t next = 0;
+  worker.in_order(rows.size, [&](std::size_t i) {
+    const std::size_t risk = rows.risks[i] == 1;
     distances[i] = is_certain(i) ? certain[risk][1 - risk] / (certain[risk][0] + certain[risk][1])
-                                 : distances[--rest.size];
+                                 : of_rest[next++];
   });
-  return true;
+  return distances;
 }
 
 void fill_histogram(const Worker& worker, const Rows& rows, SmoothCalibration& curve) {
   const double scale = kHistogramBars / std::max(curve.largest, 1e-300);
-  worker.in_order(rows.size, [&curve, rows, scale](std::size_t i) {
-    const int bar = std::min(int(rows.risks[i] * scale), int(kHistogramBars) - 1);
-    curve.histogram[rows.classes[i]][bar] += rows.weight(i);
+  const auto bars = sum_pieces(worker, rows.size, [rows, scale](std::size_t first, std::size_t n) {
+    Sums<2 * kHistogramBars> own{};
+    for (std::size_t i = first; i < first + n; ++i) {
+      const int bar = std::min(int(rows.risks[i] * scale), int(kHistogramBars) - 1);
+      own.of[rows.classes[i] * kHistogramBars + bar] += rows.weight(i);
+    }
+    return own;
   });
+  for (const Class c : {kNegative, kPositive})
+    std::copy_n(bars.of + c * kHistogramBars, kHistogramBars, curve.histogram[c]);
 }
 
 }  // namespace
@@ -247,11 +264,10 @@ SmoothCalibration smooth_calibration(const Worker& worker, const Risks& risks) {
   SmoothCalibration curve;
   curve.largest = summary.highest;
   fill_histogram(worker, rows, curve);
-  const Buffer<double> distances(rows.size);
-  const bool fitted = summary.lowest > 0 && summary.highest < 1
-                          ? fit_curve(worker, rows, summary, curve, distances.data())
-                          : fit_around_certain(worker, rows, curve, distances.data());
-  if (!fitted) return curve;
+  const Buffer<double> distances = summary.lowest > 0 && summary.highest < 1
+                                       ? fit_curve(worker, rows, summary, curve)
+                                       : fit_around_certain(worker, rows, curve);
+  if (!distances.data()) return curve;
   const auto sums = sum_rows(worker, rows.size, [rows, own = distances.data()](std::size_t i) {
     return Sums<1>{{rows.weight(i) * own[i]}};
   });

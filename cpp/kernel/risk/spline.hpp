@@ -15,7 +15,7 @@ struct Spline {
   std::size_t terms() const;
   double span() const { return knots[terms() - 1] - knots[0]; }
   // Writes each term after the constant into a column. The first is 0 at the first knot and 1 at
-  // the last.
+  // the last, and none ever falls.
   void write_terms(const double* values, std::size_t n, double* const* columns) const;
 };
 

@@ -4,6 +4,7 @@
 #include "kernel/simd/logistic.hpp"
 #include "kernel/simd/random.hpp"
 #include "kernel/simd/replicates.hpp"
+#include "kernel/simd/risks.hpp"
 #include "kernel/simd/special_leaves.hpp"
 #include "kernel/simd/sums.hpp"
 #include "kernel/simd/variates.hpp"
@@ -48,6 +49,9 @@ constinit const Routines kRoutines{
     .round_to_floats = round_to_floats,
     .logistic_risks = logistic_risks,
     .logistic_sums = logistic_sums,
+    .risk_ranges = risk_ranges,
+    .risk_sums = risk_sums,
+    .spline_terms = spline_terms,
 };
 
 }  // namespace rankroc::RANKROC_ISA

@@ -120,6 +120,18 @@ static constexpr std::size_t logistic_sums_size(std::size_t terms) {
   return (terms + 3) * terms + 1;
 }
 
+// The lowest and highest risk of each class: 1 and 0 if it has no rows.
+struct RiskRanges {
+  double low[2], high[2];
+};
+
+// Weighted sums of p, e^2, e f, f^2 p (1 - p), p^2 and e^4, for a risk p with the error
+// e = outcome - p, and f = 1 - 2 p.
+struct RiskSums {
+  static constexpr int kCount = 6;
+  double of[kCount];
+};
+
 struct Routines {
   const char* name;
 
@@ -197,6 +209,14 @@ struct Routines {
   // Over rows [first, first + n), in an order that is the same for every width.
   void (*logistic_sums)(const LogisticModel& model, const double* coefficients, std::size_t first,
                         std::size_t n, bool with_information, double* sums);
+
+  // These two read their arrays as a Buffer may be read. The weights may be null.
+  RiskRanges (*risk_ranges)(const double* risks, const Class* classes, std::size_t n);
+  RiskSums (*risk_sums)(const double* risks, const Class* classes, const double* weights,
+                        std::size_t n);
+  // Spline::write_terms, for two knots or more.
+  void (*spline_terms)(const double* knots, std::size_t n_knots, const double* values,
+                       std::size_t n, double* const* columns);
 };
 
 namespace baseline {
