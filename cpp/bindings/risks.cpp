@@ -1,5 +1,6 @@
 // Calibration, and the spread of risks.
 #include "bindings/bindings.hpp"
+#include "bindings/smooth_calibration.hpp"
 #include "kernel/risk/calibration.hpp"
 #include "kernel/risk/risk_bins.hpp"
 #include "kernel/risk/risk_spread.hpp"
@@ -30,15 +31,16 @@ py::tuple measure_risk_spread(const py::tuple& sample, const Execution& executio
   return fields.result(execute(execution, input.batch, {std::ref(run), 3}));
 }
 
-// The result is (fields, bins), with the fields of kRiskBin along the last axis of the bins.
-// There are `count` bins of about equal weight, unless `cuts` lie between them.
+// The result is (fields, bins, smooth curves or None), with the fields of kRiskBin along the last
+// axis of the bins. There are `count` bins of about equal weight, unless `cuts` lie between them.
 py::tuple calibration(const py::tuple& sample, const Execution& execution, std::uint16_t count,
-                      const std::optional<std::vector<double>>& cuts) {
+                      const std::optional<std::vector<double>>& cuts, bool smooth) {
   if (count == 0 || (cuts && cuts->size() + 1 != count))
     throw py::value_error("expected a bin, and one more for each cut");
   const Input input = read_sample(sample);
   const Fields fields(input, kCalibration.size());
   Buffer<RiskBin> bins(input.batch.vectors * count);
+  const Buffer<SmoothCalibration> curves(smooth ? input.batch.vectors : 0);
   const auto run = [&](const Worker& worker, const Vector& vector) {
     RiskBin* own = bins.data() + vector.index * count;
     // One class is enough for all but the fits.
@@ -46,10 +48,12 @@ py::tuple calibration(const py::tuple& sample, const Execution& execution, std::
         vector.subjects.missing && input.batch.nan_policy == NanPolicy::kPropagate;
     if (propagated || vector.subjects.used() == 0) {
       std::fill_n(own, count, RiskBin{});
+      if (smooth) curves[vector.index] = {};
       return fields.set(vector, {});
     }
     const Risks risks(worker, vector.subjects, vector.scores[0].column);
     cuts ? bin_risks_at(worker, risks, *cuts, own) : bin_risks(worker, risks, count, own);
+    if (smooth) curves[vector.index] = smooth_calibration(worker, risks);
     const Calibration c = calibrate(worker, risks);
     fields.set(vector, {double(c.obstacle),
                         c.expected,
@@ -73,10 +77,12 @@ py::tuple calibration(const py::tuple& sample, const Execution& execution, std::
                         c.squared_risks,
                         c.fourth_power_errors});
   };
-  execute(execution, input.batch, {std::ref(run), 25});
+  execute(execution, input.batch, {std::ref(run), smooth ? 50u : 25u});
   std::vector<py::ssize_t> shape = input.shape;
   shape.insert(shape.end(), {count, sizeof(RiskBin) / sizeof(double)});
-  return py::make_tuple(py::make_tuple(fields.values(), adopt<double>(std::move(bins), shape)), 0);
+  const py::object splines = smooth ? py::object(spline_fit_fields(input, curves)) : py::none();
+  return py::make_tuple(
+      py::make_tuple(fields.values(), adopt<double>(std::move(bins), shape), splines), 0);
 }
 
 }  // namespace

@@ -1,7 +1,6 @@
 // The smooth calibration curve.
 #include "bindings/smooth_calibration.hpp"
 
-#include "kernel/risk/smooth_calibration.hpp"
 #include "kernel/risk/spline_band.hpp"
 
 namespace rankroc::bindings {
@@ -12,42 +11,6 @@ const FieldNames kSplineFit{"knots", "coefficients", "inverse_information",
                             "range", "ici",          "e50",
                             "e90",   "largest",      "histogram"};
 constexpr std::size_t kCurvePoints = 101, kMatrix = kMostKnots * kMostKnots;
-
-// The result has the batch's axes first in each field. One vector's numbers are floats.
-py::tuple fit_curves(const py::tuple& sample, const Execution& execution) {
-  const Input input = read_sample(sample);
-  Buffer<SmoothCalibration> curves(input.batch.vectors);
-  const auto run = [&](const Worker& worker, const Vector& vector) {
-    const Subjects& subjects = vector.subjects;
-    const bool propagated = subjects.missing && input.batch.nan_policy == NanPolicy::kPropagate;
-    if (propagated || subjects.used() == 0) return void(curves[vector.index] = {});
-    const Risks risks(worker, subjects, vector.scores[0].column);
-    curves[vector.index] = smooth_calibration(worker, risks);
-  };
-  execute(execution, input.batch, {std::ref(run), 40});
-  const auto field = [&](std::size_t offset, std::vector<py::ssize_t> shape = {}) -> py::object {
-    const auto of_vector = [&](std::size_t k) {
-      return reinterpret_cast<const double*>(reinterpret_cast<const char*>(&curves[k]) + offset);
-    };
-    std::size_t size = 1;
-    for (const py::ssize_t length : shape) size *= std::size_t(length);
-    shape.insert(shape.begin(), input.shape.begin(), input.shape.end());
-    if (shape.empty()) return py::float_(*of_vector(0));
-    Doubles values(std::move(shape));
-    double* next = values.mutable_data();
-    for (std::size_t k = 0; k < curves.size(); ++k) next = std::copy_n(of_vector(k), size, next);
-    return values;
-  };
-  using Curve = SmoothCalibration;
-  const py::tuple fields = py::make_tuple(
-      field(offsetof(Curve, spline), {kMostKnots}),
-      field(offsetof(Curve, coefficients), {kMostKnots}),
-      field(offsetof(Curve, inverse_information), {1, kMostKnots, kMostKnots}),
-      field(offsetof(Curve, range), {2}), field(offsetof(Curve, ici)), field(offsetof(Curve, e50)),
-      field(offsetof(Curve, e90)), field(offsetof(Curve, largest)),
-      field(offsetof(Curve, histogram), {2, kHistogramBars}));
-  return py::make_tuple(fields, 0);
-}
 
 std::size_t count_splines(const Doubles& knots) {
   if (knots.ndim() == 0 || knots.shape(knots.ndim() - 1) != kMostKnots)
@@ -110,9 +73,32 @@ Doubles spline_band(const Execution& execution, const Doubles& knots, const Doub
 
 }  // namespace
 
+py::tuple spline_fit_fields(const Input& input, const Buffer<SmoothCalibration>& curves) {
+  const auto field = [&](std::size_t offset, std::vector<py::ssize_t> shape = {}) -> py::object {
+    const auto of_vector = [&](std::size_t k) {
+      return reinterpret_cast<const double*>(reinterpret_cast<const char*>(&curves[k]) + offset);
+    };
+    std::size_t size = 1;
+    for (const py::ssize_t length : shape) size *= std::size_t(length);
+    shape.insert(shape.begin(), input.shape.begin(), input.shape.end());
+    if (shape.empty()) return py::float_(*of_vector(0));
+    Doubles values(std::move(shape));
+    double* next = values.mutable_data();
+    for (std::size_t k = 0; k < curves.size(); ++k) next = std::copy_n(of_vector(k), size, next);
+    return values;
+  };
+  using Curve = SmoothCalibration;
+  return py::make_tuple(field(offsetof(Curve, spline), {kMostKnots}),
+                        field(offsetof(Curve, coefficients), {kMostKnots}),
+                        field(offsetof(Curve, inverse_information), {1, kMostKnots, kMostKnots}),
+                        field(offsetof(Curve, range), {2}), field(offsetof(Curve, ici)),
+                        field(offsetof(Curve, e50)), field(offsetof(Curve, e90)),
+                        field(offsetof(Curve, largest)),
+                        field(offsetof(Curve, histogram), {2, kHistogramBars}));
+}
+
 void bind_smooth_calibration(py::module_& module) {
   export_fields(module, "SplineFit", kSplineFit);
-  module.def("smooth_calibration", &fit_curves);
   module.def("spline_terms", &spline_terms);
   module.def("spline_band", &spline_band);
 }

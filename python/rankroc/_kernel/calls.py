@@ -238,16 +238,15 @@ def risk_spread(sample: Sample, execution: Execution) -> RiskSpreadFields:
 
 
 def calibration(
-    sample: Sample, n_bins: int, cuts: list[float] | None, execution: Execution
-) -> tuple[CalibrationFields, RiskBins]:
-    """Check each vector of risks against the outcomes."""
-    fields, bins = run(_core.calibration, sample, execution, n_bins, cuts)
-    return CalibrationFields(*fields), RiskBins._make(bins.transpose(-1, *range(bins.ndim - 1)))
-
-
-def smooth_calibration(sample: Sample, execution: Execution) -> SplineFit:
-    """Regress each vector's outcomes on a spline of its log odds."""
-    return SplineFit._make(run(_core.smooth_calibration, sample, execution))
+    sample: Sample, n_bins: int, cuts: list[float] | None, smooth: bool, execution: Execution
+) -> tuple[CalibrationFields, RiskBins, SplineFit | None]:
+    """Check each vector of risks against the outcomes. If `smooth`, fit a spline to them too."""
+    fields, bins, spline = run(_core.calibration, sample, execution, n_bins, cuts, smooth)
+    return (
+        CalibrationFields._make(fields),
+        RiskBins._make(bins.transpose(-1, *range(bins.ndim - 1))),
+        None if spline is None else SplineFit._make(spline),
+    )
 
 
 def spline_terms(knots: Floats, risks: Floats) -> Floats:

@@ -8,7 +8,7 @@ from rankroc._analyses.fields import cohort_fields, size_fields
 from rankroc._analyses.risk.arguments import read_risks
 from rankroc._analyses.risk.binned_curve import binned_curve
 from rankroc._analyses.risk.calibration_tests import calibration_tests
-from rankroc._analyses.risk.smooth_curve import smooth_fields
+from rankroc._analyses.risk.smooth_curve import is_smoothed, smooth_fields
 from rankroc._design.cohorts import Cohort
 from rankroc._design.design import DesignKeys
 from rankroc._design.moments import Moments, Sizes
@@ -128,7 +128,9 @@ def calibration(
         axis,
     )
     sample = cohort.sample
-    fit, bins = calls.calibration(sample, *_read_bins(n_bins, bin_edges, sample), execution)
+    n_bins, cuts = _read_bins(n_bins, bin_edges, sample)
+    smooth = is_smoothed(smooth, sample)
+    fit, bins, spline = calls.calibration(sample, n_bins, cuts, smooth, execution)
     m, n = fit.n_positives, fit.n_negatives
     # The kernel leaves these NaN where it has judged no row.
     certain_positives, certain_negatives, failed = (
@@ -205,9 +207,7 @@ def calibration(
         "curve": binned_curve(bins, moments, subject_weight, confidence, sample),
         "n_certain": counts(certain_positives + certain_negatives),
         "n_certain_failed": counts(failed),
-        **smooth_fields(
-            smooth, cohort, sizes, subject_weight, confidence.level, critical, execution
-        ),
+        **smooth_fields(spline, cohort, sizes, subject_weight, confidence.level, critical),
     }
     return finish(Calibration._of(result | all_rows | design), sample)
 

@@ -7,8 +7,9 @@ import numpy as np
 from rankroc._design.cohorts import Cohort
 from rankroc._design.moments import Sizes
 from rankroc._inputs.options import optional_flag
+from rankroc._inputs.samples import Sample
 from rankroc._kernel import calls
-from rankroc._kernel.execution import Execution
+from rankroc._kernel.calls import SplineFit
 from rankroc._results.smooth_calibration import SmoothCalibration
 from rankroc._scalars import like
 from rankroc._statistics.spline_covariance import spline_covariance
@@ -17,27 +18,30 @@ from rankroc._types import Numbers
 NOT_SMOOTHED = dict.fromkeys(("smooth", "ici", "e50", "e90"))
 
 
+def is_smoothed(wanted: bool | None, sample: Sample) -> bool:
+    """Return whether to fit the curve. By default, only a batch in an array goes without."""
+    if optional_flag(wanted, "smooth") is None:
+        return not sample.shape or bool(sample.source and sample.source.columns)
+    return bool(wanted)
+
+
 def smooth_fields(
-    wanted: bool | None,
+    fit: SplineFit | None,
     cohort: Cohort,
     sizes: Sizes,
     subject_weight: Numbers,
     level: float,
     quantile: Numbers,
-    execution: Execution,
 ) -> dict[str, Any]:
     """Return the fields of a `Calibration` that come from the smooth curve.
 
     A sandwich variance is too small where few events lie near a point. So under a design, none is
     taken to be less than that of independent subjects who each weigh `subject_weight`.
     """
+    if fit is None:
+        return NOT_SMOOTHED
     sample = cohort.sample
     columns = sample.source and sample.source.columns
-    if optional_flag(wanted, "smooth") is None:
-        wanted = bool(columns) or not sample.shape
-    if not wanted:
-        return NOT_SMOOTHED
-    fit = calls.smooth_calibration(sample, execution.again())
     knots, covariances, quantile = fit.knots, fit.inverse_information, like(fit.ici, quantile)
     if not cohort.is_exchangeable:
         least = covariances * np.expand_dims(subject_weight, (-3, -2, -1))
