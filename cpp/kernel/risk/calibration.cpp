@@ -10,8 +10,6 @@
 namespace rankroc {
 namespace {
 
-// From so many rows on, a fit starts from that of condensed rows.
-constexpr std::size_t kFewestCondensed = 4000;
 // Beyond these log odds the likelihood is nearly straight, and needs no bins.
 constexpr double kFarLogit = 16;
 

@@ -6,6 +6,9 @@
 
 namespace rankroc {
 
+// From so many rows on, condensing them saves time.
+inline constexpr std::size_t kFewestCondensed = 600;
+
 // Rows by their predicted log odds. The weights may be null.
 struct LogitRows {
   const double* logits;

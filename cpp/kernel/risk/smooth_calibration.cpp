@@ -13,8 +13,6 @@ namespace {
 
 // Knots nearer than this in log odds coincide.
 constexpr double kLeastKnotGap = 0.01;
-// From so many rows on, a fit starts from that of condensed rows.
-constexpr std::size_t kFewestCondensed = 600;
 // The terms of so many rows are made at a time. Keeping those of all rows would be slower.
 constexpr std::size_t kBlock = 512;
 

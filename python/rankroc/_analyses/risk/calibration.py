@@ -133,10 +133,9 @@ def calibration(
     fit, bins, spline = calls.calibration(sample, n_bins, cuts, smooth, execution)
     m, n = fit.n_positives, fit.n_negatives
     # The kernel leaves these NaN where it has judged no row.
-    certain_positives, certain_negatives, failed = (
-        where(count > 0, count, 0.0)
-        for count in (fit.certain_positives, fit.certain_negatives, fit.certain_failed)
-    )
+    certain_positives = where(fit.certain_positives > 0, fit.certain_positives, 0.0)
+    certain_negatives = where(fit.certain_negatives > 0, fit.certain_negatives, 0.0)
+    failed = where(fit.certain_failed > 0, fit.certain_failed, 0.0)
     _report_obstacles(fit, failed, sample, nan_policy)
     if cohort.is_exchangeable:
         moments, subject_weight = model_moments(fit), ONE_SUBJECT
@@ -145,32 +144,29 @@ def calibration(
         subject_weight = _heavy_weight(fit, cohort, execution)
         warn_where((moments.shift != moments.shift) & (fit.shift == fit.shift), ONE_UNIT)
     sizes = Sizes(m, n, fit.n_omitted, (), moments.n_units)
-    design, all_rows = cohort_fields(cohort, sizes), size_fields(sizes)
-    fitted_rows = size_fields(
-        Sizes(m - certain_positives, n - certain_negatives, fit.n_omitted, ())
-    )
-    shared: dict[str, object] = {
-        "confidence_level": confidence.level,
-        "alternative": "two-sided",
-        **design,
-    }
+    design = cohort_fields(cohort, sizes) | size_fields(sizes)
+    all_rows = design | {"confidence_level": confidence.level, "alternative": "two-sided"}
+    fitted_rows = all_rows.copy()
+    fitted_rows["n_positives"] = counts(m - certain_positives)
+    fitted_rows["n_negatives"] = counts(n - certain_negatives)
     critical = quantile(confidence.tail, moments.fit_df)
 
     def estimate(
         name: str,
         value: Numbers,
         error: Numbers,
-        limits: Limits,
+        limits: tuple[Numbers, Numbers],
         method: str,
         rows: dict[str, object],
     ) -> Estimate:
-        fields = {**shared, **rows, "estimate": value, "standard_error": error, "name": name}
-        fields["low"], fields["high"], fields["method"] = limits.low, limits.high, method
+        fields = rows.copy()
+        fields["name"], fields["estimate"], fields["standard_error"] = name, value, error
+        (fields["low"], fields["high"]), fields["method"] = limits, method
         return finish(Estimate._of(fields), sample)
 
     def coefficient(name: str, value: Numbers, variance: Numbers) -> Estimate:
         error = sqrt(variance)
-        limits = Limits(value - critical * error, value + critical * error)
+        limits = value - critical * error, value + critical * error
         return estimate(name, value, error, limits, "wald", fitted_rows)
 
     ratio = fit.observed / where(fit.expected == 0, NAN, fit.expected)
@@ -179,12 +175,10 @@ def calibration(
     brier_method, brier_limits = _brier_limits(moments.brier, cohort, confidence, execution)
     total = where(m * n > 0, m + n, NAN)
     variance = fit.observed / total * ((total - fit.observed) / total)
-    tests = calibration_tests(fit, moments, test, failed > 0)
-    result = {
+    result: dict[str, Any] = {
         "intercept": coefficient("Calibration intercept", fit.intercept, moments.intercept),
         "slope": coefficient("Calibration slope", fit.slope, moments.slope),
         "intercept_in_the_large": coefficient("Intercept at slope 1", fit.shift, moments.shift),
-        **{key: finish(one, sample) for key, one in tests.items()},
         "brier": fit.brier,
         "brier_interval": estimate(
             BRIER.name,
@@ -208,8 +202,11 @@ def calibration(
         "n_certain": counts(certain_positives + certain_negatives),
         "n_certain_failed": counts(failed),
         **smooth_fields(spline, cohort, sizes, subject_weight, confidence.level, critical),
+        **design,
     }
-    return finish(Calibration._of(result | all_rows | design), sample)
+    for key, one in calibration_tests(fit, moments, test, failed > 0).items():
+        result[key] = finish(one, sample)
+    return finish(Calibration._of(result), sample)
 
 
 def _read_bins(
@@ -270,9 +267,10 @@ def _ratio_limits(
     share, size = fit.observed / total, total / subject_weight
     carried = lesser(variance, greater(moments.prevalence, share * (1 - share) / size))
     low, high = proportion_limits(share, size, carried, moments.df, tail)
-    rest = quantile(tail, moments.df) ** 2 * (variance - carried)
-    low = where(rest > 0, greater(share - sqrt((share - low) ** 2 + rest), 0.0), low)
-    high = where(rest > 0, share + sqrt((high - share) ** 2 + rest), high)
+    if (variance > carried) is not False:
+        rest = quantile(tail, moments.df) ** 2 * (variance - carried)
+        low = where(rest > 0, greater(share - sqrt((share - low) ** 2 + rest), 0.0), low)
+        high = where(rest > 0, share + sqrt((high - share) ** 2 + rest), high)
     return Limits(low / mean_risk, high / mean_risk)
 
 
