@@ -114,6 +114,15 @@ def test_a_spline_that_separates_gives_way_to_fewer_knots():
     assert result.smooth.observed == approx(expit(line), abs=1e-6)
 
 
+def test_a_spline_whose_maximum_lies_far_keeps_its_knots():
+    rng = np.random.default_rng(12)
+    x = 2 * rng.normal(size=300)
+    y = rng.random(300) < expit(10 * x)
+    curve = rankroc.calibration(y, expit(x)).smooth
+    assert len(curve.knots) == 5
+    assert curve.at(expit(x)).observed.sum() == approx(y.sum(), abs=1e-6)
+
+
 def test_risks_of_0_and_1_count_with_their_own_shares(rng):
     p = expit(rng.normal(size=500))
     y = outcomes(rng, p)

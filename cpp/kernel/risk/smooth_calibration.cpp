@@ -139,7 +139,8 @@ class SplineModel {
   double magnitudes_[kMostKnots - 1] = {};
 };
 
-bool climbs(LogisticFitter& fitter) { return fitter.climb({40, 1e-3, 0}); }
+// Where the classes barely overlap, the maximum can lie dozens of passes away.
+bool climbs(LogisticFitter& fitter) { return fitter.climb({200, 1e-3, 0}); }
 
 // The diagonal is the nearer start for a fair model, and a level line the surer one.
 bool climbs_from_afar(LogisticFitter& fitter, const Summary& summary, const Spline& spline) {
