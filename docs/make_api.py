@@ -16,8 +16,8 @@ MODULES = (
     "rankroc.studies",
     "rankroc.lowlevel",
 )
-# Estimators, statistics and models have one of these, and their signatures are shown.
-MADE_BY_USERS = ("fit", "bounds", "true_value")
+# Estimators, statistics, models and outcomes have one of these, and their signatures are shown.
+MADE_BY_USERS = ("fit", "bounds", "true_value", "event")
 INTRODUCTION = """# API reference
 
 Built from the docstrings by `docs/make_api.py`. `help()` shows the same, often with an example.

@@ -123,6 +123,7 @@ def make_objects():
         ),
         "estimate folds": r.auc_interval(Y, A, folds=ROWS % 2),
         "many strata": r.compare_all(COLUMNS, y_true=Y, strata=ROWS % 2),
+        "survival": r.Survival(1 + ROWS % 7, Y, horizon=4),
         "wu lee": r.studies.wu_lee(1, 3, 0),
         "selector": AUCSelector(2, statistic=r.SensitivityAt(0.9)).fit(TABLE, Y),
         "panel": RulePanelClassifier().fit(TABLE, Y),
@@ -140,6 +141,8 @@ def uses(stored):
     if isinstance(stored, r.MultipleComparison):
         contrast = stored.contrast([1, 1, -2])
         return [contrast.estimate, contrast.standard_error, contrast.statistic]
+    if isinstance(stored, r.Survival):
+        return [stored.time, stored.event, stored.horizon]
     if isinstance(stored, AUCSelector):
         return [stored.transform(TABLE[:3])]
     if isinstance(stored, RulePanelClassifier):

@@ -1,6 +1,7 @@
 #include "bindings/bindings.hpp"
 #include "bindings/formulas.hpp"
 #include "bindings/smooth_calibration.hpp"
+#include "bindings/timeline.hpp"
 
 PYBIND11_MODULE(_core, module, pybind11::mod_gil_not_used()) {
   using namespace rankroc::bindings;
@@ -26,4 +27,5 @@ PYBIND11_MODULE(_core, module, pybind11::mod_gil_not_used()) {
   bind_smooth_calibration(module);
   bind_regression(module);
   bind_features(module);
+  bind_timeline(module);
 }

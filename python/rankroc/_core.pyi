@@ -1,6 +1,6 @@
 from collections.abc import Callable, Sequence
 from enum import IntEnum
-from typing import ClassVar, Never, TypeAlias, TypeVar, overload, type_check_only
+from typing import ClassVar, Never, TypeAlias, TypeVar, final, overload, type_check_only
 
 import numpy as np
 from numpy.typing import NDArray
@@ -295,6 +295,20 @@ def screen(
     plan: tuple[int, int, int] | None,
     /,
 ) -> tuple[tuple[Floats, Floats | None], int]: ...
+
+@final
+class Timeline:
+    @property
+    def times(self) -> int: ...
+    @property
+    def order(self) -> Codes: ...
+    @property
+    def time_of_row(self) -> Codes: ...
+    @property
+    def status_of_row(self) -> Array: ...
+    def reaches(self, times: Array, horizons: Array, /) -> tuple[int, ...]: ...
+
+def timeline(team: _Team, times: Array, events: Array, /) -> Timeline: ...
 
 # The formulas of cpp/kernel/inference. A struct is passed, and returned, as its fields in order.
 def student_tails(t: Numbers, df: Numbers, /) -> Numbers: ...

@@ -17,6 +17,7 @@ from rankroc._analyses.marker.values import auc, average_precision, partial_auc
 from rankroc._analyses.risk.calibration import calibration
 from rankroc._analyses.risk.decisions import decision_curve
 from rankroc._analyses.risk.spread import risk_spread
+from rankroc._inputs.survival import Survival
 from rankroc._kernel.config import show_config
 from rankroc._plans.power import power, sample_size
 from rankroc._results.comparisons import Comparison, Contrast
@@ -83,6 +84,7 @@ __all__ = [
     "SmoothRoc",
     "SpecificityAt",
     "Statistic",
+    "Survival",
     "Table",
     "WidthPlan",
     "auc",

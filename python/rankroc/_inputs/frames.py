@@ -121,6 +121,8 @@ def indexes_of(arguments: Mapping[str, Data]) -> dict[str, Any]:
         elif is_instance(value, "xarray", "DataArray"):
             if value.ndim == 1 and value.dims[0] in value.indexes:
                 indexes[name] = value.indexes[value.dims[0]]
+        elif (index := getattr(value, "_row_index", None)) is not None:  # Of a Survival.
+            indexes[name] = index
         elif isinstance(value, list | tuple) and value and not np.isscalar(value[0]):
             indexes |= _indexes_within(name, enumerate(value), indexed)
         elif isinstance(value, Mapping) and not is_sparse(value):

@@ -1,0 +1,96 @@
+// At a time, c is the weight censored, L the weight that comes later, and R = c + L.
+#include "kernel/survival/censoring.hpp"
+
+namespace rankroc {
+
+Censoring::Censoring(const Worker& worker, const Timeline& timeline, const double* weights)
+    : timeline_(timeline),
+      weights_(weights),
+      censored_(timeline.times),
+      from_(timeline.times + 1),
+      before_(timeline.times + 1) {
+  const std::size_t times = timeline.times, n = timeline.size();
+  const Row *starts = timeline.starts.data(), *first_censored = timeline.first_censored.data();
+  double *censored = censored_.data(), *from = from_.data(), *before = before_.data();
+  from[times] = 0;
+  if (weights) {
+    const Row* order = timeline.order.data();
+    const Status* status = timeline.status.data();
+    std::size_t time = times - 1;
+    double later = 0, lost = 0;
+    worker.in_order(n, [&](std::size_t back) {
+      const std::size_t place = n - 1 - back;
+      const double weight = weights[order[place]];
+      from[time] = later += weight;
+      censored[time] = lost += weight * (status[place] == kCensored);
+      const bool first = place == starts[time];
+      lost *= !first;
+      time -= first;
+    });
+  } else {
+    worker.in_order(times, [=](std::size_t time) {
+      censored[time] = starts[time + 1] - first_censored[time];
+      from[time] = double(n - starts[time]);
+    });
+  }
+  double product = before[0] = 1;
+  worker.in_order(times, [&](std::size_t time) {
+    const double later = from[time + 1], at_risk = later + censored[time];
+    before[time + 1] = product *= at_risk > 0 ? later / at_risk : 1;
+  });
+}
+
+void Censoring::inverse_weights(const Worker& worker, std::size_t reach, double* inverse) const {
+  const Row* time_of_row = timeline_.time_of_row.data();
+  const Status* status = timeline_.status_of_row.data();
+  const double *weights = weights_, *before = before_.data();
+  worker.each_range(
+      timeline_.size(), kPassRows, [=](std::size_t first, std::size_t n, const Worker&) {
+        for (std::size_t row = first; row < first + n; ++row) {
+          const std::size_t time = time_of_row[row];
+          const bool known = (time >= reach) | (status[row] != kCensored);
+          const double chance = before[std::min(time, reach)];
+          inverse[row] = (weights ? weights[row] : 1) * known / (chance > 0 ? chance : 1);
+        }
+      });
+}
+
+// With Q the sum of the slopes after a time, a row gains w * (Q / L at its time, if it is censored,
+// less the sum of Q * c / (R * L) over the times at which it could have been censored).
+void Censoring::add_term(const Worker& worker, std::size_t reach, const double* slopes,
+                         double* influences) const {
+  const Row* time_of_row = timeline_.time_of_row.data();
+  const Status* status = timeline_.status_of_row.data();
+  const double *weights = weights_, *censored = censored_.data(), *from = from_.data();
+  // Two for each time, for an event and for a censored row. All times beyond the reach are one.
+  const Buffer<double> table(2 * (reach + 1));
+  double* terms = table.data();
+  worker.in_order(table.size(), [=](std::size_t k) { terms[k] = 0; });
+  worker.in_order(timeline_.size(), [&](std::size_t row) {
+    const std::size_t time = time_of_row[row];
+    terms[2 * std::min(time, reach)] += slopes[row];
+  });
+  double beyond = terms[2 * reach], drift = 0;
+  worker.in_order(reach, [&](std::size_t back) {
+    const std::size_t time = reach - 1 - back;
+    terms[2 * time + 1] = from[time + 1] > 0 ? beyond / from[time + 1] : 0;
+    beyond += terms[2 * time];
+  });
+  worker.in_order(reach, [&](std::size_t time) {
+    const double jump = terms[2 * time + 1], at_risk = from[time + 1] + censored[time];
+    terms[2 * time] = -drift;
+    drift += at_risk > 0 ? jump * (censored[time] / at_risk) : 0;
+    terms[2 * time + 1] = jump - drift;
+  });
+  terms[2 * reach] = terms[2 * reach + 1] = -drift;
+  worker.each_range(timeline_.size(), kPassRows,
+                    [=](std::size_t first, std::size_t n, const Worker&) {
+                      for (std::size_t row = first; row < first + n; ++row) {
+                        const std::size_t time = std::min<std::size_t>(time_of_row[row], reach);
+                        const double term = terms[2 * time + (status[row] == kCensored)];
+                        influences[row] += weights ? weights[row] * term : term;
+                      }
+                    });
+}
+
+}  // namespace rankroc

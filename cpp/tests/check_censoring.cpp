@@ -1,0 +1,82 @@
+// The timeline, the inverse weights of censoring, and their derivatives.
+#include "kernel/survival/censoring.hpp"
+#include "tests/checks.hpp"
+
+namespace rankroc::tests {
+namespace {
+
+using Numbers = std::vector<double>;
+
+Numbers inverse_by_definition(const Numbers& time, const Numbers& event, const Numbers& weights,
+                              double horizon) {
+  Numbers distinct = time, inverse = weights;
+  std::ranges::sort(distinct);
+  distinct.erase(std::unique(distinct.begin(), distinct.end()), distinct.end());
+  for (const double u : distinct) {
+    double censored = 0, later = 0;
+    for (std::size_t i = 0; i < time.size(); ++i) {
+      censored += weights[i] * (time[i] == u && event[i] == 0);
+      later += weights[i] * (time[i] > u);
+    }
+    for (std::size_t i = 0; i < time.size() && u <= horizon; ++i) {
+      if (time[i] > u && later > 0) inverse[i] *= (censored + later) / later;
+      if (time[i] == u && event[i] == 0) inverse[i] = 0;
+    }
+  }
+  return inverse;
+}
+
+bool is_in_order(const Timeline& line, const Numbers& time, const Numbers& event) {
+  const auto key = [&](Row row) { return std::tuple(time[row], event[row] == 0, row); };
+  bool right = line.starts[line.times] == time.size();
+  for (std::size_t place = 0; place < time.size(); ++place) {
+    const Row row = line.order[place], own = line.time_of_row[row];
+    const bool is_new = place == 0 || time[line.order[place - 1]] < time[row];
+    right &= place == 0 || key(line.order[place - 1]) < key(row);
+    right &= line.status[place] == std::min(event[row], 2.0);
+    right &= is_new == (line.starts[own] == place) && place < line.starts[own + 1];
+    right &= (event[row] == 0) == (place >= line.first_censored[own]);
+  }
+  return right;
+}
+
+}  // namespace
+
+void check_censoring(std::size_t n, int kind) {
+  Numbers time(n), event(n), weights(n), values(n), inverse(n);
+  for (std::size_t i = 0; i < n; ++i) {
+    time[i] = score(kind, i);
+    event[i] = double(generator() % 4);
+    weights[i] = kind % 2 ? double(generator() % 5) / 3 : 1;
+    values[i] = double(generator() % 7) - 3;
+  }
+  Team team(3);
+  const Worker worker = team.leader();
+  const Column times = column_of(time, Dtype::kFloat64);
+  const Timeline line = make_timeline(worker, n, times, column_of(event, Dtype::kFloat64));
+  expect(is_in_order(line, time, event), "timeline", n, kind);
+  if (n > 500) return;
+
+  const Numbers horizon{time[generator() % n]};
+  const std::size_t reach = reach_of(line, times, column_of(horizon, Dtype::kFloat64));
+  const Censoring censoring(worker, line, kind % 2 ? weights.data() : nullptr);
+  censoring.inverse_weights(worker, reach, inverse.data());
+  expect(std::ranges::equal(inverse, inverse_by_definition(time, event, weights, horizon[0]), near),
+         "inverse weights", n, kind);
+
+  // The influence of one row on the sum of W * values, against a central difference.
+  Numbers influences(n);
+  for (std::size_t i = 0; i < n; ++i) influences[i] = inverse[i] * values[i];
+  censoring.add_term(worker, reach, influences.data(), influences.data());
+  const std::size_t row = generator() % n;
+  double slope = 0;
+  for (const double step : {-1e-5, 1e-5}) {
+    Numbers moved = weights;
+    moved[row] *= 1 + step;
+    const Numbers changed = inverse_by_definition(time, event, moved, horizon[0]);
+    for (std::size_t i = 0; i < n; ++i) slope += (changed[i] - inverse[i]) * values[i] / (2 * step);
+  }
+  expect(std::abs(slope - influences[row]) < 1e-5, "term for censoring", n, kind);
+}
+
+}  // namespace rankroc::tests

@@ -1,0 +1,314 @@
+"""A censored outcome: its times, events and horizons, checked and sorted once."""
+
+import datetime
+import math
+from fractions import Fraction
+from numbers import Real
+from typing import Any, NoReturn, Self
+
+import numpy as np
+
+from rankroc import _core
+from rankroc._inputs.adapters import read_values
+from rankroc._inputs.arrays import Values, as_builtin, if_any, is_missing
+from rankroc._inputs.axes import only_column
+from rankroc._inputs.frames import common_index
+from rankroc._inputs.options import within_limit
+from rankroc._inputs.scores import as_scores
+from rankroc._stored import Stored
+from rankroc._types import Array, Data
+
+DURATIONS = (datetime.timedelta, np.timedelta64)
+EVENT_CODES = "0 for censored, 1 for the event, and 2 or more for a competing event"
+
+
+class Survival(Stored):
+    """A censored outcome, which stands where labels do.
+
+    At a horizon, the cases are those who have had the event by then, and the controls all others
+    whose fate is known. Each is weighted by the inverse of its chance of being still uncensored,
+    which stands in for those censored earlier (Uno and others, JASA 2007; 102: 527-537). That
+    assumes that censoring is independent of the outcome and of the scores.
+
+    Parameters
+    ----------
+    time
+        When each subject had an event or was last seen: numbers or durations, none negative.
+        Times are compared exactly. In a tie, events come before censoring.
+    event
+        0 or False for censored, 1 or True for the event, and 2 or more for a competing event.
+    horizon
+        The time by which the event counts, inclusive: a duration if the times are. Several make a
+        batch, whose first axis they are.
+
+    Examples
+    --------
+    >>> from rankroc import Survival
+    >>> Survival([2, 3, 5, 6, 8, 9], [1, 0, 1, 2, 0, 0], horizon=5)
+    Survival(6 subjects: 2 events, 1 competing, 3 censored; horizon 5)
+    """
+
+    __array_ufunc__ = None  # So that `array == outcome` is False, and no error.
+
+    _time: Array
+    _event: Array
+    _row_index: Any  # Of pandas, if the times or the events had one.
+    _timeline: _core.Timeline
+    _horizon: Any
+    # For each horizon, how many distinct times lie at or before it.
+    _reaches: tuple[int, ...]
+
+    def __init__(self, time: Data, event: Data, *, horizon: Any = None) -> None:
+        index = None
+        if not _core.plain_rows(event, time):
+            given = {"time": time, "event": event}
+            time, event = _read_times(time), _read_events(event)
+            if len(time) != len(event):
+                raise ValueError(
+                    f"time has {len(time)} subjects but event has {len(event)}; "
+                    "pass one value per subject"
+                )
+            index = common_index(given)
+        self._prepare(np.array(time), np.array(event), index, horizon)
+
+    def _prepare(self, time: Array, event: Array, index: Any, horizon: Any) -> None:
+        """Take over arrays that nobody else holds."""
+        time.setflags(write=False)
+        event.setflags(write=False)
+        ticks = _ticks(time)
+        try:
+            timeline = _core.timeline((1, None), ticks, event)
+        except _core.BadInputError as error:
+            if error.args[0] == _core.Cause.MISSING:
+                raise _missing("time", np.isnan(time)) from None
+            raise _event_error(event) from None
+        order = timeline.order
+        if ticks[order[0]] < 0 or ticks[order[-1]] == math.inf:
+            bad = time[order[0 if ticks[order[0]] < 0 else -1]]
+            raise ValueError(f"time holds {bad}; pass finite times that are not negative")
+        vars(self).update(_time=time, _event=event, _row_index=index, _timeline=timeline)
+        self._set_horizon(horizon)
+
+    def _set_horizon(self, horizon: Any) -> None:
+        reaches: tuple[int, ...] = ()
+        if horizon is not None:
+            horizon = _read_horizon(horizon)
+            each = horizon if type(horizon) is tuple else (horizon,)
+            ticks = _ticks(self._time)
+            limits = np.array([_in_ticks(one, self._time.dtype) for one in each], ticks.dtype)
+            reaches = self._timeline.reaches(ticks, limits)
+        vars(self).update(_horizon=horizon, _reaches=reaches)
+
+    @property
+    def time(self) -> Array:
+        """Each subject's time, read-only."""
+        return self._time.view()
+
+    @property
+    def event(self) -> Array:
+        """Each subject's event code, read-only."""
+        return self._event.view()
+
+    @property
+    def horizon(self) -> Any:
+        """The horizon, a tuple of several, or None."""
+        return self._horizon
+
+    def at(self, horizon: Any) -> Self:
+        """Return the same outcome with another horizon, several or None, without sorting again."""
+        other = object.__new__(type(self))
+        vars(other).update(vars(self))
+        other._set_horizon(horizon)
+        return other
+
+    def _with_rows(self, rows: Array) -> Self:
+        """Keep the rows at some positions."""
+        part = object.__new__(type(self))
+        part._prepare(self._time[rows], self._event[rows], None, self._horizon)
+        return part
+
+    def __len__(self) -> int:
+        return len(self._time)
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Survival):
+            return NotImplemented
+        return self._has_rows_of(other) and bool(self._horizon == other._horizon)
+
+    def __hash__(self) -> int:
+        return hash((len(self), self._reaches))
+
+    def _has_rows_of(self, other: "Survival") -> bool:
+        """Whether the times and the events are the same, row by row."""
+        return self._timeline is other._timeline or (
+            np.array_equal(self._timeline.status_of_row, other._timeline.status_of_row)
+            and np.array_equal(self._time, other._time)
+        )
+
+    def __repr__(self) -> str:
+        censored, events, competing = np.bincount(self._timeline.status_of_row, minlength=3)
+        words = f"{len(self):,} subject{'s' * (len(self) > 1)}: "
+        words += f"{events:,} event{'s' * int(events != 1)}"
+        words += f", {competing:,} competing" * int(competing > 0) + f", {censored:,} censored"
+        if type(self._horizon) is tuple:
+            words += f"; horizons {', '.join(map(time_in_words, self._horizon))}"
+        elif self._horizon is not None:
+            words += f"; horizon {time_in_words(self._horizon)}"
+        return f"Survival({words})"
+
+    def __setattr__(self, name: str, value: object) -> NoReturn:
+        raise AttributeError("a Survival cannot be changed; for another horizon call its at()")
+
+    def __delattr__(self, name: str) -> NoReturn:
+        raise AttributeError("a Survival cannot be changed")
+
+    def __array__(self, dtype: object = None, copy: object = None) -> NoReturn:
+        raise TypeError(
+            "a Survival is not taken here, since this cannot allow for censoring; "
+            "pass it as y_true to a function that can, such as rankroc.auc or rankroc.roc"
+        )
+
+    def _state(self) -> dict[str, Any]:
+        return {
+            "time": self._time,
+            "event": self._event,
+            "index": self._row_index,
+            "horizon": self._horizon,
+        }
+
+    @classmethod
+    def _from_state(cls, state: dict[str, Any]) -> Self:
+        outcome = object.__new__(cls)
+        time, event = np.array(state["time"]), np.array(state["event"])
+        outcome._prepare(time, event, state["index"], state["horizon"])
+        return outcome
+
+
+def time_in_words(time: Any) -> str:
+    """Write a time or a duration briefly."""
+    if isinstance(time, datetime.timedelta):
+        return str(time).removesuffix(", 0:00:00").removesuffix(" 00:00:00")
+    return f"{time:.10g}" if isinstance(time, float) else str(time)
+
+
+def _ticks(time: Array) -> Array:
+    return time.view(np.int64) if time.dtype.kind == "m" else time
+
+
+def _vector(value: Data, name: str) -> Values:
+    values = read_values(value, name)
+    if values.data.shape[1:] == (1,):
+        values = only_column(values)
+    if values.data.ndim > 1:
+        raise ValueError(f"{name} has shape {values.data.shape}; pass one value per subject")
+    if not len(values.data):
+        raise ValueError(f"{name} is empty; pass one value per subject")
+    within_limit(len(values.data), name)
+    if values.mask is not None and values.mask.any():
+        raise _missing(name, values.mask)
+    return values
+
+
+def _numbers(values: Values, name: str, wanted: str) -> Array:
+    if values.levels is not None or values.data.dtype.kind in "USMm":
+        kind = "text or categories" if values.levels is not None else f"dtype {values.data.dtype}"
+        raise TypeError(f"{name} has {kind}; pass {wanted}")
+    try:
+        data, mask, levels, *_ = as_scores(values, name)
+    except TypeError:
+        raise TypeError(f"{name} holds values that are no real numbers; pass {wanted}") from None
+    if mask is not None:
+        raise _missing(name, mask)
+    return data if levels is None else np.asarray(levels, np.float64)[data]
+
+
+def _read_times(time: Data) -> Array:
+    values = _vector(time, "time")
+    data = values.data
+    if data.dtype == object and any(isinstance(one, DURATIONS) for one in data):
+        if (absent := if_any(np.fromiter(map(is_missing, data), bool))) is not None:
+            raise _missing("time", absent)
+        if all(isinstance(one, DURATIONS) for one in data):
+            data = np.array(list(map(_as_duration, data)))
+    if data.dtype.kind == "m":
+        if (absent := if_any(np.isnat(data))) is not None:
+            raise _missing("time", absent)
+        return data.astype(data.dtype.newbyteorder("="), copy=False)
+    return _numbers(values, "time", "numbers or durations, such as the end less the start")
+
+
+def _read_events(event: Data) -> Array:
+    return _numbers(_vector(event, "event"), "event", EVENT_CODES)
+
+
+def _missing(name: str, absent: Array) -> ValueError:
+    count = np.count_nonzero(absent)
+    return ValueError(
+        f"{name} has {count:,} missing value{'s' * int(count > 1)}, the first in row "
+        f"{absent.argmax()}; leave those subjects out"
+    )
+
+
+def _event_error(event: Array) -> ValueError:
+    if (absent := if_any(event != event)) is not None:
+        return _missing("event", absent)
+    bad = event[(event < 0) | np.isinf(event) | (event != np.floor(event))]
+    return ValueError(
+        f"event holds {bad[0]}; pass {EVENT_CODES}. Times come first, and events second"
+    )
+
+
+def _as_duration(value: Any) -> np.timedelta64:
+    """Convert a duration of Python, numpy or pandas, whose nanoseconds numpy would drop."""
+    return np.timedelta64(value.to_timedelta64() if hasattr(value, "to_timedelta64") else value)
+
+
+def _read_horizon(horizon: Any) -> Any:
+    """Return one horizon, or a tuple of them."""
+    if isinstance(horizon, np.ndarray) and not horizon.ndim:
+        horizon = horizon[()]
+    if isinstance(horizon, str | bytes | dict) or not hasattr(horizon, "__len__"):
+        return _one_horizon(horizon)
+    if not len(horizon):
+        raise ValueError("horizon is empty; pass a time, several, or None")
+    return tuple(map(_one_horizon, horizon))
+
+
+def _one_horizon(value: Any) -> Any:
+    if type(value) is float or type(value) is int:
+        positive = 0 < value < math.inf
+    elif isinstance(value, DURATIONS):
+        positive = bool(_as_duration(value).astype(np.int64) > 0)
+    elif isinstance(value, Real) and not isinstance(value, bool):
+        value = as_builtin(value)
+        positive = 0 < value < math.inf
+    else:
+        raise TypeError(f"horizon holds {value!r}; pass a time, or a list of times")
+    if not positive:
+        raise ValueError(f"horizon holds {value!r}; pass a finite time above 0")
+    return value
+
+
+def _in_ticks(horizon: Any, dtype: np.dtype[Any]) -> Any:
+    """Return the horizon in the times' type. Floats round it, as they do thresholds."""
+    if isinstance(horizon, DURATIONS) != (dtype.kind == "m"):
+        held = "durations" if dtype.kind == "m" else "plain numbers"
+        raise TypeError(f"horizon holds {horizon!r}, but time holds {held}; pass {held} for both")
+    if dtype.kind == "f":
+        return min(horizon, float(np.finfo(dtype).max))
+    if dtype.kind == "m":
+        duration = _as_duration(horizon)
+        horizon = int(duration.astype(np.int64)) * _seconds(duration.dtype) / _seconds(dtype)
+    most = 1 if dtype.kind == "b" else (1 << 8 * dtype.itemsize - (dtype.kind != "u")) - 1
+    return min(math.floor(horizon), most)
+
+
+def _seconds(dtype: np.dtype[Any]) -> Fraction:
+    """Return the length of a duration's tick."""
+    unit, count = np.datetime_data(dtype)
+    if unit in ("Y", "M", "generic"):
+        raise TypeError(
+            f"a duration of type {dtype} has no fixed length; pass days, or plain numbers"
+        )
+    tick, second = np.timedelta64(1, unit), np.timedelta64(1, "s")  # type: ignore[call-overload]
+    return count * (Fraction(int(tick // second)) or Fraction(1, int(second // tick)))
