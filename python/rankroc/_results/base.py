@@ -9,6 +9,7 @@ import numpy as np
 from rankroc._inputs.adapters import is_lazy
 from rankroc._inputs.samples import Sample
 from rankroc._results.layout import Part, Printable
+from rankroc._results.plain_values import Record, is_scalar, record_of
 from rankroc._stored import Stored
 from rankroc._types import Value
 
@@ -27,6 +28,27 @@ class Result(Stored, Printable):
 
     def _fields(self) -> dict[str, Any]:
         return {f.name: getattr(self, f.name) for f in fields(self) if not f.name.startswith("_")}
+
+    def to_record(self) -> Record:
+        """Return a single result as a flat dictionary of Python's bool, int, float and str.
+
+        `json.dumps`, a logger and a group-by take it. Arrays, tables and fields that are None are
+        left out. A batch or a table has no one record: call its `to_dict`.
+        """
+        if _lazy_members(self):
+            raise ValueError(f"this {type(self).__name__} is lazy; call compute() first")
+        if not self._is_single():
+            raise ValueError(
+                f"this {type(self).__name__} has many rows, so it is not one record; "
+                "call to_dict() for its columns"
+            )
+        return record_of(self._record_fields())
+
+    def _is_single(self) -> bool:
+        return True
+
+    def _record_fields(self) -> dict[str, Any]:
+        return with_inner_figures(self._fields())
 
     def _compared(self) -> dict[str, Any]:
         return self._fields()
@@ -83,6 +105,13 @@ class VectorResult(Result):
         columns: dict[str, Any] = {"name": list(first.keys())} if hasattr(first, "keys") else {}
         return columns | {key: flat(getattr(self, key)) for key in self._vector_fields()}
 
+    def _is_single(self) -> bool:
+        return is_scalar(getattr(self, self.shown[0]))
+
+    def _record_fields(self) -> dict[str, Any]:
+        row = {key: column[0] for key, column in self.to_dict().items()}
+        return row | {key: x for key, x in self._fields().items() if not isinstance(x, Result)}
+
     def _vector_fields(self) -> list[str]:
         return [
             key for key in self.per_vector if key == "threshold" or getattr(self, key) is not None
@@ -93,6 +122,19 @@ class VectorResult(Result):
 
     def _title(self) -> str:
         raise NotImplementedError
+
+
+def with_inner_figures(members: dict[str, Any]) -> dict[str, Any]:
+    """Put the main figures of each result among the members in its place, as `slope_low`."""
+    flattened: dict[str, Any] = {}
+    for key, member in members.items():
+        if not isinstance(member, Result):
+            flattened[key] = member
+            continue
+        figures = member._fields()
+        for name in (*getattr(member, "shown", ()), "statistic", "df", "pvalue"):
+            flattened[key if name == "estimate" else f"{key}_{name}"] = figures.get(name)
+    return flattened
 
 
 def members_of(value: Any) -> dict[str, Any]:

@@ -154,6 +154,13 @@ class Contrast(VectorResult):
     per_vector: ClassVar = shown
     alternative: ClassVar = "two-sided"
 
+    def _is_single(self) -> bool:
+        """Several sums still have one test."""
+        return True
+
+    def _record_fields(self) -> dict[str, Any]:
+        return self._fields()
+
     def _outcome(self) -> str:
         if self.reference == "Bonferroni":
             return f"Bonferroni's {text.pvalue(self.pvalue)}"

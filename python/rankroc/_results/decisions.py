@@ -87,6 +87,9 @@ class DecisionCurve(Result):
         """
         return self._columns(np.arange(len(self.thresholds)))
 
+    def _is_single(self) -> bool:
+        return False
+
     def _columns(self, places: Array) -> dict[str, Any]:
         count, columns = np.size(self.harm), {}
         if self.names is not None:

@@ -6,6 +6,7 @@ from typing import Any
 
 from rankroc._inputs.thresholds import shortest_text
 from rankroc._results import text
+from rankroc._results.base import with_inner_figures
 from rankroc._results.estimates import Estimate
 from rankroc._results.layout import Part
 from rankroc._results.table import Table
@@ -48,6 +49,12 @@ class DiagnosticTable(Table):
         if not name.startswith("_") and name in self._estimates:
             return self._estimates[name]
         return super().__getattr__(name)
+
+    def _is_single(self) -> bool:
+        return True
+
+    def _record_fields(self) -> dict[str, Any]:
+        return with_inner_figures(self._fields() | self._estimates)
 
     def _compared(self) -> dict[str, Any]:
         return self._fields() | self._estimates

@@ -1,10 +1,11 @@
 """Operating points and bands."""
 
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
+from rankroc._inputs.options import integer
 from rankroc._inputs.thresholds import shortest_text
 from rankroc._results import text
 from rankroc._results.base import Result, VectorResult
@@ -75,6 +76,16 @@ class OperatingPoints(VectorResult):
     def fbeta(self, beta: float) -> Value:
         """Return the F score for which sensitivity matters `beta` times as much as PPV."""
         return self._measure(f_score(beta))
+
+    def point(self, index: int = 0) -> Self:
+        """Return one of the points, with scalar fields. Of `Roc.best`'s, 0 is the strictest."""
+        count = np.size(self.sensitivity)
+        if not -count <= integer(index, "index") < count:
+            raise IndexError(f"index is {index}, but there are {count} points; count from 0")
+        stored = (key for key in self.per_vector if key not in DERIVED)
+        fields = {key: np.asarray(getattr(self, key)).item(index) for key in stored}
+        borders = None if self._borders is None else self._borders.reshape(-1, 2)[index]
+        return self._of(vars(self) | fields | {"_borders": borders})
 
     def _measure(self, ratio: Ratio) -> Value:
         shares = shares_from(self.sensitivity, self.specificity)
@@ -218,3 +229,6 @@ class Components(Result):
 
     positives: Array
     negatives: Array
+
+    def _is_single(self) -> bool:
+        return False

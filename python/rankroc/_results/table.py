@@ -19,6 +19,9 @@ class Table(Result):
 
     _compared = to_dict
 
+    def _is_single(self) -> bool:
+        return False
+
     def __getitem__(self, name: str) -> Any:
         return self._columns[name]
 

@@ -249,8 +249,8 @@ def _one_against_one(
     sizes = np.bincount(codes)
     balanced = _auc(WHOLE_AUC, positive, scores, None if np.ptp(sizes) == 0 else 1 / sizes[codes])
     if not weighted:
-        return np.mean(balanced)
+        return float(np.mean(balanced))
     # A pair weighs the sum of its sizes. The other class's gives the plain AUC against the rest.
     plain = _auc(WHOLE_AUC, positive, scores, None)
     shares = np.concatenate([sizes * (len(sizes) - 1), len(codes) - sizes])
-    return np.average(np.concatenate([balanced, plain]), weights=shares)
+    return float(np.average(np.concatenate([balanced, plain]), weights=shares))

@@ -73,6 +73,12 @@ class LogisticFit(Result):
         flags = {key: np.ravel(vars(self)[key]) for key in ("converged", "separated", "collinear")}
         return {"intercept": intercepts} | {f"x{k}": x for k, x in enumerate(slopes)} | flags
 
+    def _is_single(self) -> bool:
+        return self.coefficients.ndim == 1
+
+    def _record_fields(self) -> dict[str, Any]:
+        return {key: column[0] for key, column in self.to_dict().items()}
+
     def _parts(self) -> list[Part]:
         fitted, studies = np.count_nonzero(self.converged), np.size(self.converged)
         return [f"Logistic regression: {fitted:,} of {studies:,} converged", self.to_dict()]
@@ -121,5 +127,6 @@ def fit_logistic(
         counts = {cause: np.count_nonzero(statuses == key) for key, cause in FAILURES.items()}
         causes = ", ".join(f"{count:,} with {cause}" for cause, count in counts.items() if count)
         warn(f"{sum(counts.values()):,} of {statuses.size:,} fits give NaN: {causes}")
-    separated, collinear = statuses == FitStatus.SEPARATED, statuses == FitStatus.COLLINEAR
+    flags = converged, statuses == FitStatus.SEPARATED, statuses == FitStatus.COLLINEAR
+    converged, separated, collinear = flags if statuses.ndim else map(bool, flags)
     return LogisticFit(coefficients, converged, separated, collinear, predictor_names(X))

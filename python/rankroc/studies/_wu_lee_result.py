@@ -71,6 +71,9 @@ class WuLeeStudy(Result):
         }
         return keys | {key: getattr(self, field).ravel() for key, field in QUANTITIES.items()}
 
+    def _is_single(self) -> bool:
+        return False
+
     def _parts(self) -> list[Part]:
         def table(values: Array, errors: Array, template: str, first: int) -> dict[str, Any]:
             cells = np.vectorize(template.format)(values, errors)[first:].T.tolist()
