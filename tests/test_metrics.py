@@ -17,11 +17,11 @@ from scipy.special import softmax
 
 from rankroc import metrics
 
-RANKING = [name for name in metrics.__all__ if name != "auc"]
+RANKING = [name for name in metrics.__all__ if name not in ("auc", "metric_at_thresholds")]
+SKLEARN_1_9 = sklearn.__version__.startswith("1.9.")
 Y, X = [0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8]
 
-if not sklearn.__version__.startswith("1.9."):
-    pytest.skip("rankroc.metrics mirrors scikit-learn 1.9", allow_module_level=True)
+pytest.importorskip("sklearn", minversion="1.9", reason="rankroc.metrics follows scikit-learn 1.10")
 
 
 def outcome(function, *arguments, **options):
@@ -42,6 +42,8 @@ def assert_same(name, *arguments, **options):
         expected = TypeError if type(theirs).__module__.startswith("numpy") else type(theirs)
         assert type(ours) is expected, (ours, theirs)
         return
+    if SKLEARN_1_9 and options.get("multi_class") and np.ndim(theirs) == 0:
+        theirs = float(theirs)
     assert (type(ours), our_warnings) == (type(theirs), their_warnings), (ours, theirs)
     for found, expected in zip(
         *((v if isinstance(v, tuple) else (v,)) for v in (ours, theirs)), strict=True
