@@ -1,11 +1,9 @@
 """A simulation study: a grid of settings, run in blocks on threads or a cluster."""
 
-from collections import deque
-from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Generator, Mapping, Sequence
 from contextlib import closing
 from functools import partial
-from itertools import islice, takewhile
+from itertools import takewhile
 from threading import Event
 from typing import Any, NamedTuple
 
@@ -15,6 +13,7 @@ from rankroc._kernel.threads import thread_count
 from rankroc._types import Seed
 from rankroc.studies._analysis import Analysis, read_analyses
 from rankroc.studies._answers import require_same_parts
+from rankroc.studies._executors import as_executor, in_order, started_pool
 from rankroc.studies._setting import Setting, read_settings
 from rankroc.studies._simulation_result import Simulation, summarise
 from rankroc.studies._tally import Tally, TallyOptions
@@ -147,44 +146,17 @@ def _run(
         for start in range(0, n_studies, size * in_task)
     )
     if executor is not None:
-        yield from _in_order(_as_executor(executor), work, tasks, 4 * hands)
-    elif hands == 1:
+        yield from in_order(as_executor(executor), work, tasks, 4 * hands)
+    elif hands == 1 or (pool := started_pool(hands)) is None:
         yield from ((task, work(task)) for task in tasks)
     else:
-        pool, stop = ThreadPoolExecutor(hands, "rankroc"), Event()
+        stop = Event()
         try:
-            yield from _in_order(pool, partial(work, stop=stop), tasks, 4 * hands)
+            yield from in_order(pool, partial(work, stop=stop), tasks, 4 * hands)
             pool.shutdown()
         finally:  # After Ctrl-C or an error, each thread leaves when its block is done.
             stop.set()
             pool.shutdown(wait=False)
-
-
-def _as_executor(given: Any) -> Any:
-    if hasattr(given, "get_executor"):
-        return given.get_executor(pure=False)
-    if not hasattr(given, "submit"):
-        raise TypeError(f"executor is {given!r}; pass a Dask Client or an Executor")
-    return given
-
-
-def _in_order(
-    executor: Any, work: Callable[[Task], list[list[Tally]]], tasks: Iterator[Task], most: int
-) -> Iterator[tuple[Task, list[list[Tally]]]]:
-    """As `executor.map`, with at most `most` tasks handed out at a time."""
-    waiting: deque[tuple[Task, Future[list[list[Tally]]]]] = deque()
-    try:
-        while True:
-            waiting.extend(
-                (t, executor.submit(work, t)) for t in islice(tasks, most - len(waiting))
-            )
-            if not waiting:
-                return
-            task, future = waiting.popleft()
-            yield task, future.result()
-    finally:
-        for _, future in waiting:
-            future.cancel()
 
 
 def _tally(
