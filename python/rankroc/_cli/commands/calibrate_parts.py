@@ -93,8 +93,9 @@ def describe_calibration(data: Dataset, summary: Columns, options: Namespace) ->
         f"The binned curves have up to {options.bins} bins of about equal size, with Wilson's "
         f"{level}.",
         "The interval of observed over expected is Wilson's for the prevalence, modified near 0 "
-        "and 1 and given the ratio's relative error. Those of the AUC and the Brier score are "
-        "Wilson score intervals on a shrunken variance (a method of rankroc's own).",
+        "and 1 and given the ratio's relative error, and widened by any variance that a prevalence "
+        "cannot have. Those of the AUC and the Brier score are Wilson score intervals on a "
+        "shrunken variance (a method of rankroc's own).",
         "The scaled Brier score is 1 less the ratio of the Brier score to that of predicting the "
         "prevalence.",
     ]

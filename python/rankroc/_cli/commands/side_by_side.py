@@ -96,6 +96,9 @@ def _benefit_parts(points: Columns, where: str, options: Namespace) -> list[Part
     order = np.argsort(points["threshold"], kind="stable")
     rows = {key: np.asarray(values)[order] for key, values in points.items()}
     benefit = intervals(rows["net_benefit"], rows["low"], rows["high"])
+    avoided, low, high = (
+        100 * rows[key] for key in ("interventions_avoided", "avoided_low", "avoided_high")
+    )
     return [
         f"Net benefit, in true positives per subject{where}. That of treating no one is 0",
         {
@@ -103,7 +106,9 @@ def _benefit_parts(points: Columns, where: str, options: Namespace) -> list[Part
             "model": rows["name"].tolist(),
             f"Net benefit ({level_of(options)})": benefit,
             "treating all": estimates(rows["treat_all"], benefit.decimals),
-            "interventions avoided per 100": estimates(100 * rows["interventions_avoided"], 1),
+            f"Interventions avoided per 100 ({level_of(options)})": intervals(
+                avoided, low, high, 1
+            ),
         },
     ]
 
