@@ -1,4 +1,6 @@
 // Student's t against its closed forms, and each limit against the test that it inverts.
+// A simulation's tallies against theirs.
+#include "kernel/inference/performance.hpp"
 #include "kernel/inference/pivots.hpp"
 #include "kernel/inference/student.hpp"
 #include "kernel/infra/normal.hpp"
@@ -28,6 +30,42 @@ void check_student() {
   }
 }
 
+void check_interpolated_quantiles() {
+  std::vector<double> dfs{NAN, INFINITY};
+  for (double df = 0.5; df < 1e9; df *= 1.05) dfs.push_back(df);
+  std::vector<double> quantiles(dfs.size());
+  for (double tail : {1e-10, 0.025, 0.25}) {
+    const double z = -normal_quantile(tail);
+    student_quantiles(tail, z, dfs, quantiles.data());
+    expect(std::isnan(quantiles[0]), "a quantile for no degrees of freedom", 0, 0);
+    for (std::size_t k = 1; k < dfs.size(); ++k)
+      expect(near(quantiles[k] / student_quantile(tail, z, dfs[k]), 1), "interpolation", k, 0);
+  }
+}
+
+// Every third study has no estimate. The others have 0, 1, 2, ..., with limits 2 away.
+void check_performance() {
+  for (std::size_t n = 0; n < 40; ++n) {
+    std::vector<double> estimates(n), lows(n), highs(n);
+    std::size_t known = 0;
+    for (std::size_t i = 0; i < n; ++i) {
+      estimates[i] = i % 3 == 2 ? NAN : double(known++);
+      lows[i] = estimates[i] - 2, highs[i] = estimates[i] + 2;
+    }
+    const double* values = estimates.data();
+    const Performance result =
+        performance_of({n, values, nullptr, lows.data(), highs.data(), values}, 1, 0.05);
+    expect(result.estimates.n == known && result.failed == n - known, "failed studies", n, 0);
+    if (!known) continue;
+    const double k = double(known);
+    expect(near(result.estimates.mean, (k - 1) / 2), "the mean estimate", n, 0);
+    expect(near(result.estimates.squares, k * (k * k - 1) / 12), "the sum of squares", n, 0);
+    expect(near(result.widths.mean, 4), "the mean width", n, 0);
+    expect(result.covered == std::min<std::size_t>(known, 4), "coverage", n, 0);
+    expect(result.rejected == 1, "rejections", n, 0);
+  }
+}
+
 void check_pivots() {
   std::uniform_real_distribution<double> uniform(0.01, 0.99);
   const auto draw = [&] { return uniform(generator); };
@@ -52,6 +90,8 @@ void check_pivots() {
 
 }  // namespace
 
-void check_inference() { check_student(), check_pivots(); }
+void check_inference() {
+  check_student(), check_interpolated_quantiles(), check_performance(), check_pivots();
+}
 
 }  // namespace rankroc::tests
