@@ -1,6 +1,6 @@
 """Every kind of object that users store, and a plain description of what each holds and does.
 
-Run it with a release installed to write that release's archive:
+Run it to add the objects that the archive of the current format lacks. No entry is ever replaced:
 
     python tests/stored_objects.py tests/stored/format-2.zip
 """
@@ -199,8 +199,10 @@ def differences(actual, expected, relative, absolute=0, place=""):
 
 
 if __name__ == "__main__":
-    with zipfile.ZipFile(sys.argv[1], "w", zipfile.ZIP_DEFLATED) as archive:
+    with zipfile.ZipFile(sys.argv[1], "a", zipfile.ZIP_DEFLATED) as archive:
         for name, made in make_objects().items():
+            if f"{name}.pickle" in archive.namelist():
+                continue
             archive.writestr(f"{name}.pickle", pickle.dumps(made))
             content = {"class": type(made).__name__, "fields": made, "uses": uses(made)}
             archive.writestr(f"{name}.json", json.dumps(describe(content)))
