@@ -65,6 +65,12 @@ def _simulated(d):
     return r.studies.simulate(model, r.auc_interval, n_positives=half, n_studies=1, rng=0)
 
 
+def _accumulated(d):
+    stream = r.Accumulator(workers=d.options.get("workers"))
+    stream.update(d.y, d.a)
+    return stream
+
+
 ONE_PASS = {
     "auc": lambda d: r.auc(d.y, d.a, **d.options),
     "auc, weighted": lambda d: r.auc(d.y, d.a, sample_weight=d.weights, **d.options),
@@ -83,6 +89,8 @@ ONE_PASS = {
     "delong_test": lambda d: r.delong_test(d.y, d.a, d.b, **d.options),
     "auc_by_group": lambda d: r.auc_by_group(d.y, d.a, d.groups, **d.options),
     "multiclass_auc, 4 columns": lambda d: r.multiclass_auc(d.classes, d.table, **d.options),
+    "Accumulator, auc": lambda d: _accumulated(d).auc(),
+    "Accumulator, roc": lambda d: _accumulated(d).roc(),
     "roc": _curve,
     "roc, components": lambda d: _curve(d).components,
     "roc, best": lambda d: _curve(d).best(),

@@ -50,6 +50,12 @@ def curves():
     }
 
 
+def accumulated():
+    stream = r.Accumulator()
+    stream.update(Y, A.round())
+    return stream
+
+
 def make_objects():
     a, b = r.roc(Y, A), r.roc(Y, B)
     a.fpr, a.components  # noqa: B018  A curve keeps these once they are read.
@@ -99,6 +105,7 @@ def make_objects():
         "crossings": r.crossings(a, b, **DRAWS),
         **{f"smooth {name}": a.smooth(name) for name in ("binormal", "binormal-ml", "density")},
         "groups": r.auc_by_group(Y, A, np.where(ROWS % 2, "odd", "even")),
+        "accumulator": accumulated(),
         "readers": r.multireader(
             np.tile(Y, 6), ratings, reader=reading % 3, treatment=reading // 3, case=case
         ),
@@ -147,6 +154,8 @@ def uses(stored):
         return [stored.transform(TABLE[:3])]
     if isinstance(stored, RulePanelClassifier):
         return [stored.decision_function(TABLE), stored.describe()]
+    if isinstance(stored, r.Accumulator):
+        return [stored.auc(), stored.roc().thresholds]
     if not isinstance(stored, r.Roc):
         return []
     shown = [stored.fpr, stored.tpr, stored.components, stored.best().sensitivity]

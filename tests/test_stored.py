@@ -88,6 +88,7 @@ def test_the_first_format_opens_before_rankroc_is_imported(objects, name):
 def test_results_are_equal_by_content(objects):
     again = make_objects()
     results = {name: x for name, x in objects.items() if not hasattr(x, "get_params")}
+    del results["accumulator"]  # It changes, so it is equal only to itself.
     assert results.pop("estimate pandas") == results["estimate dict"]
     for name, result in results.items():
         for twin in (again[name], pickle.loads(pickle.dumps(result)), copy.deepcopy(result)):

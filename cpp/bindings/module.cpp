@@ -2,6 +2,7 @@
 #include "bindings/formulas.hpp"
 #include "bindings/smooth_calibration.hpp"
 #include "bindings/timeline.hpp"
+#include "bindings/streams.hpp"
 
 PYBIND11_MODULE(_core, module, pybind11::mod_gil_not_used()) {
   using namespace rankroc::bindings;
@@ -23,6 +24,7 @@ PYBIND11_MODULE(_core, module, pybind11::mod_gil_not_used()) {
   bind_points(module);
   bind_smoothing(module);
   bind_curves(module);
+  bind_streams(module);
   bind_risks(module);
   bind_smooth_calibration(module);
   bind_regression(module);

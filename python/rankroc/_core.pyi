@@ -1,6 +1,6 @@
 from collections.abc import Callable, Sequence
 from enum import IntEnum
-from typing import ClassVar, Never, TypeAlias, TypeVar, final, overload, type_check_only
+from typing import Any, ClassVar, Never, TypeAlias, TypeVar, final, overload, type_check_only
 
 import numpy as np
 from numpy.typing import NDArray
@@ -215,6 +215,10 @@ def curve_points(
     sample: _Sample, team: _Team, keep: Keep, /
 ) -> tuple[Sequence[Array | int], int]: ...
 def components(sample: _Sample, team: _Team, /) -> tuple[Floats, int]: ...
+def kept_rows(
+    sample: _Sample, team: _Team, dtype: np.dtype[Any], /
+) -> tuple[tuple[Any, ...], int]: ...
+def tally(sample: _Sample, team: _Team, /) -> tuple[tuple[Codes, Floats], int]: ...
 def smooth(sample: _Sample, team: _Team, statistic: Statistic, /) -> tuple[_Fields, int]: ...
 def bootstrap(
     sample: _Sample,

@@ -17,6 +17,7 @@ from rankroc._analyses.marker.values import auc, average_precision, partial_auc
 from rankroc._analyses.risk.calibration import calibration
 from rankroc._analyses.risk.decisions import decision_curve
 from rankroc._analyses.risk.spread import risk_spread
+from rankroc._analyses.streams.accumulator import Accumulator
 from rankroc._inputs.survival import Survival
 from rankroc._kernel.config import show_config
 from rankroc._plans.power import power, sample_size
@@ -50,6 +51,7 @@ from rankroc._warnings import DegenerateDataWarning
 
 __all__ = [
     "AUC",
+    "Accumulator",
     "AtThreshold",
     "AveragePrecision",
     "Band",

@@ -10,10 +10,15 @@ from rankroc._design.rows import rows_in_use
 from rankroc._inference.interval_methods import Interval
 from rankroc._inference.scales import method_used
 from rankroc._inputs.options import Confidence
-from rankroc._inputs.samples import WEIGHT_TYPES
+from rankroc._inputs.samples import WEIGHT_TYPES, Sample
 from rankroc._scalars import counts, sqrt
 
 WEIGHT_WORDS = {code: word for word, code in WEIGHT_TYPES.items()}
+
+
+def weight_word(sample: Sample) -> str | None:
+    """Return the caller's `weight_type`."""
+    return None if sample.counted else WEIGHT_WORDS.get(sample.weight_type)
 
 
 def size_fields(sizes: Sizes) -> dict[str, object]:
@@ -31,7 +36,7 @@ def design_fields(blocks: Sequence[Sequence[Cohort]]) -> dict[str, object]:
     n_clusters = n_strata = n_folds = 0
     for block in blocks:
         for cohort in block:
-            weights[WEIGHT_WORDS.get(cohort.sample.weight_type)] = None
+            weights[weight_word(cohort.sample)] = None
         units, clustered, folds = block[0].design
         n_folds += 0 if folds is None else folds.n_folds
         if units is not None and clustered:
@@ -53,10 +58,10 @@ def cohort_fields(cohort: Cohort, sizes: Sizes) -> dict[str, object]:
     if folds is not None:
         return design_fields([[cohort]])
     if units is None:
-        return {"weight_type": WEIGHT_WORDS.get(cohort.sample.weight_type)}
+        return {"weight_type": weight_word(cohort.sample)}
     in_use = not isinstance(sizes.n_units, np.ndarray) and sizes.n_units > 0
     return {
-        "weight_type": WEIGHT_WORDS.get(cohort.sample.weight_type),
+        "weight_type": weight_word(cohort.sample),
         "n_clusters": (int(sizes.n_units) if in_use else units.count) if clustered else None,
         "n_strata": None if units.strata is None else int(units.strata.max()) + 1,
     }

@@ -29,6 +29,7 @@ class Subjects(NamedTuple):
     ids: Array | None
     row_index: Any
     keys: DesignKeys  # Private copies, as arrays.
+    tallied: bool = False  # The rows are a tally's entries, which say nothing about subjects.
 
 
 @_core.record
@@ -44,6 +45,12 @@ def decide_pairing(a: Subjects, b: Subjects, paired: bool | None) -> Pairing:
     """Apply the first rule that fits: `paired`, ids, pandas indexes, then the labels."""
     if paired is False:
         return Pairing("unpaired, as requested")
+    if a.tallied or b.tallied:
+        raise ValueError(
+            "a curve from an Accumulator or a Dask array keeps no rows, so it cannot be paired; "
+            "pass paired=False if the curves are of different subjects, and for the same subjects "
+            "pass their labels and both scores to auc_difference"
+        )
     if (a.ids is None) != (b.ids is None):
         raise ValueError("only one of the curves has ids; pass ids= to both or to neither")
     if a.ids is not None and b.ids is not None:

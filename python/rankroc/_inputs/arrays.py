@@ -129,14 +129,20 @@ def may_be_rounded(floats: Array, originals: Any) -> bool:
 @keeps_subnormals
 def stack(rows: Sequence[Values]) -> Values:
     """Join vectors along a new first axis, as objects where no numeric type holds them all."""
-    same = len({row.data.dtype for row in rows}) == 1
-    small = same or all(_fits_float(row.data) for row in rows)
-    data = np.stack([row.data for row in rows], dtype=None if small else object)
+    arrays = [row.data for row in rows]
+    data = np.stack(arrays, dtype=common_type(arrays))
     epsilon = rows[0].epsilon if len({row.epsilon for row in rows}) == 1 else None
     if all(row.mask is None for row in rows):
         return Values(data, epsilon=epsilon)
     present = np.zeros(data.shape[1:], bool)
     return Values(data, np.stack([present if row.mask is None else row.mask for row in rows]))
+
+
+def common_type(arrays: Sequence[Array]) -> type[object] | None:
+    """Return `object` if numpy's own choice of a type for all the arrays could round."""
+    same = len({array.dtype for array in arrays}) == 1
+    whole = not same and all(array.dtype.kind in "bi" for array in arrays)
+    return None if same or whole or all(map(_fits_float, arrays)) else object
 
 
 def _fits_float(data: Array) -> bool:

@@ -11,10 +11,15 @@ from rankroc._types import Array
 MOST_LISTED = 6
 
 
-def as_labels(values: Values, pos_label: Any, name: str) -> tuple[Values, Array | None]:
-    """Return numeric labels and, unless it is 1, the positive one as an array of their type."""
+def check_pos_label(pos_label: Any) -> None:
+    """Refuse anything but None or one label."""
     if pos_label is not None and (np.ndim(pos_label) != 0 or is_missing(pos_label)):
         raise ValueError(f"pos_label is {pos_label!r}; pass the one label of the positive class")
+
+
+def as_labels(values: Values, pos_label: Any, name: str) -> tuple[Values, Array | None]:
+    """Return numeric labels and, unless it is 1, the positive one as an array of their type."""
+    check_pos_label(pos_label)
     dtype = values.data.dtype
     if values.levels is None and (dtype.kind not in "biuf" or dtype.itemsize > 8):
         values = _two_strings(values) or factorize(values, name)

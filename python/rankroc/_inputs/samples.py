@@ -49,6 +49,7 @@ class Sample(NamedTuple):
     groups: tuple[int, ...] | None = None
     weight_type: _core.WeightType = UNTYPED
     source: Source | None = None
+    counted: bool = False  # The caller gave no weights: the frequencies are a tally's counts.
 
     def described(self) -> Source:
         """Return the source, which plain arrays do not need until a message is worded."""

@@ -22,6 +22,7 @@ from rankroc._kernel.fields import (
     GroupFields,
     Influences,
     JointReplicates,
+    KeptRows,
     PairedFields,
     PermutationFields,
     PointsAt,
@@ -62,6 +63,7 @@ __all__ = [
     "GroupFields",
     "Influences",
     "JointReplicates",
+    "KeptRows",
     "PairedFields",
     "PermutationFields",
     "PointsAt",
@@ -88,6 +90,7 @@ __all__ = [
     "each_replicate",
     "influences",
     "joint_bootstrap",
+    "kept_rows",
     "measure",
     "measure_by_key",
     "measure_or_nan",
@@ -99,6 +102,7 @@ __all__ = [
     "screen",
     "sectors",
     "smooth",
+    "tally",
     "tie_table",
     "unit_codes",
     "unit_squares",
@@ -204,6 +208,17 @@ def curve_points(sample: Sample, keep: _core.Keep, execution: Execution) -> Curv
     and NEAR_POSITIVES those with a positive in either step.
     """
     return CurvePoints._make(run(_core.curve_points, sample, execution, keep, lenient=True))
+
+
+def kept_rows(sample: Sample, execution: Execution) -> KeptRows:
+    """Check one vector, which may lack a class, and copy the rows that count."""
+    dtype = sample.scores[0].dtype  # type: ignore[union-attr]
+    return KeptRows(*run(_core.kept_rows, sample, execution, dtype))
+
+
+def tally(sample: Sample, execution: Execution) -> tuple[Codes, Floats]:
+    """Return a row and the total weight of each distinct score and class, in the curve's order."""
+    return run(_core.tally, sample, execution, lenient=True)
 
 
 def points_at(points: Array, along_positives: bool, rates: list[float]) -> PointsAt:

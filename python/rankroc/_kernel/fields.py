@@ -152,6 +152,20 @@ class CurvePoints(NamedTuple):
     n_omitted: int
 
 
+@_core.record
+class KeptRows(NamedTuple):
+    """Copies of the rows that count, and the first row with each label, or -1."""
+
+    positive: Array
+    scores: Array
+    weights: Floats | None
+    n_positives: int
+    n_omitted: int
+    total_weight: float
+    negative_row: int
+    positive_row: int
+
+
 class PointsAt(NamedTuple):
     """Where a curve has each of some rates."""
 

@@ -107,6 +107,11 @@ class Roc(Result):
     @cached
     def components(self) -> Components:
         """DeLong's structural components of the rows used."""
+        if self._marker.subjects.tallied:
+            raise ValueError(
+                "components belong to rows, which a curve from an Accumulator or a Dask array "
+                "does not keep; pass the rows themselves to roc"
+            )
         values = calls.components(self._marker.cohort.sample, BY_DEFAULT)
         if np.isnan(self.auc):
             values.fill(np.nan)
@@ -330,7 +335,8 @@ class Roc(Result):
         sizes = text.sizes(self.n_positives, self.n_negatives, self.n_omitted)
         cohort = self._marker.cohort
         fields: dict[str, Any] = design_fields([[cohort]])
-        weighted = "weighted" * (cohort.sample.weights is not None and not fields["weight_type"])
+        given = cohort.sample.weights is not None and not cohort.sample.counted
+        weighted = "weighted" * (given and not fields["weight_type"])
         notes = text.brackets(
             text.direction(self.direction), sizes, text.design(**fields), weighted
         )

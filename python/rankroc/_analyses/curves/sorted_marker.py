@@ -123,6 +123,8 @@ def sort_marker(
     sample = _of_tie_groups(
         subjects, len(distinct.data), table.n_omitted, weights, given.weight_type, given.nan_policy
     )
+    if given.counted:
+        sample = sample._replace(counted=True)
     thresholds.flags.writeable = False
     direction = "higher" if given.higher[0] else "lower"
     if given.weight_type == FREQUENCY:
@@ -173,6 +175,7 @@ def marker_state(marker: SortedMarker) -> dict[str, Any]:
         | {"keys": keys._asdict() | {"folds": keys.folds and tuple(keys.folds)}},
         "weights": sample.weights,
         "weight_type": WEIGHT_WORDS.get(sample.weight_type),
+        "counted": sample.counted,
         "nan_policy": next(
             word for word, code in NAN_POLICIES.items() if code == sample.nan_policy
         ),
@@ -187,7 +190,7 @@ def marker_from(state: dict[str, Any]) -> SortedMarker:
     policies = WEIGHT_TYPES.get(state["weight_type"], UNTYPED), NAN_POLICIES[state["nan_policy"]]
     sample = _of_tie_groups(
         subjects, len(distinct.data), state["n_omitted"], state["weights"], *policies
-    )
+    )._replace(counted=state.get("counted", False))
     cohort = Cohort(sample, read_design(keys, sample))
     state["thresholds"].flags.writeable = False
     made = {"distinct": distinct, "subjects": subjects, "cohort": cohort}

@@ -1,0 +1,1 @@
+"""Data that arrive in parts: mini-batches, row groups and Dask chunks."""
