@@ -46,9 +46,16 @@ BatchArgument read_argument(py::handle object, const Input& input) {
   BatchArgument argument;
   if (object.is_none()) return argument;
   if (py::isinstance<py::tuple>(object)) {
-    if (py::len(object) != input.batch.vectors) throw py::value_error("shapes do not broadcast");
+    // The columns lie along the batch's last axis.
+    const std::size_t count = py::len(object);
+    if (count != (input.shape.empty() ? 1 : std::size_t(input.shape.back()))) {
+      throw py::value_error("shapes do not broadcast");
+    }
     for (py::handle column : object) {
       argument.table.push_back(checked_column(as_array(column), input.batch.rows));
+    }
+    for (std::size_t k = count; k < input.batch.vectors; ++k) {
+      argument.table.push_back(argument.table[k - count]);
     }
     return argument;
   }

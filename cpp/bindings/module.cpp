@@ -1,8 +1,9 @@
 #include "bindings/bindings.hpp"
 #include "bindings/formulas.hpp"
+#include "bindings/horizons.hpp"
 #include "bindings/smooth_calibration.hpp"
-#include "bindings/timeline.hpp"
 #include "bindings/streams.hpp"
+#include "bindings/timeline.hpp"
 
 PYBIND11_MODULE(_core, module, pybind11::mod_gil_not_used()) {
   using namespace rankroc::bindings;
@@ -30,4 +31,5 @@ PYBIND11_MODULE(_core, module, pybind11::mod_gil_not_used()) {
   bind_regression(module);
   bind_features(module);
   bind_timeline(module);
+  bind_horizons(module);
 }

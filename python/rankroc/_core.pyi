@@ -313,6 +313,17 @@ class Timeline:
     def reaches(self, times: Array, horizons: Array, /) -> tuple[int, ...]: ...
 
 def timeline(team: _Team, times: Array, events: Array, /) -> Timeline: ...
+def at_horizons(
+    team: _Team,
+    timeline: Timeline,
+    reaches: Sequence[int],
+    counted: Floats | None,
+    frequencies: bool,
+    /,
+) -> tuple[Array, Floats, Floats]: ...
+def add_censoring_term(
+    team: _Team, timeline: Timeline, reach: int, counted: Floats | None, influences: Floats, /
+) -> None: ...
 
 # The formulas of cpp/kernel/inference. A struct is passed, and returned, as its fields in order.
 def student_tails(t: Numbers, df: Numbers, /) -> Numbers: ...

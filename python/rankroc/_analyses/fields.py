@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from rankroc._design.cohorts import Cohort
+from rankroc._design.design import INDEPENDENT
 from rankroc._design.moments import Sizes
-from rankroc._design.rows import rows_in_use
+from rankroc._design.rows import rows_observed
 from rankroc._inference.interval_methods import Interval
 from rankroc._inference.scales import method_used
 from rankroc._inputs.options import Confidence
@@ -18,7 +19,7 @@ WEIGHT_WORDS = {code: word for word, code in WEIGHT_TYPES.items()}
 
 def weight_word(sample: Sample) -> str | None:
     """Return the caller's `weight_type`."""
-    return None if sample.counted else WEIGHT_WORDS.get(sample.weight_type)
+    return None if sample.counted else WEIGHT_WORDS.get((sample.censoring or sample).weight_type)
 
 
 def size_fields(sizes: Sizes) -> dict[str, object]:
@@ -28,6 +29,14 @@ def size_fields(sizes: Sizes) -> dict[str, object]:
         "n_negatives": counts(sizes.n_negatives),
         "n_omitted": counts(sizes.n_omitted),
     }
+
+
+def horizon_fields(sample: Sample) -> dict[str, object]:
+    """Return `horizon` and `n_censored`, if the outcome is censored."""
+    if sample.censoring is None:
+        return {}
+    n_censored = counts(sample.censoring.sizes(sample.shape).n_censored)
+    return {"horizon": sample.censoring.horizon, "n_censored": n_censored}
 
 
 def design_fields(blocks: Sequence[Sequence[Cohort]]) -> dict[str, object]:
@@ -53,7 +62,16 @@ def design_fields(blocks: Sequence[Sequence[Cohort]]) -> dict[str, object]:
 
 
 def cohort_fields(cohort: Cohort, sizes: Sizes) -> dict[str, object]:
-    """As `design_fields` for one cohort. One vector's sizes spare counting its clusters."""
+    """As `design_fields` for one cohort, with any `horizon_fields`."""
+    if cohort.sample.censoring is not None:
+        return _cohort_fields(cohort, sizes) | horizon_fields(cohort.sample)
+    if cohort.design is INDEPENDENT:
+        return {"weight_type": weight_word(cohort.sample)}
+    return _cohort_fields(cohort, sizes)
+
+
+def _cohort_fields(cohort: Cohort, sizes: Sizes) -> dict[str, object]:
+    """Take the number of one vector's clusters from its sizes, which spares counting them."""
     units, clustered, folds = cohort.design
     if folds is not None:
         return design_fields([[cohort]])
@@ -74,7 +92,7 @@ def _count_clusters(block: Sequence[Cohort], count: int) -> int:
         if sample.shape and len(members) == len(sample.scores):
             return count
         assert design.units is not None
-        held[design.units.of_row[rows_in_use(sample)]] = True
+        held[design.units.of_row[rows_observed(sample)]] = True
     return int(np.count_nonzero(held))
 
 

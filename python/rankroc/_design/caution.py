@@ -5,9 +5,10 @@ from typing import TypeVar
 from rankroc._design.cohorts import Cohort
 from rankroc._design.degrees_of_freedom import kish_less_one, lost_to_weights
 from rankroc._design.moments import Difference, Moments
-from rankroc._inputs.samples import SAMPLING
+from rankroc._inputs.samples import SAMPLING, Sample
 from rankroc._kernel import calls
 from rankroc._kernel.execution import Execution
+from rankroc._kernel.fields import CautiousFields
 from rankroc._scalars import lesser
 
 M = TypeVar("M", Moments, Difference)
@@ -18,12 +19,21 @@ def needs_caution(cohort: Cohort) -> bool:
     return cohort.sample.weight_type == SAMPLING or cohort.design.clustered
 
 
+def _cautious_sizes(
+    sample: Sample, clusters: calls.Units | None, execution: Execution
+) -> CautiousFields:
+    if sample.censoring is None or clusters is not None:
+        return calls.cautious_sizes(sample, clusters, execution.again())
+    m, n, _, kish_m, kish_n, heavy_m, heavy_n = sample.censoring.sizes(sample.shape)
+    return CautiousFields(m, n, 0.0, heavy_m, heavy_n, kish_m, kish_n)
+
+
 def cautious(moments: M, cohort: Cohort, execution: Execution) -> M:
     """Size each class by its heavy rows and its clusters, and lower the degrees of freedom."""
     if not needs_caution(cohort):
         return moments
     clusters = cohort.design.units if cohort.design.clustered else None
-    sizes = calls.cautious_sizes(cohort.sample, clusters, execution.again())
+    sizes = _cautious_sizes(cohort.sample, clusters, execution)
     repeats = 1.0 if cohort.design.folds is None else cohort.design.folds.repeats
     effective = sizes.positives / repeats, sizes.negatives / repeats
     if clusters is not None:

@@ -32,6 +32,7 @@ from rankroc._inputs.samples import (
     SAMPLING,
     UNTYPED,
     Sample,
+    reweighted,
     with_nan_masked,
     with_only,
     with_rows,
@@ -96,13 +97,16 @@ def read_cohort(
     nan_policy: NanPolicy,
     axis: int | None,
     members: Sequence[int] = (0,),
+    censored: bool = False,
 ) -> Cohort:
     """Check the data of a function with inference. The arguments are those of `make_sample`."""
     beside = None
     if keys is not NO_KEYS and keys.are_given():
         suffix = "_b" * names[0].endswith("_b")
         beside = {name + suffix: given for name, given in zip(keys._fields, keys, strict=True)}
-    sample = make_sample(names, data, weights, pos_label, direction, nan_policy, axis, beside)
+    sample = make_sample(
+        names, data, weights, pos_label, direction, nan_policy, axis, beside, censored
+    )
     if weights is not None or weight_type is not None:
         sample = for_inference(sample, weight_type)
     design = INDEPENDENT if beside is None else read_design(keys, sample, suffix)
@@ -120,6 +124,7 @@ def study_of(
 
     With `each`, a curve that is NaN stands alone, so that the others keep their estimates.
     """
+    require_same_horizon(samples)
     groups: list[list[Member]] = []
     holders: dict[int, list[int]] = {}  # The groups that have each token.
     reasons: list[Pairing] = []
@@ -149,6 +154,24 @@ def study_of(
     leaders = [subjects[cohort.members[0]] for cohort in cohorts]
     ids = _shared_ids(cohorts, leaders) if partial else None
     return Study(linked(cohorts, [leader.keys for leader in leaders], ids), kind, "; ".join(words))
+
+
+def require_same_horizon(samples: Sequence[Sample]) -> None:
+    """Refuse to compare markers of different outcomes, whose subjects may yet be the same."""
+    first = samples[0].censoring
+    for sample in samples[1:]:
+        other = sample.censoring
+        if first is other:
+            continue
+        if first is None or other is None:
+            raise ValueError("only some of the markers have a Survival; give one to all or to none")
+        if first.has_several_horizons != other.has_several_horizons or (
+            first.horizon != other.horizon
+        ):
+            raise ValueError(
+                f"the markers have different horizons, {first.horizon} and {other.horizon}; "
+                "give all the same"
+            )
 
 
 def _without_undefined(cohort: list[Member], samples: Sequence[Sample]) -> list[list[Member]]:
@@ -184,7 +207,7 @@ def _joined(
         if sample.score_mask is not None:
             mask = either(mask, sample.score_mask[rows])
             propagates |= sample.nan_policy == PROPAGATE
-    return first._replace(
+    joined = first._replace(
         scores=tuple(scores),
         higher=(False,) * len(cohort),
         nan_policy=PROPAGATE if propagates else OMIT,
@@ -192,15 +215,24 @@ def _joined(
         groups=tuple(groups) or None,
         names=("y_true", *("y_score",) * len(cohort), "sample_weight"),
     )
+    return joined if mask is None else reweighted(joined)
 
 
 def _require_alike(
     a: Sample, b: Sample, rows_a: Rows, rows_b: Rows, of_a: Subjects, of_b: Subjects
 ) -> None:
-    """Refuse one subject with two weights, or in two clusters or strata."""
-    differ = a.weight_type != b.weight_type
-    if a.weights is not None and b.weights is not None:
-        differ |= bool((abs(a.weights[rows_a] - b.weights[rows_b]) > 0).any())
+    """Refuse one subject with two weights or outcomes, or in two clusters or strata."""
+    given_a, given_b = a.censoring or a, b.censoring or b
+    if a.censoring and b.censoring:
+        outcome_a, outcome_b = a.censoring.outcome, b.censoring.outcome
+        if not outcome_a._agrees_with(outcome_b, rows_a, rows_b):
+            raise ValueError(
+                "paired curves have different times or events; give both the same, "
+                "or pass paired=False"
+            )
+    differ = given_a.weight_type != given_b.weight_type
+    if given_a.weights is not None and given_b.weights is not None:
+        differ |= bool((abs(given_a.weights[rows_a] - given_b.weights[rows_b]) > 0).any())
     if not (differ or of_a.keys.are_given() or of_b.keys.are_given()):
         return
     unlike = ["weights"] * differ

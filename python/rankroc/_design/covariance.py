@@ -35,7 +35,7 @@ from rankroc._design.moments import (
     rounded_to_zero,
     sample_df,
 )
-from rankroc._design.rows import RowsByClass, rows_in_use
+from rankroc._design.rows import RowsByClass, rows_observed
 from rankroc._inputs.arrays import put, take
 from rankroc._scalars import NAN, where
 from rankroc._types import Array, Floats, Numbers
@@ -244,7 +244,7 @@ def shared_df(first: Cohort, second: Cohort) -> Numbers:
         return fold_df(first.design.folds.n_folds, first.design.folds.repeats)
     if not first.design.is_complex:
         return NORMAL
-    units = [c.design.checked_units().of_row[rows_in_use(c.sample)] for c in (first, second)]
+    units = [c.design.checked_units().of_row[rows_observed(c.sample)] for c in (first, second)]
     return _unit_df(_held(np.concatenate(units), first.design.checked_units().count), first.design)
 
 

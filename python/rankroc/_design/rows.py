@@ -11,7 +11,7 @@ from rankroc._types import Array, Floats
 
 
 class RowsByClass(NamedTuple):
-    """The places of the rows in use, sorted by class, positives first."""
+    """The places of the rows in use, sorted by class, positives first. Censored rows may follow."""
 
     places: Array
     classes: list[slice]  # Each class's part of `places`.
@@ -47,6 +47,13 @@ def rows_in_use(sample: Sample) -> Array:
         if isinstance(mask, np.ndarray) and mask.ndim == 1:
             used &= ~mask
     return used if sample.weights is None else used & (sample.weights > 0)
+
+
+def rows_observed(sample: Sample) -> Array:
+    """As `rows_in_use`, and also those that are censored by a horizon, whose units count too."""
+    if sample.censoring is not None:
+        sample = sample._replace(weights=sample.censoring.counted)
+    return rows_in_use(sample)
 
 
 def positive_rows(sample: Sample) -> Array:

@@ -136,7 +136,7 @@ def test_auc(
         if null != 0.5 or not cohort.is_exchangeable:
             raise ValueError(
                 "method='mann-whitney' tests an AUC of 0.5 on exchangeable subjects, with no "
-                "clusters, strata, folds or sampling weights; pass no method"
+                "censoring, clusters, strata, folds or sampling weights; pass no method"
             )
         fields = calls.delong(cohort.sample, execution)
         return (

@@ -7,8 +7,10 @@ import numpy as np
 
 from rankroc._core import Cause
 from rankroc._inputs.arrays import Values, either
+from rankroc._inputs.censoring import Censoring
 from rankroc._inputs.labels import distinct_labels, label_error
 from rankroc._inputs.samples import FREQUENCY, Sample
+from rankroc._inputs.survival import time_in_words
 from rankroc._inputs.weights import weight_error
 
 CHANGED = "the input changed during the call; do not edit it from another thread"
@@ -40,6 +42,8 @@ def one_class_error(sample: Sample) -> ValueError | None:
     shared = sample.labels.size == sample.rows and math.prod(sample.shape) > 1
     if sample.labels.ndim > 1 and not shared:
         return None
+    if sample.censoring is not None:
+        return _horizon_error(sample.censoring, sample.shape)
     labels = _labels(sample)
     if len(distinct_labels(labels)) < 2:
         return label_error(labels, sample.described().pos_label, sample.names[0])
@@ -51,6 +55,17 @@ def one_class_error(sample: Sample) -> ValueError | None:
     if sample.shape:
         return None
     return ValueError("only one class is left once missing rows are dropped; both are needed")
+
+
+def _horizon_error(censoring: Censoring, shape: tuple[int, ...]) -> ValueError | None:
+    sizes, horizon = censoring.sizes(shape), censoring.horizon
+    words = time_in_words(horizon[0] if censoring.has_several_horizons else horizon)
+    who = "nobody" if censoring.counted is None else "nobody with a score and a weight"
+    if not np.any(sizes.n_cases):
+        return ValueError(f"{who} has the event by the horizon {words}; pass a later horizon")
+    if not np.any(sizes.n_controls):
+        return ValueError(f"{who} is followed beyond the horizon {words}; pass an earlier horizon")
+    return None
 
 
 def _labels(sample: Sample) -> Values:

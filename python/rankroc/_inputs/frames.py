@@ -3,7 +3,7 @@
 import sys
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from itertools import combinations
+from itertools import combinations, product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -25,6 +25,14 @@ class ColumnNames(NamedTuple):
         if self.pandas:
             return sys.modules["pandas"].Series(values, index=self.names)
         return dict(zip(self.names, values.tolist(), strict=True))
+
+    def at_each(self, horizons: tuple[Any, ...]) -> "ColumnNames":
+        """Name the pairs of a horizon and a column."""
+        pairs = list(product(horizons, self.names))
+        if not self.pandas:
+            return ColumnNames(pairs, pandas=False)
+        index = sys.modules["pandas"].MultiIndex.from_tuples(pairs, names=["horizon", None])
+        return ColumnNames(index, pandas=True)
 
 
 def column_names(value: Data, name: str) -> ColumnNames | None:

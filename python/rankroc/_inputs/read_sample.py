@@ -9,6 +9,7 @@ from rankroc import _core
 from rankroc._inputs.adapters import adopted, read_values
 from rankroc._inputs.arrays import Values, either, stack
 from rankroc._inputs.axes import batch_shape, subjects_last
+from rankroc._inputs.censoring import Censoring, inverse_weights
 from rankroc._inputs.fast_path import plain_batch, plain_vectors
 from rankroc._inputs.frames import (
     ColumnNames,
@@ -20,9 +21,19 @@ from rankroc._inputs.frames import (
 from rankroc._inputs.labels import as_labels
 from rankroc._inputs.names import are_in_other_places
 from rankroc._inputs.options import choice, within_limit
-from rankroc._inputs.samples import NAN_POLICIES, RAISE, Operand, Sample, Source
+from rankroc._inputs.samples import (
+    NAN_POLICIES,
+    RAISE,
+    SAMPLING,
+    UNTYPED,
+    Operand,
+    Sample,
+    Source,
+    missing_scores,
+)
 from rankroc._inputs.scores import as_scores
-from rankroc._inputs.weights import as_weights
+from rankroc._inputs.survival import NOT_TAKEN, Survival, time_in_words
+from rankroc._inputs.weights import as_weights, weight_error
 from rankroc._types import Data
 
 NAMES = ("y_true", "y_score", "sample_weight")
@@ -48,10 +59,12 @@ def make_sample(
     nan_policy: Any,
     axis: int | None,
     beside: Mapping[str, Data] | None = None,
+    censored: bool = False,
 ) -> Sample:
     """Check labels, one or two markers, and weights. `names` are theirs, in that order.
 
-    Arguments `beside` them are only checked for a pandas index that disagrees.
+    Arguments `beside` them are only checked for a pandas index that disagrees. The labels may be a
+    `Survival` only if `censored`, by which the caller promises to allow for `Sample.censoring`.
     """
     higher = ALL_HIGHER[len(data)] if direction is HIGHER else directions(direction, len(data) - 1)
     policy = RAISE
@@ -67,6 +80,12 @@ def make_sample(
             return Sample((), rows, data[1:], higher, policy, names, data[0], weights)
         if len(arrays) == 2 and (batch := plain_batch(data[0], data[1], axis)) is not None:
             return Sample(batch.shape[:1], batch.shape[1], (batch,), higher, policy, names, data[0])
+    if isinstance(data[0], Survival):
+        if not censored:
+            raise TypeError(NOT_TAKEN)
+        return at_horizons(
+            beside_outcome(names, data, weights, pos_label, direction, nan_policy, axis, beside)
+        )
 
     given = {name: adopted(value, name) for name, value in zip(names, arrays, strict=False)}
     refuse_transposed(given, axis)
@@ -85,6 +104,71 @@ def make_sample(
     known = (shape, rows, (), higher, policy, names, labels.data, weights, labels.mask)
     sample = Sample(*known, positive_label=positive, source=source)
     return with_markers(sample, [arguments[name] for name in names[1:-1]])
+
+
+def beside_outcome(
+    names: tuple[str, ...],
+    data: tuple[Data, ...],
+    weights: Data | None,
+    pos_label: Any,
+    direction: Any,
+    nan_policy: Any,
+    axis: int | None,
+    beside: Mapping[str, Data] | None = None,
+) -> Sample:
+    """As `make_sample` for a `Survival`, before horizons give it labels, weights and an axis."""
+    outcome = data[0]
+    _check_horizons(outcome, pos_label, names[0])
+    index = outcome._row_index
+    if index is not None:
+        beside = {**(beside or {}), names[0]: outcome}
+    arrays = np.zeros(len(outcome), bool), *data[1:]
+    sample = make_sample(names, arrays, weights, None, direction, nan_policy, axis, beside)
+    if index is not None and sample.source is None:
+        sample = sample._replace(source=sample.described()._replace(row_index=index))
+    return sample._replace(censoring=Censoring(outcome, sample.weights, UNTYPED))
+
+
+def _check_horizons(outcome: Survival, pos_label: Any, name: str) -> None:
+    if not outcome._reaches:
+        raise ValueError(
+            f"{name} is a Survival with no horizon, and this needs one to tell cases from "
+            "controls; pass Survival(time, event, horizon=...), or call rankroc.concordance"
+        )
+    if pos_label is not None:
+        raise ValueError(
+            "pos_label has no effect on a Survival; code the event of interest as 1 in its event"
+        )
+    if max(outcome._reaches) == outcome._timeline.times:
+        horizon = outcome.horizon
+        if type(horizon) is tuple:
+            horizon = horizon[outcome._reaches.index(outcome._timeline.times)]
+        raise ValueError(
+            f"nobody is followed beyond the horizon {time_in_words(horizon)}, since the last time "
+            f"is {time_in_words(outcome.time.max())}; pass an earlier horizon"
+        )
+
+
+def at_horizons(sample: Sample) -> Sample:
+    """Give a sample from `beside_outcome` its labels, its weights W and any axis of horizons."""
+    assert sample.censoring is not None
+    own, source = sample.weights, sample.source
+    if own is not None and ((own < 0) | np.isinf(own)).any():
+        raise weight_error(own, sample.names[-1], False)
+    missing, shape = missing_scores(sample), sample.shape
+    if missing is not None or own is not None:  # A message must speak of the caller's weights.
+        source = sample.described()
+    if sample.censoring.has_several_horizons:
+        shape = (len(sample.censoring.horizon), *shape)
+    labels, weights, censoring = inverse_weights(sample.censoring, missing, len(shape))
+    return sample._replace(
+        shape=shape,
+        labels=labels,
+        weights=weights,
+        weight_type=SAMPLING if own is None else UNTYPED,
+        source=source,
+        censoring=censoring,
+    )
 
 
 def with_markers(sample: Sample, markers: list[Values | list[Values]]) -> Sample:
@@ -189,7 +273,7 @@ def _joint_mask(
     tables = [m for m in markers if isinstance(m, list) and any(c.mask is not None for c in m)]
     if not tables:
         return whole
-    masks = list(np.broadcast_to(False if whole is None else whole, (*shape, rows)))
+    masks = list(np.broadcast_to(False if whole is None else whole, (*shape[-1:], rows)))
     for table in tables:
         masks = [m if c.mask is None else m | c.mask for m, c in zip(masks, table, strict=True)]
     return tuple(masks)

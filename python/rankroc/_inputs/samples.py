@@ -7,6 +7,7 @@ import numpy as np
 
 from rankroc import _core
 from rankroc._inputs.arrays import Values, either, if_any
+from rankroc._inputs.censoring import Censoring, inverse_weights
 from rankroc._inputs.frames import ColumnNames
 from rankroc._types import Array
 
@@ -50,6 +51,7 @@ class Sample(NamedTuple):
     weight_type: _core.WeightType = UNTYPED
     source: Source | None = None
     counted: bool = False  # The caller gave no weights: the frequencies are a tally's counts.
+    censoring: Censoring | None = None  # If the labels and the weights stand for a `Survival`.
 
     def described(self) -> Source:
         """Return the source, which plain arrays do not need until a message is worded."""
@@ -67,13 +69,33 @@ def one_vector(sample: Sample) -> tuple[Sample, Values]:
     if not sample.shape:
         assert isinstance(scores, Values)
         return sample, scores
+    require_one_horizon(sample)
     if sample.shape != (1,) or sample.described().columns is None or sample.labels.ndim > 1:
         raise ValueError(
             f"{name} is a batch of shape {sample.shape}, but this takes one vector; "
             "pass one at a time"
         )
     scores = scores[0] if isinstance(scores, list) else scores._replace(data=scores.data[0])
-    return sample._replace(shape=(), scores=(scores.data,), score_mask=scores.mask), scores
+    vector = sample._replace(shape=(), scores=(scores.data,), score_mask=scores.mask)
+    return reweighted(vector), scores
+
+
+def require_one_horizon(sample: Sample) -> None:
+    """Refuse the batch that several horizons make."""
+    if sample.censoring is not None and sample.censoring.has_several_horizons:
+        raise ValueError(
+            f"{sample.names[0]} has a list of horizons, but this takes one; "
+            "pass its .at(horizon) for each in turn"
+        )
+
+
+def reweighted(sample: Sample) -> Sample:
+    """Estimate the inverse weights of any censoring, from the rows that have all their scores."""
+    if sample.censoring is None:
+        return sample
+    missing = missing_scores(sample)
+    labels, weights, censoring = inverse_weights(sample.censoring, missing, len(sample.shape))
+    return sample._replace(labels=labels, weights=weights, label_mask=None, censoring=censoring)
 
 
 def columns_of(sample: Sample) -> list[Values]:
@@ -99,11 +121,18 @@ def missing_in_any(sample: Sample) -> Array | None:
 
 def complete_in_all(sample: Sample) -> Sample:
     """Make a row that one vector of a batch lacks missing in all."""
-    if sample.labels.ndim > 1 or getattr(sample.weights, "ndim", 1) > 1:
+    require_one_horizon(sample)
+    given = sample.censoring or sample
+    if sample.labels.ndim > 1 or getattr(given.weights, "ndim", 1) > 1:
         raise ValueError("the classifiers must share one vector of labels, and one of weights")
-    return (
-        sample._replace(score_mask=missing_in_any(sample)) if sample.nan_policy == OMIT else sample
-    )
+    if sample.nan_policy == OMIT:
+        sample = sample._replace(score_mask=missing_in_any(sample))
+    if sample.censoring is None or sample.weights is None or sample.weights.ndim == 1:
+        return sample
+    # Unless its row is omitted, a missing score leaves the weights of the other vectors alone.
+    missing = None if sample.nan_policy == PROPAGATE else missing_in_any(sample)
+    _, weights, censoring = inverse_weights(sample.censoring, missing, 1)
+    return sample._replace(weights=weights, censoring=censoring)
 
 
 def with_only(sample: Sample, markers: Sequence[int]) -> Sample:
@@ -127,17 +156,22 @@ def with_nan_masked(sample: Sample) -> Sample:
     """Mask the rows of each vector in which any marker is NaN."""
     if sample.groups or sample.nan_policy == RAISE:
         return sample
+    return sample._replace(score_mask=missing_scores(sample))
+
+
+def missing_scores(sample: Sample) -> Array | None:
+    """Mark the rows of each vector in which any marker is masked or NaN."""
     mask = None if sample.score_mask is None else np.asarray(sample.score_mask)
     for scores in sample.scores:
         absent = (
             np.array([x != x for x in scores]) if isinstance(scores, tuple) else scores != scores
         )
         mask = either(mask, if_any(absent))
-    return sample._replace(score_mask=mask)
+    return mask
 
 
 def with_rows(sample: Sample, rows: Array) -> Sample:
-    """Keep some rows of every vector."""
+    """Keep some rows of every vector. The weights of any censoring come from those rows alone."""
 
     def some(operand: Operand) -> Operand:
         return tuple(x[rows] for x in operand) if isinstance(operand, tuple) else operand[..., rows]
@@ -145,11 +179,18 @@ def with_rows(sample: Sample, rows: Array) -> Sample:
     optional = {
         key: getattr(sample, key) for key in ("labels", "weights", "label_mask", "score_mask")
     }
-    return sample._replace(
+    part = sample._replace(
         rows=len(rows),
         scores=tuple(map(some, sample.scores)),
         source=sample.described(),
         **{key: some(operand) for key, operand in optional.items() if operand is not None},  # type: ignore[arg-type]
+    )
+    if sample.censoring is None:
+        return part
+    outcome, weights, weight_type, _, _ = sample.censoring
+    own = None if weights is None else weights[..., rows]
+    return reweighted(
+        part._replace(censoring=Censoring(outcome._with_rows(rows), own, weight_type))
     )
 
 
@@ -180,6 +221,7 @@ def vector_of(sample: Sample, index: tuple[int, ...], shape: tuple[int, ...]) ->
         scores=tuple(map(one, sample.scores)),
         labels=one(sample.labels),
         source=sample.described()._replace(columns=None),
+        censoring=sample.censoring and sample.censoring.of_vector(index, shape),
         **{key: one(operand) for key, operand in optional.items() if operand is not None},  # type: ignore[arg-type]
     )
 

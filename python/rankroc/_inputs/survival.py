@@ -20,6 +20,10 @@ from rankroc._types import Array, Data
 
 DURATIONS = (datetime.timedelta, np.timedelta64)
 EVENT_CODES = "0 for censored, 1 for the event, and 2 or more for a competing event"
+NOT_TAKEN = (
+    "a Survival is not taken here, since this cannot allow for censoring; "
+    "pass it as y_true to a function that can, such as rankroc.auc_interval or rankroc.roc"
+)
 
 
 class Survival(Stored):
@@ -121,6 +125,12 @@ class Survival(Stored):
         other._set_horizon(horizon)
         return other
 
+    def _at_one(self, k: int) -> Self:
+        """Keep one of several horizons."""
+        other = object.__new__(type(self))
+        vars(other).update(vars(self), _horizon=self._horizon[k], _reaches=(self._reaches[k],))
+        return other
+
     def _with_rows(self, rows: Array) -> Self:
         """Keep the rows at some positions."""
         part = object.__new__(type(self))
@@ -133,16 +143,21 @@ class Survival(Stored):
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Survival):
             return NotImplemented
-        return self._has_rows_of(other) and bool(self._horizon == other._horizon)
+        every = slice(None)
+        return self._agrees_with(other, every, every) and np.array_equal(
+            np.array(self._horizon, object), np.array(other._horizon, object)
+        )
 
     def __hash__(self) -> int:
         return hash((len(self), self._reaches))
 
-    def _has_rows_of(self, other: "Survival") -> bool:
-        """Whether the times and the events are the same, row by row."""
-        return self._timeline is other._timeline or (
-            np.array_equal(self._timeline.status_of_row, other._timeline.status_of_row)
-            and np.array_equal(self._time, other._time)
+    def _agrees_with(self, other: "Survival", rows: Array | slice, others: Array | slice) -> bool:
+        """Whether some rows have the times and the events of some rows of another."""
+        status, other_status = self._timeline.status_of_row, other._timeline.status_of_row
+        return (
+            (self._time.dtype.kind == "m") == (other._time.dtype.kind == "m")
+            and np.array_equal(status[rows], other_status[others])
+            and np.array_equal(self._time[rows], other._time[others])
         )
 
     def __repr__(self) -> str:
@@ -163,10 +178,7 @@ class Survival(Stored):
         raise AttributeError("a Survival cannot be changed")
 
     def __array__(self, dtype: object = None, copy: object = None) -> NoReturn:
-        raise TypeError(
-            "a Survival is not taken here, since this cannot allow for censoring; "
-            "pass it as y_true to a function that can, such as rankroc.auc or rankroc.roc"
-        )
+        raise TypeError(NOT_TAKEN)
 
     def _state(self) -> dict[str, Any]:
         return {

@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from rankroc._inputs.arrays import Values, keeps_subnormals
+from rankroc._inputs.arrays import EXACT_INTEGERS, Values, keeps_subnormals
 from rankroc._inputs.options import choice
-from rankroc._inputs.samples import UNTYPED, WEIGHT_TYPES, Sample
+from rankroc._inputs.samples import FREQUENCY, SAMPLING, UNTYPED, WEIGHT_TYPES, Sample, reweighted
 from rankroc._inputs.scores import as_scores
 from rankroc._types import Array
 
@@ -27,9 +27,19 @@ def with_weight_type(sample: Sample, weight_type: Any) -> Sample:
     if weight_type is None:
         return sample
     kind = WEIGHT_TYPES[choice(weight_type, "weight_type", WEIGHT_TYPES)]
-    if sample.weights is None:
+    censoring = sample.censoring
+    weights = (censoring or sample).weights
+    if weights is None:
         raise ValueError("weight_type has no effect without sample_weight; leave it out")
-    return sample._replace(weight_type=kind)
+    if censoring is None:
+        return sample._replace(weight_type=kind)
+    # Whatever the caller's weights are, W holds no counts.
+    sample = sample._replace(weight_type=SAMPLING, censoring=censoring._replace(weight_type=kind))
+    if kind != FREQUENCY:
+        return sample
+    if (weights % 1 > 0).any() or (np.nansum(weights, -1, np.float64) > EXACT_INTEGERS).any():
+        raise weight_error(weights, sample.names[-1], True)
+    return reweighted(sample)
 
 
 def for_inference(sample: Sample, weight_type: Any = None) -> Sample:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rankroc import _core
+from rankroc._inputs.censoring import Censoring, HorizonSizes
 from rankroc._inputs.features import Features
 from rankroc._inputs.keys import sortable
 from rankroc._inputs.samples import Sample
@@ -49,6 +50,7 @@ from rankroc._kernel.resampling import (
     sectors,
     venkatraman,
 )
+from rankroc._kernel.threads import thread_count
 from rankroc._types import Array, Codes, Floats, Numbers
 
 __all__ = [
@@ -61,6 +63,7 @@ __all__ = [
     "DeLongFields",
     "Draws",
     "GroupFields",
+    "HorizonSizes",
     "Influences",
     "JointReplicates",
     "KeptRows",
@@ -189,6 +192,13 @@ def influences(
     fields, values = run(_core.influences, sample, execution, rows, best_point)
     best = BestPointFields._make(fields[N_DELONG:]) if best_point else None
     return Influences(DeLongFields(*fields[:N_DELONG]), values, best)
+
+
+def add_censoring_term(censoring: Censoring, influences: Floats, execution: Execution) -> None:
+    """Add the term for G, at one horizon, to some vectors of influences that have every row."""
+    outcome, team = censoring.outcome, (thread_count(execution.workers), None)
+    (reach,) = outcome._reaches
+    _core.add_censoring_term(team, outcome._timeline, reach, censoring.counted, influences)
 
 
 def tie_table(sample: Sample, execution: Execution) -> TieTable:

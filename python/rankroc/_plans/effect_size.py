@@ -196,8 +196,8 @@ def _plain_study(curves: list[Roc], paired: bool | None) -> Study:
     study = study_of([marker.subjects for marker in markers], samples, paired)
     if not study.is_exchangeable:
         raise ValueError(
-            "a pilot must have no clusters, strata, folds, sampling weights or partial pairing; "
-            "pass its AUCs"
+            "a pilot must have no clusters, strata, folds, sampling weights or partial pairing, "
+            "and no censoring; pass its AUCs"
         )
     return study
 

@@ -86,7 +86,10 @@ class VectorResult(Result):
     def _shown_columns(self) -> dict[str, Any]:
         columns = self.to_dict()
         omissions = [k for k in ("n_omitted", "n_omitted_b") if np.any(columns.get(k, 0))]
-        return {key: columns[key] for key in ("name", *self.shown, *omissions) if key in columns}
+        keys = "horizon", "name", *self.shown, *omissions
+        if "horizon" in columns:
+            keys += tuple(k for k in ("n_positives", "n_negatives", "n_censored") if k not in keys)
+        return {key: columns[key] for key in keys if key in columns}
 
     def compute(self, **options: Any) -> Self:
         """Return the result with all its Dask arrays computed at once. The options are Dask's."""
@@ -103,6 +106,10 @@ class VectorResult(Result):
         """Return columns with a row per vector, for `pandas.DataFrame` or `polars.DataFrame`."""
         first = getattr(self, self.shown[0])
         columns: dict[str, Any] = {"name": list(first.keys())} if hasattr(first, "keys") else {}
+        if type(horizons := getattr(self, "horizon", None)) is tuple:
+            each = len(flat(first)) // len(horizons)
+            names = {key: [name for _, name in pairs] for key, pairs in columns.items()}
+            columns = {"horizon": [h for h in horizons for _ in range(each)]} | names
         return columns | {key: flat(getattr(self, key)) for key in self._vector_fields()}
 
     def _is_single(self) -> bool:
@@ -190,9 +197,13 @@ R = TypeVar("R", bound=VectorResult)
 
 
 def labelled(values: Value, sample: Sample) -> Value:
-    """Label a batch's values by column, if they came from a data frame."""
+    """Label a batch's values by column, and by any horizons, if they came from a data frame."""
     source = sample.source
-    return values if source is None or source.columns is None else source.columns.attach(values)
+    if source is None or source.columns is None:
+        return values
+    if sample.censoring is not None and sample.censoring.has_several_horizons:
+        return source.columns.at_each(sample.censoring.horizon).attach(values.ravel())
+    return source.columns.attach(values)
 
 
 def finish(result: R, sample: Sample) -> R:

@@ -37,6 +37,8 @@ class Comparison(VectorResult):
     direction, weight_type, n_clusters, n_strata, n_folds
         A pair that says which scores point to the positives, what any weights stand for, and the
         design's sizes.
+    horizon, n_censored, n_censored_b
+        For a `Survival`, its horizon or a tuple of them, and how many were censored by then.
     """
 
     difference: Value
@@ -71,19 +73,23 @@ class Comparison(VectorResult):
     n_strata: int | None = None
     n_folds: int | None = None
     lower_is_better: bool = False
+    horizon: Any = None
+    n_censored: Value = None
+    n_censored_b: Value = None
 
     shown: ClassVar = ("estimate_a", "estimate_b", "difference", "low", "high", "pvalue")
     per_vector: ClassVar = (
         *("estimate_a", "estimate_b", "difference", "standard_error", "low", "high"),
         *("statistic", "df", "pvalue", *SIZES, *(f"{size}_b" for size in SIZES)),
-        *MARGIN_PVALUES,
+        *("n_censored", "n_censored_b", *MARGIN_PVALUES),
     )
 
     def _sentence(self) -> str:
         decimals = text.decimals_for(self.standard_error)
-        sizes = text.sizes(self.n_positives, self.n_negatives, self.n_omitted)
+        sizes = text.sizes(self.n_positives, self.n_negatives, self.n_omitted, self.n_censored)
         if self.pairing_kind != "paired":
-            sizes += f" vs {text.sizes(self.n_positives_b, self.n_negatives_b, self.n_omitted_b)}"
+            second = self.n_positives_b, self.n_negatives_b, self.n_omitted_b, self.n_censored_b
+            sizes += f" vs {text.sizes(*second)}"
         setting = text.setting(
             self, self._method(), sizes * bool(self.n_positives or self.n_negatives)
         )

@@ -27,7 +27,7 @@ class DiagnosticTable(Table):
     threshold, prevalence
         As given.
     tp, fn, fp, tn
-        The sample's counts, or its weights.
+        The sample's counts, or its weights. For a `Survival`, their estimates without censoring.
     """
 
     threshold: Any
@@ -67,7 +67,8 @@ class DiagnosticTable(Table):
         first = self._estimates["sensitivity"]
         cutoff = shortest_text(self.threshold, self._borders, first.direction == "higher")
         setting = text.brackets(
-            text.sizes(first.n_positives, first.n_negatives, first.n_omitted),
+            text.horizon(first.horizon),
+            text.sizes(first.n_positives, first.n_negatives, first.n_omitted, first.n_censored),
             text.design(first.weight_type, first.n_clusters, first.n_strata, first.n_folds),
         )
         measures = self._measures(text.level(first.confidence_level, first.alternative))
@@ -107,7 +108,9 @@ class DiagnosticTable(Table):
         if share is None:
             positives = self.tp + self.fn
             whose, share = "the sample's", positives / (positives + self.fp + self.tn)
+        censored = self._estimates["sensitivity"].horizon is not None
         return [
+            *["The 2x2 table estimates the counts had nobody been censored."] * censored,
             f"PPV, NPV, accuracy and F scores are at {whose} prevalence of {100 * share:.3g}%.",
             *(f"{', '.join(words)}: {method}." for method, words in by_method.items()),
         ]

@@ -31,6 +31,9 @@ class Estimate(VectorResult):
         Only for a multiclass AUC, in which every subject counts as a positive and as a negative.
     direction, weight_type, n_clusters, n_strata, n_folds
         Which scores point to the positives, what any weights stand for, and the design's sizes.
+    horizon, n_censored
+        For a `Survival`, its horizon or a tuple of them, and how many were censored by then. The
+        positives and negatives are its cases and controls.
     """
 
     estimate: Value
@@ -53,12 +56,14 @@ class Estimate(VectorResult):
     n_strata: int | None = None
     n_folds: int | None = None
     _borders: Array | None = None  # For a threshold and its limits, the scores beside each.
+    horizon: Any = None
+    n_censored: Value = None
 
     shown: ClassVar = ("estimate", "standard_error", "low", "high")
-    per_vector: ClassVar = (*shown, *SIZES)
+    per_vector: ClassVar = (*shown, *SIZES, "n_censored")
 
     def _sentence(self) -> str:
-        sizes = text.sizes(self.n_positives, self.n_negatives, self.n_omitted)
+        sizes = text.sizes(self.n_positives, self.n_negatives, self.n_omitted, self.n_censored)
         if self.class_sizes:
             sizes = f"{self.n_positives:,} subjects in {len(self.class_sizes)} classes"
             sizes += f", {self.n_omitted:,} omitted" * bool(self.n_omitted)
@@ -97,6 +102,9 @@ class HypothesisTest(VectorResult):
         The rows used, and those dropped as missing.
     direction, weight_type, n_clusters, n_strata, n_folds
         Which scores point to the positives, what any weights stand for, and the design's sizes.
+    horizon, n_censored
+        For a `Survival`, its horizon or a tuple of them, and how many were censored by then. The
+        positives and negatives are its cases and controls.
     """
 
     statistic: Value
@@ -114,12 +122,14 @@ class HypothesisTest(VectorResult):
     n_clusters: int | None = None
     n_strata: int | None = None
     n_folds: int | None = None
+    horizon: Any = None
+    n_censored: Value = None
 
     shown: ClassVar = ("estimate", "statistic", "pvalue")
-    per_vector: ClassVar = ("estimate", "statistic", "df", "pvalue", *SIZES)
+    per_vector: ClassVar = ("estimate", "statistic", "df", "pvalue", *SIZES, "n_censored")
 
     def _sentence(self) -> str:
-        sizes = text.sizes(self.n_positives, self.n_negatives, self.n_omitted)
+        sizes = text.sizes(self.n_positives, self.n_negatives, self.n_omitted, self.n_censored)
         return (
             f"AUC {self.estimate:.3f} against {self.null:g}, "
             f"{text.outcome(self.statistic, self.df, self.pvalue, self.alternative)} "

@@ -50,6 +50,8 @@ class MultipleComparison(Result):
     direction, weight_type, n_clusters, n_strata, n_folds
         Which scores of each classifier point to the positives, what any weights stand for, and the
         design's sizes.
+    horizon
+        That of a `Survival`. The summary then also has `n_censored`.
     """
 
     names: list[Any]
@@ -76,6 +78,7 @@ class MultipleComparison(Result):
     n_strata: int | None = None
     n_folds: int | None = None
     lower_is_better: bool = False
+    horizon: Any = None
 
     def contrast(self, weights: Data) -> Contrast:
         """Return weighted sums of the statistics, with the test that all of them are 0.
@@ -182,17 +185,19 @@ class MultipleComparison(Result):
             for key in ("first", "second", "difference", "low", "high", "pvalue", "adjusted_pvalue")
         } | {key: self.pairs[key] for key in MARGIN_PVALUES if self.margin is not None}
         level = text.level(self.confidence_level, "two-sided")
+        counted = SIZES if self.horizon is None else (*SIZES, "n_censored")
         sizes = {
             text.sizes(*row)
-            for row in zip(*(self.summary[key].tolist() for key in SIZES), strict=True)
+            for row in zip(*(self.summary[key].tolist() for key in counted), strict=True)
         }
         if len(sizes) > 1:
-            summary |= {key: self.summary[key] for key in SIZES if self.summary[key].any()}
+            summary |= {key: self.summary[key] for key in counted if self.summary[key].any()}
         if mixed := len(set(self.direction or ())) > 1:
             summary["direction"] = self.direction
         setting = text.brackets(
             self.pairing,
             "" if mixed else text.direction(self.direction),
+            text.horizon(self.horizon),
             sizes.pop() if len(sizes) == 1 else "",
             text.design(self.weight_type, self.n_clusters, self.n_strata, self.n_folds),
         )

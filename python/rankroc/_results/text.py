@@ -5,6 +5,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from rankroc._inputs.survival import time_in_words
+
 TABLE_ROWS = 12
 # Rounded, a threshold would call other subjects positive, and a key would name another group.
 UNROUNDED = ("threshold", "groups")
@@ -96,9 +98,18 @@ def method(name: str, n_resamples: int | None = None, statistic: str = "") -> st
     return words if n_resamples is None else f"{words}, {n_resamples:,} resamples"
 
 
-def sizes(n_positives: int, n_negatives: int, n_omitted: int) -> str:
-    """Such as "41 positives, 72 negatives"."""
-    words = f"{_count(n_positives, 'positive')}, {_count(n_negatives, 'negative')}"
+def horizon(value: Any) -> str:
+    """Such as "horizon 1826". Several horizons are a column of the table, and need no words."""
+    return "" if value is None or type(value) is tuple else f"horizon {time_in_words(value)}"
+
+
+def sizes(n_positives: int, n_negatives: int, n_omitted: int, n_censored: int | None = None) -> str:
+    """Such as "41 positives, 72 negatives", or "41 cases, 72 controls, 9 censored"."""
+    if n_censored is None:
+        words = f"{_count(n_positives, 'positive')}, {_count(n_negatives, 'negative')}"
+    else:
+        words = f"{_count(n_positives, 'case')}, {_count(n_negatives, 'control')}"
+        words += f", {n_censored:,} censored"
     return f"{words}, {n_omitted:,} omitted" if n_omitted else words
 
 
@@ -138,6 +149,7 @@ def setting(result: Any, method_words: str, size_words: str = "") -> str:
     return brackets(
         method_words,
         direction(result.direction),
+        horizon(getattr(result, "horizon", None)),
         size_words,
         design(result.weight_type, result.n_clusters, result.n_strata, result.n_folds),
     )
@@ -194,6 +206,8 @@ def holds_text(column: Any) -> bool:
 
 
 def _cell(column: str, value: Any) -> str:
+    if column == "horizon":
+        return time_in_words(value)
     if not isinstance(value, float):
         return str(value)
     if column in UNROUNDED:

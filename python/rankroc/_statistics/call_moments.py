@@ -12,6 +12,7 @@ import numpy as np
 
 from rankroc import _core
 from rankroc._design.caution import cautious
+from rankroc._design.censoring import with_censoring
 from rankroc._design.cohorts import Cohort, Study
 from rankroc._design.covariance import (
     Block,
@@ -223,7 +224,8 @@ def call_influence(ratios: list[Ratio], cohort: Cohort, execution: Execution) ->
     if sample.weights is not None:
         stacked *= sample.weights[rows.places]
     by_class = not any(ratio.depends_on_prevalence for ratio in ratios)
-    return Influence(np.concatenate(estimates), stacked, rows, sizes, by_class)
+    influence = Influence(np.concatenate(estimates), stacked, rows, sizes, by_class)
+    return with_censoring(influence, sample, execution)
 
 
 def _parts(influence: Influence, cohort: Cohort) -> list[VariancePart]:

@@ -2,13 +2,14 @@
 
 import numpy as np
 
+from rankroc._design.censoring import in_subjects, with_censoring
 from rankroc._design.cohorts import Cohort
-from rankroc._design.covariance import Influence, cluster_factors
+from rankroc._design.covariance import Influence, cluster_factors, moments_from
 from rankroc._design.degrees_of_freedom import NORMAL, units_less_strata
 from rankroc._design.design import Design
-from rankroc._design.moments import Difference, Moments, Sizes, rounded_to_zero
-from rankroc._design.rows import RowsByClass
-from rankroc._inputs.samples import Sample
+from rankroc._design.moments import Difference, Moments, Sizes, gap_between, rounded_to_zero
+from rankroc._design.rows import RowsByClass, rows_by_class
+from rankroc._inputs.samples import UNTYPED, Sample, as_batch, vector_of
 from rankroc._kernel import calls
 from rankroc._kernel.execution import Execution
 from rankroc._kernel.fields import (
@@ -47,6 +48,8 @@ def delong_moments(fields: DeLongFields) -> Moments:
 
 def fused_moments(cohort: Cohort, execution: Execution) -> Moments:
     """Return the moments of each vector's AUC."""
+    if cohort.sample.censoring is not None:
+        return _at_horizons(cohort, execution)[0]
     if not cohort.design.is_complex:
         return delong_moments(calls.delong(cohort.sample, execution))
     fields = calls.unit_squares(cohort.sample, cohort.design.checked_units(), execution)
@@ -55,6 +58,9 @@ def fused_moments(cohort: Cohort, execution: Execution) -> Moments:
 
 def fused_difference(cohort: Cohort, execution: Execution) -> Difference:
     """Return the moments of the difference between two AUCs on the same rows."""
+    if cohort.sample.censoring is not None:
+        a, b, gap = _at_horizons(cohort, execution)
+        return Difference(*gap, a.estimate, b.estimate, b.sizes, True, (a, b))
     if cohort.design.units is not None and cohort.design.is_complex:
         totals = calls.unit_squares(cohort.sample, cohort.design.checked_units(), execution)
         variance, df, sizes = _from_units(totals, cohort.design)
@@ -76,12 +82,42 @@ def fused_difference(cohort: Cohort, execution: Execution) -> Difference:
     )
 
 
+def _at_horizons(cohort: Cohort, execution: Execution) -> list[Moments]:
+    """Estimate each marker of a censored outcome and then, if there are two, their difference."""
+    sample, design = cohort.sample, cohort.design.on_its_own()
+    sizes, df = sizes_and_df(cohort, execution)
+    count, quiet = 2 * len(sample.scores) - 1, execution.again()
+    estimates, variances = np.empty((2, count, *sample.shape))
+    for index in np.ndindex(sample.shape):
+        one = as_batch(vector_of(sample, index, sample.shape) if index else sample)
+        influence = with_censoring(auc_influence(one, rows_by_class(one), quiet)[0], one, quiet)
+        aucs, values = influence.estimates, influence.values
+        if count == 3:
+            aucs = np.append(aucs, gap_between(*aucs))
+            values = np.vstack([values, values[0] - values[1]])
+        estimates[:, *index] = aucs
+        variances[:, *index] = moments_from(influence._replace(values=values), design).variance
+    columns = (estimates, variances) if sample.shape else (estimates.tolist(), variances.tolist())
+    return [Moments(*pair, df, sizes) for pair in zip(*columns, strict=True)]
+
+
 def sizes_and_df(cohort: Cohort, execution: Execution) -> tuple[Sizes, Numbers]:
     """Return the sizes and degrees of freedom of `fused`, without its sort."""
-    design = cohort.design
+    sample, design, _ = cohort
     if not design.is_complex:
-        return sizes_from(calls.design_sizes(cohort.sample, None, execution)), NORMAL
-    return _unit_sizes(calls.design_sizes(cohort.sample, design.checked_units(), execution), design)
+        return in_subjects(sizes_from(calls.design_sizes(sample, None, execution)), sample), NORMAL
+    fields = calls.design_sizes(sample, design.checked_units(), execution)
+    if sample.censoring is None:
+        return _unit_sizes(fields, design)
+    # A unit whose rows were all censored by the horizon still informs G.
+    observed = sample._replace(weights=sample.censoring.counted, weight_type=UNTYPED)
+    units = calls.design_sizes(observed, design.checked_units(), execution.again())
+    m, n, _, (kish_m, kish_n), _ = in_subjects(sizes_from(fields), sample)
+    fields = SizeFields(
+        m, n, fields.n_omitted, kish_m, kish_n,
+        units.n_units, fields.positive_units, fields.negative_units, units.n_strata,
+    )  # fmt: skip
+    return _unit_sizes(fields, design)
 
 
 def _unit_sizes(fields: SizeFields | UnitFields, design: Design) -> tuple[Sizes, Numbers]:

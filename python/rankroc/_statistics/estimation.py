@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from itertools import starmap
-from typing import TypeAlias, TypeVar
+from typing import TypeAlias, TypeGuard, TypeVar
 
 import numpy as np
 
+from rankroc._design.censoring import with_censoring
 from rankroc._design.cohorts import Cohort, Study
 from rankroc._design.covariance import Block, Influence, block_from, joint_from
 from rankroc._design.moments import Difference, JointMoments, Moments, apart
@@ -28,7 +29,7 @@ def moments_of(statistic: Statistic, cohort: Cohort, execution: Execution) -> Mo
     """Estimate one marker, or each vector of a batch."""
     if type(statistic) is AUC:
         return fused_moments(cohort, execution)
-    if isinstance(statistic, RowMean):
+    if _is_plain_mean(statistic, cohort):
         return mean_moments(statistic._row_values, cohort, execution)[0]
     inner = execution.again() if cohort.sample.shape else execution
 
@@ -47,7 +48,7 @@ def difference_of(statistic: Statistic, study: Study, execution: Execution) -> D
             moments_of(statistic, study.blocks[1][0], execution),
         )
         return as_given(study, apart(a, b))
-    if len(first) == 1 and (type(statistic) is AUC or isinstance(statistic, RowMean)):
+    if len(first) == 1 and (type(statistic) is AUC or _is_plain_mean(statistic, first[0])):
         if isinstance(statistic, RowMean):
             difference = mean_difference(statistic._row_values, first[0], execution)
         else:
@@ -62,12 +63,22 @@ def difference_of(statistic: Statistic, study: Study, execution: Execution) -> D
     return by_vector(study, of_vector, execution)
 
 
+def _is_plain_mean(statistic: Statistic, cohort: Cohort) -> TypeGuard[RowMean]:
+    """Whether `row_means` can give the moments, which it does without storing influences."""
+    return isinstance(statistic, RowMean) and cohort.sample.censoring is None
+
+
 def joint_of(influence_of: InfluenceOf, study: Study, execution: Execution) -> JointMoments:
     """Estimate all markers of a study together."""
 
     def block(cohorts: list[Cohort]) -> Block:
         samples = [as_batch(cohort.sample) for cohort in cohorts]
-        influences = [influence_of(sample, rows_by_class(sample), execution) for sample in samples]
+        influences = [
+            with_censoring(
+                influence_of(sample, rows_by_class(sample), execution), sample, execution
+            )
+            for sample in samples
+        ]
         return block_from(influences, [cohort.design for cohort in cohorts])
 
     return joint_from(study, list(map(block, study.blocks)))

@@ -110,7 +110,16 @@ def compare_all(
         raise ValueError("curves have their own labels; leave y_true out")
     data = y_true, dict(enumerate(curves)) if isinstance(curves, list | tuple) else curves
     cohort = read_cohort(
-        ARGUMENTS, data, sample_weight, weight_type, keys, pos_label, "higher", nan_policy, None
+        ARGUMENTS,
+        data,
+        sample_weight,
+        weight_type,
+        keys,
+        pos_label,
+        "higher",
+        nan_policy,
+        None,
+        censored=True,
     )
     cohort = cohort._replace(sample=complete_in_all(cohort.sample))
     return tabulate(

@@ -148,7 +148,8 @@ def _require_exchangeable(method: str, study: Study) -> None:
     if not study.is_exchangeable:
         raise ValueError(
             f"method={method!r} needs exchangeable subjects, which clusters, strata, sampling "
-            "weights and partly paired samples are not; pass method='delong', or no method"
+            "weights, censored and partly paired samples are not; "
+            "pass method='delong', or no method"
         )
 
 

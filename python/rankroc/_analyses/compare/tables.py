@@ -14,7 +14,7 @@ from rankroc._analyses.compare.methods import (
     is_of_counts,
     settled,
 )
-from rankroc._analyses.fields import design_fields, size_fields
+from rankroc._analyses.fields import design_fields, horizon_fields, size_fields
 from rankroc._design.cohorts import Cohort, Study, in_given_order, pair_of
 from rankroc._design.covariance import Influence
 from rankroc._design.degrees_of_freedom import NORMAL
@@ -132,6 +132,7 @@ def _tabulate(
             "n_resamples": question.options and question.options.n_resamples,
             "direction": many.directions,
             **design_fields(study.blocks),
+            "horizon": horizon_fields(study.cohorts[0].sample).get("horizon"),
             "_joint": joint,
         }
     )
@@ -259,7 +260,11 @@ def _summary(
         "fpr": best.fpr,
         "tpr": best.tpr,
     }
-    return Table(columns | size_fields(aucs.sizes))
+    columns |= size_fields(aucs.sizes)
+    if many.plain.cohorts[0].sample.censoring is not None:
+        censored = [horizon_fields(as_batch(c.sample))["n_censored"] for c in many.plain.cohorts]
+        columns["n_censored"] = in_given_order(many.plain, censored)
+    return Table(columns)
 
 
 def _default_interval(question: Question, cohort: Cohort) -> Interval:

@@ -16,8 +16,8 @@ from rankroc._analyses.compare.methods import (
 )
 from rankroc._analyses.curves.roc import Roc
 from rankroc._analyses.curves.sorted_marker import SortedMarker
-from rankroc._analyses.fields import cohort_fields, design_fields
-from rankroc._design.cohorts import Cohort, Study, linked, read_cohort
+from rankroc._analyses.fields import cohort_fields, design_fields, horizon_fields
+from rankroc._design.cohorts import Cohort, Study, linked, read_cohort, require_same_horizon
 from rankroc._design.design import INDEPENDENT, NO_KEYS, DesignKeys, keep_design
 from rankroc._inference.bootstrap import DEFAULT_RESAMPLES
 from rankroc._inputs.axes import axis_for
@@ -30,7 +30,16 @@ from rankroc._results.base import finish
 from rankroc._results.comparisons import Comparison
 from rankroc._statistics.definitions import WHOLE_AUC, Statistic
 from rankroc._statistics.estimation import sample_for
-from rankroc._types import Alternative, Data, Direction, NanPolicy, ScoreNumbers, Seed, WeightType
+from rankroc._types import (
+    Alternative,
+    Data,
+    Direction,
+    NanPolicy,
+    Numbers,
+    ScoreNumbers,
+    Seed,
+    WeightType,
+)
 
 PAIRED = ("y_true", "score_a", "score_b", "sample_weight")
 FIRST = ("y_true", "score_a", "sample_weight")
@@ -304,7 +313,17 @@ def _read_study(
             )
         data = y_true, score_a, score_b
         cohort = read_cohort(
-            PAIRED, data, weights, weight_type, keys, pos_label, direction, nan_policy, axis, (0, 1)
+            PAIRED,
+            data,
+            weights,
+            weight_type,
+            keys,
+            pos_label,
+            direction,
+            nan_policy,
+            axis,
+            (0, 1),
+            censored=True,
         )
         return Study([[cohort]], "paired", SHARED_LABELS), words
     keys_b = DesignKeys(cluster_b, strata_b, folds_b)
@@ -313,7 +332,17 @@ def _read_study(
     for k, (names, y, x, w, own) in enumerate(sides):
         own_axis = axis_for(axis, y, x, w)
         cohort = read_cohort(
-            names, (y, x), w, weight_type, own, pos_label, words[k], nan_policy, own_axis, (k,)
+            names,
+            (y, x),
+            w,
+            weight_type,
+            own,
+            pos_label,
+            words[k],
+            nan_policy,
+            own_axis,
+            (k,),
+            censored=True,
         )
         cohorts.append(cohort)
         kept.append(keep_design(own, cohort.sample)[0])
@@ -329,8 +358,12 @@ def _direction_words(direction: Any) -> tuple[str, str]:
 def _name_by_both(cohorts: list[Cohort]) -> None:
     """Check that two batches broadcast, and give the first the columns that name the results."""
     first, second = cohorts[0].sample, cohorts[1].sample
+    require_same_horizon([first, second])
     if not (first.shape or second.shape):
         return
+    by_horizon = first.censoring is not None and first.censoring.has_several_horizons
+    if by_horizon and len(first.shape) != len(second.shape):
+        raise ValueError("with several horizons, pass score_a and score_b with as many axes")
     try:
         shape = np.broadcast_shapes(first.shape, second.shape)
     except ValueError:
@@ -340,7 +373,7 @@ def _name_by_both(cohorts: list[Cohort]) -> None:
         ) from None
     sources = {"score_a": first.described(), "score_b": second.described()}
     named = {name: source.columns for name, source in sources.items() if source.columns}
-    source = sources["score_a"]._replace(columns=result_names(named, shape))
+    source = sources["score_a"]._replace(columns=result_names(named, shape[by_horizon:]))
     cohorts[0] = cohorts[0]._replace(sample=first._replace(source=source))
 
 
@@ -373,5 +406,13 @@ def _answer(question: Question, study: Study, directions: tuple[str, str]) -> Co
         fields.update(design_fields(study.blocks))
     elif design is not INDEPENDENT or sample.weights is not None:
         fields.update(cohort_fields(first, difference.sizes))
+    if sample.censoring is not None:
+        fields.update(_horizon_fields(study, difference.estimate))
     fields["direction"] = directions
     return finish(Comparison._of(fields), sample)
+
+
+def _horizon_fields(study: Study, like: Numbers) -> dict[str, object]:
+    shape, cohorts = np.shape(like), sorted(study.cohorts, key=lambda cohort: cohort.members[0])
+    a, b = (horizon_fields(cohorts[k].sample._replace(shape=shape)) for k in (0, -1))
+    return a | {"n_censored_b": b["n_censored"]}

@@ -116,8 +116,8 @@ def _methods(method: Any, statistics: list[AtThreshold], cohort: Cohort) -> list
         places = [k for k, statistic in enumerate(statistics) if applies(statistic, cohort)]
         if not places:
             raise ValueError(
-                f"method={name!r} is for independent subjects, with no clusters, strata or "
-                "sampling weights; leave it out"
+                f"method={name!r} is for independent subjects, with no censoring, clusters, strata "
+                "or sampling weights; leave it out"
             )
         for k in places:
             if chosen.setdefault(k, name) != name:

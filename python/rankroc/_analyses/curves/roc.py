@@ -18,7 +18,7 @@ from rankroc._analyses.curves.sorted_marker import (
     marker_state,
     sort_marker,
 )
-from rankroc._analyses.fields import design_fields
+from rankroc._analyses.fields import design_fields, horizon_fields
 from rankroc._analyses.marker.interval import interval_of
 from rankroc._analyses.marker.test import significance_of
 from rankroc._design.design import DesignKeys, keep_design
@@ -83,6 +83,8 @@ class Roc(Result):
         The rows used, and those dropped as missing.
     direction, name
         As given.
+    horizon, n_censored
+        For a `Survival`, its horizon and how many were censored by then. Otherwise None.
     """
 
     auc: float
@@ -93,6 +95,8 @@ class Roc(Result):
     direction: str
     name: str | None
     _marker: SortedMarker
+    horizon: Any = None
+    n_censored: int | None = None
 
     @cached
     def fpr(self) -> Array:
@@ -332,13 +336,18 @@ class Roc(Result):
 
     def _parts(self) -> list[Part]:
         title = "ROC curve" if self.name is None else f"ROC curve of {self.name}"
-        sizes = text.sizes(self.n_positives, self.n_negatives, self.n_omitted)
+        sizes = text.sizes(self.n_positives, self.n_negatives, self.n_omitted, self.n_censored)
         cohort = self._marker.cohort
         fields: dict[str, Any] = design_fields([[cohort]])
-        given = cohort.sample.weights is not None and not cohort.sample.counted
-        weighted = "weighted" * (given and not fields["weight_type"])
+        given = cohort.sample.censoring or cohort.sample
+        has_weights = given.weights is not None and not cohort.sample.counted
+        weighted = "weighted" * (has_weights and not fields["weight_type"])
         notes = text.brackets(
-            text.direction(self.direction), sizes, text.design(**fields), weighted
+            text.direction(self.direction),
+            text.horizon(self.horizon),
+            sizes,
+            text.design(**fields),
+            weighted,
         )
         return [f"{title}: AUC {self.auc:.3f} {notes}"]
 
@@ -357,7 +366,8 @@ class Roc(Result):
     @classmethod
     def _of_marker(cls, marker: SortedMarker, name: str | None) -> Self:
         sizes = marker.n_positives, marker.n_negatives, marker.n_omitted
-        return cls(marker.auc, marker.thresholds, *sizes, marker.direction, name, marker)
+        censored = horizon_fields(marker.cohort.sample).values()
+        return cls(marker.auc, marker.thresholds, *sizes, marker.direction, name, marker, *censored)  # type: ignore[arg-type]
 
 
 def roc(
@@ -411,7 +421,9 @@ def roc(
         (y_true, y_score),
         {"ids": ids, "cluster": cluster, "strata": strata, "folds": folds},
     )
-    given = make_sample(NAMES, data, sample_weight, pos_label, direction, nan_policy, None, beside)
+    given = make_sample(
+        NAMES, data, sample_weight, pos_label, direction, nan_policy, None, beside, censored=True
+    )
     given, scores = one_vector(with_weight_type(given, weight_type))
     own_ids = None if ids is None else read_ids(ids, given.rows)
     marker = sort_marker(

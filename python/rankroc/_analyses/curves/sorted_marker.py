@@ -11,17 +11,21 @@ from rankroc._design.cohorts import Cohort
 from rankroc._design.design import Design, DesignKeys, Folds, read_design
 from rankroc._design.pairing import UNLABELLED, Subjects
 from rankroc._inputs.arrays import Values, take
+from rankroc._inputs.censoring import Censoring
 from rankroc._inputs.probabilities import checked_probabilities
 from rankroc._inputs.read_sample import NAMES
 from rankroc._inputs.samples import (
     FREQUENCY,
     NAN_POLICIES,
     PROPAGATE,
+    SAMPLING,
     UNTYPED,
     WEIGHT_TYPES,
     Sample,
+    reweighted,
 )
 from rankroc._inputs.scores import is_numeric, require_numbers, thresholds_from
+from rankroc._inputs.survival import Survival
 from rankroc._inputs.thresholds import count_reaching, read_thresholds
 from rankroc._inputs.weights import for_inference
 from rankroc._kernel import calls
@@ -127,7 +131,13 @@ def sort_marker(
         sample = sample._replace(counted=True)
     thresholds.flags.writeable = False
     direction = "higher" if given.higher[0] else "lower"
-    if given.weight_type == FREQUENCY:
+    if (censoring := given.censoring) is not None:
+        own, counted = (
+            x if x is None else x.astype(np.float64) for x in (censoring.weights, censoring.counted)
+        )
+        sample = sample._replace(censoring=censoring._replace(weights=own, counted=counted))
+        n_positives, n_negatives = map(int, censoring.sizes(())[:2])
+    elif given.weight_type == FREQUENCY:
         n_negatives, n_positives = map(int, table.points[-1])
     else:
         n_positives = int(np.count_nonzero(table.used & (table.classes == 1)))
@@ -168,13 +178,16 @@ def _of_tie_groups(
 def marker_state(marker: SortedMarker) -> dict[str, Any]:
     """Return what a curve stores of its marker, as plain data."""
     sample, subjects, keys = marker.cohort.sample, marker.subjects._asdict(), marker.subjects.keys
+    given = sample.censoring or sample
     return {
+        "outcome": sample.censoring and sample.censoring.outcome._state() | {"index": None},
+        "left_out": sample.censoring and sample.score_mask,
         "points": marker.points,
         "distinct": marker.distinct._asdict(),
         "subjects": subjects
         | {"keys": keys._asdict() | {"folds": keys.folds and tuple(keys.folds)}},
-        "weights": sample.weights,
-        "weight_type": WEIGHT_WORDS.get(sample.weight_type),
+        "weights": given.weights,
+        "weight_type": WEIGHT_WORDS.get(given.weight_type),
         "counted": sample.counted,
         "nan_policy": next(
             word for word, code in NAN_POLICIES.items() if code == sample.nan_policy
@@ -191,7 +204,21 @@ def marker_from(state: dict[str, Any]) -> SortedMarker:
     sample = _of_tie_groups(
         subjects, len(distinct.data), state["n_omitted"], state["weights"], *policies
     )._replace(counted=state.get("counted", False))
+    if state.get("outcome"):
+        sample = _with_outcome(sample, Survival._from_state(state["outcome"]), state["left_out"])
     cohort = Cohort(sample, read_design(keys, sample))
     state["thresholds"].flags.writeable = False
     made = {"distinct": distinct, "subjects": subjects, "cohort": cohort}
     return SortedMarker._make((state | made)[name] for name in SortedMarker._fields)
+
+
+def _with_outcome(sample: Sample, outcome: Survival, left_out: Array | None) -> Sample:
+    """Put the inverse weights of censoring in place of a stored curve's own weights."""
+    untyped = sample.weights is not None and sample.weight_type == UNTYPED
+    return reweighted(
+        sample._replace(
+            score_mask=left_out,
+            weight_type=UNTYPED if untyped else SAMPLING,
+            censoring=Censoring(outcome, sample.weights, sample.weight_type),
+        )
+    )

@@ -103,6 +103,7 @@ def auc_interval(
         direction,
         nan_policy,
         axis,
+        censored=True,
     )
     if as_statistic(statistic) is not WHOLE_AUC:
         cohort = cohort._replace(sample=sample_for(statistic, cohort.sample))

@@ -82,6 +82,7 @@ def auc_test(
         direction,
         nan_policy,
         axis,
+        censored=True,
     )
     return significance_of(
         cohort, direction, null, method, alternative, execution_of(workers, progress)

@@ -36,6 +36,7 @@ def auc(
     ----------
     y_true
         Labels of two classes: one vector that a batch shares, or one for each of its vectors.
+        Or a `Survival` with a horizon. Several horizons are the batch's first axis.
     y_score
         Scores, compared exactly as given. Axes other than the subjects' make a batch.
     pos_label
@@ -194,7 +195,14 @@ def _measure(
     progress: bool | None,
 ) -> Value:
     sample = make_sample(
-        NAMES, (y_true, y_score), sample_weight, pos_label, direction, nan_policy, axis
+        NAMES,
+        (y_true, y_score),
+        sample_weight,
+        pos_label,
+        direction,
+        nan_policy,
+        axis,
+        censored=True,
     )
     values = calls.measure(sample, statistic._kernel_form(), execution_of(workers, progress))
     # scipy's resampling functions pass `axis`, and need numpy's float, as its reductions give.

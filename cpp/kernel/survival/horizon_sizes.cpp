@@ -1,0 +1,90 @@
+#include "kernel/survival/horizon_sizes.hpp"
+
+#include <cmath>
+#include <numeric>
+
+namespace rankroc {
+namespace {
+
+// The sums of the powers 0 to 3 of some subjects' weights.
+struct Powers {
+  double of[4] = {};
+  double lightest = HUGE_VAL;
+
+  void add(double times, double weight) {
+    if (times > 0) lightest = std::min(lightest, weight);
+    for (double& sum : of) sum += std::exchange(times, times * weight);
+  }
+  void add(const Powers& other, double factor) {
+    lightest = std::min(lightest, other.lightest * factor);
+    double power = 1;
+    for (int k = 0; k < 4; ++k, power *= factor) of[k] += other.of[k] * power;
+  }
+  double heavy() const { return of[3] / of[2]; }
+};
+
+HorizonSizes sizes_of(const Powers (&classes)[2], double censored) {
+  HorizonSizes sizes{.censored = censored};
+  for (const Class c : {kNegative, kPositive}) {
+    const Powers &own = classes[c], &other = classes[1 - c];
+    const double borrowed = other.heavy() * std::min(1.0, own.lightest / other.lightest);
+    const bool usable = own.of[0] > 0 && other.of[0] > 0;
+    sizes.subjects.of[c] = own.of[0];
+    sizes.kish.of[c] = usable ? own.of[1] * own.of[1] / own.of[2] : NAN;
+    sizes.by_heaviest.of[c] = usable ? own.of[1] / std::max(own.heavy(), borrowed) : NAN;
+  }
+  return sizes;
+}
+
+}  // namespace
+
+void horizon_sizes(const Worker& worker, const Timeline& timeline, const Censoring& censoring,
+                   const double* weights, bool frequencies, std::span<const std::size_t> reaches,
+                   HorizonSizes* sizes) {
+  // Sampling weights are scaled to a sum of 1, so that their cubes stay in range.
+  const double scale = weights && !frequencies ? 1 / censoring.from(0) : 1;
+  const auto subjects_at = [&](std::size_t place) -> std::pair<double, double> {
+    const double weight = weights ? weights[timeline.order[place]] : 1;
+    return frequencies ? std::pair(weight, 1.0) : std::pair(double(weight > 0), weight * scale);
+  };
+  std::vector<std::size_t> ascending(reaches.size());
+  std::iota(ascending.begin(), ascending.end(), 0);
+  std::ranges::sort(ascending, {}, [&](std::size_t k) { return reaches[k]; });
+
+  // All sums run row by row, so that a horizon's bits do not depend on the other horizons.
+  std::vector<Powers> beyond(reaches.size());
+  Powers later;
+  std::size_t stop = timeline.size();
+  for (auto k = ascending.rbegin(); k != ascending.rend(); ++k) {
+    const std::size_t start = timeline.starts[reaches[*k]];
+    if (weights) {
+      worker.in_order(stop - start, [&](std::size_t back) {
+        const auto [times, weight] = subjects_at(stop - 1 - back);
+        later.add(times, weight);
+      });
+    } else {
+      later.add(double(stop - start), 1);
+    }
+    beyond[*k] = later;
+    stop = start;
+  }
+  Powers by_status[3];
+  std::size_t start = 0;
+  for (const std::size_t k : ascending) {
+    stop = timeline.starts[reaches[k]];
+    worker.in_order(stop - start, [&](std::size_t j) {
+      const auto [times, weight] = subjects_at(start + j);
+      const double chance = censoring.before(timeline.time_of_row[timeline.order[start + j]]);
+      by_status[timeline.status[start + j]].add(times, weight / (chance > 0 ? chance : 1));
+    });
+    start = stop;
+    Powers classes[2] = {{}, by_status[kEvent]};
+    if (beyond[k].of[0] > 0) {
+      classes[kNegative] = by_status[kCompeting];
+      classes[kNegative].add(beyond[k], 1 / censoring.before(reaches[k]));
+    }
+    sizes[k] = sizes_of(classes, by_status[kCensored].of[0]);
+  }
+}
+
+}  // namespace rankroc
