@@ -72,8 +72,11 @@ def test_nothing_is_computed_early(batch):
         rankroc.auc_interval(y, scores, method="exact")
     with pytest.raises(ValueError, match="59 subjects"):
         rankroc.auc(y[1:], scores, axis=-1)
-    with pytest.raises(TypeError, match=r"y_score.compute\(\)"):
-        rankroc.roc(y, scores[0, 0])
+    with pytest.raises(TypeError, match=r"y_prob.compute\(\)"):
+        rankroc.decision_curve(y, scores[0, 0])
+    with pytest.raises(ValueError, match=r"y_score.compute\(\)"):
+        rankroc.roc(y, scores[0, 0], cluster=y)
+    assert hasattr(rankroc.roc(y, scores[0, 0]), "compute")
 
 
 def test_dask_computes_a_result_object(batch):

@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Callable
 from functools import wraps
-from typing import ParamSpec, TypeVar, cast
+from typing import Any, ParamSpec, TypeVar, cast
 
 from rankroc._inputs.adapters import LazyInputError
 
@@ -26,3 +26,10 @@ def accepts_dask(function: Callable[P, R]) -> Callable[P, R]:
         return cast("R", lazily(call, bound.arguments))
 
     return call
+
+
+def delayed_curve(data: dict[str, Any], keys: dict[str, Any], options: dict[str, Any]) -> Any:
+    """Hand over a call of `roc`, which is too short to pay for the wrapper above."""
+    from rankroc._dask.batches import lazy_curve
+
+    return lazy_curve(data, keys, options)

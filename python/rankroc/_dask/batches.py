@@ -7,9 +7,12 @@ from typing import Any
 
 import dask.array as da
 import numpy as np
+from dask.delayed import Delayed
 
+from rankroc._analyses.curves.roc import roc
 from rankroc._analyses.fields import design_fields
-from rankroc._dask.long_vector import auc_of_chunks
+from rankroc._dask.long_inference import infer_from_sums, is_long, needs_only_sums
+from rankroc._dask.long_vector import auc_of_chunks, curve_of_chunks, inference_on_chunks
 from rankroc._dask.packing import pack, packed_type, unpacked
 from rankroc._design.cohorts import Cohort, linked
 from rankroc._design.design import DesignKeys, keep_design
@@ -67,16 +70,10 @@ def lazily(function: Callable[..., Any], arguments: Mapping[str, Any]) -> Any:
     options = {k: v for k, v in arguments.items() if not any(k in sample for sample in samples)}
     design = _read_keys(options, samples, arguments)
     bare_auc = "method" not in options and isinstance(options.get("statistic"), AUC)
-    if options["progress"]:
-        raise ValueError(
-            "progress has no effect on a lazy result; use Dask's progress bar to compute it"
-        )
     if "smooth" in options and options["smooth"] is None:  # As for a batch, even for one vector.
         options["smooth"] = False
-    # Dask already runs one task on each core.
-    options.update(
-        axis=-1, progress=False, workers=1 if options["workers"] is None else options["workers"]
-    )
+    options.update(_execution_options(options), axis=-1)
+    name = function.__name__
     function = _OnScales(function, scales) if scales and not bare_auc else function
     template = _try_options(function, samples, options)
     if bare_auc and all(array.ndim == 1 for array in samples[0].values()):
@@ -87,7 +84,40 @@ def lazily(function: Callable[..., Any], arguments: Mapping[str, Any]) -> Any:
         return _map_vectors(function, samples, options, np.dtype(float))
     single = all(array.ndim == 1 for sample in samples for array in sample.values())
     dtype = packed_type(template, single, bool(design.get("n_clusters")))
+    if single and not design and needs_only_sums(name, options, template) and is_long(samples[0]):
+        infer = partial(infer_from_sums, name, options, dtype)
+        return unpacked(template, inference_on_chunks(samples[0], options, infer, dtype), design)
     return unpacked(template, _map_vectors(function, samples, options, dtype), design)
+
+
+def lazy_curve(data: dict[str, Data], keys: dict[str, Data], options: dict[str, Any]) -> Delayed:
+    """Return the curve of one vector, from the tallies of its chunks."""
+    for key, value in keys.items():
+        if value is not None:
+            raise ValueError(
+                f"{key} needs the rows, which the curve of a Dask array does not keep; "
+                "pass arrays in memory, such as y_score.compute()"
+            )
+    scales: Scales = {}
+    arrays = _arranged({name: x for name, x in data.items() if x is not None}, None, scales)
+    options = options | _execution_options(options)
+    if shape := _checked_shape(arrays):
+        raise ValueError(
+            f"y_score is a batch of shape {shape}, but this takes one vector; pass one at a time"
+        )
+    weights = [1, 1] if "sample_weight" in arrays else None
+    tried: dict[str, Any] = options | {"pos_label": None, "sample_weight": weights}
+    roc([0, 1], [0, 1], **tried)  # Wrong options are refused now.
+    return curve_of_chunks(arrays, options, scales.get("y_score"))
+
+
+def _execution_options(options: Mapping[str, Any]) -> dict[str, Any]:
+    if options["progress"]:
+        raise ValueError(
+            "progress has no effect on a lazy result; use Dask's progress bar to compute it"
+        )
+    # Dask already runs one task on each core.
+    return {"progress": False, "workers": 1 if options["workers"] is None else options["workers"]}
 
 
 def _read_keys(
@@ -154,15 +184,21 @@ def _as_dask(value: Data, name: str, scales: Scales) -> Any:
     )
 
 
+def _checked_shape(sample: Mapping[str, da.Array]) -> tuple[int, ...]:
+    """Return the shape of the batch."""
+    shape = batch_shape({name: array.shape for name, array in sample.items()})
+    name, labels = next(iter(sample.items()))
+    if labels.shape[-1] == 0:
+        raise ValueError(f"{name} is empty; pass subjects of both classes")
+    return shape
+
+
 def _try_options(
     function: Callable[..., Any], samples: list[dict[str, da.Array]], options: Mapping[str, Any]
 ) -> Any:
     """Check shapes and options now. Return the result for a batch of no vectors."""
     for sample in samples:
-        batch_shape({name: array.shape for name, array in sample.items()})
-        name, labels = next(iter(sample.items()))
-        if labels.shape[-1] == 0:
-            raise ValueError(f"{name} is empty; pass subjects of both classes")
+        _checked_shape(sample)
     empty = {name: np.ones((0, 2)) for sample in samples for name in sample}
     # A caller's generator must stay as it is.
     seed = {"rng": 0} if options.get("rng") is not None else {}

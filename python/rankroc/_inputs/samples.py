@@ -52,6 +52,7 @@ class Sample(NamedTuple):
     source: Source | None = None
     counted: bool = False  # The caller gave no weights: the frequencies are a tally's counts.
     censoring: Censoring | None = None  # If the labels and the weights stand for a `Survival`.
+    summed: Any = None  # In place of rows that fit in no memory, their DeLongFields.
 
     def described(self) -> Source:
         """Return the source, which plain arrays do not need until a message is worded."""

@@ -148,7 +148,7 @@ def measure_by_key(
 
 def delong(sample: Sample, execution: Execution) -> DeLongFields:
     """Estimate each AUC and its variance, for independent rows."""
-    return DeLongFields(*run(_core.delong, sample, execution))
+    return sample.summed or DeLongFields(*run(_core.delong, sample, execution))
 
 
 def delong_with_ties(sample: Sample, execution: Execution) -> tuple[DeLongFields, TieSums]:

@@ -6,6 +6,7 @@ from typing import Any, Generic, Self, TypeVar
 
 import numpy as np
 
+from rankroc._analyses.accepts_dask import delayed_curve
 from rankroc._analyses.curves import operating_points
 from rankroc._analyses.curves.bands import band_of
 from rankroc._analyses.curves.best_threshold import resample_best
@@ -24,6 +25,7 @@ from rankroc._analyses.marker.test import significance_of
 from rankroc._design.design import DesignKeys, keep_design
 from rankroc._extras import draw
 from rankroc._inference.bootstrap import DEFAULT_RESAMPLES, read_bootstrap_options
+from rankroc._inputs.adapters import LazyInputError
 from rankroc._inputs.keys import read_ids
 from rankroc._inputs.options import read_confidence
 from rankroc._inputs.read_sample import NAMES, make_sample
@@ -405,7 +407,7 @@ def roc(
 
     Returns
     -------
-    A `Roc`.
+    A `Roc`. For Dask arrays it is delayed, and is as an `Accumulator`'s once computed.
 
     Examples
     --------
@@ -421,9 +423,30 @@ def roc(
         (y_true, y_score),
         {"ids": ids, "cluster": cluster, "strata": strata, "folds": folds},
     )
-    given = make_sample(
-        NAMES, data, sample_weight, pos_label, direction, nan_policy, None, beside, censored=True
-    )
+    try:
+        given = make_sample(
+            NAMES,
+            data,
+            sample_weight,
+            pos_label,
+            direction,
+            nan_policy,
+            None,
+            beside,
+            censored=True,
+        )
+    except LazyInputError:
+        options = {
+            "name": name,
+            "pos_label": pos_label,
+            "direction": direction,
+            "weight_type": weight_type,
+            "nan_policy": nan_policy,
+            "workers": workers,
+            "progress": progress,
+        }
+        arrays = dict(zip(NAMES, (*data, sample_weight), strict=True))
+        return delayed_curve(arrays, beside, options)  # type: ignore[no-any-return]
     given, scores = one_vector(with_weight_type(given, weight_type))
     own_ids = None if ids is None else read_ids(ids, given.rows)
     marker = sort_marker(

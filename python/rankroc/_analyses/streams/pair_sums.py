@@ -6,8 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rankroc._analyses.streams.census import Census, Options, is_undefined
 from rankroc._analyses.streams.tally import Tally
 from rankroc._core import Keep
+from rankroc._inputs.read_sample import NAMES
+from rankroc._inputs.samples import FREQUENCY, RAISE, Sample
 from rankroc._kernel import calls
 from rankroc._kernel.execution import Execution
 from rankroc._types import Array
@@ -91,22 +94,27 @@ def auc_from(sums: PairSums, direction: str) -> float:
     return float(share if direction == "higher" else 1 - share)
 
 
-def delong_from(sums: PairSums, direction: str, n_omitted: int) -> calls.DeLongFields:
-    """Return what the kernel gives for the same rows in one vector. The sums have `squares`."""
+def summed_sample(sums: PairSums, census: Census, options: Options) -> Sample:
+    """Return a sample with no rows, but with what the kernel would make of the real ones."""
     n, m = sums.negatives, sums.positives
 
     def variance(own: Fraction, other: Fraction, placements: Fraction, squares: Fraction) -> float:
-        spread = squares - placements**2 / own
+        spread = max(squares - placements**2 / own, ZERO)
         return float(spread / (own * (own - 1) * other**2)) if own > 1 else np.nan
 
-    return calls.DeLongFields(
-        float(m),
-        float(n),
-        float(n_omitted),
-        auc_from(sums, direction),
-        variance(m, n, sums.twice / 2, sums.positive_squares),
-        variance(n, m, n * m - sums.twice / 2, sums.negative_squares),
-        float(sums.rank_spread / ((m + n) * (m + n - 1) * 4 * m * n)),
-        float(m),
-        float(n),
-    )
+    estimates: tuple[float, ...] = (np.nan,) * 6
+    if not is_undefined(census, options):
+        estimates = (
+            auc_from(sums, options.direction),
+            variance(m, n, sums.twice / 2, sums.positive_squares),
+            variance(n, m, n * m - sums.twice / 2, sums.negative_squares),
+            float(sums.rank_spread / ((m + n) * (m + n - 1) * 4 * m * n)),
+            float(m),
+            float(n),
+        )
+    fields = calls.DeLongFields(float(m), float(n), float(census.n_omitted), *estimates)
+    nothing = np.empty(0)
+    sample = Sample((), 0, (nothing,), (True,), RAISE, NAMES, nothing, summed=fields)
+    if census.weight is None:
+        return sample
+    return sample._replace(weights=nothing, weight_type=FREQUENCY)
