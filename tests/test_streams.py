@@ -21,6 +21,7 @@ import pytest
 import rankroc as r
 import reference
 from rankroc._analyses.streams import pile
+from rankroc._analyses.streams.census import CLOSED
 from samples import KINDS, labels
 from stored_objects import describe, differences
 
@@ -28,11 +29,10 @@ from stored_objects import describe, differences
 @pytest.fixture(params=["as shipped", "merging often"])
 def limits(request, monkeypatch):
     if request.param == "merging often":
+        monkeypatch.setattr("rankroc._analyses.streams.accumulator.inbox_for", lambda *_: CLOSED)
         for name, value in ("LEAST_LIMIT", 20), ("MOST_RECENT", 2), ("SAMPLING_BITS", 1):
             monkeypatch.setattr(pile, name, value)
-        monkeypatch.setattr(
-            "rankroc._analyses.streams.accumulator.Pile", lambda: pile.Pile(limit=20)
-        )
+        monkeypatch.setattr("rankroc._analyses.streams.accumulator.EMPTY_PILE", pile.Pile(limit=20))
 
 
 def filled(*columns, size=17, **options):
@@ -195,6 +195,47 @@ def test_tensors(rng, limits, dtype):
         assert_alike(stream.roc().at(threshold=threshold), r.roc(y, x).at(threshold=threshold))
 
 
+@pytest.mark.parametrize("dtype", ["bool", "uint8", "int16", "int64", "half", "bfloat16", "double"])
+def test_views_of_tensors(rng, dtype):
+    torch = pytest.importorskip("torch")
+    table = torch.tensor(rng.integers(2, size=(3000, 3)) * [1, 1, 90]).to(getattr(torch, dtype))
+    for y, x in [
+        (table[5:, 0], table[5:, 2:]),
+        (table[:, 1].contiguous()[7:], table[:-7, 0].contiguous()),
+        (table[:, 0], table[0, 1].expand(3000)),
+        (table[:, 0], torch.complex(table[:, 0].float(), table[:, 0].float()).conj().imag),
+    ]:
+        assert_alike(filled(y, x, size=1500).roc(), r.roc(y, x))
+
+
+def test_tensors_that_are_refused():
+    torch = pytest.importorskip("torch")
+    stream, y = r.Accumulator(), torch.tensor([0.0, 1.0])
+    for scores, message in [(y.to("meta"), "cpu"), (y.to_sparse(), "dense"), (y[0], "one value")]:
+        with pytest.raises(TypeError, match=message):
+            stream.update(y, scores)
+    with pytest.raises(ValueError, match="missing value"):
+        stream.update(y, (y / y).bfloat16())
+    assert repr(stream) == "<Accumulator of 0 rows, 0 positive>"
+
+
+def test_arrays_must_agree_with_the_batches_before():
+    y, x = np.array([0, 1]), np.array([1, 2])
+    for options, first, then in [
+        ({}, (2 * y - 1, x), (y, x)),
+        ({}, (y, x), (2 * y - 1, x)),
+        ({"pos_label": 1}, (y + 1, x), (y, x)),
+        ({}, (y, pd.Categorical(x, ordered=True)), (y, x)),
+        ({"weight_type": "frequency"}, (y, x, x), (y, x)),
+    ]:
+        stream = filled(*first, **options)
+        before = stream.roc()
+        with pytest.raises(ValueError, match=r"two values|categories|sample_weight"):
+            stream.update(*then)
+        assert stream.roc() == before
+    assert filled(y, x, pos_label=0).auc() == 0
+
+
 def test_parquet_row_groups(rng, tmp_path):
     y = np.where(np.sort(labels(rng, 500)), "ill", "well")
     x = pa.array(rng.normal(size=500).round(1), mask=np.arange(500) < 60)
@@ -249,20 +290,21 @@ def test_a_censored_outcome_is_refused():
 
 def test_an_interruption_at_any_line_adds_all_or_nothing(rng, limits):
     y, x = labels(rng, 60), rng.integers(3, size=60)
+    later = y[15:].tolist(), x[15:].tolist()
     outcomes = {repr(filled(y[:n], x[:n])): r.auc(y[:n], x[:n]) for n in (15, 60)}
     seen = []
     for step in range(1000):
         stream, left = filled(y[:15], x[:15]), iter(range(step))
 
         def interrupt(frame, event, _, left=left):
-            if event == "line" and frame.f_code.co_name != "update" and next(left, None) is None:
+            if event == "line" and frame.f_code.co_name != "_add" and next(left, None) is None:
                 raise KeyboardInterrupt
             return interrupt
 
         previous = sys.gettrace()
         sys.settrace(interrupt)
         try:
-            stream.update(y[15:], x[15:])
+            stream.update(*later)
             break
         except KeyboardInterrupt:
             seen.append(repr(stream))
@@ -280,7 +322,8 @@ def test_threads_lose_nothing(rng, limits):
 
     def feed(first):
         for start in range(first, 8000, 40):
-            stream.update(y[start : start + 10], x[start : start + 10])
+            scores = x[start : start + 10]  # Lists take the lock, and arrays mostly do not.
+            stream.update(y[start : start + 10], scores if start % 7 else scores.tolist())
 
     threads = [threading.Thread(target=feed, args=(first,)) for first in (0, 10, 20, 30)]
     interval = sys.getswitchinterval()

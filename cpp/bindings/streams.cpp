@@ -83,6 +83,7 @@ void bind_streams(py::module_& module) {
   export_fields(module, "KeptRows", kKeptRows);
   module.def("kept_rows", &kept_rows);
   module.def("tally", &tally);
+  bind_inbox(module);
 }
 
 }  // namespace rankroc::bindings

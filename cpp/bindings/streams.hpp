@@ -4,6 +4,7 @@
 
 namespace rankroc::bindings {
 
+void bind_inbox(py::module_& module);
 void bind_streams(py::module_& module);
 
 }  // namespace rankroc::bindings

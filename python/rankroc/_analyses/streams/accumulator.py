@@ -2,6 +2,7 @@
 
 import math
 import threading
+from collections.abc import Sequence
 from typing import Any, Self
 
 from rankroc._analyses.curves.roc import Roc
@@ -10,13 +11,15 @@ from rankroc._analyses.streams.census import (
     Census,
     Options,
     combined,
+    inbox_for,
     is_undefined,
     read_batch,
+    read_inbox,
     read_options,
 )
 from rankroc._analyses.streams.curve import curve_of
 from rankroc._analyses.streams.pair_sums import auc_from, pair_sums
-from rankroc._analyses.streams.pile import Pile, added, tidied
+from rankroc._analyses.streams.pile import EMPTY_PILE, Pile, added, tidied
 from rankroc._analyses.streams.tally import Tally, joined, merged
 from rankroc._kernel import calls
 from rankroc._kernel.execution import execution_of
@@ -65,8 +68,7 @@ class Accumulator(Stored):
         self._options = read_options(pos_label, direction, weight_type, nan_policy)
         thread_count(workers)
         self._execution = execution_of(workers, None)
-        # Replaced whole, so that a reader needs no lock and a failed change leaves no trace.
-        self._content = NOBODY, Pile()
+        self._hold(NOBODY, EMPTY_PILE)
         self._lock = threading.Lock()
 
     def update(self, y_true: Data, y_score: Data, sample_weight: Data | None = None) -> None:
@@ -74,11 +76,10 @@ class Accumulator(Stored):
 
         A batch that is refused or interrupted adds nothing. Rows without `sample_weight` weigh 1.
         """
-        options, execution = self._options, self._execution
-        tally, own = read_batch(y_true, y_score, sample_weight, options, execution)
-        with self._lock:
-            census, pile = self._content
-            self._content = combined(census, own, options), added(pile, tally, execution)
+        if sample_weight is None and self._content[2].add(y_true, y_score):
+            return
+        tally, census = read_batch(y_true, y_score, sample_weight, self._options, self._execution)
+        self._add(census, (tally,))
 
     def merge(self, other: "Accumulator") -> Self:
         """Add the rows of another accumulator with the same options, and return this one."""
@@ -92,26 +93,20 @@ class Accumulator(Stored):
                     f"other has {name}={theirs!r}, but this accumulator has {own!r}; "
                     "make both with the same options"
                 )
-        theirs, their_pile = other._content
-        with self._lock:
-            census, pile = self._content
-            census = combined(census, theirs, self._options)
-            for tally in their_pile.parts():
-                pile = added(pile, tally, self._execution)
-            self._content = census, pile
+        self._add(*other._rows())
         return self
 
     def reset(self) -> None:
         """Forget all rows, and keep the options."""
         with self._lock:
-            self._content = NOBODY, Pile()
+            self._hold(NOBODY, EMPTY_PILE)
 
     def auc(self) -> float:
         """Return the AUC of all rows so far, which must have both classes."""
-        (census, pile), direction = self._content, self._options.direction
+        census, parts = self._rows()
+        direction, execution = self._options.direction, self._execution
         if is_undefined(census, self._options):
             return math.nan
-        parts, execution = pile.parts(), self._execution
         if census.weight is None and any(part.amounts is not None for part in parts):
             # The kernel would take counts for weights, whose products it rounds.
             return auc_from(pair_sums(merged(parts, execution), execution), direction)
@@ -124,16 +119,39 @@ class Accumulator(Stored):
         The order of the rows is not kept. So the curve has no `components`, and can be compared
         only with curves of other subjects, by `paired=False`.
         """
-        census, pile = self._content
-        return curve_of(pile.parts(), census, self._options, name, self._execution)
+        census, parts = self._rows()
+        return curve_of(parts, census, self._options, name, self._execution)
+
+    def _hold(self, census: Census, pile: Pile) -> None:
+        # One assignment, so that a reader needs no lock and a failed change leaves no trace.
+        self._content = census, pile, inbox_for(census, self._options)
+
+    def _add(self, own: Census, tallies: Sequence[Tally]) -> None:
+        options, execution = self._options, self._execution
+        with self._lock:
+            census, pile, inbox = self._content
+            inbox.close()  # Other threads' batches now wait for the lock.
+            waiting, theirs = read_inbox(inbox)
+            if theirs is not NOBODY:
+                census, tallies = combined(census, theirs, options), (waiting, *tallies)
+            census = combined(census, own, options)
+            for tally in tallies:
+                pile = added(pile, tally, execution)
+            self._hold(census, pile)
+
+    def _rows(self) -> tuple[Census, list[Tally]]:
+        census, pile, inbox = self._content
+        waiting, theirs = read_inbox(inbox)
+        return combined(census, theirs, self._options), [*pile.parts(), waiting]
 
     def __repr__(self) -> str:
-        census, _ = self._content
+        census, _ = self._rows()
         omitted = f", {census.n_omitted:,} omitted" * bool(census.n_omitted)
         return f"<Accumulator of {census.n_rows:,} rows, {census.n_positives:,} positive{omitted}>"
 
     def _state(self) -> dict[str, Any]:
-        census, pile = self._content
+        census, parts = self._rows()
+        pile = Pile(blocks=tuple(parts), size=sum(part.size for part in parts))
         return {
             "options": self._options._asdict() | {"workers": self._execution.workers},
             "census": census._asdict(),
@@ -142,15 +160,15 @@ class Accumulator(Stored):
 
     @classmethod
     def _from_state(cls, state: dict[str, Any]) -> Self:
-        stored, pile = cls(**state["options"]), Pile()
-        for tally in state["tallies"]:
-            pile = added(pile, Tally(**tally), stored._execution)
-        stored._content = Census(**state["census"]), pile
+        stored = cls(**state["options"])
+        stored._add(Census(**state["census"]), [Tally(**tally) for tally in state["tallies"]])
         return stored
 
     # These two serve a user's subclass, which is pickled in the ordinary way.
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "_lock"}
+        return vars(self) | {"_lock": None, "_content": self._rows()}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state, _lock=threading.Lock())
+        self.reset()
+        self._add(*state["_content"])

@@ -54,6 +54,9 @@ class Census(NamedTuple):
 
 
 NOBODY = Census()
+BFLOAT16_EPSILON = 2.0**-7
+CLOSED = _core.inbox()
+CLOSED.close()
 
 
 def read_batch(
@@ -111,6 +114,26 @@ def read_batch(
     if sample.weight_type == SAMPLING:
         return Tally(positive, kept, None, weights), census
     return Tally(positive, kept, weights, None), census
+
+
+def read_inbox(inbox: _core.Inbox) -> tuple[Tally, Census]:
+    """Copy the rows that an inbox has so far."""
+    rows = inbox.rows()
+    if rows is None:
+        return EMPTY, NOBODY
+    positive, scores, n_positives, bfloat16 = rows
+    n_rows = len(positive)
+    labels = 0 if n_positives < n_rows else None, 1 if n_positives else None
+    epsilon = BFLOAT16_EPSILON if bfloat16 else None
+    return Tally(positive, scores), Census(n_rows, n_positives, 0, None, *labels, None, epsilon)
+
+
+def inbox_for(census: Census, options: Options) -> _core.Inbox:
+    """Return an inbox, which is closed unless any batch that it would take fits the stream."""
+    standard = options.pos_label in (None, 1) and census.negative_label in (None, 0)
+    if standard and options.weight_type is None and census.categories is None:
+        return _core.inbox()
+    return CLOSED
 
 
 def _unwrapped(value: Data, name: str) -> tuple[Data, float | None]:

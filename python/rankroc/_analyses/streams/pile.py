@@ -40,6 +40,9 @@ class Pile(NamedTuple):
         return [*self.blocks, *reversed(latest)]
 
 
+EMPTY_PILE = Pile()
+
+
 def added(pile: Pile, tally: Tally, execution: Execution) -> Pile:
     """Return the pile with one more tally."""
     recent, n_recent, size, limit, blocks, n_surveyed, watched = pile
