@@ -22,6 +22,7 @@ import fit_jobs
 import generator_jobs
 import inference_jobs
 import interface_jobs
+import marker_jobs
 import rankroc
 import recipes
 import risk_jobs
@@ -122,6 +123,7 @@ def all_jobs() -> list[Job]:
         default_jobs,
         corner_jobs,
         screening_jobs,
+        marker_jobs,
         risk_jobs,
         decision_jobs,
         smooth_calibration_jobs,

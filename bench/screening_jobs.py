@@ -25,7 +25,7 @@ def _dense(kind: str, rng: np.random.Generator) -> Inputs:
     return [(y.astype(int), np.ascontiguousarray(x.T, float))]
 
 
-def _sparse(form: str, kind: str, rng: np.random.Generator) -> Inputs:
+def sparse_counts(form: str, kind: str, rng: np.random.Generator) -> Inputs:
     """Counts, or for "normal" the logarithms of counts scaled to each cell's depth."""
     x = sparse.random(50_000, 2000, 0.05, "csr", np.float32, random_state=rng)
     x.data[:] = rng.geometric(0.4, x.nnz)
@@ -62,7 +62,7 @@ def all_jobs() -> list[Job]:
         for name, make, contenders, target in (
             ("features-dense-scipy", _dense, SCIPY, 10),
             ("features-dense", _dense, CONTENDERS, 3),
-            ("features-csr", partial(_sparse, "csr"), CONTENDERS, 2),
-            ("features-csc", partial(_sparse, "csc"), CONTENDERS, 2),
+            ("features-csr", partial(sparse_counts, "csr"), CONTENDERS, 2),
+            ("features-csc", partial(sparse_counts, "csc"), CONTENDERS, 2),
         )
     ]

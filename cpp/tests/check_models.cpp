@@ -39,7 +39,7 @@ void check_features(std::size_t rows, std::size_t count, int kind) {
   Team team(3);
   const Features sparse{dense.classes, dense.batch, transposed(team.leader(), by_row, count)};
   const Screen screen{kind % 2 ? Statistic{PartialAuc{kNegative, 0, 0.3, false}} : Statistic{},
-                      Screen::kEither, 0};
+                      Side::kEither, 0};
   std::vector<double> shares[2];
   for (const bool is_sparse : {false, true}) {
     const Features& features = is_sparse ? sparse : dense;

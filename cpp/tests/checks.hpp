@@ -77,6 +77,7 @@ void check_generators();
 void check_inference();
 void check_lanes(std::size_t n, int kind);
 void check_features(std::size_t rows, std::size_t count, int kind);
+void check_markers(std::size_t rows, std::size_t count, int kind);
 void check_risks(std::size_t n, int kind);
 void check_smooth_calibration(std::size_t n, int kind);
 void check_regression(std::size_t rows, std::size_t count, int kind);

@@ -295,18 +295,40 @@ def logistic(
 def logistic_risks(
     team: _Team, coefficients: Floats, predictors: list[Array], rows: int, /
 ) -> Floats | None: ...
+
+class MaxT:
+    def __init__(
+        self, first_class: int, n_classes: int, side: Side, n_resamples: int, seed: int, /
+    ) -> None: ...
+    def pvalues(self, team: _Team, /) -> Floats: ...
+
+def by_columns(
+    team: _Team, by_rows: tuple[Array, Array, Array], rows: int, columns: int, /
+) -> tuple[Array, Array, Array]: ...
 def screen(
     sample: _Sample,
     team: _Team,
     codes: Codes,
     n_classes: int,
-    sparse: tuple[Array, Array, Array, bool] | None,
+    sparse: tuple[Array, Array, Array] | None,
     statistic: Statistic,
     side: Side,
     first_class: int,
+    against_reference: bool,
     plan: tuple[int, int, int] | None,
+    max_t: MaxT | None,
     /,
 ) -> tuple[tuple[Floats, Floats | None], int]: ...
+def class_sums(
+    sample: _Sample,
+    team: _Team,
+    codes: Codes,
+    n_classes: int,
+    sparse: tuple[Array, Array, Array] | None,
+    weights: Floats | None,
+    logarithm: tuple[float, bool] | None,
+    /,
+) -> tuple[tuple[Floats, Floats], int]: ...
 
 @final
 class Timeline:

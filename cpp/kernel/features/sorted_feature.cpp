@@ -75,11 +75,18 @@ void Features::each(const Worker& worker, std::size_t passes, const Visit& visit
     };
     return void(run_batch(worker, batch, {std::ref(run), passes}));
   }
+  each_index(worker, passes, [&](const Worker& task, std::size_t index) {
+    visit(task, index, sort_sparse(task, *this, index));
+  });
+}
+
+void Features::each_index(const Worker& worker, std::size_t passes,
+                          const std::function<void(const Worker&, std::size_t)>& visit) const {
   const double tasks = std::clamp(cost() * double(passes) / 100'000, 1.0, 1e9);
   worker.each_range(batch.vectors, 1 + std::size_t(double(batch.vectors) / tasks),
                     [&](std::size_t first, std::size_t n, const Worker& task) {
                       for (std::size_t index = first; index < first + n; ++index)
-                        visit(task, index, sort_sparse(task, *this, index));
+                        visit(task, index);
                       task.report_done(n);
                     });
 }

@@ -1,6 +1,8 @@
 // A samples-by-features matrix, dense or sparse, handed out one sorted feature at a time.
 #pragma once
 
+#include <numeric>
+
 #include "kernel/batch/batch.hpp"
 #include "kernel/input/sparse.hpp"
 #include "kernel/order/ranking.hpp"
@@ -8,11 +10,16 @@
 
 namespace rankroc {
 
+// Which way a feature must point. Under kEither it is turned round if its AUC is below one half.
+enum class Side { kEither, kHigher, kLower };
+
 struct SampleClasses {
   static constexpr Row kUnlabelled = UINT32_MAX;
   std::vector<Row> of_sample;
   std::vector<Row> sizes;
   bool complete = true;  // Every sample has one.
+
+  std::size_t labelled() const { return std::reduce(sizes.begin(), sizes.end(), std::size_t{0}); }
 };
 
 // A feature's samples from its highest value down. A sparse feature's zeros are only counted.
@@ -38,6 +45,9 @@ struct Features {
   double cost() const;
   // Visits the features in any order. `passes` is the work in each visit.
   void each(const Worker& worker, std::size_t passes, const Visit& visit) const;
+  // The same for a sparse matrix, with no sort.
+  void each_index(const Worker& worker, std::size_t passes,
+                  const std::function<void(const Worker&, std::size_t)>& visit) const;
 };
 
 // The curve of each class against the rest. Stretches without the class are one group, so all

@@ -1,4 +1,5 @@
 // Compiled once per instruction set, with RANKROC_ISA naming the namespace.
+#include "kernel/simd/features.hpp"
 #include "kernel/simd/lane_placements.hpp"
 #include "kernel/simd/leaf_placements.hpp"
 #include "kernel/simd/logistic.hpp"
@@ -52,6 +53,9 @@ constinit const Routines kRoutines{
     .risk_ranges = risk_ranges,
     .risk_sums = risk_sums,
     .spline_terms = spline_terms,
+    .add_chosen_ranks = add_chosen_ranks,
+    .lanes_reaching = lanes_reaching,
+    .antilogs = antilogs,
 };
 
 }  // namespace rankroc::RANKROC_ISA

@@ -132,6 +132,19 @@ struct RiskSums {
   double of[kCount];
 };
 
+// How many permutations of the labels are carried side by side.
+inline constexpr std::size_t kPermutationLanes = 128;
+
+// A bit for each of them: whether it puts some member in the class.
+struct Choices {
+  std::uint8_t bits[kPermutationLanes / 8];
+};
+
+struct RankedMember {
+  Row member;
+  std::int32_t rank;
+};
+
 struct Routines {
   const char* name;
 
@@ -217,6 +230,17 @@ struct Routines {
   // Spline::write_terms, for two knots or more.
   void (*spline_terms)(const double* knots, std::size_t n_knots, const double* values,
                        std::size_t n, double* const* columns);
+
+  // Adds to each permutation's sum the ranks of its chosen members, which must add up in 32 bits.
+  void (*add_chosen_ranks)(const RankedMember* ranked, std::size_t n, const Choices* chosen,
+                           double* sums);
+  // Turns each sum into z = sum * scale, or its size if `folded`. Lists and counts the lanes where
+  // z reaches `observed`, unless [observed, z] lies within that lane's [low, high].
+  std::size_t (*lanes_reaching)(double* sums, double scale, bool folded, double observed,
+                                const double* lows, const double* highs, std::uint8_t* lanes);
+  // exp(ln_base * log), perhaps less one, rounding `n` up to whole vectors. Exponents stop at 700.
+  void (*antilogs)(const double* logs, std::size_t n, double ln_base, bool less_one,
+                   double* values);
 };
 
 namespace baseline {

@@ -171,6 +171,18 @@ RANKROC_INLINE void store_where(std::int32_t* to, I32 chosen, I32 v) {
 #endif
 }
 
+// Adds `v` in each lane i for which bit first + i is set. `first` is a multiple of kLanes.
+RANKROC_INLINE I32 add_where(const std::uint8_t* bits, int first, I32 sums, I32 v) {
+#if defined(__AVX512F__)
+  return I32(_mm512_mask_add_epi32(__m512i(sums), load<__mmask16>(bits + first / 8), __m512i(sums),
+                                   __m512i(v)));
+#else
+  const U32 word = U32{} + load<std::uint32_t>(bits + first / 32 * 4);
+  const U32 own = (U32{} + 1) << (lane_numbers<U32>() + first % 32);
+  return sums + (((word & own) == own) & v);
+#endif
+}
+
 // The full products of the lanes' low 32 bits.
 RANKROC_INLINE U64 multiply_low(U64 a, U64 b) {
 #if defined(__AVX512F__)

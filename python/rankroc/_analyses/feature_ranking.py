@@ -9,14 +9,23 @@ from rankroc import _core
 from rankroc._analyses.fields import cohort_fields, size_fields
 from rankroc._design.cohorts import Cohort
 from rankroc._design.design import DesignKeys, read_design
-from rankroc._inference.bootstrap import DEFAULT_RESAMPLES, read_bootstrap_options
+from rankroc._inference.bootstrap import (
+    DEFAULT_RESAMPLES,
+    BootstrapOptions,
+    read_bootstrap_options,
+    streams_from,
+)
 from rankroc._inference.intervals import warn_of_one_member
 from rankroc._inference.multiplicity import ADJUSTMENTS, adjusted
-from rankroc._inference.screening import TopPlan, screen
-from rankroc._inputs.adapters import adopted
+from rankroc._inference.screening import Plan, screen
+from rankroc._inputs.adapters import adopted, is_lazy
+from rankroc._inputs.annotated import is_annotated, matrix_and_names, obs_column, refuse_other_scale
+from rankroc._inputs.expression import LOGARITHMS
 from rankroc._inputs.features import Features, read_features
+from rankroc._inputs.frames import ColumnNames, common_index
 from rankroc._inputs.keys import count_rows
-from rankroc._inputs.options import ALTERNATIVES, choice, integer
+from rankroc._inputs.options import ALTERNATIVES, choice, integer, optional_flag
+from rankroc._inputs.samples import scores_as_read
 from rankroc._inputs.weights import for_inference
 from rankroc._kernel.execution import execution_of
 from rankroc._results.features import FeatureRanking
@@ -34,12 +43,18 @@ from rankroc._warnings import warn_where
 
 DIRECTIONS = np.array(["neither", "higher", "lower"])
 MOST_RESAMPLED_ROWS = 2**31 - 1
+MOST_PERMUTED_ROWS = 2**29 - 1
+MOST_PERMUTATIONS = 10**7  # Over all classes. Each takes about 60 bytes.
 
 
 def rank_features(
     y_true: Data,
     X: Data,  # noqa: N803
     *,
+    reference: Any = None,
+    scale: str | None = None,
+    layer: str | None = None,
+    use_raw: bool = False,
     statistic: Statistic = WHOLE_AUC,
     alternative: Alternative = "two-sided",
     adjust: str = "bh",
@@ -65,21 +80,34 @@ def rank_features(
     ----------
     y_true
         The class of each sample. With more than two, each is set against the rest, or only
-        `pos_label` if that is given.
+        `pos_label` if that is given. For an AnnData it may name a column of `obs`, as may
+        `sample_weight`, `cluster` and `strata`.
     X
         Samples in rows and features in columns: an array, a data frame or a scipy sparse matrix.
         A sparse one stays sparse, and what it does not store is 0. So does a pandas frame of sparse
-        columns of one type, if their fill value is 0.
+        columns of one type, if their fill value is 0. An AnnData, backed or not, keeps its gene
+        names. Matrices in files (h5py, Zarr, anndata) and Dask arrays are read at once, a block at
+        a time; those stored by rows pass through a temporary file of their own size.
+    reference
+        The class that each other one is set against, instead of the rest.
+    scale
+        What the values are, for fold changes: "linear" amounts such as counts, their logarithms
+        ("log", "log2", "log10"), or those of one more ("log1p", "log2p1", "log10p1"). It is never
+        guessed. Means and shares expressed come with it, with `reference`, or with an AnnData.
+    layer, use_raw
+        For an AnnData, a layer or `raw.X` to take instead of its main matrix.
     statistic
         What to rank by: `AUC()`, `PartialAUC`, `SensitivityAt` or `SpecificityAt`.
     alternative
         Whether to seek features that are "greater" in the positives, or "less". "two-sided" turns
         round each feature whose AUC is below 0.5. The p-values have the same sides.
     adjust
-        As for `compare_all`. The default controls the false discovery rate.
+        As for `compare_all`. The default controls the false discovery rate. "max-t" is Westfall and
+        Young's step-down correction (Resampling-Based Multiple Testing, 1993), from `n_resamples`
+        permutations of the labels. It controls the family-wise error, and takes no design.
     top_k, n_resamples, rng
         With `top_k`, whole samples are resampled within each class and all features ranked again,
-        for the probability that each is among that many best.
+        for the probability that each is among that many best. X must be in memory.
     pos_label, nan_policy, workers, progress
         As for `auc`. "omit" drops a missing value from its own feature only.
     sample_weight, weight_type, cluster, strata
@@ -105,23 +133,32 @@ def rank_features(
             "pass AUC(), PartialAUC, SensitivityAt or SpecificityAt"
         )
     side = _core.Side(ALTERNATIVES.index(choice(alternative, "alternative", ALTERNATIVES)))
-    choice(adjust, "adjust", ADJUSTMENTS)
-    y_true = adopted(y_true, "y_true")
-    plan = _plan(count_rows(y_true, "y_true"), top_k, n_resamples, rng)
+    choice(adjust, "adjust", (*ADJUSTMENTS, "max-t"))
+    if scale is not None:
+        choice(scale, "scale", tuple(LOGARITHMS))
     if folds is not None:
         raise ValueError(
             "features are measured, not fitted, so folds has no meaning here; leave it out"
         )
+    given = {"y_true": y_true, "sample_weight": sample_weight, "cluster": cluster, "strata": strata}
+    matrix, names, (y_true, sample_weight, cluster, strata) = _unpacked(
+        X, given, layer, bool(optional_flag(use_raw, "use_raw")), scale
+    )
+    y_true = adopted(y_true, "y_true")
+    max_t = adjust == "max-t"
+    top_k, resampling = _resampling(count_rows(y_true, "y_true"), top_k, max_t, n_resamples, rng)
     keys = DesignKeys(cluster, strata, folds)
-    features = read_features(y_true, X, sample_weight, pos_label, nan_policy, keys._asdict())
+    features = read_features(
+        y_true, matrix, sample_weight, pos_label, reference, nan_policy, keys._asdict(), names
+    )
     features = features._replace(sample=for_inference(features.sample, weight_type))
     cohort = Cohort(features.sample, read_design(keys, features.sample))
-    if plan is not None and plan.top_k > (count := features.sample.shape[0]):
-        raise ValueError(f"top_k is {plan.top_k:,}; pass from 1 up to the {count:,} features")
-    execution = execution_of(workers, progress)
-    method, moments, (z, _, p), score, top_shares = screen(
-        features, cohort.design, statistic, side, plan, execution
-    )
+    asked = any(option is not None for option in (reference, scale, names))
+    expression = asked and _holds_amounts(features, scale)
+    plan = Plan(statistic, side, top_k, max_t, resampling, expression, scale)
+    _check_resampling(plan, features, cohort)
+    method, screened = screen(features, cohort.design, plan, execution_of(workers, progress))
+    moments, (z, _, p), score, top_shares = screened[:4]
     auc, sizes = np.asarray(moments.estimate), moments.sizes
     warn_where(
         sizes.n_positives * sizes.n_negatives == 0,
@@ -135,17 +172,22 @@ def rank_features(
         "direction": DIRECTIONS[(auc > 0.5) + 2 * (auc < 0.5)],
         "statistic": z,
         "pvalue": p,
-        "adjusted_pvalue": np.array([adjusted(row, adjust) for row in np.asarray(p)]),
+        "adjusted_pvalue": screened.max_t_pvalue
+        if max_t
+        else np.array([adjusted(row, adjust) for row in np.asarray(p)]),
+        "top_probability": top_shares,
         "score": score,
         **size_fields(sizes),
     }
-    if top_shares is not None:
-        fields["top_probability"] = top_shares
+    if screened.expression is not None:
+        fields |= screened.expression._asdict()
     order = _best_first(score, None if isinstance(statistic, AUC) else auc, side)
     columns = features.sample.described().columns
     return FeatureRanking._of(
-        {"top_probability": None}
-        | {key: _labelled(np.asarray(values), features) for key, values in fields.items()}
+        {
+            key: None if x is None else _labelled(np.asarray(x), features)
+            for key, x in fields.items()
+        }
         | {
             "order": order[0] if features.classes is None else order,
             "names": None if columns is None else list(columns.names),
@@ -156,26 +198,95 @@ def rank_features(
             "adjust": adjust,
             "method": method,
             **cohort_fields(cohort, sizes),
-            "top_k": plan and plan.top_k,
-            "n_resamples": plan and plan.options.n_resamples,
+            "top_k": top_k,
+            "n_resamples": resampling and resampling.n_resamples,
+            "reference": reference,
+            "scale": scale,
         }
     )
 
 
-def _plan(n_samples: int, top_k: Any, n_resamples: Any, rng: Seed) -> TopPlan | None:
-    if top_k is None:
-        if n_resamples is not DEFAULT_RESAMPLES:
-            raise ValueError("n_resamples has no effect without top_k; pass top_k=10, say")
-        return None
-    top = integer(top_k, "top_k")
-    if top < 1:
-        raise ValueError(f"top_k is {top:,}; pass from 1 up to the number of features")
-    if n_samples > MOST_RESAMPLED_ROWS:
+def _unpacked(
+    matrix: Data, beside: dict[str, Data], layer: Any, use_raw: bool, scale: str | None
+) -> tuple[Data, ColumnNames | None, list[Data]]:
+    """Return the matrix, an AnnData's names, and the arguments beside it in memory."""
+    beside = {key: x.compute() if is_lazy(x) else x for key, x in beside.items()}
+    if is_annotated(matrix):
+        common_index({**beside, "X": matrix.obs_names.to_series()})
+        values, names = matrix_and_names(matrix, layer, use_raw)
+        refuse_other_scale(matrix, scale, layer is None and not use_raw)
+        columns = [obs_column(matrix, value, key) for key, value in beside.items()]
+        return values, ColumnNames(names, pandas=True), columns
+    if layer is not None or use_raw:
         raise ValueError(
-            f"top_k takes up to the limit of {MOST_RESAMPLED_ROWS:,} samples, and y_true has "
+            f"layer and use_raw choose a matrix of an AnnData, but X is of type "
+            f"{type(matrix).__name__}; leave them out"
+        )
+    for key, value in beside.items():
+        if isinstance(value, str):
+            raise TypeError(
+                f"{key} is the name {value!r}, which only an AnnData as X can look up; "
+                "pass one value per sample"
+            )
+    return matrix, None, list(beside.values())
+
+
+def _holds_amounts(features: Features, scale: str | None) -> bool:
+    """Whether the kernel reads the values themselves, and not their ranks or categories."""
+    if all(values.levels is None for values in scores_as_read(features.sample)[0]):
+        return True
+    if scale is not None:
+        raise TypeError(
+            "X holds categories, or numbers that are only ranked, which have no fold change; "
+            "pass floats, or leave scale out"
+        )
+    return False
+
+
+def _resampling(
+    n_samples: int, top_k: Any, max_t: bool, n_resamples: Any, rng: Seed
+) -> tuple[int | None, BootstrapOptions | None]:
+    if top_k is None and not max_t:
+        if n_resamples is not DEFAULT_RESAMPLES:
+            raise ValueError(
+                "n_resamples has no effect without top_k or adjust='max-t'; pass top_k=10, say"
+            )
+        return None, None
+    top = None if top_k is None else integer(top_k, "top_k")
+    if top is not None and top < 1:
+        raise ValueError(f"top_k is {top:,}; pass from 1 up to the number of features")
+    name, most = ("adjust='max-t'", MOST_PERMUTED_ROWS) if max_t else ("top_k", MOST_RESAMPLED_ROWS)
+    if n_samples > most:
+        raise ValueError(
+            f"{name} takes up to the limit of {most:,} samples, and y_true has "
             f"{n_samples:,}; leave it out, or pass fewer"
         )
-    return TopPlan(top, read_bootstrap_options(n_resamples, None, rng))
+    options = read_bootstrap_options(n_resamples, None, rng)
+    if max_t:  # The first seed is that of top_k, as it would be alone.
+        options = options._replace(rng=streams_from(options.rng, 2))
+    return top, options
+
+
+def _check_resampling(plan: Plan, features: Features, cohort: Cohort) -> None:
+    if plan.top_k is not None and plan.top_k > (count := features.sample.shape[0]):
+        raise ValueError(f"top_k is {plan.top_k:,}; pass from 1 up to the {count:,} features")
+    if plan.top_k is not None and features.stored:
+        raise ValueError(
+            "top_k ranks all the features again in each replicate, so X must be in memory; "
+            "pass X.to_memory() for an AnnData or X.compute() for Dask, or leave top_k out"
+        )
+    if not plan.max_t or plan.resampling is None:
+        return
+    if features.sample.weights is not None or cohort.design.units is not None:
+        raise ValueError(
+            "adjust='max-t' permutes the labels of single rows, which sample_weight, cluster and "
+            "strata do not allow; pass adjust='holm', or a row for each independent subject"
+        )
+    if plan.resampling.n_resamples * len(features.tested) > MOST_PERMUTATIONS:
+        raise ValueError(
+            f"n_resamples is {plan.resampling.n_resamples:,}; for max-t with these classes "
+            f"pass up to the limit of {MOST_PERMUTATIONS // len(features.tested):,}"
+        )
 
 
 def _best_first(score: Array, auc: Array | None, side: int) -> Array:
@@ -191,5 +302,7 @@ def _labelled(values: Array, features: Features) -> Value:
     if features.classes is None:
         return values[0] if columns is None else columns.attach(values[0])
     if columns is not None and columns.pandas:
-        return sys.modules["pandas"].DataFrame(values, features.classes, columns.names)
+        # Text would otherwise become a column of strings for each feature, which is slow.
+        dtype = object if values.dtype.kind == "U" else None
+        return sys.modules["pandas"].DataFrame(values, features.classes, columns.names, dtype)
     return values if columns is None else columns.attach(values.T)

@@ -8,27 +8,52 @@ import numpy as np
 from rankroc import _core
 from rankroc._inputs.adapters import is_instance, is_sparse
 from rankroc._inputs.arrays import Values, is_missing
-from rankroc._inputs.frames import column_names, common_index
+from rankroc._inputs.frames import ColumnNames, column_names, common_index
 from rankroc._inputs.keys import class_codes, count_rows, read_group_keys
 from rankroc._inputs.labels import as_labels, label_error
 from rankroc._inputs.read_sample import make_sample
-from rankroc._inputs.samples import Sample
+from rankroc._inputs.samples import Sample, with_rows
+from rankroc._inputs.stored_matrices import (
+    StoredMatrix,
+    as_stored,
+    refuse_if_not_numbers,
+    sparse_matrix,
+)
 from rankroc._types import Array, Data
 
 ARGUMENTS = ("y_true", "X", "sample_weight")
 UNLABELLED = 2**32 - 1
-# scipy's indptr, indices and data, and whether they go by rows.
-Compressed = tuple[Array, Array, Array, bool]
+
+
+class Compressed(NamedTuple):
+    """scipy's indptr, indices and data."""
+
+    starts: Array
+    indices: Array
+    values: Array
+    by_rows: bool
 
 
 class Features(NamedTuple):
-    """With one class against the rest, `classes` is None and code 1 is `pos_label`."""
+    """Each code in `tested` is set against code 0 if there is a `reference`, else against the rest.
+
+    With one such code, `classes` is None and it stands for `pos_label`. The scores of the sample
+    only stand in for a sparse or stored matrix.
+    """
 
     sample: Sample
     codes: Array
+    tested: range
     classes: list[Any] | None
     pos_label: Any
-    sparse: Compressed | None
+    reference: Any
+    sparse: Compressed | None = None
+    stored: StoredMatrix | None = None
+
+    @property
+    def has_pairs(self) -> bool:
+        """Whether a class and its reference leave some other class out."""
+        return self.reference is not None and self.tested.stop > 2
 
 
 def read_features(
@@ -36,10 +61,12 @@ def read_features(
     matrix: Data,
     weights: Data | None,
     pos_label: Any,
+    reference: Any,
     nan_policy: Any,
     beside: Mapping[str, Data],
+    columns: ColumnNames | None = None,
 ) -> Features:
-    """Check the arguments of a screen."""
+    """Check the arguments of a screen. `columns` names those of a matrix that is no frame."""
     n_samples = count_rows(y_true, "y_true")
     common_index({"y_true": y_true, "X": matrix, "sample_weight": weights, **beside})
     keys = read_group_keys(y_true, n_samples, "y_true")
@@ -48,10 +75,10 @@ def read_features(
     stand_in = np.zeros(n_samples, bool)
     stand_in[::2] = True
     labels = stand_in if absent is None else np.ma.array(stand_in, mask=absent)
-    columns = None
     if _is_sparse_frame(matrix):
         columns, matrix = column_names(matrix, "X"), matrix.sparse.to_coo()
-    given = np.broadcast_to(False, matrix.shape) if is_sparse(matrix) else matrix
+    matrix = (stored := as_stored(matrix)) or matrix
+    given = np.broadcast_to(False, matrix.shape) if stored or is_sparse(matrix) else matrix
     sample = make_sample(ARGUMENTS, (labels, given), weights, None, "higher", nan_policy, 0)
     if len(sample.shape) != 1 or sample.shape == (0,):
         raise ValueError("X needs a row for each sample and a column for each feature")
@@ -69,21 +96,89 @@ def read_features(
     each_class = len(classes) > 2 and pos_label is None
     if each_class:
         _refuse_if_not_classes(classes, len(labelled))
-        codes[rows] = labelled
+    if reference is not None:
+        recoded, tested, classes = _against_reference(classes, pos_label, reference)
+        codes[rows], pos_label = recoded[labelled], None if each_class else classes[0]
+    elif each_class:
+        codes[rows], tested = labelled, range(len(classes))
     else:
         positive = _positive_code(Values(labelled, None, classes), classes, pos_label)
-        codes[rows], pos_label = labelled == positive, classes[positive]
+        codes[rows], tested, pos_label = labelled == positive, range(1, 2), classes[positive]
     if sample.weights is not None:
         weighed = codes[(sample.weights != 0) & (codes != UNLABELLED)]
         if (weighed == weighed[:1]).all():
             raise ValueError("sample_weight is 0 outside one class; an AUC needs weight in two")
+    if columns is not None:
+        sample = sample._replace(source=sample.described()._replace(columns=columns))
+    features = Features(
+        sample, codes, tested, classes if each_class else None, pos_label, reference, None, stored
+    )
+    return with_matrix(features, matrix) if is_sparse(matrix) else features
+
+
+def with_matrix(features: Features, matrix: Any) -> Features:
+    """Put in a sparse matrix or an array of numbers, which has the same samples."""
     sparse = _compressed(matrix) if is_sparse(matrix) else None
-    if sparse is not None:
-        source = sample.described()._replace(
-            arguments={**sample.described().arguments, "X": Values(sparse[2])}, columns=columns
+    scores = matrix.T if sparse is None else np.broadcast_to(False, matrix.shape[::-1])
+    source = features.sample.described()
+    values = Values(scores if sparse is None else sparse.values)
+    source = source._replace(arguments={**source.arguments, "X": values})
+    sample = features.sample._replace(shape=scores.shape[:1], scores=(scores,), source=source)
+    return features._replace(sample=sample, sparse=sparse, stored=None)
+
+
+def as_scipy(features: Features) -> Any:
+    """Return the sparse matrix, with the samples in rows."""
+    from scipy import sparse
+
+    assert features.sparse is not None
+    layout = sparse.csr_array if features.sparse.by_rows else sparse.csc_array
+    return sparse_matrix(
+        layout, features.sparse[:3], (features.sample.rows, features.sample.shape[0])
+    )
+
+
+def pair_of(features: Features, code: int) -> tuple[Features, Array]:
+    """Keep one class, the reference and the samples without a class. Return their rows too."""
+    rows = np.flatnonzero(np.isin(features.codes, (0, code, UNLABELLED)))
+    codes = features.codes[rows]
+    codes[codes == code] = 1
+    pair = features._replace(codes=codes, tested=range(1, 2), classes=None)
+    if features.sparse is None:
+        return pair._replace(sample=with_rows(features.sample, rows)), rows
+    pair = pair._replace(sample=with_rows(features.sample._replace(scores=()), rows))
+    return with_matrix(pair, as_scipy(features)[rows]), rows
+
+
+def _against_reference(
+    classes: list[Any], pos_label: Any, reference: Any
+) -> tuple[Array, range, list[Any]]:
+    """Return each class's code, the codes that are tested, and their classes."""
+    base = _place_of(classes, reference, "reference")
+    if len(classes) == 1:
+        raise ValueError(f"y_true has only the reference {reference!r}; pass another class too")
+    if pos_label is None:
+        places = [k for k in range(len(classes)) if k != base]
+    elif (places := [_place_of(classes, pos_label, "pos_label")]) == [base]:
+        raise ValueError(f"pos_label and reference are both {reference!r}; pass two classes")
+    first = 1 + (len(places) + 1 < len(classes))  # Classes that take no part share code 1.
+    tested = range(first, first + len(places))
+    codes = np.ones(len(classes), np.uint32)
+    codes[base], codes[places] = 0, tested
+    return codes, tested, [classes[k] for k in places]
+
+
+def _place_of(classes: list[Any], label: Any, name: str) -> int:
+    if np.ndim(label) != 0 and not isinstance(label, tuple):
+        raise ValueError(f"{name} is {label!r}; pass the label of one class")
+    if is_missing(label) or label not in classes:
+        example = f", such as {classes[0]!r}" if classes else ""
+        rest = ", or leave it out to set each against the rest" * (name == "reference")
+        raise ValueError(
+            f"{name}={label!r} is not in y_true; pass one of its {len(classes):,} classes"
+            f"{example}{rest}"
         )
-        sample = sample._replace(source=source)
-    return Features(sample, codes, classes if each_class else None, pos_label, sparse)
+    return classes.index(label)
 
 
 def _positive_code(labels: Values, classes: list[Any], pos_label: Any) -> int:
@@ -134,8 +229,7 @@ def _is_sparse_frame(matrix: Data) -> bool:
 
 
 def _compressed(matrix: Any) -> Compressed:
-    if matrix.dtype.kind not in "biuf" or matrix.dtype.itemsize > 8:
-        raise TypeError(f"X has dtype {matrix.dtype}; pass real numbers of up to 64 bits")
+    refuse_if_not_numbers(matrix.dtype)
     with _core.KeepSubnormals():  # scipy adds up duplicates, and some formats drop zeros.
         given = matrix if matrix.format in ("csr", "csc") else matrix.tocsc()
         # A new object, since scipy remembers the answer on the old one even after edits.
@@ -143,4 +237,6 @@ def _compressed(matrix: Any) -> Compressed:
         if not lines.has_canonical_format:
             lines = lines.copy()
             lines.sum_duplicates()
-    return lines.indptr.astype(np.uintp), lines.indices, lines.data, lines.format == "csr"
+    return Compressed(
+        lines.indptr.astype(np.uintp), lines.indices, lines.data, lines.format == "csr"
+    )

@@ -7,7 +7,6 @@ import numpy as np
 
 from rankroc import _core
 from rankroc._inputs.censoring import Censoring, HorizonSizes
-from rankroc._inputs.features import Features
 from rankroc._inputs.keys import sortable
 from rankroc._inputs.samples import Sample
 from rankroc._kernel.execution import ALONE, Execution, run
@@ -30,7 +29,6 @@ from rankroc._kernel.fields import (
     RatesAt,
     RiskBins,
     RiskSpreadFields,
-    ScreenFields,
     Sectors,
     SizeFields,
     SmoothFields,
@@ -73,7 +71,6 @@ __all__ = [
     "RatesAt",
     "RiskBins",
     "RiskSpreadFields",
-    "ScreenFields",
     "Sectors",
     "SmoothFields",
     "SplineFit",
@@ -102,7 +99,6 @@ __all__ = [
     "rates_at",
     "risk_spread",
     "row_weights",
-    "screen",
     "sectors",
     "smooth",
     "tally",
@@ -292,17 +288,3 @@ def spline_band(
     Each point takes the largest variance that any of its `covariances` (..., count, 5, 5) gives.
     """
     return _core.spline_band(ALONE, knots, coefficients, ranges, covariances, quantiles, risks)
-
-
-def screen(
-    features: Features,
-    statistic: _core.Statistic,
-    side: _core.Side,
-    execution: Execution,
-    top: tuple[int, int, int] | None = None,
-) -> ScreenFields:
-    """Score each feature for each class. `top` is (top_k, n_resamples, seed) for a bootstrap."""
-    n_classes, first_class = (2, 1) if features.classes is None else (len(features.classes), 0)
-    arguments = (features.codes, n_classes, features.sparse, statistic, side, first_class, top)
-    table, shares = run(_core.screen, features.sample, execution, *arguments, heavy=top is not None)
-    return ScreenFields._make([*table.transpose(2, 0, 1).copy(), shares])
