@@ -29,6 +29,7 @@ import risk_jobs
 import screening_jobs
 import smooth_calibration_jobs
 import study_jobs
+import survival_jobs
 import table_jobs
 from job import Contender, Job
 
@@ -130,6 +131,7 @@ def all_jobs() -> list[Job]:
         fit_jobs,
         generator_jobs,
         study_jobs,
+        survival_jobs,
         table_jobs,
         command_jobs,
     )

@@ -1,6 +1,7 @@
 // A censored outcome at its horizons: labels, inverse weights, and their term in any influence.
 #include "bindings/horizons.hpp"
 
+#include "kernel/survival/horizon_aucs.hpp"
 #include "kernel/survival/horizon_sizes.hpp"
 
 namespace rankroc::bindings {
@@ -97,10 +98,55 @@ void add_censoring_term(const Execution& execution, const Timeline& timeline, st
   });
 }
 
+// The sample's labels are ignored, and its weights are the caller's own. Returns the numbers of
+// omitted rows, then each estimate and each variance of HorizonAuc, as (fields, horizons, *batch).
+py::tuple horizon_aucs(const py::tuple& sample, const Execution& execution,
+                       const Timeline& timeline, const Reaches& reaches, bool with_variance) {
+  check_reaches(timeline, reaches);
+  const Input input = read_sample(sample);
+  const Batch& batch = input.batch;
+  if (batch.rows != timeline.size()) throw py::value_error("expected a score for each row");
+  const std::size_t horizons = reaches.size(), estimates = 2 * batch.markers - 1;
+  std::vector<py::ssize_t> shape{py::ssize_t(1 + 2 * estimates), py::ssize_t(horizons)};
+  shape.insert(shape.end(), input.shape.begin(), input.shape.end());
+  Doubles table(shape);
+  double* fields = table.mutable_data();
+  std::mutex mutex;
+  std::optional<FollowUp> shared;
+  std::atomic<std::size_t> one_class = 0;
+  const auto run = [&](const Worker& worker, const Vector& vector) {
+    const Subjects& subjects = vector.subjects;
+    std::vector<HorizonAuc> results(horizons, {{NAN, NAN, NAN}, {NAN, NAN, NAN}});
+    if (!subjects.missing || batch.nan_policy != NanPolicy::kPropagate) {
+      std::optional<FollowUp> own;
+      if (subjects.missing || !batch.subjects[kWeights].shared()) {
+        own.emplace(worker, timeline, subjects, reaches, with_variance);
+      } else if (const std::lock_guard lock(mutex); !shared) {
+        shared.emplace(worker, timeline, subjects, reaches, with_variance);
+      }
+      (own ? own : shared)
+          ->estimate(worker, subjects, {vector.scores, batch.markers}, results.data());
+      for (const HorizonAuc& result : results) one_class += std::isnan(result.estimate[0]);
+    }
+    for (std::size_t k = 0; k < horizons; ++k) {
+      double* field = fields + k * batch.vectors + vector.index;
+      const std::size_t step = horizons * batch.vectors;
+      *field = double(subjects.missing);
+      for (std::size_t j = 0; j < estimates; ++j) {
+        field[(1 + j) * step] = results[k].estimate[j];
+        field[(1 + estimates + j) * step] = results[k].variance[j];
+      }
+    }
+  };
+  execute(execution, batch, {std::ref(run), 2 + horizons * (1 + with_variance)});
+  return py::make_tuple(table, std::size_t(one_class));
+}
+
 }  // namespace
 
 void bind_horizons(py::module_& module) {
   export_fields(module, "HorizonSizes", kHorizonSizes);
+  module.def("horizon_aucs", &horizon_aucs);
   module.def("at_horizons", &at_horizons);
   module.def("add_censoring_term", &add_censoring_term, py::arg(), py::arg(), py::arg(), py::arg(),
              py::arg().noconvert());

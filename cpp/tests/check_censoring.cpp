@@ -1,5 +1,7 @@
 // The timeline, the inverse weights of censoring, and their derivatives.
 #include "kernel/survival/censoring.hpp"
+#include "kernel/survival/horizon_aucs.hpp"
+#include "kernel/survival/horizon_sizes.hpp"
 #include "tests/checks.hpp"
 
 namespace rankroc::tests {
@@ -77,6 +79,72 @@ void check_censoring(std::size_t n, int kind) {
     for (std::size_t i = 0; i < n; ++i) slope += (changed[i] - inverse[i]) * values[i] / (2 * step);
   }
   expect(std::abs(slope - influences[row]) < 1e-5, "term for censoring", n, kind);
+}
+
+// The fused AUCs against all pairs, and their variances against the influences of every row.
+void check_horizon_aucs(std::size_t n, int kind) {
+  Numbers time(n), event(n), weights(n), x(n), labels(n), inverse(n);
+  for (std::size_t i = 0; i < n; ++i) {
+    time[i] = double(generator() % (kind % 3 ? 1000 : 8));
+    event[i] = double(generator() % 3);
+    weights[i] = kind % 2 ? double(generator() % 5) / 3 : 1;
+    x[i] = score(kind, i);
+  }
+  const Timeline line =
+      make_timeline({}, n, column_of(time, Dtype::kFloat64), column_of(event, Dtype::kFloat64));
+  const Column own = kind % 2 ? column_of(weights, Dtype::kFloat64) : Column{};
+  const Subjects subjects =
+      read_subjects({}, n, {Dtype::kFloat64, {}}, {column_of(labels, Dtype::kFloat64), own});
+  std::vector<std::size_t> reaches(1 + generator() % 8);
+  for (std::size_t& reach : reaches) reach = generator() % (line.times + 1);
+  const Scores scores[] = {{column_of(x, Dtype::kFloat64)}};
+  const auto estimate = [&](unsigned threads) {
+    Team team(threads);
+    std::vector<HorizonAuc> results(reaches.size());
+    FollowUp(team.leader(), line, subjects, reaches, true)
+        .estimate(team.leader(), subjects, scores, results.data());
+    return results;
+  };
+  const std::vector<HorizonAuc> results = estimate(1), again = estimate(3);
+  const Censoring censoring({}, line, weights.data());
+  std::vector<HorizonSizes> sizes(reaches.size());
+  horizon_sizes({}, line, censoring, weights.data(), false, reaches, sizes.data());
+  for (std::size_t k = 0; k < reaches.size(); ++k) {
+    const double auc = results[k].estimate[0], variance = results[k].variance[0];
+    const auto is_case = [&](std::size_t i) {
+      return event[i] == 1 && line.time_of_row[i] < reaches[k];
+    };
+    censoring.inverse_weights({}, reaches[k], inverse.data());
+    Weights totals{}, squares{};
+    for (std::size_t i = 0; i < n; ++i) {
+      totals.of[is_case(i)] += inverse[i];
+      squares.of[is_case(i)] += inverse[i] * inverse[i];
+    }
+    if (totals.of[kPositive] == 0 || censoring.from(reaches[k]) == 0) {
+      expect(std::isnan(auc) && std::isnan(sizes[k].kish.of[0]), "undefined horizon", n, kind);
+      continue;
+    }
+    bool right = auc == again[k].estimate[0] && variance == again[k].variance[0];
+    for (const Class c : {kNegative, kPositive}) {
+      right &= near(sizes[k].kish.of[c], totals.of[c] * totals.of[c] / squares.of[c]);
+    }
+    expect(right, "sizes and threads at a horizon", n, kind);
+    if (n > 500) continue;
+    Numbers influences(n);
+    double excess = 0, sum = 0;
+    for (std::size_t i = 0; i < n; ++i) {
+      for (std::size_t j = 0; j < n && is_case(i); ++j) {
+        const double pair = !is_case(j) * inverse[i] * inverse[j] / totals.of[0] / totals.of[1];
+        const double gap = pair * ((x[i] > x[j]) + 0.5 * (x[i] == x[j]) - auc);
+        excess += gap, influences[i] += gap, influences[j] += gap;
+      }
+    }
+    censoring.add_term({}, reaches[k], influences.data(), influences.data());
+    for (const double influence : influences) sum += influence * influence;
+    const double count = double(subjects.used());
+    expect(std::abs(excess) < 1e-12 && near(variance, sum * count / (count - 1)),
+           "AUC at a horizon", n, kind);
+  }
 }
 
 }  // namespace rankroc::tests

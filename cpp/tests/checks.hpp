@@ -69,6 +69,7 @@ void check_batch(std::size_t rows, std::size_t vectors);
 void check_placement_sums(std::size_t rows, int kind);
 void check_flushing(std::size_t n);
 void check_censoring(std::size_t n, int kind);
+void check_horizon_aucs(std::size_t n, int kind);
 void check_segments(std::size_t n);
 void check_streams(std::size_t n, int kind);
 void check_resampling(std::size_t n, int kind);

@@ -37,6 +37,7 @@ int main(int count, char** arguments) {
       }
       for (std::size_t most : {6, 300, 200'000}) check_censoring(1 + generator() % most, kind);
       for (std::size_t most : {20, 40'000}) check_streams(1 + generator() % most, kind);
+      for (std::size_t most : {8, 300, 40'000}) check_horizon_aucs(2 + generator() % most, kind);
       check_segments(1 + generator() % 30'000);
     }
     for (std::size_t n : {20, 3000, 200'000}) check_flushing(n);

@@ -351,6 +351,9 @@ def at_horizons(
     frequencies: bool,
     /,
 ) -> tuple[Array, Floats, Floats]: ...
+def horizon_aucs(
+    sample: _Sample, team: _Team, timeline: Timeline, reaches: Sequence[int], variances: bool, /
+) -> tuple[Floats, int]: ...
 def add_censoring_term(
     team: _Team, timeline: Timeline, reach: int, counted: Floats | None, influences: Floats, /
 ) -> None: ...

@@ -19,6 +19,8 @@ class Censoring {
   double before(std::size_t time) const { return before_[time]; }
   // The weight of the rows whose time is this one or later, for a time up to timeline.times.
   double from(std::size_t time) const { return from_[time]; }
+  // The weight censored at a time.
+  double lost(std::size_t time) const { return censored_[time]; }
 
   // Writes W: w / G(T-) for an event of any cause by the horizon, w / G(h) beyond it, and else 0.
   void inverse_weights(const Worker& worker, std::size_t reach, double* inverse) const;

@@ -116,7 +116,7 @@ def beside_outcome(
     axis: int | None,
     beside: Mapping[str, Data] | None = None,
 ) -> Sample:
-    """As `make_sample` for a `Survival`, before horizons give it labels, weights and an axis."""
+    """As `make_sample` for a `Survival`, but with no true labels yet, and the caller's weights."""
     outcome = data[0]
     _check_horizons(outcome, pos_label, names[0])
     index = outcome._row_index
@@ -126,7 +126,8 @@ def beside_outcome(
     sample = make_sample(names, arrays, weights, None, direction, nan_policy, axis, beside)
     if index is not None and sample.source is None:
         sample = sample._replace(source=sample.described()._replace(row_index=index))
-    return sample._replace(censoring=Censoring(outcome, sample.weights, UNTYPED))
+    shape = (len(outcome._reaches),) * (type(outcome._horizon) is tuple) + sample.shape
+    return Sample(shape, *sample[1:-1], Censoring(outcome, sample.weights, UNTYPED))
 
 
 def _check_horizons(outcome: Survival, pos_label: Any, name: str) -> None:
@@ -150,19 +151,16 @@ def _check_horizons(outcome: Survival, pos_label: Any, name: str) -> None:
 
 
 def at_horizons(sample: Sample) -> Sample:
-    """Give a sample from `beside_outcome` its labels, its weights W and any axis of horizons."""
+    """Give a sample from `beside_outcome` its labels and its weights W."""
     assert sample.censoring is not None
     own, source = sample.weights, sample.source
     if own is not None and ((own < 0) | np.isinf(own)).any():
         raise weight_error(own, sample.names[-1], False)
-    missing, shape = missing_scores(sample), sample.shape
+    missing = missing_scores(sample)
     if missing is not None or own is not None:  # A message must speak of the caller's weights.
         source = sample.described()
-    if sample.censoring.has_several_horizons:
-        shape = (len(sample.censoring.horizon), *shape)
-    labels, weights, censoring = inverse_weights(sample.censoring, missing, len(shape))
+    labels, weights, censoring = inverse_weights(sample.censoring, missing, len(sample.shape))
     return sample._replace(
-        shape=shape,
         labels=labels,
         weights=weights,
         weight_type=SAMPLING if own is None else UNTYPED,

@@ -51,8 +51,9 @@ class Sample(NamedTuple):
     weight_type: _core.WeightType = UNTYPED
     source: Source | None = None
     counted: bool = False  # The caller gave no weights: the frequencies are a tally's counts.
-    censoring: Censoring | None = None  # If the labels and the weights stand for a `Survival`.
     summed: Any = None  # In place of rows that fit in no memory, their DeLongFields.
+    # If the labels and the weights stand for a `Survival`. This field stays the last.
+    censoring: Censoring | None = None
 
     def described(self) -> Source:
         """Return the source, which plain arrays do not need until a message is worded."""

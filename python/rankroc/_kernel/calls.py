@@ -9,7 +9,7 @@ from rankroc import _core
 from rankroc._inputs.censoring import Censoring, HorizonSizes
 from rankroc._inputs.keys import sortable
 from rankroc._inputs.samples import Sample
-from rankroc._kernel.execution import ALONE, Execution, run
+from rankroc._kernel.execution import ALONE, Execution, Team, run
 from rankroc._kernel.fields import (
     BandFields,
     BestPointFields,
@@ -188,6 +188,38 @@ def influences(
     fields, values = run(_core.influences, sample, execution, rows, best_point)
     best = BestPointFields._make(fields[N_DELONG:]) if best_point else None
     return Influences(DeLongFields(*fields[:N_DELONG]), values, best)
+
+
+def horizon_aucs(sample: Sample, execution: Execution) -> Floats:
+    """Estimate the AUCs of a censored outcome, with one sort of the scores for all its horizons.
+
+    The first axis has the numbers of omitted rows, then the AUC of each marker and any difference,
+    then the variances of those for independent rows. The others are the batch's.
+    """
+    return run(_horizon_aucs, sample, execution, True)
+
+
+def bare_horizon_aucs(sample: Sample, execution: Execution) -> tuple[Numbers, int]:
+    """As `horizon_aucs` with no variances, and no need of W. Also count those that lack a class."""
+
+    def counting(sample: Sample, team: Team) -> tuple[tuple[Floats, int], int]:
+        return _horizon_aucs(sample, team, False), 0
+
+    table, one_class = run(counting, sample, execution)
+    return table[1] if sample.shape else table.item(1), one_class
+
+
+def _horizon_aucs(sample: Sample, team: Team, variances: bool) -> tuple[Floats, int]:
+    shape, rows, scores, higher, nan_policy, names, _, _, _, mask, *_ = sample
+    assert sample.censoring is not None
+    outcome, weights, weight_type, _, _ = sample.censoring
+    several, labels = sample.censoring.has_several_horizons, np.zeros(rows, bool)
+    own = Sample(
+        shape[several:], rows, scores, higher, nan_policy, names, labels, weights,
+        None, mask, None, None, weight_type,
+    )  # fmt: skip
+    table, one_class = _core.horizon_aucs(own, team, outcome._timeline, outcome._reaches, variances)
+    return table if several else table[:, 0], one_class
 
 
 def add_censoring_term(censoring: Censoring, influences: Floats, execution: Execution) -> None:

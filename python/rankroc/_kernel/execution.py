@@ -67,8 +67,13 @@ def run(
     except _core.BadInputError as error:
         raise explain(sample, error.args[0]) from None
     if one_class and not (lenient or execution.quiet):
-        refusal = one_class_error(sample)
-        if refusal is not None:
-            raise refusal
-        warn(f"{one_class:,} of {math.prod(sample.shape):,} vectors have one class and give NaN")
+        report_one_class(sample, one_class)
     return fields
+
+
+def report_one_class(sample: Sample, count: int) -> None:
+    """Refuse a vector that lacks a class, or warn of how many in a batch do."""
+    refusal = one_class_error(sample)
+    if refusal is not None:
+        raise refusal
+    warn(f"{count:,} of {math.prod(sample.shape):,} vectors have one class and give NaN")

@@ -84,7 +84,27 @@ def fused_difference(cohort: Cohort, execution: Execution) -> Difference:
 
 def _at_horizons(cohort: Cohort, execution: Execution) -> list[Moments]:
     """Estimate each marker of a censored outcome and then, if there are two, their difference."""
-    sample, design = cohort.sample, cohort.design.on_its_own()
+    sample, design = cohort.sample, cohort.design
+    if design.is_complex:
+        return _by_units(cohort, execution)
+    assert sample.censoring is not None
+    table = calls.horizon_aucs(sample, execution)
+    m, n, _, kish_m, kish_n, _, _ = sample.censoring.sizes(sample.shape)
+    omitted, *numbers = table if sample.shape else table.tolist()
+    count, nothing = len(numbers) // 2, 0 * numbers[0]  # NaN for a vector that cannot be used.
+    sizes = Sizes(m, n, omitted, (kish_m + nothing, kish_n + nothing))
+    if count == 3:
+        numbers[2] = gap_between(numbers[0], numbers[1])
+    varies = (m > 1) & (n > 1)
+    return [
+        Moments(estimate, where(varies, rounded_to_zero(variance), NAN), NORMAL, sizes)
+        for estimate, variance in zip(numbers[:count], numbers[count:], strict=True)
+    ]
+
+
+def _by_units(cohort: Cohort, execution: Execution) -> list[Moments]:
+    """As `_at_horizons`, from the influences of one vector at a time."""
+    sample, design, _ = cohort
     sizes, df = sizes_and_df(cohort, execution)
     count, quiet = 2 * len(sample.scores) - 1, execution.again()
     estimates, variances = np.empty((2, count, *sample.shape))

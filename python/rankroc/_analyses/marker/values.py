@@ -6,10 +6,11 @@ import numpy as np
 
 from rankroc._analyses.accepts_dask import accepts_dask
 from rankroc._core import small_auc as small_auc
-from rankroc._inputs.read_sample import NAMES, make_sample
+from rankroc._inputs.read_sample import NAMES, at_horizons, beside_outcome, make_sample
 from rankroc._inputs.samples import Sample
+from rankroc._inputs.survival import Survival
 from rankroc._kernel import calls
-from rankroc._kernel.execution import BY_DEFAULT, execution_of
+from rankroc._kernel.execution import BY_DEFAULT, Execution, execution_of, report_one_class
 from rankroc._results.base import labelled
 from rankroc._statistics.definitions import AVERAGE_PRECISION, WHOLE_AUC, PartialAUC, Statistic
 from rankroc._types import Data, Direction, NanPolicy, Numbers, Value
@@ -194,19 +195,25 @@ def _measure(
     workers: int | None,
     progress: bool | None,
 ) -> Value:
-    sample = make_sample(
-        NAMES,
-        (y_true, y_score),
-        sample_weight,
-        pos_label,
-        direction,
-        nan_policy,
-        axis,
-        censored=True,
-    )
-    values = calls.measure(sample, statistic._kernel_form(), execution_of(workers, progress))
+    data, execution = (y_true, y_score), execution_of(workers, progress)
+    if type(y_true) is Survival and statistic is WHOLE_AUC:
+        sample = beside_outcome(NAMES, data, sample_weight, pos_label, direction, nan_policy, axis)
+        values = _aucs_at_horizons(sample, execution)
+    else:
+        sample = make_sample(
+            NAMES, data, sample_weight, pos_label, direction, nan_policy, axis, None, True
+        )
+        values = calls.measure(sample, statistic._kernel_form(), execution)
     # scipy's resampling functions pass `axis`, and need numpy's float, as its reductions give.
     return labelled(values, sample) if axis is None or sample.shape else np.float64(values)
+
+
+def _aucs_at_horizons(sample: Sample, execution: Execution) -> Numbers:
+    """Spare a sample from `beside_outcome` its labels and weights, unless a message needs them."""
+    aucs, one_class = calls.bare_horizon_aucs(sample, execution)
+    if one_class:
+        report_one_class(at_horizons(sample), one_class)
+    return aucs
 
 
 def measure(sample: Sample, statistic: Statistic) -> Numbers:

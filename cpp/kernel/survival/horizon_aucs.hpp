@@ -1,0 +1,50 @@
+// AUCs at several horizons from one sort of the scores, and their variances for independent rows.
+#pragma once
+
+#include <span>
+
+#include "kernel/input/score_reader.hpp"
+#include "kernel/survival/timeline.hpp"
+
+namespace rankroc {
+
+struct HorizonAuc {
+  // Of the first marker, of any second, and of the first less the second. They are NaN if the
+  // horizon has no case, or no weight beyond it.
+  double estimate[3];
+  double variance[3];
+};
+
+// What all markers on the same subjects share. The subjects' classes only say which rows count.
+class FollowUp {
+ public:
+  FollowUp(const Worker& worker, const Timeline& timeline, const Subjects& subjects,
+           std::span<const std::size_t> reaches, bool with_variance);
+
+  // Writes one result for each horizon, for one marker or two. Throws BadInput on a NaN score.
+  void estimate(const Worker& worker, const Subjects& subjects, std::span<const Scores> markers,
+                HorizonAuc* results) const;
+
+ private:
+  struct Place {
+    double inverse;  // w / G(T-) for the event, its negative for a competing one, and else 0.
+    double weight;
+    double time;
+  };
+  // At a place's time, c is the weight censored, L the weight that comes later, and R = c + L.
+  struct Risk {
+    double own;   // 1 / R if the place is censored.
+    double step;  // c / (R * L) if it is the last of its time.
+  };
+  template <int kPairs>
+  class Walk;
+
+  std::span<const std::size_t> reaches_;
+  std::vector<double> beyond_;  // 1 / G(h), or 0 if no weight lies beyond h.
+  Buffer<Row> place_of_row_;
+  Buffer<Place> places_;
+  Buffer<Risk> risks_;  // Only for variances.
+  double scale_;  // Weights are multiplied by this power of 2, so that products stay in range.
+};
+
+}  // namespace rankroc
