@@ -16,9 +16,11 @@ from scipy import sparse
 from scipy.special import softmax
 
 from rankroc import metrics
+from rankroc.metrics import _handed_on
 
 RANKING = [name for name in metrics.__all__ if name not in ("auc", "metric_at_thresholds")]
 SKLEARN_1_9 = sklearn.__version__.startswith("1.9.")
+NARROW = ("float16", "float32")
 Y, X = [0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8]
 
 pytest.importorskip("sklearn", minversion="1.9", reason="rankroc.metrics follows scikit-learn 1.10")
@@ -35,7 +37,11 @@ def outcome(function, *arguments, **options):
 
 
 def assert_same(name, *arguments, **options):
-    theirs, their_warnings = outcome(getattr(sklearn.metrics, name), *arguments, **options)
+    scores, exact = arguments[1], {}
+    if str(getattr(scores, "dtype", "")) in NARROW and options.get("sample_weight") is None:
+        # Without weights, 1.10 counts in the scores' dtype.
+        exact["sample_weight"] = np.ones(len(scores))
+    theirs, their_warnings = outcome(getattr(sklearn.metrics, name), *arguments, **options | exact)
     ours, our_warnings = outcome(getattr(metrics, name), *arguments, **options)
     if isinstance(theirs, Exception):
         # numpy's private subclasses of TypeError are not imitated.
@@ -169,6 +175,8 @@ def test_many_classes_and_labels(seed, n, k, average, weights, scheme, text, lis
     ],
 )
 def test_odd_input(name, y, x, options):
+    if SKLEARN_1_9 and name == "average_precision_score" and isinstance(next(iter(x)), str):
+        pytest.skip("scikit-learn changed this in 1.10")
     assert_same(name, y, x, **options)
 
 
@@ -199,6 +207,55 @@ def test_scores_that_floats_would_round():
         assert metrics.roc_auc_score(Y, scores) == metrics.average_precision_score(Y, scores) == 1
 
 
+def test_counts_are_exact_whatever_the_dtype_of_the_scores(rng):
+    y = rng.random(200_000) < 0.5
+    x = (rng.normal(size=len(y)) + y).astype(np.float16)  # It cannot count past 65,504.
+    for name in RANKING:
+        narrow, wide = (getattr(metrics, name)(y, scores) for scores in (x, x.astype(float)))
+        np.testing.assert_equal(narrow, wide)
+        assert not np.isnan(np.hstack([narrow] if isinstance(narrow, float) else narrow)).any()
+    assert metrics.confusion_matrix_at_thresholds(y, x)[3][-1] == y.sum()
+    accuracy, thresholds = metrics.metric_at_thresholds(y, x, metrics.accuracy_score)
+    assert accuracy[9000] == np.mean((x >= thresholds[9000]) == y)
+
+
+def test_other_names_are_handed_on():
+    for name in sklearn.metrics.__all__:
+        ours, theirs = getattr(metrics, name), getattr(sklearn.metrics, name)
+        if name in _handed_on.DISPLAYS:
+            assert ours is not theirs
+            assert issubclass(ours, theirs)
+        else:
+            assert (ours is theirs) == (name not in metrics.__all__)
+    assert metrics.pairwise is sklearn.metrics.pairwise
+    for name in ("f2_score", "_ranking", "__wrapped__"):
+        with pytest.raises(AttributeError, match=rf"rankroc\.metrics.*{name}"):
+            getattr(metrics, name)
+
+
+def test_scikit_learn_is_imported_only_when_needed():
+    script = """
+import sys
+from rankroc.metrics import *
+roc_auc_score([0, 1], [1, 2]), metric_at_thresholds([0, 1], [1, 2], lambda y, called: 0)
+assert "sklearn" not in sys.modules
+from rankroc.metrics import f1_score
+print(f1_score.__module__)
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).startswith("sklearn.")
+
+
+def test_displays_count_exactly_and_weigh_their_chance_level(rng):
+    y = rng.random(140_000) < 0.5
+    x = (rng.normal(size=len(y)) + y).astype(np.float16)
+    roc = metrics.RocCurveDisplay.from_predictions(y, x)
+    assert roc.roc_auc == pytest.approx(sklearn.metrics.roc_auc_score(y, x.astype(float)))
+    display = metrics.PrecisionRecallDisplay.from_predictions(
+        Y, X, sample_weight=[3, 3, 1, 1], plot_chance_level=True
+    )
+    assert list(display.chance_level_.get_ydata()) == [0.25, 0.25]
+
+
 def test_unsigned_x_does_not_wrap_around():
     assert metrics.auc(np.uint8([2, 1, 0]), [1, 1, 1]) == 2
 
@@ -214,6 +271,10 @@ with pytest.raises(ValueError, match="max_fpr"):
     metrics.roc_auc_score([0, 1], [1, 2], max_fpr=2)
 with pytest.raises(ImportError, match=r"rankroc\\[sklearn\\]"):
     import rankroc.sklearn
+for name in ("f1_score", "RocCurveDisplay"):
+    with pytest.raises(ImportError, match=rf"metrics.{name} needs scikit-learn; install"):
+        exec(f"from rankroc.metrics import {name}")
+assert not hasattr(metrics, "expit")
 print(metrics.roc_auc_score([0, 1], [1, 2]))
 """
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "1.0\n"

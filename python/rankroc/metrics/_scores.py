@@ -122,9 +122,7 @@ def average_precision_score(
         raise ValueError(f"pos_label={pos_label!r} is not in y_true; pass one of {target.classes}")
     if target.kind != "binary" and pos_label != 1:
         raise ValueError(f"pos_label does not apply to {target.kind} targets; leave it out")
-    scores = read.as_numbers(
-        y_score, "y_score", TypeError if target.kind == "binary" else ValueError
-    )
+    scores = read.as_numbers(y_score, "y_score")
     read.check_rows(len(target.values), len(scores), "y_score")
     weights = read.as_weights(sample_weight, len(scores))
     if target.kind == "binary":
@@ -224,9 +222,10 @@ def _multiclass_auc(
             f"y_score has {scores.shape[1]} columns; pass one per class, {len(classes)}"
         )
     if scheme == "ovr":
-        return _averaged(
+        value = _averaged(
             partial(_auc, WHOLE_AUC), _indicators(target, classes), scores, weights, average
         )
+        return value if average is None else float(value)
     if weights is not None:
         raise ValueError(
             "sample_weight does not apply to multi_class='ovo'; leave it out, or use 'ovr'"
