@@ -23,6 +23,7 @@ import generator_jobs
 import inference_jobs
 import interface_jobs
 import marker_jobs
+import pipeline_jobs
 import rankroc
 import recipes
 import risk_jobs
@@ -133,6 +134,7 @@ def all_jobs() -> list[Job]:
         study_jobs,
         survival_jobs,
         table_jobs,
+        pipeline_jobs,
         command_jobs,
     )
     return jobs + [job for module in modules for job in module.all_jobs()]

@@ -13,6 +13,7 @@ MODULES = (
     "rankroc.plot",
     "rankroc.metrics",
     "rankroc.sklearn",
+    "rankroc.boosting",
     "rankroc.studies",
     "rankroc.lowlevel",
 )

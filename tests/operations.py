@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 import rankroc as r
-from rankroc import metrics
+from rankroc import boosting, metrics
 
 COLUMNS = 4
 
@@ -130,6 +130,10 @@ ONE_PASS = {
     "metrics.roc_curve": lambda d: metrics.roc_curve(d.y, d.a),
     "metrics.precision_recall_curve": lambda d: metrics.precision_recall_curve(d.y, d.a),
     "metrics.confusion_matrix": lambda d: metrics.confusion_matrix_at_thresholds(d.y, d.a),
+    "metrics.metric_at_thresholds": lambda d: metrics.metric_at_thresholds(
+        d.y, d.a, metrics.accuracy_score
+    ),
+    "boosting metric": lambda d: boosting.xgboost_metric()(d.y, d.a),
     "metrics.det_curve": lambda d: metrics.det_curve(d.y, d.a, drop_intermediate=True),
 }
 RESAMPLING = {

@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 import rankroc
+import rankroc.boosting
 import rankroc.metrics
 import rankroc.plot
 import rankroc.sklearn
@@ -18,7 +19,14 @@ ROOT = Path(__file__).parent.parent
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 
 
-MODULES = [rankroc, rankroc.metrics, rankroc.plot, rankroc.sklearn, rankroc.studies]
+MODULES = [
+    rankroc,
+    rankroc.boosting,
+    rankroc.metrics,
+    rankroc.plot,
+    rankroc.sklearn,
+    rankroc.studies,
+]
 
 
 @pytest.mark.parametrize(
@@ -45,7 +53,10 @@ def test_docstrings_say_what_is_returned():
 
 
 @pytest.mark.parametrize(
-    "page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda p: p.name
+    "page",
+    # test_recipes.py runs each recipe by itself.
+    [ROOT / "README.md", *sorted(set(ROOT.glob("docs/*.md")) - {ROOT / "docs/recipes.md"})],
+    ids=lambda p: p.name,
 )
 def test_manual(page):
     text = page.read_text("utf-8").replace("```", "")
