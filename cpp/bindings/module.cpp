@@ -3,6 +3,7 @@
 #include "bindings/horizons.hpp"
 #include "bindings/smooth_calibration.hpp"
 #include "bindings/streams.hpp"
+#include "bindings/texts.hpp"
 #include "bindings/timeline.hpp"
 
 PYBIND11_MODULE(_core, module, pybind11::mod_gil_not_used()) {
@@ -17,6 +18,7 @@ PYBIND11_MODULE(_core, module, pybind11::mod_gil_not_used()) {
   bind_sample(module);
   bind_options(module);
   bind_lists(module);
+  bind_texts(module);
   bind_measures(module);
   bind_delong(module);
   bind_bootstrap(module);

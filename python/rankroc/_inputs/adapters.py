@@ -22,6 +22,7 @@ from rankroc._inputs.arrays import (
     may_be_rounded,
     stack,
 )
+from rankroc._inputs.texts import from_arrow_text
 from rankroc._types import Array, Data
 
 NUMPY_PROTOCOLS = ("__array__", "__array_interface__", "__array_struct__", "_length_")
@@ -174,7 +175,8 @@ def _from_pandas(column: Any) -> Values:
         return Values(
             array.codes, if_any(array.codes < 0), dtype.categories.tolist(), dtype.ordered
         )
-    if isinstance(dtype, pandas.ArrowDtype):
+    in_arrow = isinstance(dtype, pandas.StringDtype) and dtype.storage != "python"
+    if in_arrow or isinstance(dtype, pandas.ArrowDtype):
         return _from_arrow(sys.modules["pyarrow"].array(array))
     if isinstance(dtype, pandas.StringDtype):
         codes, levels = pandas.factorize(array, sort=True)
@@ -191,8 +193,10 @@ def _from_polars(column: Any) -> Values:
     if dtype == polars.Enum:
         codes = column.to_physical().fill_null(0).to_numpy()
         return Values(codes, mask, dtype.categories.to_list(), True)
-    if dtype in (polars.String, polars.Categorical):
-        return _from_polars_text(column, mask)
+    if dtype == polars.String:
+        return from_arrow_text(column)
+    if dtype == polars.Categorical:
+        return _from_polars_categories(column, mask)
     if dtype.is_integer() and "128" in str(dtype):
         return Values(np.array(column.to_list(), dtype=object))
     if dtype.is_integer() or dtype == polars.Boolean:
@@ -215,14 +219,9 @@ def _zoned(ticks: Array, mask: Array | None, times: list[Any]) -> Values:
     return Values(distinct.searchsorted(ticks), mask, times)
 
 
-def _from_polars_text(column: Any, mask: Array | None) -> Values:
-    """Give the words codes in alphabetical order, hashing each row once."""
+def _from_polars_categories(column: Any, mask: Array | None) -> Values:
+    """Give the words codes in alphabetical order."""
     polars = sys.modules["polars"]
-    if column.dtype == polars.String:
-        # From polars 1.32, categories are global unless they are given a namespace.
-        own = [polars.Categories.random()] if hasattr(polars, "Categories") else []
-        # A lazy query uses all cores, and a Series method only one.
-        column = column.to_frame("text").lazy().cast(polars.Categorical(*own)).collect().to_series()
     codes = column.to_physical().cast(polars.Int64).fill_null(-1).to_numpy()
     # One row for each code. The last place takes the nulls.
     table = np.full(codes.max(initial=-1) + 2, -1, np.int64)
@@ -237,15 +236,17 @@ def _from_polars_text(column: Any, mask: Array | None) -> Values:
 
 def _from_arrow(column: Any) -> Values:
     arrow = sys.modules["pyarrow"]
+    if str(column.type) in ("string", "large_string", "string_view"):
+        is_chunked = isinstance(column, arrow.ChunkedArray)
+        return from_arrow_text(column if is_chunked else arrow.chunked_array([column]))
     if isinstance(column, arrow.ChunkedArray):
         if arrow.types.is_dictionary(column.type) and column.type.ordered and column.num_chunks > 1:
             return _from_ordered_chunks(column)
         column = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
     compute = importlib.import_module("pyarrow.compute")
     if arrow.types.is_run_end_encoded(column.type):
-        column = compute.run_end_decode(column)
-    text = arrow.types.is_string(column.type) or arrow.types.is_large_string(column.type)
-    if text or getattr(column.type, "tz", None) is not None:
+        return _from_arrow(compute.run_end_decode(column))
+    if getattr(column.type, "tz", None) is not None:
         distinct = column.unique().drop_null().sort()
         codes, mask, *_ = _from_arrow(compute.index_in(column, distinct))
         return Values(codes, mask, distinct.to_pylist())

@@ -14,6 +14,7 @@ from rankroc._inputs.arrays import Values, either, factorize, put, take
 from rankroc._inputs.axes import only_column
 from rankroc._inputs.frames import column_names, read_columns
 from rankroc._inputs.options import within_limit
+from rankroc._inputs.texts import from_numpy_text
 from rankroc._types import Array, Codes, Data
 
 
@@ -132,6 +133,8 @@ def read_group_keys(groups: Data, rows: int, name: str = "groups", sort: bool = 
     if kind in "mM" or (kind == "f" and values.data.dtype.itemsize <= 8):
         missing = np.isnan(values.data)
         return values._replace(mask=either(values.mask, missing if missing.any() else None))
+    if sort and (words := from_numpy_text(values)) is not None:
+        return words
     coded = factorize(values, name)
     assert coded.levels is not None
     if not sort:
@@ -147,7 +150,7 @@ def read_group_keys(groups: Data, rows: int, name: str = "groups", sort: bool = 
 
 def _one_per_row(keys: Data, name: str, rows: int) -> Values:
     keys = adopted(keys, name)
-    if column_names(keys, name) is not None:
+    if not isinstance(keys, Values) and column_names(keys, name) is not None:
         table = read_columns(keys, name)
         columns = table if isinstance(table, list) else list(map(Values, table.data))
         keys = (
@@ -185,8 +188,8 @@ def _as_objects(column: Values) -> list[Any]:
 def as_native(keys: Array) -> Array:
     """Give Python objects a numpy type where one holds them all, so that tables can use them."""
     native: dict[type, Any] = {int: np.int64, float: np.float64, bool: np.bool_, date: "M8[D]"}
-    kinds = set(map(type, keys))
-    if len(kinds) == 1 and (dtype := native.get(kinds.pop())):
+    dtype = native.get(type(keys[0])) if len(keys) else None
+    if dtype and len(set(map(type, keys))) == 1:
         with suppress(OverflowError):
             return keys.astype(dtype)
     return keys
