@@ -1,13 +1,11 @@
 """Jobs through the other ways in: rankroc.metrics, data frames and groups."""
 
-import warnings
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
-import polars as pl
 import scors
 import sklearn.metrics
 
@@ -78,37 +76,6 @@ def frames(kind: str) -> Iterator[Job]:
         )
 
 
-def _grouped(n: int, groups: int, text: bool, kind: str, rng: np.random.Generator) -> Inputs:
-    y, x = data.sample(rng, n, kind)
-    keys = pl.Series(rng.integers(groups, size=n))
-    return [
-        (pl.DataFrame({"y": y, "x": x, "key": "user-" + keys.cast(pl.String) if text else keys}),)
-    ]
-
-
-def _rankroc_by_group(frame: pl.DataFrame) -> float:
-    with warnings.catch_warnings(action="ignore"):
-        return np.nanmean(rankroc.auc_by_group(frame["y"], frame["x"], frame["key"]).auc)
-
-
-def _polars_rank_sums(frame: pl.DataFrame) -> float:
-    ranks = pl.col("x").rank().filter(pl.col("y")).sum()
-    sums = frame.group_by("key").agg(
-        ranks=ranks, m=pl.col("y").sum().cast(float), n=(~pl.col("y")).sum()
-    )
-    m = pl.col("m")
-    return sums.select(
-        ((pl.col("ranks") - m * (m + 1) / 2) / (m * pl.col("n"))).fill_nan(None).mean()
-    ).item()
-
-
-def by_group(kind: str) -> Iterator[Job]:
-    contenders = {"rankroc": Contender(_rankroc_by_group), "polars": Contender(_polars_rank_sums)}
-    for n, groups, text in ((10**7, 10**6, False), (10**6, 20, False), (10**6, 10**4, True)):
-        make = partial(_grouped, n, groups, text, kind)
-        yield Job(f"groups-{groups}{'-text' * text}", kind, make, contenders, (2, None))
-
-
 def all_jobs() -> list[Job]:
-    makers = (drop_in, batch_precision, frames, by_group)
+    makers = (drop_in, batch_precision, frames)
     return [job for make in makers for kind in ("normal", "rounded") for job in make(kind)]

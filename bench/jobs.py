@@ -20,6 +20,7 @@ import decision_jobs
 import default_jobs
 import fit_jobs
 import generator_jobs
+import group_jobs
 import inference_jobs
 import interface_jobs
 import marker_jobs
@@ -121,6 +122,7 @@ def all_jobs() -> list[Job]:
     jobs += bootstrap_jobs.all_jobs()
     modules = (
         interface_jobs,
+        group_jobs,
         inference_jobs,
         default_jobs,
         corner_jobs,

@@ -88,6 +88,12 @@ ONE_PASS = {
     "auc_test": lambda d: r.auc_test(d.y, d.a, **d.options),
     "delong_test": lambda d: r.delong_test(d.y, d.a, d.b, **d.options),
     "auc_by_group": lambda d: r.auc_by_group(d.y, d.a, d.groups, **d.options),
+    "auc_by_group, pooled": lambda d: r.auc_by_group(
+        d.y, d.a, {"user": d.groups, "site": d.classes}, intervals=True, **d.options
+    ).pooled(),
+    "multilabel_auc, 2 columns": lambda d: r.multilabel_auc(
+        {"a": d.y, "b": d.y}, {"a": d.a, "b": d.b}, **d.options
+    ),
     "multiclass_auc, 4 columns": lambda d: r.multiclass_auc(d.classes, d.table, **d.options),
     "Accumulator, auc": lambda d: _accumulated(d).auc(),
     "Accumulator, roc": lambda d: _accumulated(d).roc(),

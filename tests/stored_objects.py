@@ -105,6 +105,7 @@ def make_objects():
         "crossings": r.crossings(a, b, **DRAWS),
         **{f"smooth {name}": a.smooth(name) for name in ("binormal", "binormal-ml", "density")},
         "groups": r.auc_by_group(Y, A, np.where(ROWS % 2, "odd", "even")),
+        "heterogeneity": r.auc_by_group(Y, A, ROWS % 3, intervals=True).heterogeneity,
         "accumulator": accumulated(),
         "readers": r.multireader(
             np.tile(Y, 6), ratings, reader=reading % 3, treatment=reading // 3, case=case

@@ -1,4 +1,5 @@
 import datetime
+import pickle
 
 import numpy as np
 import pandas as pd
@@ -95,3 +96,102 @@ def test_several_key_columns():
     result = rankroc.auc_by_group(Y, X, keys, nan_policy="omit")
     assert (result.groups.tolist(), result.auc.tolist()) == ([("a", 1), ("b", 2)], [1, 0])
     assert result.n_ungrouped == 1
+
+
+WORDS = ["", "a", "a\0b", "é", "ā", "字", "😀", *("x" * n + end for n in range(40) for end in "ab")]
+
+
+def in_chunks(words, kind):
+    whole = pa.array(["skipped", *words], kind)
+    return pa.chunked_array([whole[1:4], whole[4:4], whole[4:]])
+
+
+@pytest.mark.parametrize(
+    "container",
+    [
+        list,
+        pd.Series,
+        lambda words: pd.Series(words, dtype="string[python]"),
+        lambda words: pl.Series(["skipped", *words[:9]])[1:].append(pl.Series(words[9:])),
+        lambda words: in_chunks(words, pa.string()),
+        lambda words: in_chunks(words, pa.large_string()),
+        lambda words: np.ma.masked_equal([word or "?" * (word is None) for word in words], "?"),
+    ],
+)
+def test_text_keys_of_every_length(rng, container):
+    words = [[*WORDS[:2], *WORDS[3:], None][k] for k in rng.integers(len(WORDS), size=4000)]
+    y, x = rng.random(4000) < 0.5, rng.random(4000)
+    result = rankroc.auc_by_group(y, x, container(words), nan_policy="omit")
+    distinct, keys = sorted(set(words) - {None}), np.array(words, object)
+    assert (result.groups.tolist(), result.n_ungrouped) == (distinct, words.count(None))
+    assert result.auc.tolist() == [rankroc.auc(y[keys == k], x[keys == k]) for k in distinct]
+
+
+@pytest.mark.parametrize("pair", [["a", "a\0"], ["a", "\ud800"], [b"a", b"b"]])
+def test_unusual_text_keys(pair):
+    result = rankroc.auc_by_group(Y, X, [pair[k] for k in (1, 0, 1, 0, 1)])
+    assert (result.groups.tolist(), result.auc.tolist()) == (pair, [0, 0.5])
+
+
+@pytest.mark.filterwarnings("ignore::rankroc.DegenerateDataWarning")
+@pytest.mark.parametrize("container", [pd.DataFrame, pl.DataFrame, pa.table, dict])
+def test_several_keys_come_back_as_columns_that_parquet_stores(rng, container, tmp_path):
+    keys = {
+        "site": rng.choice(["b", "a", "c"], 500).tolist(),
+        "id": rng.choice([2**60, -5, 2**60 + 1], 500),
+        "day": [DAYS[k] for k in rng.integers(2, size=500)],
+        "auc": rng.choice([0.123456, -0.5], 500),
+    }
+    y, x = rng.random(500) < 0.5, rng.random(500)
+    result = rankroc.auc_by_group(y, x, container(keys))
+    assert "groups" not in vars(result)
+    assert "0.123456" in repr(result)
+    parts = pd.DataFrame(keys | {"y": y, "x": x}).groupby(list(keys))
+    np.testing.assert_array_equal(result.auc, [reference.auc_by_search(p.y, p.x) for _, p in parts])
+    pd.DataFrame(result.to_dict()).to_parquet(tmp_path / "pandas")
+    pl.DataFrame(result.to_dict()).write_parquet(tmp_path / "polars")
+    stored = pl.read_parquet(tmp_path / "polars")
+    assert stored.columns[:5] == ["site", "id", "day", "group_auc", "auc"]
+    assert stored[:, :4].rows() == [key for key, _ in parts] == result.groups.tolist()
+    assert pickle.loads(pickle.dumps(result)) == result
+
+
+def test_more_combinations_than_one_integer_holds(rng):
+    keys = np.unique(rng.integers(2**40, size=(3000, 7)), axis=0)
+    rows = rng.permutation(6000)
+    result = rankroc.auc_by_group(rows % 2, rows, pd.DataFrame(keys[rows // 2]))
+    np.testing.assert_array_equal(np.stack(list(result.key_columns.values()), 1), keys)
+    assert (result.auc == 1).all()
+
+
+def test_tuples_are_split_into_columns():
+    columns = rankroc.auc_by_group(Y, X, [("a", 1), ("b", 2)] * 2 + [("a", 1)]).to_dict()
+    assert (columns["groups_0"].tolist(), columns["groups_1"].tolist()) == (["a", "b"], [1, 2])
+
+
+@pytest.mark.parametrize("container", [pd.DataFrame, pl.DataFrame, dict])
+def test_several_models_are_labelled(rng, container):
+    y, keys = rng.random(200) < 0.5, rng.integers(3, size=200)
+    models = {"a": np.where(rng.random(200) < 0.1, np.nan, y + rng.normal(size=200)), "b": keys + y}
+    options = {"intervals": True, "nan_policy": "omit"}
+    result = rankroc.auc_by_group(y, container(models), keys, **options)
+    table = pl.DataFrame(result.to_dict())
+    for name, x in models.items():
+        alone = rankroc.auc_by_group(y, x, keys, **options)
+        assert table.filter(name=name).drop("name").equals(pl.DataFrame(alone.to_dict()))
+        assert list(result.low[name]) == list(alone.low)
+        assert result.pooled().low[name] == alone.pooled().low
+        assert result.pooled().n_omitted[name] == alone.pooled().n_omitted
+        assert result.heterogeneity.pvalue[name] == alone.heterogeneity.pvalue
+
+
+@pytest.mark.parametrize("workers", [1, 3])
+def test_a_batch_has_the_groups_on_its_last_axis(rng, workers):
+    y, x, keys = rng.random((5, 900)) < 0.5, rng.random((4, 5, 900)), rng.integers(3, size=900)
+    result = rankroc.auc_by_group(y, x, keys, intervals=True, axis=-1, workers=workers)
+    for k in range(3):
+        expected = rankroc.auc_interval(y[:, keys == k], x[..., keys == k], axis=-1)
+        np.testing.assert_array_equal(result.high[..., k], expected.high)
+    assert result.pooled().low.shape == result.heterogeneity.pvalue.shape == (4, 5)
+    by_column = rankroc.auc_by_group(y[0], x[:, 0].T, keys, axis=0)
+    np.testing.assert_array_equal(by_column.auc, result.auc[:, 0])

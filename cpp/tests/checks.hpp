@@ -72,6 +72,8 @@ void check_censoring(std::size_t n, int kind);
 void check_horizon_aucs(std::size_t n, int kind);
 void check_segments(std::size_t n);
 void check_streams(std::size_t n, int kind);
+void check_text_codes(std::size_t n);
+void check_corrected_variances(std::size_t n, int kind);
 void check_resampling(std::size_t n, int kind);
 void check_draws();
 void check_generators();

@@ -39,6 +39,8 @@ int main(int count, char** arguments) {
       for (std::size_t most : {20, 40'000}) check_streams(1 + generator() % most, kind);
       for (std::size_t most : {8, 300, 40'000}) check_horizon_aucs(2 + generator() % most, kind);
       check_segments(1 + generator() % 30'000);
+      check_text_codes(generator() % 5000);
+      check_corrected_variances(4 + generator() % 24, kind);
     }
     for (std::size_t n : {20, 3000, 200'000}) check_flushing(n);
     for (std::size_t most : {20, 60, 150})

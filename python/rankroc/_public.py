@@ -12,6 +12,7 @@ from rankroc._analyses.feature_ranking import rank_features
 from rankroc._analyses.marker.by_group import auc_by_group
 from rankroc._analyses.marker.interval import auc_interval
 from rankroc._analyses.marker.multiclass import multiclass_auc
+from rankroc._analyses.marker.multilabel import multilabel_auc
 from rankroc._analyses.marker.test import auc_test
 from rankroc._analyses.marker.values import auc, average_precision, partial_auc
 from rankroc._analyses.risk.calibration import calibration
@@ -27,7 +28,7 @@ from rankroc._results.decisions import DecisionCurve
 from rankroc._results.diagnostic_table import DiagnosticTable
 from rankroc._results.estimates import Estimate, HypothesisTest
 from rankroc._results.features import FeatureRanking
-from rankroc._results.groups import GroupAucs
+from rankroc._results.groups import GroupAucs, Heterogeneity
 from rankroc._results.many import MultipleComparison
 from rankroc._results.plans import SampleSize, WidthPlan
 from rankroc._results.points import Band, BestThreshold, Components, OperatingPoints
@@ -71,6 +72,7 @@ __all__ = [
     "FeatureRanking",
     "GoodnessOfFit",
     "GroupAucs",
+    "Heterogeneity",
     "HypothesisTest",
     "MultipleComparison",
     "Multireader",
@@ -104,6 +106,7 @@ __all__ = [
     "hanley_mcneil_test",
     "lowlevel",
     "multiclass_auc",
+    "multilabel_auc",
     "multireader",
     "partial_auc",
     "power",

@@ -4,6 +4,7 @@ from typing import TypeVar
 
 from rankroc._design.cohorts import Cohort
 from rankroc._design.degrees_of_freedom import kish_less_one, lost_to_weights
+from rankroc._design.design import Design
 from rankroc._design.moments import Difference, Moments
 from rankroc._inputs.samples import SAMPLING, Sample
 from rankroc._kernel import calls
@@ -34,9 +35,14 @@ def cautious(moments: M, cohort: Cohort, execution: Execution) -> M:
         return moments
     clusters = cohort.design.units if cohort.design.clustered else None
     sizes = _cautious_sizes(cohort.sample, clusters, execution)
-    repeats = 1.0 if cohort.design.folds is None else cohort.design.folds.repeats
+    return with_cautious_sizes(moments, sizes, cohort.design)
+
+
+def with_cautious_sizes(moments: M, sizes: CautiousFields, design: Design) -> M:
+    """As `cautious`, from sizes that the kernel has given."""
+    repeats = 1.0 if design.folds is None else design.folds.repeats
     effective = sizes.positives / repeats, sizes.negatives / repeats
-    if clusters is not None:
+    if design.clustered:
         df = kish_less_one(sizes.kish_positives, sizes.kish_negatives)
     else:
         df = lesser(

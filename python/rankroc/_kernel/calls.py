@@ -78,6 +78,7 @@ __all__ = [
     "TieTable",
     "UnitFields",
     "Units",
+    "aucs_by_key",
     "band",
     "best_points",
     "bootstrap",
@@ -92,7 +93,6 @@ __all__ = [
     "joint_bootstrap",
     "kept_rows",
     "measure",
-    "measure_by_key",
     "measure_or_nan",
     "paired_delong",
     "points_at",
@@ -130,16 +130,25 @@ def measure_or_nan(sample: Sample, statistic: _core.Statistic, execution: Execut
     return run(_core.measure, sample, execution, statistic, lenient=True)[0]
 
 
-def measure_by_key(
+def aucs_by_key(
     sample: Sample,
-    statistic: _core.Statistic,
     keys: Array,
     missing: Array | None,
     execution: Execution,
-) -> GroupFields:
-    """Evaluate a statistic on the rows of each native key, without those that are `missing`."""
-    arguments = (statistic, sortable(keys), missing)
-    return GroupFields._make(run(_core.measure_by_key, sample, execution, *arguments, lenient=True))
+    variances: bool = False,
+    clusters: Codes | None = None,
+    with_influences: bool = False,
+) -> tuple[GroupFields, Codes, Floats | None, int]:
+    """Estimate each vector's AUC in the rows of each native key, without those that are `missing`.
+
+    Also return a row with each key, each row's influence on its group's AUC if that is asked for,
+    and how many of the AUCs lack a class.
+    """
+    arguments = (sortable(keys), missing, variances, clusters, with_influences)
+    table, *rest = run(_core.aucs_by_key, sample, execution, *arguments, lenient=True)
+    given = table.reshape(len(table), math.prod(sample.shape), table.shape[-1])
+    absent = [None] * (len(GroupFields._fields) - len(given))
+    return GroupFields._make([*given, *absent]), *rest  # type: ignore[return-value]
 
 
 def delong(sample: Sample, execution: Execution) -> DeLongFields:

@@ -120,14 +120,33 @@ class Influences(NamedTuple):
 
 
 class GroupFields(NamedTuple):
-    """A statistic for each distinct key, in ascending order of key."""
+    """Arrays with a row for each model, and a column for each distinct key in ascending order.
+
+    A call gives only the leading fields that it has use for, and the rest are None. The later ones
+    are as in `DeLongFields`, `CautiousFields` and `UnitFields`.
+    """
 
     n_positives: Floats
     n_negatives: Floats
     n_omitted: Floats
-    estimate: Floats
-    examples: Codes  # A row with each key.
-    n_one_class: int  # How many of the groups lack a class.
+    auc: Floats
+    positive_weight: Floats  # From here on, with weights or variances.
+    negative_weight: Floats
+    positive_variance: Floats  # With variances.
+    negative_variance: Floats
+    corrected_variance: Floats  # Bamber's, or under a design one corrected for heavy units.
+    effective_positives: Floats  # With sampling weights, clusters or influences too.
+    effective_negatives: Floats
+    cautious_positives: Floats
+    cautious_negatives: Floats
+    kish_positives: Floats
+    kish_negatives: Floats
+    squares: Floats  # With clusters.
+    positive_squares: Floats
+    negative_squares: Floats
+    n_units: Floats
+    positive_units: Floats
+    negative_units: Floats
 
 
 @_core.record

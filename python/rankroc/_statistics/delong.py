@@ -53,7 +53,7 @@ def fused_moments(cohort: Cohort, execution: Execution) -> Moments:
     if not cohort.design.is_complex:
         return delong_moments(calls.delong(cohort.sample, execution))
     fields = calls.unit_squares(cohort.sample, cohort.design.checked_units(), execution)
-    return Moments(fields.auc_a, *_from_units(fields, cohort.design))
+    return Moments(fields.auc_a, *from_units(fields, cohort.design))
 
 
 def fused_difference(cohort: Cohort, execution: Execution) -> Difference:
@@ -63,7 +63,7 @@ def fused_difference(cohort: Cohort, execution: Execution) -> Difference:
         return Difference(*gap, a.estimate, b.estimate, b.sizes, True, (a, b))
     if cohort.design.units is not None and cohort.design.is_complex:
         totals = calls.unit_squares(cohort.sample, cohort.design.checked_units(), execution)
-        variance, df, sizes = _from_units(totals, cohort.design)
+        variance, df, sizes = from_units(totals, cohort.design)
         return Difference(
             totals.difference, variance, df, sizes, (), totals.auc_a, totals.auc_b, sizes, True
         )
@@ -147,7 +147,7 @@ def _unit_sizes(fields: SizeFields | UnitFields, design: Design) -> tuple[Sizes,
     return sizes, units_less_strata(fields.n_units, fields.n_strata if design.stratified else 1.0)
 
 
-def _from_units(fields: UnitFields, design: Design) -> tuple[Numbers, Numbers, Sizes]:
+def from_units(fields: UnitFields, design: Design) -> tuple[Numbers, Numbers, Sizes]:
     """Return the variance, its degrees of freedom and the sizes."""
     holding = fields.positive_units, fields.negative_units
     sizes, df = _unit_sizes(fields, design)

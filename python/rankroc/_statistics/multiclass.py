@@ -16,8 +16,8 @@ from rankroc._types import Array, Floats
 
 def multiclass_influence(
     cohort: Cohort, columns: list[Array], rows: RowsByClass, by_pairs: bool, execution: Execution
-) -> Influence:
-    """Average the AUC of each class's column against the rest.
+) -> tuple[Influence, Floats]:
+    """Average the AUC of each class's column against the rest. Also return those AUCs.
 
     The mean over pairs of classes is the same with weights that make all classes equally large.
     """
@@ -31,7 +31,7 @@ def multiclass_influence(
         float(c.stop - c.start if rows.frequencies is None else own[c].sum()) for c in rows.classes
     ]
     lengths = [c.stop - c.start for c in rows.classes]
-    class_factors = np.repeat([sqrt(unbiased(size)) for size in subjects], lengths)
+    class_factors = np.repeat([sqrt(unbiased(max(size, 2))) for size in subjects], lengths)
     everyone = np.arange(len(shares), dtype=np.uint32)
     aucs, values = np.zeros(len(columns)), np.zeros(len(shares))
     for k, (column, positives) in enumerate(zip(columns, rows.classes, strict=True)):
@@ -57,7 +57,26 @@ def multiclass_influence(
     if weights is not None and rows.frequencies is None:
         effective = [1 / float(shares[c] @ shares[c]) for c in rows.classes]
     sizes = Sizes(sum(subjects), sum(subjects), 0.0, tuple(effective))
-    return Influence(aucs.mean(keepdims=True), values[None], rows, sizes)
+    return Influence(aucs.mean(keepdims=True), values[None], rows, sizes), aucs
+
+
+def with_lone_classes(
+    cohort: Cohort, influence: Influence, aucs: Floats, units: Floats, by_pairs: bool
+) -> Influence:
+    """Give a class of one unit an error, which it cannot show about its own AUC.
+
+    It takes that AUC's distance from the mean. `units` counts each class's subjects or clusters.
+    """
+    values, (places, classes, _) = influence.values.copy(), influence.rows
+    weights = cohort.sample.weights
+    gaps = (aucs - aucs.mean()) * (2 if by_pairs else 1) / (len(aucs) - 1)
+    for c, gap, count in zip(classes, gaps, units, strict=True):
+        if count > 1 + 1e-9:
+            values[:, c] *= sqrt(unbiased(float(count)))
+        else:
+            own = np.ones(c.stop - c.start) if weights is None else weights[places[c]]
+            values[:, c] += gap * own / own.sum(dtype=np.float64)
+    return influence._replace(values=values, by_class=False)
 
 
 def multiclass_by_fold(
@@ -70,9 +89,6 @@ def multiclass_by_fold(
         own = [rows[of_row[rows] == fold] for rows in members]
         if not all(map(len, own)):
             raise ValueError("a fold lacks a class; pass fewer folds, stratified by class")
-        values.append(
-            multiclass_influence(
-                cohort, columns, in_classes(own, None), by_pairs, execution
-            ).estimates[0]
-        )
+        _, aucs = multiclass_influence(cohort, columns, in_classes(own, None), by_pairs, execution)
+        values.append(aucs.mean())
     return np.array(values)

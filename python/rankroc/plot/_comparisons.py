@@ -13,6 +13,7 @@ from rankroc._inputs.options import flag, proportion
 from rankroc._results import text
 from rankroc._results.comparisons import Comparison
 from rankroc._results.estimates import Estimate
+from rankroc._results.groups import GroupAucs
 from rankroc._results.many import MultipleComparison
 from rankroc.plot import _room
 from rankroc.plot import _style as style
@@ -29,8 +30,9 @@ def forest(results: Any, *, ax: Axes | None = None, differences: bool = False) -
     Parameters
     ----------
     results
-        The result of `compare_all`; or an `Estimate` or `Comparison`, of one vector or a batch; or
-        a list or dict of those. At most 500 rows.
+        The result of `compare_all`; that of `auc_by_group` with intervals, to which each model's
+        pooled AUC is added as a diamond; or an `Estimate` or `Comparison`, of one vector or a
+        batch, or a list or dict of those. At most 500 rows.
     ax
         The axes.
     differences
@@ -48,11 +50,13 @@ def forest(results: Any, *, ax: Axes | None = None, differences: bool = False) -
     ['a', 'b']
     """
     differences = flag(differences, "differences")
-    rows, title, reference = (
-        _rows_of_many(results, differences)
-        if isinstance(results, MultipleComparison)
-        else _rows_of_each(results, differences)
-    )
+    pooled: list[int] = []
+    if isinstance(results, MultipleComparison):
+        rows, title, reference = _rows_of_many(results, differences)
+    elif isinstance(results, GroupAucs):
+        (rows, title, pooled), reference = _rows_of_groups(results, differences), 0.5
+    else:
+        rows, title, reference = _rows_of_each(results, differences)
     _refuse_too_many(len(rows))
     names, values, errors, lows, highs = zip(*rows, strict=True)
     labels = style.distinct(names, 56, 2)
@@ -61,12 +65,13 @@ def forest(results: Any, *, ax: Axes | None = None, differences: bool = False) -
     places = np.arange(len(rows))
     if reference is not None:
         axes.axvline(reference, color=style.GREY, linewidth=0.8, linestyle="--", zorder=1)
-    axes.hlines(places, lows, highs, style.COLOURS[0])
-    axes.plot(values, places, "s", color=style.COLOURS[0], markersize=5)
-    figures = [
-        "{} ({} to {})".format(*(text.fixed(float(x), error) for x in numbers))
-        for error, *numbers in zip(errors, values, lows, highs, strict=True)
-    ]
+    colours = [style.COLOURS[3 if k in pooled else 0] for k in range(len(rows))]
+    axes.hlines(places, lows, highs, colours)
+    others = np.delete(places, pooled)
+    axes.plot(np.take(values, others), others, "s", color=style.COLOURS[0], markersize=5)
+    if pooled:
+        axes.plot(np.take(values, pooled), pooled, "D", color=style.COLOURS[3], markersize=5.5)
+    figures = list(map(_figures, values, errors, lows, highs))
     size = _room.type_size(axes, "x-small" if _room.is_narrow(axes) else "small")
     right = axes.secondary_yaxis("right")
     right.set_ticks(places, [words.replace("-", MINUS) for words in figures], size=size)
@@ -76,6 +81,13 @@ def forest(results: Any, *, ax: Axes | None = None, differences: bool = False) -
     style.label_rows(axes, names, max(0.4 * free, free - 2.5), 0.13)
     axes.set_xlabel(textwrap.fill(title, _room.letters(free, _room.type_size(axes, "medium"))))
     return style.finish(axes)
+
+
+def _figures(value: float, error: float, low: float, high: float) -> str:
+    if value != value:
+        return "undefined"
+    spelt = [text.fixed(float(x), error) for x in (value, low, high)]
+    return f"{spelt[0]} (no interval)" if low != low else "{} ({} to {})".format(*spelt)
 
 
 def _height(labels: list[str]) -> float:
@@ -102,10 +114,35 @@ def _rows_of_many(
     return rows, f"{title} ({level})", 0 if differences else 0.5 if is_auc else None
 
 
+def _rows_of_groups(result: GroupAucs, differences: bool) -> tuple[list[Any], str, list[int]]:
+    """List each model's groups and then its pooled AUC. Also return where the pooled rows are."""
+    if differences:
+        raise ValueError("groups have no differences; pass the result of compare_all")
+    if result.confidence_level is None:
+        raise ValueError("these groups have no intervals; pass auc_by_group intervals=True")
+    keys = list(result.key_columns.values())
+    count, models = len(keys[0]), math.prod(result._shape())
+    if not count * models:
+        raise ValueError("there is nothing to plot; pass some groups and some scores")
+    _refuse_too_many((count + 1) * models)
+    columns, pooled = result.to_dict(), result.pooled().to_dict()
+    names = [*(", ".join(map(str, key)) for key in zip(*keys, strict=True)), "Pooled by pairs"]
+    rows: list[Any] = []
+    for k in range(models):
+        prefix = f"{columns['name'][k * count]}: " if models > 1 else ""
+        numbers = (
+            [*columns[key][k * count : (k + 1) * count], pooled[own][k]]
+            for key, own in zip(GroupAucs.shown, Estimate.shown, strict=False)
+        )
+        rows += zip((prefix + name for name in names), *numbers, strict=True)
+    title = f"AUC ({text.level(result.confidence_level, 'two-sided')})"
+    return rows, title, list(range(count, len(rows), count + 1))
+
+
 def _rows_of_each(results: Any, differences: bool) -> tuple[list[Any], str, float | None]:
     rows: list[Any] = []
     titles, reference = set(), None
-    what = "the result of compare_all, or estimates or comparisons"
+    what = "the result of compare_all or auc_by_group, or estimates or comparisons"
     for key, result in style.named(results, Estimate | Comparison, what):
         compared, columns = isinstance(result, Comparison), result.to_dict()
         if differences and not compared:

@@ -4,16 +4,24 @@ from typing import Any
 
 import numpy as np
 
+from rankroc._analyses.fields import design_fields
+from rankroc._design.cohorts import Cohort
+from rankroc._design.design import DesignKeys, read_design
+from rankroc._design.moments import Moments
+from rankroc._inference.interval_methods import Request, default_limits, interval_method
 from rankroc._inputs.errors import one_class_error
-from rankroc._inputs.keys import as_native, read_group_keys
+from rankroc._inputs.grouping import Grouping, read_grouping
+from rankroc._inputs.keys import as_native
+from rankroc._inputs.options import Confidence, flag, read_confidence
 from rankroc._inputs.read_sample import NAMES, make_sample
-from rankroc._inputs.samples import OMIT, one_vector
-from rankroc._kernel import calls
+from rankroc._inputs.samples import OMIT, Sample
+from rankroc._inputs.weights import for_inference, with_weight_type
 from rankroc._kernel.execution import Execution
-from rankroc._results.groups import GroupAucs
-from rankroc._scalars import counts
+from rankroc._results.groups import GroupAucs, by_model
+from rankroc._scalars import counts, sqrt
+from rankroc._statistics.by_group import GroupMoments, group_moments
 from rankroc._statistics.definitions import WHOLE_AUC
-from rankroc._types import Data, Direction, NanPolicy
+from rankroc._types import Array, Data, Direction, NanPolicy, WeightType
 from rankroc._warnings import warn
 
 
@@ -22,10 +30,17 @@ def auc_by_group(
     y_score: Data,
     groups: Data,
     *,
+    intervals: bool = False,
+    confidence_level: float = 0.95,
     pos_label: Any = None,
     direction: Direction = "higher",
     sample_weight: Data | None = None,
+    weight_type: WeightType | None = None,
+    cluster: Data | None = None,
+    strata: Data | None = None,
+    folds: Data | None = None,
     nan_policy: NanPolicy = "raise",
+    axis: int | None = None,
     workers: int | None = None,
     progress: bool | None = None,
 ) -> GroupAucs:
@@ -36,12 +51,21 @@ def auc_by_group(
 
     Parameters
     ----------
-    y_true, y_score, pos_label, direction, sample_weight, nan_policy, workers, progress
-        As for `auc`, for one vector.
+    y_true, y_score, pos_label, direction, sample_weight, nan_policy, axis, workers, progress
+        As for `auc`. Several models come as a data frame, a dict or a batch, and share the groups.
     groups
-        Each row's key: a number, text, date, category or tuple, or a data frame of several.
-        A missing key is an error, except
-        that `nan_policy="omit"` leaves its row out.
+        Each row's key: a number, text, date, category or tuple. Several keys come as a data frame
+        or a dict of columns. A missing key is an error, except that `nan_policy="omit"` leaves its
+        row out.
+    intervals
+        Whether to add each group's default interval, and the test that the groups' AUCs are equal.
+    confidence_level, weight_type, cluster, strata, folds
+        As for `auc_interval`, with `intervals=True`. Clusters and folds may run across groups. In a
+        survey each group is a domain, so units outside it still count in their strata.
+
+    Returns
+    -------
+    A `GroupAucs`, whose `pooled()` gives the mean over the groups.
 
     Examples
     --------
@@ -52,26 +76,89 @@ def auc_by_group(
          a  0.5000            1            2
          b  0.0000            1            1
     """
-    data, beside = (y_true, y_score), {"groups": groups}
-    sample = make_sample(NAMES, data, sample_weight, pos_label, direction, nan_policy, None, beside)
-    sample, _ = one_vector(sample)
-    keys = read_group_keys(groups, sample.rows)
-    if keys.mask is not None and sample.nan_policy != OMIT:
+    keys, confidence = DesignKeys(cluster, strata, folds), read_confidence(confidence_level)
+    if not flag(intervals, "intervals") and (keys.are_given() or confidence.level != 0.95):
         raise ValueError(
-            f"groups has {np.count_nonzero(keys.mask):,} missing keys; "
-            "pass nan_policy='omit' to drop those rows"
+            "confidence_level, cluster, strata and folds are for intervals; pass intervals=True"
         )
-    fields = calls.measure_by_key(
-        sample, WHOLE_AUC._kernel_form(), keys.data, keys.mask, Execution(workers, progress)
+    data, beside = (y_true, y_score), {"groups": groups, **keys._asdict()}
+    sample = make_sample(NAMES, data, sample_weight, pos_label, direction, nan_policy, axis, beside)
+    sample = (for_inference if intervals else with_weight_type)(sample, weight_type)
+    grouping = read_grouping(groups, sample.rows)
+    keyless = 0 if grouping.missing is None else int(np.count_nonzero(grouping.missing))
+    if keyless and sample.nan_policy != OMIT:
+        raise ValueError(
+            f"groups has {keyless:,} missing keys; pass nan_policy='omit' to drop those rows"
+        )
+    cohort, execution = Cohort(sample, read_design(keys, sample)), Execution(workers, progress)
+    found = group_moments(cohort, grouping, intervals, execution)
+    _report_undefined(found, sample, cohort.design.clustered)
+
+    fields, shape = found.fields, (*sample.shape, len(found.examples))
+    numbers = {"auc": fields.auc} | {
+        key: counts(getattr(fields, key)) for key in fields._fields[:3]
+    }
+    figures: dict[str, Any] = {}
+    if sample.weights is not None:
+        figures = {key: getattr(fields, key) for key in ("positive_weight", "negative_weight")}
+    setting = design_fields([[cohort]])
+    if (moments := found.moments) is not None:
+        numbers |= _intervals(cohort, moments, confidence, execution)
+        figures |= dict(zip("mn", moments.sizes.effective, strict=True))
+        figures |= {"variance": moments.variance, "df": moments.df}
+        figures["corrected_variance"] = found.corrected_variance
+        setting["method"] = interval_method(None, WHOLE_AUC, cohort)[0]
+        setting["confidence_level"] = confidence.level
+    names = None if sample.source is None else sample.source.columns
+    return GroupAucs._of(
+        _key_fields(grouping, found.examples)
+        | {key: by_model(np.reshape(x, shape), names) for key, x in numbers.items()}
+        | setting
+        | {"n_ungrouped": keyless, "direction": direction, "weighted": sample.weights is not None}
+        | {"_figures": {key: x.reshape(shape) if np.ndim(x) else x for key, x in figures.items()}}
+        | {"_links": [(*links,) for links in found.links or ()]}
     )
-    auc, one_class = fields.estimate, fields.n_one_class
-    if one_class == len(auc) and (error := one_class_error(sample._replace(shape=auc.shape))):
+
+
+def _intervals(
+    cohort: Cohort, moments: Moments, confidence: Confidence, execution: Execution
+) -> dict[str, Any]:
+    low, high = default_limits(Request(WHOLE_AUC, cohort, confidence, None, execution), moments)
+    error = sqrt(moments.variance)
+    return {"auc": moments.estimate, "standard_error": error, "low": low, "high": high}
+
+
+def _report_undefined(found: GroupMoments, sample: Sample, clustered: bool) -> None:
+    """Refuse labels of one class, and warn once of the groups that lack a number."""
+    size, notes = found.fields.auc.size, []
+    if found.n_one_class == size and (error := one_class_error(sample._replace(shape=(size,)))):
         raise error
-    if one_class:
-        warn(f"{one_class:,} of {len(auc):,} groups have one class and give NaN")
-    distinct = keys.data[fields.examples]
-    if keys.levels is not None:
-        distinct = as_native(np.fromiter(keys.levels, object)[distinct])
-    m, n, omitted = map(counts, (fields.n_positives, fields.n_negatives, fields.n_omitted))
-    keyless = 0 if keys.mask is None else int(keys.mask.sum())
-    return GroupAucs(distinct, auc, m, n, omitted, keyless, direction, sample_weight is not None)
+    whole = f"{size:,} groups" if len(found.fields.auc) == 1 else f"the models' {size:,} groups"
+    if found.n_one_class:
+        notes.append(f"{found.n_one_class:,} of {whole} have one class and give NaN")
+    if found.moments is not None:
+        lone = np.count_nonzero(
+            np.isnan(found.moments.variance) & ~np.isnan(found.moments.estimate)
+        )
+        one = "cluster" if clustered else "member"
+        notes += [f"{lone:,} of {whole} have a class of one {one} and give no interval"] * bool(
+            lone
+        )
+    if notes:
+        warn("; ".join(notes))
+
+
+def _key_fields(grouping: Grouping, examples: Array) -> dict[str, Any]:
+    """Return one key as `groups`, and several as named columns."""
+    columns = grouping.keys_at(examples)
+    if grouping.names is not None:
+        names = list(map(str, grouping.names))
+        if len(set(names)) < len(names):
+            names = [f"{name}_{k}" for k, name in enumerate(names)]
+        return {"_keys": dict(zip(names, columns, strict=True))}
+    (keys,) = columns
+    is_tuples = len(keys) and type(keys[0]) is tuple and set(map(type, keys)) == {tuple}
+    if not is_tuples or len(set(map(len, keys))) > 1 or not keys[0]:
+        return {"groups": keys}
+    parts = (as_native(np.fromiter(part, object)) for part in zip(*keys, strict=True))
+    return {"groups": keys, "_keys": {f"groups_{k}": part for k, part in enumerate(parts)}}

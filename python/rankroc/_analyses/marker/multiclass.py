@@ -23,7 +23,11 @@ from rankroc._results.estimates import Estimate
 from rankroc._scalars import NAN
 from rankroc._statistics.definitions import WHOLE_AUC
 from rankroc._statistics.folds import over_folds
-from rankroc._statistics.multiclass import multiclass_by_fold, multiclass_influence
+from rankroc._statistics.multiclass import (
+    multiclass_by_fold,
+    multiclass_influence,
+    with_lone_classes,
+)
 from rankroc._types import Array, Data, Direction, NanPolicy, WeightType
 
 METHODS = ("shrunken-wilson", FOLD_METHOD, "logit", "delong")
@@ -50,7 +54,8 @@ def multiclass_auc(
     """Return the mean AUC over several classes, with a confidence interval.
 
     Ties count half, and rows need not sum to 1. The variance is DeLong's: each subject's components
-    are added up over the AUCs that it takes part in.
+    are added up over the AUCs that it takes part in. Among three or more classes, one with a
+    single member widens the default interval, and makes the named ones NaN.
 
     Parameters
     ----------
@@ -96,11 +101,15 @@ def multiclass_auc(
         choice(method, "method", METHODS)
     method, chosen = interval_method(method, WHOLE_AUC, cohort)
     execution, by_pairs = Execution(workers, False), scheme == "ovo"
-    influence = multiclass_influence(
+    influence, aucs = multiclass_influence(
         cohort, data.columns, in_classes(data.members, frequencies), by_pairs, execution
     )
     if cohort.design.folds is None:
         moments = pick(moments_from(influence, cohort.design), 0)
+        if chosen.is_default and moments.variance != moments.variance and len(aucs) > 2:
+            units = np.array(moments.sizes.effective)
+            influence = with_lone_classes(cohort, influence, aucs, units, by_pairs)
+            moments = pick(moments_from(influence, cohort.design), 0)
     else:
         values = multiclass_by_fold(cohort, data.columns, data.members, by_pairs, execution)
         moments = over_folds(values, influence.sizes, cohort.design.folds)
