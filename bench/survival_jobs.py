@@ -21,9 +21,9 @@ def _cohorts(n: int, count: int, rng: np.random.Generator) -> Inputs:
     )
 
 
-def _as_lists(*arrays: Any) -> tuple[Any, ...]:
-    """The peer reads lists faster than arrays."""
-    return tuple(array.tolist() for array in arrays)
+def _as_lists(arrays: Any) -> list[Any]:
+    """The peer is faster on lists than on arrays, even with this step."""
+    return [array.tolist() for array in arrays]
 
 
 def _aucs(time: Any, event: Any, score: Any) -> Any:
@@ -35,11 +35,12 @@ def _intervals(time: Any, event: Any, score: Any) -> Any:
 
 
 def _peer_aucs(*data: Any) -> Any:
-    return validation.cumulative_dynamic_auc(*data, HORIZONS).auc
+    return validation.cumulative_dynamic_auc(*_as_lists(data), HORIZONS).auc
 
 
 def _peer_intervals(*data: Any) -> Any:
-    return [validation.time_dependent_auc(*data, horizon).auc for horizon in HORIZONS]
+    lists = _as_lists(data)
+    return [validation.time_dependent_auc(*lists, horizon).auc for horizon in HORIZONS]
 
 
 def all_jobs() -> list[Job]:
@@ -48,7 +49,7 @@ def all_jobs() -> list[Job]:
             f"{name}-{n}",
             "censored",
             partial(_cohorts, n, count),
-            {"rankroc": Contender(ours), "survival": Contender(peer, _as_lists)},
+            {"rankroc": Contender(ours), "survival": Contender(peer)},
             (5, None),
         )
         for n, count in ((1000, 100), (10**5, 4))

@@ -60,6 +60,11 @@ def _readers(d):
     return r.multireader(np.tile(d.y, COLUMNS), np.asarray(d.table).T.ravel(), **keys)
 
 
+def _outcome(d, horizon):
+    """The positives have the event early, and most of the negatives are followed for long."""
+    return r.Survival(np.where(d.y, 2, 14) * (1 - d.weights), d.y, horizon=horizon)
+
+
 def _simulated(d):
     model, half = r.studies.Binormal(0.8), len(d.y) // 2
     return r.studies.simulate(model, r.auc_interval, n_positives=half, n_studies=1, rng=0)
@@ -84,6 +89,13 @@ ONE_PASS = {
     "auc_difference": lambda d: r.auc_difference(d.y, d.a, d.b, **d.options),
     "auc_difference, clusters": lambda d: r.auc_difference(
         d.y, d.a, d.b, cluster=d.groups, **d.options
+    ),
+    "auc, horizons": lambda d: r.auc(_outcome(d, [2, 5]), d.a, **d.options),
+    "auc_difference, horizons": lambda d: r.auc_difference(
+        _outcome(d, [2, 5]), d.a, d.b, **d.options
+    ),
+    "auc_interval, horizon and clusters": lambda d: r.auc_interval(
+        _outcome(d, 5), d.a, cluster=d.groups, **d.options
     ),
     "auc_test": lambda d: r.auc_test(d.y, d.a, **d.options),
     "delong_test": lambda d: r.delong_test(d.y, d.a, d.b, **d.options),

@@ -2,6 +2,7 @@
 
 import pickle
 
+import dask.array as da
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -9,7 +10,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import rankroc as r
-from rankroc import metrics
+from rankroc import metrics, plot
 
 N, HORIZON, HORIZONS = 60, 6, (3, 6, 8)
 rng = np.random.default_rng(5)
@@ -212,6 +213,50 @@ def test_results_are_labelled_by_horizon_and_column(frame):
     assert calls.estimate[6, "a"] == pytest.approx(r.roc(OUTCOME, A).at(threshold=0).ppv)
 
 
+@pytest.mark.parametrize("horizon", [HORIZON, HORIZONS])
+@pytest.mark.parametrize("x", [A, X], ids=["vector", "batch"])
+def test_dask_scores_give_the_same(horizon, x):
+    outcome, lazy = OUTCOME.at(horizon), da.from_array(x, chunks=(2, 25)[-x.ndim :])
+    assert_array_equal(r.auc(outcome, lazy).compute(), r.auc(outcome, x))
+    for design in DESIGNS["plain"], DESIGNS["frequency"], DESIGNS["cluster"]:
+        assert r.auc_interval(outcome, lazy, **design).compute() == r.auc_interval(
+            outcome, x, **design
+        )
+    assert r.auc_difference(outcome, lazy, B).compute() == r.auc_difference(outcome, x, B)
+
+
+def test_many_horizons_and_long_tied_vectors_give_the_bits_of_one(rng):
+    n, horizons = 20_000, [7, 1, 2, 3, 4, 5, 6, 9, 8]
+    outcome = r.Survival(rng.integers(12, size=n), rng.integers(3, size=n), horizon=horizons)
+    x, design = (
+        rng.normal(size=n).round(2),
+        {"sample_weight": rng.random(n), "weight_type": "sampling"},
+    )
+    batch = r.auc_interval(outcome, x, **design)
+    for k, horizon in enumerate(horizons):
+        one = r.auc_interval(outcome.at(horizon), x, workers=1 + k % 3, **design)
+        assert (one.estimate, one.standard_error) == (batch.estimate[k], batch.standard_error[k])
+    by_rows = r.auc_interval(outcome, x, cluster=np.arange(n), **design)
+    assert_alike(by_rows, batch, ("estimate", "standard_error"))
+
+
+def test_the_plot_over_time_draws_each_marker_in_order_of_horizon():
+    from matplotlib.figure import Figure
+
+    days = r.Survival(TIME.astype("m8[D]"), EVENT, horizon=pd.to_timedelta([8, 3, 6], "D"))
+    result = r.auc_interval(days, pd.DataFrame({"a": A, "b": B}))
+    axes = plot.over_time(result, ax=Figure().subplots())
+    lines = {line.get_label(): line.get_xydata() for line in axes.lines}
+    assert_allclose(lines["b"], np.column_stack([HORIZONS, r.auc(OUTCOME.at(HORIZONS), B)]))
+    assert (axes.get_xlabel(), axes.get_ylabel(), len(axes.collections)) == (
+        "Horizon (days)",
+        "AUC",
+        2,
+    )
+    with pytest.raises(ValueError, match="no list of horizons"):
+        plot.over_time(r.auc_interval(OUTCOME, A))
+
+
 def test_separate_samples_add_their_variances():
     first, second = ROWS < 32, ROWS >= 32
     each = [r.auc_interval(part(rows), A[rows]) for rows in (first, second)]
@@ -316,6 +361,7 @@ def test_refusals_say_why(call, message):
         lambda: metrics.roc_auc_score(OUTCOME, A),
         lambda: metrics.roc_curve(OUTCOME, A),
         lambda: r.auc(A, OUTCOME),
+        lambda: r.roc(OUTCOME, da.from_array(A)),
     ],
 )
 def test_what_cannot_allow_for_censoring_refuses_it(call):

@@ -183,6 +183,7 @@ void bind_formulas(py::module_& module) {
   define<student_quantile>(module, "student_quantile");
   module.def("student_quantiles", &many_quantiles);
   define<satterthwaite>(module, "satterthwaite");
+  define<lost_to_weights>(module, "lost_to_weights");
   define<wilson_limits>(module, "wilson_limits");
   define<shrunken_ratio>(module, "shrunken_ratio");
   define<shrunken_statistic>(module, "shrunken_statistic");

@@ -54,11 +54,11 @@ py::tuple at_horizons(const Execution& execution, const Timeline& timeline, cons
   const auto of_vector = [&](std::size_t vector, const Worker& worker) {
     const double* weights = all_weights ? all_weights + vector * n : nullptr;
     const Censoring censoring(worker, timeline, weights);
+    censoring.inverse_weights(worker, reaches, all_inverse + vector * n, vectors * n);
     std::vector<HorizonSizes> sizes(horizons);
     horizon_sizes(worker, timeline, censoring, weights, frequencies, reaches, sizes.data());
     for (std::size_t k = 0; k < horizons; ++k) {
       double* own = all_inverse + (k * vectors + vector) * n;
-      censoring.inverse_weights(worker, reaches[k], own);
       // With nobody followed so long, those with a competing event cannot stand for the controls.
       if (censoring.from(reaches[k]) == 0) {
         worker.in_order(n, [&](std::size_t row) { own[row] *= is_case[k * n + row]; });

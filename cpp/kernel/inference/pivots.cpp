@@ -31,6 +31,11 @@ double distance_to_limit(double square, PivotSide side, double far_slope, double
 
 }  // namespace
 
+double lost_to_weights(double kish, double rows) {
+  const double inverse = 1 / greater(kish - 1, 1) - 1 / greater(rows - 1, 1);
+  return inverse > 1e-12 ? 1 / inverse : HUGE_VAL;
+}
+
 double satterthwaite(double v1, double df1, double v2, double df2) {
   const double total = v1 + v2;
   if (!(total > 0)) return total == 0 ? HUGE_VAL : NAN;

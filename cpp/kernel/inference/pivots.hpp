@@ -45,6 +45,9 @@ struct MoverMarker {
 // (v1 + v2)^2 / (v1^2 / df1 + v2^2 / df2), which is infinite if both variances are 0.
 double satterthwaite(double v1, double df1, double v2, double df2);
 
+// 1 / df = 1 / (kish - 1) - 1 / (rows - 1), so that df is infinite for equal weights.
+double lost_to_weights(double kish, double rows);
+
 // Solves (x - share)^2 = k x (1 - x), where k is z^2 over the sample size.
 Ends wilson_limits(double share, double k);
 

@@ -40,17 +40,32 @@ Censoring::Censoring(const Worker& worker, const Timeline& timeline, const doubl
   });
 }
 
-void Censoring::inverse_weights(const Worker& worker, std::size_t reach, double* inverse) const {
-  const Row* time_of_row = timeline_.time_of_row.data();
-  const Status* status = timeline_.status_of_row.data();
-  const double *weights = weights_, *before = before_.data();
+void Censoring::inverse_weights(const Worker& worker, std::span<const std::size_t> reaches,
+                                double* inverse, std::size_t pitch) const {
+  constexpr std::size_t kBlock = 256;
+  const auto inverse_of = [&](std::size_t time) {
+    return before_[time] > 0 ? 1 / before_[time] : 0;
+  };
   worker.each_range(
-      timeline_.size(), kPassRows, [=](std::size_t first, std::size_t n, const Worker&) {
-        for (std::size_t row = first; row < first + n; ++row) {
-          const std::size_t time = time_of_row[row];
-          const bool known = (time >= reach) | (status[row] != kCensored);
-          const double chance = before[std::min(time, reach)];
-          inverse[row] = (weights ? weights[row] : 1) * known / (chance > 0 ? chance : 1);
+      timeline_.size(), kPassRows, [&](std::size_t first, std::size_t n, const Worker&) {
+        double own[kBlock], time[kBlock], of_event[kBlock];
+        for (const std::size_t stop = first + n; first < stop; first += kBlock) {
+          const std::size_t count = std::min(kBlock, stop - first);
+          for (std::size_t j = 0, row = first; j < count; ++j, ++row) {
+            constexpr double kObserved[] = {0, 1, 1};
+            own[j] = weights_ ? weights_[row] : 1;
+            time[j] = timeline_.time_of_row[row];
+            of_event[j] =
+                kObserved[timeline_.status_of_row[row]] * inverse_of(timeline_.time_of_row[row]);
+          }
+          for (std::size_t k = 0; k < reaches.size(); ++k) {
+            const double reach = double(reaches[k]), beyond = inverse_of(reaches[k]);
+            double* __restrict out = inverse + k * pitch + first;
+            for (std::size_t j = 0; j < count; ++j) {
+              const double within = of_event[j];
+              out[j] = own[j] * (time[j] < reach ? within : beyond);
+            }
+          }
         }
       });
 }

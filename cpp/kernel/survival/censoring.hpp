@@ -5,6 +5,8 @@
 // All arrays are indexed by row. A horizon is given by its reach; see reach_of().
 #pragma once
 
+#include <span>
+
 #include "kernel/survival/timeline.hpp"
 
 namespace rankroc {
@@ -23,7 +25,12 @@ class Censoring {
   double lost(std::size_t time) const { return censored_[time]; }
 
   // Writes W: w / G(T-) for an event of any cause by the horizon, w / G(h) beyond it, and else 0.
-  void inverse_weights(const Worker& worker, std::size_t reach, double* inverse) const;
+  void inverse_weights(const Worker& worker, std::size_t reach, double* inverse) const {
+    inverse_weights(worker, {&reach, 1}, inverse, 0);
+  }
+  // The same for several horizons, whose arrays lie `pitch` apart.
+  void inverse_weights(const Worker& worker, std::span<const std::size_t> reaches, double* inverse,
+                       std::size_t pitch) const;
 
   // Adds the term for G to `influences`. slopes[row] is the estimate's derivative by the logarithm
   // of the row's factor 1 / G: that of W, or twice that of a factor 1 / G^2. It must be 0 for a row

@@ -13,6 +13,7 @@ namespace {
 using Pair = double __attribute__((vector_size(16)));
 using PairMask = std::int64_t __attribute__((vector_size(16)));
 constexpr int kMostPairs = 3;
+constexpr std::size_t kLead = 24;  // How many rows ahead a walk fetches.
 
 Pair both(double value) { return Pair{value, value}; }
 Pair where(PairMask mask, Pair value) { return Pair(mask & PairMask(value)); }
@@ -143,8 +144,17 @@ class FollowUp::Walk {
     const Row* order = ranking.order.data();
     const std::uint8_t* marks = ranking.marks.data();
     Lanes* kept = placements.data();
+    const auto prefetch = [=](std::size_t j) {
+      const Row place = order[std::min(j + kLead, used - 1)];
+      __builtin_prefetch(places + place);
+      if constexpr (kKeep) {
+        __builtin_prefetch(kept + place, 1);
+        __builtin_prefetch(&kept[place][kPairs - 1], 1);
+      }
+    };
     Lanes cases{}, controls{}, twice_pairs{};
     for (std::size_t start = 0, stop = 0, next_check = kPassRows; start < used; start = stop) {
+      prefetch(start);
       Lanes tied_cases, tied_controls;
       for (int p = 0; p < kPairs; ++p) {
         const Amounts own = horizons.amounts(places[order[stop]], p);
@@ -153,6 +163,7 @@ class FollowUp::Walk {
       const Lanes first_as_case = tied_cases;
       while (!(marks[stop++] & kTieGroupEnd)) {
         if (stop % kPassRows == 0) worker.check();
+        prefetch(stop);
         for (int p = 0; p < kPairs; ++p) {
           const Amounts own = horizons.amounts(places[order[stop]], p);
           tied_cases[p] += own.as_case, tied_controls[p] += own.as_control;

@@ -12,8 +12,10 @@ struct Powers {
   double lightest = HUGE_VAL;
 
   void add(double times, double weight) {
-    if (times > 0) lightest = std::min(lightest, weight);
-    for (double& sum : of) sum += std::exchange(times, times * weight);
+    lightest = std::min(lightest, times > 0 ? weight : HUGE_VAL);
+    const double square = weight * weight;
+    of[0] += times, of[1] += times * weight, of[2] += times * square,
+        of[3] += times * weight * square;
   }
   void add(const Powers& other, double factor) {
     lightest = std::min(lightest, other.lightest * factor);
@@ -69,12 +71,13 @@ void horizon_sizes(const Worker& worker, const Timeline& timeline, const Censori
     stop = start;
   }
   Powers by_status[3];
-  std::size_t start = 0;
+  std::size_t start = 0, time = 0;
   for (const std::size_t k : ascending) {
     stop = timeline.starts[reaches[k]];
     worker.in_order(stop - start, [&](std::size_t j) {
       const auto [times, weight] = subjects_at(start + j);
-      const double chance = censoring.before(timeline.time_of_row[timeline.order[start + j]]);
+      const double chance = censoring.before(time);
+      time += start + j + 1 == timeline.starts[time + 1];
       by_status[timeline.status[start + j]].add(times, weight / (chance > 0 ? chance : 1));
     });
     start = stop;

@@ -13,6 +13,7 @@ from rankroc._analyses.curves.roc import roc
 from rankroc._analyses.fields import design_fields
 from rankroc._dask.long_inference import infer_from_sums, is_long, needs_only_sums
 from rankroc._dask.long_vector import auc_of_chunks, curve_of_chunks, inference_on_chunks
+from rankroc._dask.outcomes import WithOutcomes, add_axis_of_horizons, take_outcomes
 from rankroc._dask.packing import pack, packed_type, unpacked
 from rankroc._design.cohorts import Cohort, linked
 from rankroc._design.design import DesignKeys, keep_design
@@ -58,18 +59,22 @@ def lazily(function: Callable[..., Any], arguments: Mapping[str, Any]) -> Any:
     """Return a Dask array, or a result object whose fields are Dask arrays."""
     second = SECOND if arguments.get("y_true_b") is not None else ()
     scales: Scales = {}
-    samples = [
-        _arranged(
-            {n: arguments[n] for n in names if arguments.get(n) is not None},
-            arguments["axis"],
-            scales,
-        )
+    given = [
+        [n for n in names if arguments.get(n) is not None]
         for names in ([n for n in FIRST if n not in second], second)
         if names
+    ]
+    outcomes, arguments = take_outcomes(arguments, given)
+    samples = [
+        _arranged({n: arguments[n] for n in names}, arguments["axis"], scales) for names in given
     ]
     options = {k: v for k, v in arguments.items() if not any(k in sample for sample in samples)}
     design = _read_keys(options, samples, arguments)
     bare_auc = "method" not in options and isinstance(options.get("statistic"), AUC)
+    if outcomes:
+        add_axis_of_horizons(samples, outcomes)
+        function, bare_auc = WithOutcomes(function, outcomes), False
+        design["horizon"] = next(iter(outcomes.values())).horizon
     if "smooth" in options and options["smooth"] is None:  # As for a batch, even for one vector.
         options["smooth"] = False
     options.update(_execution_options(options), axis=-1)

@@ -5,12 +5,13 @@ from typing import TypeVar
 from rankroc._design.cohorts import Cohort
 from rankroc._design.degrees_of_freedom import kish_less_one, lost_to_weights
 from rankroc._design.design import Design
-from rankroc._design.moments import Difference, Moments
+from rankroc._design.moments import Difference, Moments, Sizes
 from rankroc._inputs.samples import SAMPLING, Sample
 from rankroc._kernel import calls
 from rankroc._kernel.execution import Execution
 from rankroc._kernel.fields import CautiousFields
 from rankroc._scalars import lesser
+from rankroc._types import Numbers
 
 M = TypeVar("M", Moments, Difference)
 
@@ -35,7 +36,11 @@ def cautious(moments: M, cohort: Cohort, execution: Execution) -> M:
         return moments
     clusters = cohort.design.units if cohort.design.clustered else None
     sizes = _cautious_sizes(cohort.sample, clusters, execution)
-    return with_cautious_sizes(moments, sizes, cohort.design)
+    moments = with_cautious_sizes(moments, sizes, cohort.design)
+    if not (isinstance(moments, Difference) and has_pooled_rows(cohort)):
+        return moments
+    part = share_of_cases(moments.sizes) * moments.variance
+    return moments._replace(class_variances=(part, moments.variance - part))
 
 
 def with_cautious_sizes(moments: M, sizes: CautiousFields, design: Design) -> M:
@@ -52,3 +57,15 @@ def with_cautious_sizes(moments: M, sizes: CautiousFields, design: Design) -> M:
     return moments._replace(
         df=lesser(moments.df, df), sizes=moments.sizes._replace(effective=effective)
     )
+
+
+def has_pooled_rows(cohort: Cohort) -> bool:
+    """Whether censoring alone keeps the variance of an AUC from being split by class."""
+    design = cohort.design
+    return cohort.sample.censoring is not None and not design.is_complex and design.folds is None
+
+
+def share_of_cases(sizes: Sizes) -> Numbers:
+    """Split such a variance in inverse proportion to the sizes, for Welch's degrees of freedom."""
+    m, n = sizes.effective
+    return n / (m + n)

@@ -48,5 +48,4 @@ def kish_less_one(positives: Numbers, negatives: Numbers) -> Numbers:
 
 def lost_to_weights(kish: Numbers, rows: Numbers) -> Numbers:
     """Return 1 / df = 1 / (kish - 1) - 1 / (rows - 1), which is infinite for equal weights."""
-    inverse = 1 / greater(kish - 1, 1.0) - 1 / greater(rows - 1, 1.0)
-    return where(inverse > 1e-12, 1 / where(inverse > 0, inverse, NAN), INF)
+    return _core.lost_to_weights(kish, rows)

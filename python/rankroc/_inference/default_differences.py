@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from rankroc import _core
-from rankroc._design.caution import cautious, needs_caution
+from rankroc._design.caution import cautious, has_pooled_rows, needs_caution, share_of_cases
 from rankroc._design.cohorts import Cohort, Study, in_given_order, markers_of_study
 from rankroc._design.degrees_of_freedom import NORMAL
 from rankroc._design.moments import Difference, JointMoments, Moments
@@ -101,8 +101,11 @@ def with_caution(
         cohort = Cohort(as_batch(sample), design.on_its_own())
         each.append(cautious(pick(joint.each, np.asarray(members)), cohort, execution))
         widths.append(tuple(_half_widths(statistic, each[-1], cohort, execution)))
+    joint = joint._replace(each=in_given_order(study, each))
+    if isinstance(statistic, AUC) and all(map(has_pooled_rows, study.cohorts)):
+        shares = np.asarray(share_of_cases(joint.each.sizes))
+        joint = joint._replace(positive_covariance=joint.covariance * shares)
     return joint._replace(
-        each=in_given_order(study, each),
         half_widths=np.array(in_given_order(study, widths)),
         of_row_means=isinstance(statistic, RowMean),
     )

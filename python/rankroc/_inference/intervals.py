@@ -7,7 +7,7 @@ import numpy as np
 from rankroc._design.moments import Difference, Moments
 from rankroc._inference.scales import Limits, Scale
 from rankroc._inputs.options import USUAL_CONFIDENCE, Confidence
-from rankroc._scalars import INF, absolute, clip, where
+from rankroc._scalars import INF, absolute, greater, lesser, where
 from rankroc._types import Flags
 from rankroc._warnings import ONE_MEMBER, warn_where
 
@@ -25,7 +25,7 @@ def bounded(limits: Limits, bounds: Bounds, confidence: Confidence) -> Limits:
     low, high, (least, greatest) = limits.low, limits.high, bounds
     if type(low) is float and least <= low <= high <= greatest and confidence is USUAL_CONFIDENCE:
         return limits
-    low, high = clip(low, least, greatest), clip(high, least, greatest)
+    low, high = lesser(greater(low, least), greatest), lesser(greater(high, least), greatest)
     if confidence.alternative == "greater":
         high = where(high >= low, greatest, high)
     elif confidence.alternative == "less":
@@ -35,7 +35,7 @@ def bounded(limits: Limits, bounds: Bounds, confidence: Confidence) -> Limits:
 
 def warn_of_one_member(moments: Moments | Difference) -> None:
     """Warn where an estimate has no variance because a class cannot vary."""
-    if (unknown := moments.variance != moments.variance) is not False and np.any(unknown):
+    if (unknown := moments.variance != moments.variance) is not False and np.count_nonzero(unknown):
         warn_where(unknown & (absolute(moments.estimate) < INF), ONE_MEMBER)
 
 

@@ -118,7 +118,7 @@ def beside_outcome(
 ) -> Sample:
     """As `make_sample` for a `Survival`, but with no true labels yet, and the caller's weights."""
     outcome = data[0]
-    _check_horizons(outcome, pos_label, names[0])
+    check_horizons(outcome, pos_label, names[0])
     index = outcome._row_index
     if index is not None:
         beside = {**(beside or {}), names[0]: outcome}
@@ -127,10 +127,11 @@ def beside_outcome(
     if index is not None and sample.source is None:
         sample = sample._replace(source=sample.described()._replace(row_index=index))
     shape = (len(outcome._reaches),) * (type(outcome._horizon) is tuple) + sample.shape
-    return Sample(shape, *sample[1:-1], Censoring(outcome, sample.weights, UNTYPED))
+    return sample._replace(shape=shape, censoring=Censoring(outcome, sample.weights, UNTYPED))
 
 
-def _check_horizons(outcome: Survival, pos_label: Any, name: str) -> None:
+def check_horizons(outcome: Survival, pos_label: Any, name: str) -> None:
+    """Require horizons that somebody is followed beyond."""
     if not outcome._reaches:
         raise ValueError(
             f"{name} is a Survival with no horizon, and this needs one to tell cases from "

@@ -52,8 +52,7 @@ class Sample(NamedTuple):
     source: Source | None = None
     counted: bool = False  # The caller gave no weights: the frequencies are a tally's counts.
     summed: Any = None  # In place of rows that fit in no memory, their DeLongFields.
-    # If the labels and the weights stand for a `Survival`. This field stays the last.
-    censoring: Censoring | None = None
+    censoring: Censoring | None = None  # If the labels and the weights stand for a `Survival`.
 
     def described(self) -> Source:
         """Return the source, which plain arrays do not need until a message is worded."""

@@ -241,7 +241,7 @@ def _read_times(time: Data) -> Array:
         if (absent := if_any(np.fromiter(map(is_missing, data), bool))) is not None:
             raise _missing("time", absent)
         if all(isinstance(one, DURATIONS) for one in data):
-            data = np.array(list(map(_as_duration, data)))
+            data = np.array(list(map(as_duration, data)))
     if data.dtype.kind == "m":
         if (absent := if_any(np.isnat(data))) is not None:
             raise _missing("time", absent)
@@ -270,7 +270,7 @@ def _event_error(event: Array) -> ValueError:
     )
 
 
-def _as_duration(value: Any) -> np.timedelta64:
+def as_duration(value: Any) -> np.timedelta64:
     """Convert a duration of Python, numpy or pandas, whose nanoseconds numpy would drop."""
     return np.timedelta64(value.to_timedelta64() if hasattr(value, "to_timedelta64") else value)
 
@@ -290,7 +290,7 @@ def _one_horizon(value: Any) -> Any:
     if type(value) is float or type(value) is int:
         positive = 0 < value < math.inf
     elif isinstance(value, DURATIONS):
-        positive = bool(_as_duration(value).astype(np.int64) > 0)
+        positive = bool(as_duration(value).astype(np.int64) > 0)
     elif isinstance(value, Real) and not isinstance(value, bool):
         value = as_builtin(value)
         positive = 0 < value < math.inf
@@ -309,7 +309,7 @@ def _in_ticks(horizon: Any, dtype: np.dtype[Any]) -> Any:
     if dtype.kind == "f":
         return min(horizon, float(np.finfo(dtype).max))
     if dtype.kind == "m":
-        duration = _as_duration(horizon)
+        duration = as_duration(horizon)
         horizon = int(duration.astype(np.int64)) * _seconds(duration.dtype) / _seconds(dtype)
     most = 1 if dtype.kind == "b" else (1 << 8 * dtype.itemsize - (dtype.kind != "u")) - 1
     return min(math.floor(horizon), most)

@@ -9,7 +9,7 @@ from rankroc._design.degrees_of_freedom import NORMAL, units_less_strata
 from rankroc._design.design import Design
 from rankroc._design.moments import Difference, Moments, Sizes, gap_between, rounded_to_zero
 from rankroc._design.rows import RowsByClass, rows_by_class
-from rankroc._inputs.samples import UNTYPED, Sample, as_batch, vector_of
+from rankroc._inputs.samples import PROPAGATE, UNTYPED, Sample, as_batch, vector_of
 from rankroc._kernel import calls
 from rankroc._kernel.execution import Execution
 from rankroc._kernel.fields import (
@@ -19,7 +19,7 @@ from rankroc._kernel.fields import (
     SizeFields,
     UnitFields,
 )
-from rankroc._scalars import NAN, where
+from rankroc._scalars import NAN, lesser, where
 from rankroc._types import Numbers
 
 
@@ -91,14 +91,16 @@ def _at_horizons(cohort: Cohort, execution: Execution) -> list[Moments]:
     table = calls.horizon_aucs(sample, execution)
     m, n, _, kish_m, kish_n, _, _ = sample.censoring.sizes(sample.shape)
     omitted, *numbers = table if sample.shape else table.tolist()
-    count, nothing = len(numbers) // 2, 0 * numbers[0]  # NaN for a vector that cannot be used.
-    sizes = Sizes(m, n, omitted, (kish_m + nothing, kish_n + nothing))
+    if sample.nan_policy == PROPAGATE:
+        kish_m, kish_n = kish_m + 0 * numbers[0], kish_n + 0 * numbers[0]
+    count, sizes = len(numbers) // 2, Sizes(m, n, omitted, (kish_m, kish_n))
     if count == 3:
         numbers[2] = gap_between(numbers[0], numbers[1])
-    varies = (m > 1) & (n > 1)
+    if np.count_nonzero(single := lesser(m, n) == 1):
+        numbers[count:] = (where(single, NAN, variance) for variance in numbers[count:])
     return [
-        Moments(estimate, where(varies, rounded_to_zero(variance), NAN), NORMAL, sizes)
-        for estimate, variance in zip(numbers[:count], numbers[count:], strict=True)
+        Moments(numbers[k], rounded_to_zero(numbers[count + k]), NORMAL, sizes)
+        for k in range(count)
     ]
 
 

@@ -11,6 +11,7 @@ require("plot", "plotting")
 from rankroc.plot._comparisons import forest, pairs  # noqa: E402
 from rankroc.plot._curves import crossings, precision_recall, roc  # noqa: E402
 from rankroc.plot._decisions import decision_curve  # noqa: E402
+from rankroc.plot._horizons import over_time  # noqa: E402
 from rankroc.plot._performance import performance  # noqa: E402
 from rankroc.plot._risks import calibration, risk_histograms  # noqa: E402
 
@@ -19,6 +20,7 @@ __all__ = [
     "crossings",
     "decision_curve",
     "forest",
+    "over_time",
     "pairs",
     "performance",
     "precision_recall",

@@ -1,0 +1,50 @@
+"""A censored outcome beside Dask scores. It stays in memory, and every task gets all of it."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import dask.array as da
+import numpy as np
+
+from rankroc._inputs.frames import common_index
+from rankroc._inputs.read_sample import check_horizons
+from rankroc._inputs.survival import Survival
+
+
+class WithOutcomes:
+    """A function that takes the outcomes in place of the labels that stand in for them."""
+
+    def __init__(self, function: Callable[..., Any], outcomes: dict[str, Survival]) -> None:
+        self._function, self._outcomes, self.__name__ = function, outcomes, function.__name__
+
+    def __call__(self, **arguments: Any) -> Any:
+        """Run it on a block, or on the batch of no vectors and two rows that tries the options."""
+        for name, outcome in self._outcomes.items():
+            trial = not arguments[name].size
+            arguments[name] = Survival([1, 3], [1, 0], horizon=2) if trial else outcome
+        return self._function(**arguments)
+
+
+def take_outcomes(
+    arguments: Mapping[str, Any], samples: list[list[str]]
+) -> tuple[dict[str, Survival], dict[str, Any]]:
+    """Return each sample's `Survival`, and the arguments with labels that stand in for them."""
+    outcomes = {}
+    for names in samples:
+        if isinstance(outcome := arguments[names[0]], Survival):
+            check_horizons(outcome, arguments.get("pos_label"), names[0])
+            keys = [key + "_b" * names[0].endswith("_b") for key in ("cluster", "strata", "folds")]
+            common_index({name: arguments.get(name) for name in (*names, *keys)})
+            outcomes[names[0]] = outcome
+    stand_ins = {name: np.zeros(len(outcome), bool) for name, outcome in outcomes.items()}
+    return outcomes, {**arguments, **stand_ins}
+
+
+def add_axis_of_horizons(samples: list[dict[str, da.Array]], outcomes: dict[str, Survival]) -> None:
+    """Give the labels that stand in for several horizons a first axis, in one chunk."""
+    for sample in samples:
+        name, labels = next(iter(sample.items()))
+        if name in outcomes and type(horizons := outcomes[name].horizon) is tuple:
+            ndim = max(array.ndim for array in sample.values())
+            shape = len(horizons), *(1,) * (ndim - 1), len(labels)
+            sample[name] = da.zeros(shape, dtype=bool, chunks=-1)
