@@ -13,6 +13,7 @@ namespace {
 using Pair = double __attribute__((vector_size(16)));
 using PairMask = std::int64_t __attribute__((vector_size(16)));
 constexpr int kMostPairs = 3;
+constexpr std::size_t kLongVector = 40'000;
 constexpr std::size_t kLead = 24;  // How many rows ahead a walk fetches.
 
 Pair both(double value) { return Pair{value, value}; }
@@ -284,9 +285,11 @@ void FollowUp::estimate(const Worker& worker, const Subjects& subjects,
     order_ties(worker, places_.size(), rankings[m]);
   }
   const std::span<const Ranking> ranked(rankings, markers.size());
-  for (std::size_t first = 0; first < reaches_.size(); first += 2 * kMostPairs) {
+  // For a long vector, the placements of more than one pair of horizons would leave the cache.
+  const std::size_t pairs = risks_.size() > kLongVector ? 1 : kMostPairs;
+  for (std::size_t first = 0; first < reaches_.size(); first += 2 * pairs) {
     const auto run = [&](const auto& walk) { walk.run(worker, subjects, ranked, results + first); };
-    switch ((reaches_.size() - first + 1) / 2) {
+    switch (std::min(pairs, (reaches_.size() - first + 1) / 2)) {
       case 1: run(Walk<1>(*this, first)); break;
       case 2: run(Walk<2>(*this, first)); break;
       default: run(Walk<kMostPairs>(*this, first));
