@@ -66,13 +66,14 @@ py::tuple kept_rows(const py::tuple& sample, const Execution& execution, const p
 
 py::tuple tally(const py::tuple& sample, const Execution& execution) {
   const Input input = read_one_vector(sample);
-  Tally made;
+  Tally made(0);
   const auto run = [&](const Worker& worker, const Vector& vector) {
     made = make_tally(worker, vector.subjects, vector.scores[0]);
   };
   const std::size_t one_class = execute(execution, input.batch, {std::ref(run), 2});
   const auto size = py::ssize_t(made.entries);
   return py::make_tuple(py::make_tuple(adopt<Row>(std::move(made.examples), {size}),
+                                       adopt<bool>(std::move(made.classes), {size}),
                                        adopt<double>(std::move(made.amounts), {size})),
                         one_class);
 }

@@ -32,7 +32,8 @@ void check_tally(const std::vector<double>& labels, const std::vector<double>& x
   for (const auto& [entry, amount] : expected) {
     if (!right) break;
     const Row row = tally.examples[k];
-    right = entry == std::pair(x[row], labels[row]) && amount == tally.amounts[k++];
+    right = entry == std::pair(x[row], double(tally.classes[k])) && amount == tally.amounts[k];
+    ++k;
   }
   expect(right, "tally", n, kind);
   std::vector<double> copied(used.size());

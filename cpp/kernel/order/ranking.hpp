@@ -14,4 +14,6 @@ struct Ranking {
 
 Ranking rank(const Worker& worker, const Marker& marker);
 
+void put_ties_in_row_order(const Worker& worker, const Subjects& subjects, const Ranking& ranking);
+
 }  // namespace rankroc

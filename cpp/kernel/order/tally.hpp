@@ -7,8 +7,11 @@ namespace rankroc {
 
 // Most positive-looking first, and within one score the negatives first.
 struct Tally {
+  explicit Tally(std::size_t capacity) : examples(capacity), classes(capacity), amounts(capacity) {}
+
   std::size_t entries = 0;
-  Buffer<Row> examples;    // A row of each entry.
+  Buffer<Row> examples;  // A row with each entry's score.
+  Buffer<Class> classes;
   Buffer<double> amounts;  // Its number of rows, or their weights added up in row order.
 };
 

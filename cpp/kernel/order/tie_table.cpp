@@ -137,23 +137,6 @@ void weigh_by_rows(const Worker& worker, const Subjects& subjects, TieTable& tab
       });
 }
 
-void put_ties_in_row_order(const Worker& worker, const Subjects& subjects, const Ranking& ranking) {
-  Row* order = ranking.order.data();
-  std::uint8_t* marks = ranking.marks.data();
-  const std::size_t size = ranking.order.size();
-  for (std::size_t start = 0, next_check = kPassRows; start < size;) {
-    if (start >= next_check) worker.check(), next_check = start + kPassRows;
-    std::size_t stop = start + 8;
-    if (stop > size || measure(marks + start, 8).group < 8) {
-      for (stop = start + 1; marks[stop - 1] < kTieGroupEnd;) ++stop;
-      std::sort(order + start, order + stop);
-      for (std::size_t i = start; i < stop; ++i) marks[i] = subjects.classes[order[i]];
-      marks[stop - 1] |= kTieGroupEnd;
-    }
-    start = stop;
-  }
-}
-
 // The same sums, from weights fetched along a ranking. It is faster if there are few ties.
 void weigh_by_ranking(const Worker& worker, const Subjects& subjects, const Ranking& ranking,
                       TieTable& table) {

@@ -263,8 +263,8 @@ def kept_rows(sample: Sample, execution: Execution) -> KeptRows:
     return KeptRows(*run(_core.kept_rows, sample, execution, dtype))
 
 
-def tally(sample: Sample, execution: Execution) -> tuple[Codes, Floats]:
-    """Return a row and the total weight of each distinct score and class, in the curve's order."""
+def tally(sample: Sample, execution: Execution) -> tuple[Codes, Array, Floats]:
+    """Return, for each distinct score and class, a row with the score, the class and its weight."""
     return run(_core.tally, sample, execution, lenient=True)
 
 

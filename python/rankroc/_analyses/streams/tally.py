@@ -29,10 +29,6 @@ class Tally(NamedTuple):
         """The number of entries."""
         return len(self.positive)
 
-    def entries(self, places: Array) -> "Tally":
-        """Return a copy of some entries."""
-        return Tally._make(None if column is None else take(column, places) for column in self)
-
     def sample(self, direction: str = "lower") -> Sample:
         """Return the entries as weighted rows. With "lower", the kernel's order is ascending."""
         amounts = self.amounts
@@ -77,20 +73,18 @@ def merged(parts: Sequence[Tally], execution: Execution) -> Tally:
     whole = joined(parts)
     if not whole.size:
         return whole
-    if whole.weights is not None:
-        return _merged_by_weight(whole, execution)
-    examples, amounts = calls.tally(whole.sample(), execution)
-    return whole._replace(amounts=None).entries(examples)._replace(amounts=_narrowed(amounts))
+    keyed = whole if whole.weights is None else whole._replace(scores=_keys(whole), weights=None)
+    examples, positive, amounts = calls.tally(keyed.sample(), execution)
+    weights = None if whole.weights is None else take(whole.weights, examples)
+    return Tally(positive.copy(), take(whole.scores, examples), _narrowed(amounts), weights)
 
 
-def _merged_by_weight(whole: Tally, execution: Execution) -> Tally:
-    """Tally a key that holds the rank of the score, and below it the rank of the weight."""
-    assert whole.weights is not None
-    (scores,) = whole._replace(amounts=None, weights=None).sample().scores
+def _keys(tally: Tally) -> Array:
+    """Return integers that hold the rank of each score, and below it the rank of its weight."""
+    assert tally.weights is not None
+    (scores,) = Tally(tally.positive, tally.scores).sample().scores
     keys = calls.unit_codes(np.asarray(scores))[0].astype(np.uint64) << np.uint64(32)
-    keys |= calls.unit_codes(whole.weights)[0]
-    examples, amounts = calls.tally(Tally(whole.positive, keys, whole.amounts).sample(), execution)
-    return whole._replace(amounts=None).entries(examples)._replace(amounts=_narrowed(amounts))
+    return keys | calls.unit_codes(tally.weights)[0]
 
 
 def _narrowed(amounts: Array) -> Array | None:
