@@ -30,6 +30,7 @@ import recipes
 import risk_jobs
 import screening_jobs
 import smooth_calibration_jobs
+import stream_jobs
 import study_jobs
 import survival_jobs
 import table_jobs
@@ -135,6 +136,7 @@ def all_jobs() -> list[Job]:
         generator_jobs,
         study_jobs,
         survival_jobs,
+        stream_jobs,
         table_jobs,
         pipeline_jobs,
         command_jobs,
