@@ -93,6 +93,7 @@ def test_a_curve_is_checked_at_once_and_never_paired(rng):
         ((y, x), {}, "takes one vector"),
         ((y[1:], x[0]), {}, "59 subjects"),
         ((y, x[0]), {"weight_type": "frequency"}, "without sample_weight"),
+        ((r.Survival(range(60), y, horizon=30), x[0]), {}, "a Survival needs the rows"),
         ((y, x[0]), {"ids": range(60)}, "ids needs the rows"),
     ]:
         with pytest.raises(ValueError, match=message):

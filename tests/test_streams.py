@@ -388,6 +388,7 @@ def test_results_need_both_classes():
             with pytest.raises(ValueError, match=message):
                 result()
     stream.update(["ill"], [2])
+    stream.update(pd.Series([np.nan]), [3])
     assert stream.auc() == 1
     stream.reset()
     stream.update(["ill", "healthy"], [1, 2])

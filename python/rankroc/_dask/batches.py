@@ -25,6 +25,7 @@ from rankroc._inputs.frames import column_names, common_index, refuse_transposed
 from rankroc._inputs.labels import distinct_labels, label_error
 from rankroc._inputs.samples import RAISE, Sample
 from rankroc._inputs.scores import as_scores
+from rankroc._inputs.survival import Survival
 from rankroc._inputs.weights import as_weights
 from rankroc._results.base import Result, VectorResult
 from rankroc._statistics.definitions import AUC
@@ -97,6 +98,8 @@ def lazily(function: Callable[..., Any], arguments: Mapping[str, Any]) -> Any:
 
 def lazy_curve(data: dict[str, Data], keys: dict[str, Data], options: dict[str, Any]) -> Delayed:
     """Return the curve of one vector, from the tallies of its chunks."""
+    if isinstance(data["y_true"], Survival):
+        keys = {"a Survival": data["y_true"]}
     for key, value in keys.items():
         if value is not None:
             raise ValueError(

@@ -56,6 +56,8 @@ def _as_number(values: Values, pos_label: Any, name: str) -> Array:
                 return positive
     except (TypeError, ValueError, OverflowError):
         pass
+    if not distinct_labels(values):  # A stream's batch of missing labels may be of any type.
+        return np.ones(1, values.data.dtype)
     raise label_error(values, pos_label, name)
 
 
