@@ -253,6 +253,8 @@ def test_the_plot_over_time_draws_each_marker_in_order_of_horizon():
         "AUC",
         2,
     )
+    rows = plot.forest(result, ax=Figure().subplots()).get_yticklabels()
+    assert [row.get_text() for row in rows[1:3]] == ["b, horizon 8 days", "a, horizon 3 days"]
     with pytest.raises(ValueError, match="no list of horizons"):
         plot.over_time(r.auc_interval(OUTCOME, A))
 
@@ -294,6 +296,8 @@ def test_results_count_subjects_and_name_the_horizon():
         r.compare_all({"a": A, "b": B}, y_true=OUTCOME),
     ):
         assert f"horizon 6; {sizes})" in " ".join(str(result).split())
+    days = r.Survival(TIME.astype("m8[D]"), EVENT, horizon=np.timedelta64(6, "D"))
+    assert r.auc_interval(days, A).to_record()["horizon"] == "6 days"
     header = str(r.auc_interval(OUTCOME.at(HORIZONS), A)).splitlines()[-4].split()
     assert (header[0], header[-1]) == ("horizon", "n_censored")
 
@@ -344,6 +348,7 @@ def curves():
             "different times or events",
         ),
         (lambda: r.sample_size(curves()[0]), "no censoring"),
+        (lambda: r.roc(OUTCOME, da.from_array(A)), "a Survival needs the rows"),
     ],
 )
 def test_refusals_say_why(call, message):
@@ -360,8 +365,8 @@ def test_refusals_say_why(call, message):
         lambda: r.studies.Pilot(OUTCOME, A),
         lambda: metrics.roc_auc_score(OUTCOME, A),
         lambda: metrics.roc_curve(OUTCOME, A),
+        lambda: r.auc_by_group(OUTCOME, A, ROWS % 2),
         lambda: r.auc(A, OUTCOME),
-        lambda: r.roc(OUTCOME, da.from_array(A)),
     ],
 )
 def test_what_cannot_allow_for_censoring_refuses_it(call):

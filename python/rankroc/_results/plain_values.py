@@ -19,12 +19,12 @@ def is_scalar(value: Any) -> bool:
 
 
 def plain(value: Any) -> Plain:
-    """Return a scalar as a bool, int, float or str. A decimal or a category becomes text."""
+    """Return a scalar as a bool, int, float or str. Any other, such as a decimal, is text."""
     if value is None or type(value) in (float, int, str, bool):
         return value  # type: ignore[no-any-return]
     if isinstance(value, np.bool_):
         return bool(value)
-    if isinstance(value, int | np.integer):
+    if isinstance(value, int | np.integer) and not isinstance(value, np.timedelta64):
         return int(value)
     if isinstance(value, float | np.floating):
         return float(value)

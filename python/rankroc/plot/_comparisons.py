@@ -10,6 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap
 
 from rankroc._inputs.options import flag, proportion
+from rankroc._inputs.survival import time_in_words
 from rankroc._results import text
 from rankroc._results.comparisons import Comparison
 from rankroc._results.estimates import Estimate
@@ -150,6 +151,10 @@ def _rows_of_each(results: Any, differences: bool) -> tuple[list[Any], str, floa
         values = columns["difference" if compared else "estimate"]
         _refuse_too_many(len(rows) + len(values))
         names = columns.get("name", range(len(rows) + 1, len(rows) + 1 + len(values)))
+        if "horizon" in columns:
+            times = [f"horizon {time_in_words(horizon)}" for horizon in columns["horizon"]]
+            named = "name" in columns or len(times) > len(result.horizon)
+            names = list(map("{}, {}".format, names, times)) if named else times
         if isinstance(results, Mapping):
             names = [key] if len(values) == 1 else [f"{key}: {name}" for name in names]
         rows += zip(names, values, *(columns[k] for k in Estimate.shown[1:]), strict=True)
