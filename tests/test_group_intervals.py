@@ -155,6 +155,22 @@ def test_a_group_that_misses_a_fold(rng):
         rankroc.auc_by_group(y, x, design["folds"], intervals=True, **design)
 
 
+def test_a_missing_score_propagates_to_its_models_sums(rng):
+    y, x, keys = np.arange(60) % 2, rng.normal(size=(2, 60)), np.arange(60) // 20
+    x[0, 0] = np.nan
+    result = rankroc.auc_by_group(y, x, keys, intervals=True, nan_policy="propagate")
+    assert np.isnan(result.auc).sum() == 1
+    assert (
+        np.isnan([result.pooled().estimate, result.heterogeneity.pvalue]).tolist() == [[1, 0]] * 2
+    )
+
+
+def test_perfect_groups_pool_to_more_than_each_shows():
+    y = np.arange(60) % 2
+    result = rankroc.auc_by_group(y, y, np.arange(60) // 20, intervals=True)
+    assert result.low.max() < result.pooled().low < rankroc.auc_interval(y, y).low
+
+
 def test_options_that_need_each_other(rng):
     y, x, keys = [0, 1] * 4, range(8), [0] * 4 + [1] * 4
     bare = rankroc.auc_by_group(y, x, keys)

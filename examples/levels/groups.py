@@ -124,7 +124,7 @@ STUDIES = [
         1000,
         hardest=[
             ((WIDE, NARROW, 0.75, (500, 5, 0.25), "weights", "rows"), 200),
-            ((WIDE, NARROW, 0.9, (8, 40, 0.3), "crossing clusters", "equal"), 200),
+            ((WIDE, NARROW, 0.9, (8, 40, 0.3), "crossing clusters", "equal"), 100),
         ],
     ),
     Study(

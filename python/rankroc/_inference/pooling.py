@@ -7,7 +7,13 @@ import numpy as np
 from rankroc import _core
 from rankroc._design.covariance import unbiased
 from rankroc._design.moments import Moments, Sizes, rounded_to_zero
-from rankroc._inference.averages import allowance, df_of_sum, residual_variances, size_of_mean
+from rankroc._inference.averages import (
+    NO_ALLOWANCE,
+    allowance,
+    df_of_sum,
+    residual_variances,
+    size_of_mean,
+)
 from rankroc._scalars import INF, NAN, special
 from rankroc._statistics.by_group import Links
 from rankroc._types import Array, Floats
@@ -54,17 +60,17 @@ def are_many(groups: Groups, weighting: str) -> bool:
 
 def pooled_moments(
     every: Groups, links: Links | None, weighting: str, random: bool
-) -> tuple[Moments, float]:
+) -> tuple[Moments, tuple[float, float]]:
     """Return the moments of the weighted mean of the AUCs that are defined, and its allowance."""
     used = every.auc == every.auc
     groups = every.only(used)
     if not used.any():
-        return Moments(NAN, NAN, INF, Sizes(0.0, 0.0, 0.0, (NAN, NAN))), 0.0
+        return Moments(NAN, NAN, INF, Sizes(0.0, 0.0, 0.0, (NAN, NAN))), NO_ALLOWANCE
     shares = shares_of(groups, weighting)
     variances, kish = residual_variances(groups.auc, shares), 1 / float(shares @ shares)
     m, n = size_of_mean(shares, groups.m), size_of_mean(shares, groups.n)
     if random:
-        variance, extra, df = float(shares**2 @ variances), 0.0, max(kish - 1, 1.0)
+        variance, extra, df = float(shares**2 @ variances), NO_ALLOWANCE, max(kish - 1, 1.0)
     else:
         known = groups.variance == groups.variance
         variances = np.where(known, np.fmax(groups.variance, groups.corrected_variance), variances)

@@ -14,6 +14,7 @@ from rankroc._types import Array, Data
 MOST_CODES = 2**63
 
 
+@_core.record
 class Grouping(NamedTuple):
     """Each row's group."""
 
@@ -34,6 +35,8 @@ class Grouping(NamedTuple):
 
 def read_grouping(groups: Data, rows: int) -> Grouping:
     """Read one key per row. Several columns order the groups by the first, then by the next."""
+    if type(groups) is np.ndarray and groups.shape == (rows,) and groups.dtype.kind in "biu":
+        return Grouping(groups, None, [Values(groups)], None)
     groups = adopted(groups, "groups")
     frame = column_names(groups, "groups")
     if frame is None or len(frame.names) < 2:

@@ -145,10 +145,14 @@ def aucs_by_key(
     and how many of the AUCs lack a class.
     """
     arguments = (sortable(keys), missing, variances, clusters, with_influences)
-    table, *rest = run(_core.aucs_by_key, sample, execution, *arguments, lenient=True)
+    table, examples, influences, n_one_class = run(
+        _core.aucs_by_key, sample, execution, *arguments, lenient=True
+    )
     given = table.reshape(len(table), math.prod(sample.shape), table.shape[-1])
-    absent = [None] * (len(GroupFields._fields) - len(given))
-    return GroupFields._make([*given, *absent]), *rest  # type: ignore[return-value]
+    fields: list[Floats | None] = [None] * len(GroupFields._fields)
+    for k in range(len(given)):  # Faster than iterating over the array.
+        fields[k] = given[k]
+    return GroupFields._make(fields), examples, influences, n_one_class
 
 
 def delong(sample: Sample, execution: Execution) -> DeLongFields:

@@ -118,6 +118,7 @@ class GroupAucs(VectorResult):
     # Fields of `Groups` that the public ones do not give, and each model's `Links`.
     _figures: dict[str, Any] | None = None
     _links: list[tuple[Any, ...]] | None = None
+    _propagates: bool = False  # A missing value in any group leaves all sums over groups NaN.
 
     shown: ClassVar = ("auc", *LIMITS, *SIZES[:2])
     per_vector: ClassVar = ("auc", *LIMITS, *SIZES)
@@ -157,7 +158,8 @@ class GroupAucs(VectorResult):
     ) -> Estimate:
         """Return the mean of the groups' AUCs with its interval, for each model.
 
-        Groups that lack a class are left out. Those with one positive or one negative count.
+        Groups that lack a class are left out. Those with one positive or one negative count. Under
+        `nan_policy="propagate"`, a missing value in any group gives NaN.
 
         Parameters
         ----------
@@ -254,6 +256,8 @@ class GroupAucs(VectorResult):
                 "this result was stored without the weights of its groups; call auc_by_group again"
             )
         auc, m, n = (self._array(key).astype(np.float64) for key in ("auc", *SIZES[:2]))
+        if self._propagates:
+            auc[self._array("n_omitted").any(axis=-1)] = NAN
         known: dict[str, Any] = {"auc": auc, "n_positives": m, "n_negatives": n, "df": INF}
         known |= {"m": m, "n": n, "positive_weight": m, "negative_weight": n}
         known |= self._figures or {}

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from rankroc import _core
 from rankroc._design.caution import cautious, needs_caution, with_cautious_sizes
 from rankroc._design.cohorts import Cohort
 from rankroc._design.covariance import unbiased
@@ -50,6 +51,7 @@ class Links(NamedTuple):
         return csr_array((self.values, self.columns, self.starts), shape)
 
 
+@_core.record
 class GroupMoments(NamedTuple):
     """What the kernel found, and with intervals the moments that the default takes."""
 
@@ -66,6 +68,9 @@ def group_moments(
 ) -> GroupMoments:
     """Estimate each model in each group."""
     sample, (units, clustered, folds) = cohort.sample, cohort.design
+    if not intervals:
+        fields, examples, _, n_one_class = calls.aucs_by_key(sample, *grouping[:2], execution)
+        return GroupMoments(fields, examples, n_one_class)
     group_of_row = None if units is None and folds is None else _group_of_row(grouping)
     linked = cohort.design.stratified or (
         units is not None and _is_split(units, group_of_row, grouping.missing)
@@ -75,8 +80,6 @@ def group_moments(
         sample, grouping.keys, grouping.missing, execution, intervals,
         clusters if clustered else None, linked,
     )  # fmt: skip
-    if not intervals:
-        return GroupMoments(fields, examples, n_one_class)
     m, n = fields.n_positives, fields.n_negatives
     effective = (m, n)
     if fields.effective_positives is not None:

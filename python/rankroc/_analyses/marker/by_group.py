@@ -14,9 +14,9 @@ from rankroc._inputs.grouping import Grouping, read_grouping
 from rankroc._inputs.keys import as_native
 from rankroc._inputs.options import Confidence, flag, read_confidence
 from rankroc._inputs.read_sample import NAMES, make_sample
-from rankroc._inputs.samples import OMIT, Sample
+from rankroc._inputs.samples import OMIT, PROPAGATE, Sample
 from rankroc._inputs.weights import for_inference, with_weight_type
-from rankroc._kernel.execution import Execution
+from rankroc._kernel.execution import Execution, execution_of
 from rankroc._results.groups import GroupAucs, by_model
 from rankroc._scalars import counts, sqrt
 from rankroc._statistics.by_group import GroupMoments, group_moments
@@ -77,11 +77,12 @@ def auc_by_group(
          b  0.0000            1            1
     """
     keys, confidence = DesignKeys(cluster, strata, folds), read_confidence(confidence_level)
-    if not flag(intervals, "intervals") and (keys.are_given() or confidence.level != 0.95):
+    has_design = keys.are_given()
+    if not flag(intervals, "intervals") and (has_design or confidence.level != 0.95):
         raise ValueError(
             "confidence_level, cluster, strata and folds are for intervals; pass intervals=True"
         )
-    data, beside = (y_true, y_score), {"groups": groups, **keys._asdict()}
+    data, beside = (y_true, y_score), {"groups": groups, **(keys._asdict() if has_design else {})}
     sample = make_sample(NAMES, data, sample_weight, pos_label, direction, nan_policy, axis, beside)
     sample = (for_inference if intervals else with_weight_type)(sample, weight_type)
     grouping = read_grouping(groups, sample.rows)
@@ -90,34 +91,43 @@ def auc_by_group(
         raise ValueError(
             f"groups has {keyless:,} missing keys; pass nan_policy='omit' to drop those rows"
         )
-    cohort, execution = Cohort(sample, read_design(keys, sample)), Execution(workers, progress)
+    cohort, execution = Cohort(sample, read_design(keys, sample)), execution_of(workers, progress)
     found = group_moments(cohort, grouping, intervals, execution)
-    _report_undefined(found, sample, cohort.design.clustered)
+    if intervals or found.n_one_class or not found.fields.auc.size:
+        _report_undefined(found, sample, cohort.design.clustered)
 
     fields, shape = found.fields, (*sample.shape, len(found.examples))
-    numbers = {"auc": fields.auc} | {
-        key: counts(getattr(fields, key)) for key in fields._fields[:3]
+    numbers = {
+        "auc": fields.auc,
+        "n_positives": counts(fields.n_positives),
+        "n_negatives": counts(fields.n_negatives),
+        "n_omitted": counts(fields.n_omitted),
     }
     figures: dict[str, Any] = {}
-    if sample.weights is not None:
+    result = _key_fields(grouping, found.examples)
+    if weighted := sample.weights is not None:
         figures = {key: getattr(fields, key) for key in ("positive_weight", "negative_weight")}
-    setting = design_fields([[cohort]])
+    if weighted or intervals:
+        result |= design_fields([[cohort]])
     if (moments := found.moments) is not None:
         numbers |= _intervals(cohort, moments, confidence, execution)
         figures |= dict(zip("mn", moments.sizes.effective, strict=True))
         figures |= {"variance": moments.variance, "df": moments.df}
         figures["corrected_variance"] = found.corrected_variance
-        setting["method"] = interval_method(None, WHOLE_AUC, cohort)[0]
-        setting["confidence_level"] = confidence.level
+        result["method"] = interval_method(None, WHOLE_AUC, cohort)[0]
+        result["confidence_level"] = confidence.level
+        result["_links"] = [(*links,) for links in found.links or ()]
     names = None if sample.source is None else sample.source.columns
-    return GroupAucs._of(
-        _key_fields(grouping, found.examples)
-        | {key: by_model(np.reshape(x, shape), names) for key, x in numbers.items()}
-        | setting
-        | {"n_ungrouped": keyless, "direction": direction, "weighted": sample.weights is not None}
-        | {"_figures": {key: x.reshape(shape) if np.ndim(x) else x for key, x in figures.items()}}
-        | {"_links": [(*links,) for links in found.links or ()]}
+    for key, values in numbers.items():
+        result[key] = by_model(np.asarray(values).reshape(shape), names)
+    result.update(
+        n_ungrouped=keyless,
+        direction=direction,
+        weighted=weighted,
+        _figures={key: x if type(x) is float else x.reshape(shape) for key, x in figures.items()},
+        _propagates=sample.nan_policy == PROPAGATE,
     )
+    return GroupAucs._of(result)
 
 
 def _intervals(

@@ -11,6 +11,7 @@ from rankroc._design.degrees_of_freedom import kish_less_one
 from rankroc._design.design import Design, DesignKeys
 from rankroc._design.moments import Moments, Sizes
 from rankroc._inference.averages import (
+    NO_ALLOWANCE,
     allowance,
     df_of_sum,
     limits_of_mean,
@@ -107,7 +108,7 @@ def multilabel_auc(
     execution = Execution(workers, False)
     if average == "micro":
         request = Request(WHOLE_AUC, _as_cells(cohort), USUAL_CONFIDENCE, None, execution)
-        moments, extra, count = default_moments(request)[0], 0.0, cohort.sample.shape[0]
+        moments, extra, count = default_moments(request)[0], NO_ALLOWANCE, cohort.sample.shape[0]
     else:
         moments, extra, count = _mean_of_labels(cohort, average == "weighted", execution)
         warn_of_one_member(moments)
@@ -178,7 +179,7 @@ def _repeated(sample: Sample) -> Sample:
 
 def _mean_of_labels(
     cohort: Cohort, by_positives: bool, execution: Execution
-) -> tuple[Moments, float, int]:
+) -> tuple[Moments, tuple[float, float], int]:
     """Return the cautious moments of the mean, its allowance, and how many labels it is over."""
     sample, quiet = cohort.sample, execution.again()
     each, df = sizes_and_df(cohort, quiet)
@@ -186,7 +187,7 @@ def _mean_of_labels(
     aucs, omitted = sums.aucs, float(np.sum(each.n_omitted))
     if omitted and sample.nan_policy == PROPAGATE:
         m, n = (float(np.sum(size)) for size in each[:2])
-        return Moments(NAN, NAN, NAN, Sizes(m, n, omitted, (NAN, NAN))), 0.0, len(aucs)
+        return Moments(NAN, NAN, NAN, Sizes(m, n, omitted, (NAN, NAN))), NO_ALLOWANCE, len(aucs)
     if np.isnan(aucs).all():
         raise ValueError("no label of y_true has both classes; an AUC needs both")
     if cohort.design.folds is None:
@@ -204,7 +205,7 @@ def _mean_of_labels(
 
 def _with_caution(
     moments: Moments, labels: Moments, sums: LabelSums, used: Array, cohort: Cohort
-) -> tuple[Moments, float]:
+) -> tuple[Moments, tuple[float, float]]:
     """Size each class by the subjects that carry it. Also return the allowance for a rare label."""
     shares, aucs = sums.weights[used] / sums.weights[used].sum(), np.asarray(labels.estimate)
     m, n = map(np.asarray, labels.sizes.effective)
@@ -215,6 +216,7 @@ def _with_caution(
     if sample.weight_type == FREQUENCY:
         squares /= np.fmax(np.asarray(sample.weights), 1)
     sizes = np.minimum(1 / squares.sum(axis=1), [size_of_mean(shares, m), size_of_mean(shares, n)])
+    df = min(df, float(kish_less_one(*sizes)))  # Several rare labels may rest on one subject.
     if cohort.design.clustered:
         of_row = cohort.design.checked_units().of_row
         kish = [1 / float(np.sum(np.bincount(of_row, own) ** 2)) for own in sums.class_shares]
