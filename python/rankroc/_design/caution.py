@@ -21,9 +21,10 @@ def needs_caution(cohort: Cohort) -> bool:
     return cohort.sample.weight_type == SAMPLING or cohort.design.clustered
 
 
-def _cautious_sizes(
+def cautious_sizes(
     sample: Sample, clusters: calls.Units | None, execution: Execution
 ) -> CautiousFields:
+    """Size each class by its heavy rows, or by its clusters if those are given."""
     if sample.censoring is None or clusters is not None:
         return calls.cautious_sizes(sample, clusters, execution.again())
     m, n, _, kish_m, kish_n, heavy_m, heavy_n = sample.censoring.sizes(sample.shape)
@@ -35,7 +36,7 @@ def cautious(moments: M, cohort: Cohort, execution: Execution) -> M:
     if not needs_caution(cohort):
         return moments
     clusters = cohort.design.units if cohort.design.clustered else None
-    sizes = _cautious_sizes(cohort.sample, clusters, execution)
+    sizes = cautious_sizes(cohort.sample, clusters, execution)
     moments = with_cautious_sizes(moments, sizes, cohort.design)
     if not (isinstance(moments, Difference) and has_pooled_rows(cohort)):
         return moments

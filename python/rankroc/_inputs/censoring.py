@@ -89,6 +89,11 @@ def inverse_weights(
     )
     shape, rows = () if counted is None else counted.shape[:-1], cases.shape[1]
     if censoring.has_several_horizons:
+        if len(shape) == ndim:  # Each horizon has vectors of its own.
+            each = np.arange(len(cases))
+            inverse = inverse.reshape(len(cases), *shape, rows)[each, each % shape[0]]
+            table = table.reshape(len(table), len(cases), *shape)[:, each, each % shape[0]]
+            shape = shape[1:]
         shape = (len(cases), *(1,) * (ndim - 1 - len(shape)), *shape)
         cases = cases.reshape(-1, *(1,) * (ndim - 1), rows)
     else:

@@ -26,9 +26,11 @@ class ColumnNames(NamedTuple):
             return sys.modules["pandas"].Series(values, index=self.names)
         return dict(zip(self.names, values.tolist(), strict=True))
 
-    def at_each(self, horizons: tuple[Any, ...]) -> "ColumnNames":
-        """Name the pairs of a horizon and a column."""
-        pairs = list(product(horizons, self.names))
+    def at_each(self, horizons: tuple[Any, ...], crossed: bool = True) -> "ColumnNames":
+        """Name the pairs of a horizon and a column: every pair, or each horizon with its own."""
+        pairs = list(
+            product(horizons, self.names) if crossed else zip(horizons, self.names, strict=True)
+        )
         if not self.pandas:
             return ColumnNames(pairs, pandas=False)
         index = sys.modules["pandas"].MultiIndex.from_tuples(pairs, names=["horizon", None])

@@ -8,7 +8,7 @@ import numpy as np
 from rankroc._inputs.arrays import Values
 from rankroc._inputs.errors import range_error
 from rankroc._inputs.read_sample import with_markers
-from rankroc._inputs.samples import Sample
+from rankroc._inputs.samples import Sample, reweighted
 
 ARGUMENTS = ("y_true", "y_prob", "sample_weight")
 MOST_BINS = 1000
@@ -37,7 +37,44 @@ def with_probabilities(sample: Sample, purpose: str) -> Sample:
         given = source.arguments[name]
         markers.append(check(given) if isinstance(given, Values) else list(map(check, given)))
     arguments = {**source.arguments, **dict(zip(names, markers, strict=True))}
-    return with_markers(sample._replace(source=source._replace(arguments=arguments)), markers)
+    sample = sample._replace(source=source._replace(arguments=arguments))
+    if sample.censoring is not None and sample.censoring.has_several_horizons:
+        return _at_own_horizons(sample, markers)
+    return with_markers(sample, markers)
+
+
+def _at_own_horizons(sample: Sample, markers: list[Values | list[Values]]) -> Sample:
+    """Match the risks' first axis with the horizons, where a marker would be crossed with them."""
+    assert sample.censoring is not None
+    horizons, shape = sample.censoring.horizon, sample.shape[1:]
+    for name, marker in zip(sample.names[1:-1], markers, strict=True):
+        own = marker.data.shape[:-1] if isinstance(marker, Values) else (len(marker),)
+        if len(own) == len(shape) and own[:1] == (len(horizons),):
+            continue
+        if len(horizons) == 1:
+            return with_markers(sample, markers)
+        held = f"a batch of shape {own}" if own else "one vector"
+        raise ValueError(
+            f"{name} is {held}, but a risk belongs to one horizon and {sample.names[0]} has "
+            f"{len(horizons)}; pass a column for each horizon, or an array of shape "
+            f"({len(horizons)}, subjects) or ({len(horizons)}, models, subjects)"
+        )
+    columns = sample.described().columns
+    names = [] if columns is None else list(columns.names)
+    if names != list(horizons) and set(names) == set(horizons):
+        raise ValueError(
+            f"the risks' columns are {names}, but the horizons are {list(horizons)}; "
+            "put them in one order"
+        )
+    sample = with_markers(sample._replace(shape=shape), markers)
+    labels, weights = sample.labels, sample.weights
+    assert weights is not None
+    if weights.shape[1] > 1:  # Missing risks, or the caller's weights, differ by horizon.
+        return reweighted(sample)
+    censoring = sample.censoring
+    assert censoring is not None
+    censoring = censoring._replace(table=censoring.table[:, :, 0])
+    return sample._replace(labels=labels[:, 0], weights=weights[:, 0], censoring=censoring)
 
 
 def checked_probabilities(values: Values, name: str, higher: bool, purpose: str) -> Values:

@@ -1,5 +1,6 @@
 """What all result objects share."""
 
+import math
 import sys
 from dataclasses import fields
 from typing import Any, ClassVar, Self, TypeVar, cast
@@ -11,7 +12,7 @@ from rankroc._inputs.samples import Sample
 from rankroc._results.layout import Part, Printable
 from rankroc._results.plain_values import Record, is_scalar, record_of
 from rankroc._stored import Stored
-from rankroc._types import Value
+from rankroc._types import Array, Value
 
 
 class Result(Stored, Printable):
@@ -171,6 +172,21 @@ def _filled(value: Any, computed: Any) -> Any:
     return whole._computed() if isinstance(whole, VectorResult) else whole
 
 
+def with_names(
+    columns: dict[str, Any], vectors: Array, names: list[Any] | None, shape: tuple[int, ...]
+) -> dict[str, Any]:
+    """Add the `name` of each row's vector, given its place in the batch, after any `horizon`.
+
+    Vectors that have no names are numbered from 0 at each horizon.
+    """
+    first = {"horizon": columns["horizon"]} if "horizon" in columns else {}
+    if names:
+        return first | {"name": [names[k] for k in vectors]} | columns
+    if first and len(shape) == 1:
+        return columns
+    return first | {"name": vectors % math.prod(shape[len(first) :])} | columns
+
+
 def flat(value: Any) -> Any:
     """Return a field as one column."""
     return np.ravel(list(value.values()) if isinstance(value, dict) else np.asarray(value))
@@ -202,7 +218,8 @@ def labelled(values: Value, sample: Sample) -> Value:
     if source is None or source.columns is None:
         return values
     if sample.censoring is not None and sample.censoring.has_several_horizons:
-        return source.columns.at_each(sample.censoring.horizon).attach(values.ravel())
+        pairs = source.columns.at_each(sample.censoring.horizon, crossed=len(sample.shape) > 1)
+        return pairs.attach(values.ravel())
     return source.columns.attach(values)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from rankroc._extras import draw
 from rankroc._results import text
-from rankroc._results.base import Result
+from rankroc._results.base import Result, with_names
 from rankroc._results.estimates import SIZES
 from rankroc._results.layout import Part, as_text
 from rankroc._types import Array, Value
@@ -16,7 +16,16 @@ PER_POINT = (
     *("net_benefit", "standard_error", "low", "high", "treat_all", "interventions_avoided"),
     *("avoided_low", "avoided_high", "true_positives", "false_positives"),
 )
-SHOWN = ("name", "threshold", "net_benefit", "low", "high", "treat_all", "interventions_avoided")
+SHOWN = (
+    "horizon",
+    "name",
+    "threshold",
+    "net_benefit",
+    "low",
+    "high",
+    "treat_all",
+    "interventions_avoided",
+)
 # Of many thresholds, a printed curve shows these if it has them.
 ROUND_THRESHOLDS = (0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.75)
 MOST_ROWS = 60
@@ -49,6 +58,8 @@ class DecisionCurve(Result):
         How the intervals were made, and the rows behind each model.
     weight_type, n_clusters, n_strata, n_folds
         What any weights stand for, and the design's sizes.
+    horizon, n_censored
+        For a `Survival`, its horizon or a tuple of them, and how many were censored by then.
     """
 
     thresholds: Array
@@ -75,6 +86,8 @@ class DecisionCurve(Result):
     n_clusters: int | None = None
     n_strata: int | None = None
     n_folds: int | None = None
+    horizon: Any = None
+    n_censored: Value = None
 
     def plot(self, ax: Any = None, **options: Any) -> Any:
         """Draw it with `rankroc.plot.decision_curve`, and return the axes."""
@@ -91,13 +104,20 @@ class DecisionCurve(Result):
         return False
 
     def _columns(self, places: Array) -> dict[str, Any]:
-        count, columns = np.size(self.harm), {}
-        if self.names is not None:
-            columns["name"] = [name for name in self.names for _ in places]
-        elif self.net_benefit.ndim > 1:
-            columns["name"] = np.arange(count).repeat(len(places)).tolist()
-        curves = {key: getattr(self, key)[..., places].ravel() for key in PER_POINT}
-        return columns | {"threshold": np.tile(self.thresholds[places], count)} | curves
+        count = np.size(self.harm)
+        columns: dict[str, Any] = {}
+        if type(self.horizon) is tuple:
+            each = count // len(self.horizon) * len(places)
+            columns["horizon"] = [horizon for horizon in self.horizon for _ in range(each)]
+        columns["threshold"] = np.tile(self.thresholds[places], count)
+        columns |= {key: getattr(self, key)[..., places].ravel() for key in PER_POINT}
+        if self.net_benefit.ndim == 1:
+            return columns
+        vectors = np.arange(count).repeat(len(places))
+        columns = with_names(columns, vectors, self.names, self.net_benefit.shape[:-1])
+        if self.names is None and "name" in columns:
+            columns["name"] = columns["name"].tolist()
+        return columns
 
     def _parts(self) -> list[Part]:
         places = np.arange(len(self.thresholds))
@@ -115,10 +135,12 @@ class DecisionCurve(Result):
         return parts
 
     def _title(self) -> str:
-        sizes = set(zip(*(np.ravel(getattr(self, key)).tolist() for key in SIZES), strict=True))
+        keys = SIZES if self.n_censored is None else (*SIZES, "n_censored")
+        sizes = set(zip(*(np.ravel(getattr(self, key)).tolist() for key in keys), strict=True))
         given = self.prevalence_given and np.size(self.prevalence)
         setting = text.brackets(
             text.method(self.method),
+            text.horizon(self.horizon),
             text.sizes(*sizes.pop()) if len(sizes) == 1 else "",
             f"prevalence {np.fmax.reduce(np.ravel(self.prevalence)):g}" if given else "",
             text.design(self.weight_type, self.n_clusters, self.n_strata, self.n_folds),

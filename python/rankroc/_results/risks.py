@@ -2,17 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any, ClassVar, Self
 
 from rankroc._extras import draw
 from rankroc._results import text
-from rankroc._results.base import VectorResult, flat
+from rankroc._results.base import VectorResult, flat, with_names
 from rankroc._results.estimates import SIZES, Estimate
 from rankroc._results.smooth_calibration import SmoothCalibration
 from rankroc._types import Array, Value
 
 CERTAIN = ("n_certain", "n_certain_failed")
 DISTANCES = ("ici", "e50", "e90")
+SPREAD = "Wu and Lee's spread of predicted risks"
 SPREAD_NAMES = {"gini": "Gini", "pietra": "Pietra", "scaled_brier": "Scaled Brier"}
 # The fits in a printed table, by their keys in Calibration.to_dict().
 FIT_HEADINGS = {
@@ -35,8 +37,10 @@ class CalibrationTest(VectorResult):
     hypothesis, method
         In words.
     design_df
-        Under sampling weights, clusters or strata, the degrees of freedom of the variance, which
-        the p-value allows for through t or F. Otherwise None.
+        Under sampling weights, clusters, strata or censoring, the degrees of freedom of the
+        variance, which the p-value allows for through t or F. Otherwise None.
+    horizon
+        For a `Survival`, its horizon or a tuple of them.
     """
 
     statistic: Value
@@ -45,6 +49,7 @@ class CalibrationTest(VectorResult):
     hypothesis: str
     method: str
     design_df: Value = None
+    horizon: Any = None
 
     shown: ClassVar = ("statistic", "pvalue")
     per_vector: ClassVar = (*shown, "design_df")
@@ -76,13 +81,15 @@ class CalibrationCurve(VectorResult):
     low, high, confidence_level
         Wilson's limits for that share. Under a design they rest on its variance there.
     n
-        The subjects in the bin.
+        The subjects in the bin, without any who were censored by the horizon.
     names
         The column names of a data frame, or None.
     largest_risk
         The highest prediction of each vector. None in a result stored by release 0.1.0.
     method
         Of the limits: "wilson", or under a design "modified-wilson".
+    horizon
+        For a `Survival`, its horizon or a tuple of them.
     """
 
     predicted: Array
@@ -94,6 +101,7 @@ class CalibrationCurve(VectorResult):
     names: list[Any] | None
     largest_risk: Value = None
     method: str = "wilson"
+    horizon: Any = None
 
     shown: ClassVar = ("predicted", "observed", "low", "high", "n")
     per_vector: ClassVar = shown
@@ -101,11 +109,14 @@ class CalibrationCurve(VectorResult):
     def to_dict(self) -> dict[str, Any]:
         """Return a row for each bin that holds subjects. A batch's have their vector's `name`."""
         filled = self.n.ravel() > 0
-        columns = {key: column[filled] for key, column in super().to_dict().items()}
+        columns = {
+            key: list(compress(column, filled)) if key == "horizon" else column[filled]
+            for key, column in super().to_dict().items()
+        }
         if self.n.ndim == 1:
             return columns
         vectors = filled.nonzero()[0] // self.n.shape[-1]
-        return {"name": [self.names[k] for k in vectors] if self.names else vectors} | columns
+        return with_names(columns, vectors, self.names, self.n.shape[:-1])
 
     def _computed(self) -> Self:
         """Drop one vector's empty bins, which kept the shape of its lazy fields known."""
@@ -134,9 +145,9 @@ class Calibration(VectorResult):
         slope 1 together. `intercept` has no test of its own.
     spiegelhalter
         Spiegelhalter's test of the Brier score against its expectation.
-    brier, scaled_brier
-        The mean squared error, and 1 less its ratio to that of predicting the prevalence. The
-        latter is not Wu and Lee's measure of that name, which is in `RiskSpread`.
+    brier, null_brier, scaled_brier
+        The mean squared error, that of predicting the prevalence, and 1 less their ratio. The last
+        is not Wu and Lee's measure of that name, which is in `RiskSpread`.
     observed_over_expected
         The number of positives over the sum of the predictions.
     brier_interval, observed_over_expected_interval
@@ -155,6 +166,8 @@ class Calibration(VectorResult):
         curve (Austin and Steyerberg, Stat Med 2019; 38: 4051-4065), or None without it.
     weight_type, n_clusters, n_strata
         What any weights stand for, and the design's sizes.
+    horizon, n_censored
+        For a `Survival`, its horizon or a tuple of them, and how many were censored by then.
     """
 
     intercept: Estimate
@@ -182,6 +195,9 @@ class Calibration(VectorResult):
     weight_type: str | None = None
     n_clusters: int | None = None
     n_strata: int | None = None
+    horizon: Any = None
+    n_censored: Value = None
+    null_brier: Value = None
 
     shown: ClassVar = ("brier", "observed_over_expected")
     per_vector: ClassVar = (
@@ -189,8 +205,10 @@ class Calibration(VectorResult):
         "scaled_brier",
         "observed_over_expected",
         *SIZES,
+        "n_censored",
         *CERTAIN,
         *DISTANCES,
+        "null_brier",
     )
 
     def plot(self, ax: Any = None, **options: Any) -> Any:
@@ -203,7 +221,7 @@ class Calibration(VectorResult):
         `intercept_statistic` and `intercept_pvalue` belong to `intercept_in_the_large`.
         """
         plain = super().to_dict()
-        columns = {"name": plain.pop("name")} if "name" in plain else {}
+        columns: dict[str, Any] = {k: plain.pop(k) for k in ("horizon", "name") if k in plain}
         for key in ("intercept", "slope", "intercept_in_the_large"):
             for part in Estimate.shown:
                 name = key if part == "estimate" else f"{key}_{part}"
@@ -217,7 +235,7 @@ class Calibration(VectorResult):
     def _shown_columns(self) -> dict[str, Any]:
         columns = self.to_dict()
         left_out = [key for key in ("n_omitted", *CERTAIN) if key in columns and columns[key].any()]
-        keys = ("name", *FIT_HEADINGS, *self.shown, "ici", *left_out)
+        keys = ("horizon", "name", *FIT_HEADINGS, *self.shown, "ici", *left_out)
         return {FIT_HEADINGS.get(key, key): columns[key] for key in keys if key in columns}
 
     def _sentence(self) -> str:
@@ -248,7 +266,8 @@ class Calibration(VectorResult):
         return "\n".join(lines)
 
     def _title(self) -> str:
-        return f"Calibration ({text.method(self.joint_test.method)})"
+        words = text.method(self.joint_test.method), text.horizon(self.horizon)
+        return f"Calibration {text.brackets(*words)}"
 
 
 def _figures(value: float, interval: Estimate | None) -> str:
@@ -284,6 +303,8 @@ class RiskSpread(VectorResult):
         Each measure with its standard error and limits, or None if there are no intervals.
     weight_type, n_clusters, n_strata
         What any weights stand for, and the design's sizes.
+    horizon, n_censored
+        For a `Survival`, its horizon or a tuple of them, and how many were censored by then.
     """
 
     gini: Value
@@ -298,9 +319,11 @@ class RiskSpread(VectorResult):
     weight_type: str | None = None
     n_clusters: int | None = None
     n_strata: int | None = None
+    horizon: Any = None
+    n_censored: Value = None
 
     shown: ClassVar = tuple(SPREAD_NAMES)
-    per_vector: ClassVar = (*shown, *SIZES)
+    per_vector: ClassVar = (*shown, *SIZES, "n_censored")
 
     def to_dict(self) -> dict[str, Any]:
         """Return columns with a row per vector, with the limits if there are any."""
@@ -317,20 +340,25 @@ class RiskSpread(VectorResult):
     def _sentence(self) -> str:
         if self.gini_interval is None:
             return (
-                f"{self._title()}: Gini {self.gini:.3f}, Pietra {self.pietra:.3f}, "
+                f"{SPREAD}: Gini {self.gini:.3f}, Pietra {self.pietra:.3f}, "
                 f"scaled Brier {self.scaled_brier:.3f} {_setting(self)}"
             )
         each = (getattr(self, f"{key}_interval") for key in self.shown)
         lines = [f"{one.name} {one._figures()}" for one in each]
-        return "\n".join([f"{self._title()} {_setting(self)}", *lines])
+        return "\n".join([f"{SPREAD} {_setting(self)}", *lines])
 
     def _title(self) -> str:
-        return "Wu and Lee's spread of predicted risks"
+        return (
+            f"{SPREAD} {text.brackets(text.horizon(self.horizon))}"
+            if text.horizon(self.horizon)
+            else SPREAD
+        )
 
 
 def _setting(result: Calibration | RiskSpread) -> str:
     return text.brackets(
-        text.sizes(result.n_positives, result.n_negatives, result.n_omitted),
+        text.horizon(result.horizon),
+        text.sizes(result.n_positives, result.n_negatives, result.n_omitted, result.n_censored),
         text.design(result.weight_type, result.n_clusters, result.n_strata),
     )
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from rankroc._kernel import calls
 from rankroc._results import text
-from rankroc._results.base import VectorResult
+from rankroc._results.base import VectorResult, with_names
 from rankroc._types import Array, Data, Floats, Numbers, Value
 
 
@@ -33,6 +33,8 @@ class SmoothCalibration(VectorResult):
         weights, their weight; sampling weights are scaled to a mean of 1.
     names
         The column names of a data frame, or None.
+    horizon
+        For a `Survival`, its horizon or a tuple of them.
     """
 
     predicted: Array
@@ -50,6 +52,7 @@ class SmoothCalibration(VectorResult):
     _range: Floats
     _covariances: Floats
     _quantile: Numbers
+    horizon: Any = None
 
     shown: ClassVar = ("predicted", "observed", "low", "high")
     per_vector: ClassVar = shown
@@ -75,7 +78,7 @@ class SmoothCalibration(VectorResult):
         if self.predicted.ndim == 1:
             return columns
         vectors = np.arange(self.predicted.size) // self.predicted.shape[-1]
-        return {"name": [self.names[k] for k in vectors] if self.names else vectors} | columns
+        return with_names(columns, vectors, self.names, self.predicted.shape[:-1])
 
     def _title(self) -> str:
         level = text.level(self.confidence_level, "two-sided")

@@ -88,7 +88,7 @@ def design_moments(
 ) -> CalibrationMoments:
     """Return the moments under sampling weights, clusters or strata."""
     count = 9 + bins.size.shape[-1]
-    each = moments_of_terms(partial(_terms, fit, bins), count, cohort, _sizes(fit))
+    each = moments_of_terms(partial(_terms, fit, bins), count, cohort, _sizes(fit), execution)
     shift, intercept, level, slope, both, ratio, prevalence, brier, spiegelhalter, *of_bins = each
     effects = DesignEffects(
         level.variance, slope.variance, (both.variance - level.variance - slope.variance) / 2
@@ -125,14 +125,15 @@ def _terms(fit: CalibrationFields, bins: RiskBins, rows: RiskRows) -> Iterator[T
     yield from _fit_terms(fit, rows)
     y, p, total = rows.outcomes, rows.risks, rows.weights.sum(axis=1, keepdims=True)
     ratio = rows.own(observed_over_expected(fit))
-    yield ratio, (y - ratio * p) / rows.own(fit.expected)
+    expected = rows.own(fit.expected)
+    yield Term(ratio, y / expected, -ratio * p / expected)
     prevalence = rows.total(y) / total
-    yield prevalence, (y - prevalence) / total
-    yield rows.own(fit.brier), ((y - p) ** 2 - rows.own(fit.brier)) / total
+    yield Term(prevalence, (y - prevalence) / total)
+    yield Term(rows.own(fit.brier), ((y - p) ** 2 - rows.own(fit.brier)) / total)
     excess = (y - p) * (1 - 2 * p)
     excess -= rows.total(excess) / total
     # On this scale independent rows have a variance of 1.
-    yield rows.own(fit.brier_excess), excess / sqrt(rows.total(excess * excess))
+    yield Term(rows.own(fit.brier_excess), excess / sqrt(rows.total(excess * excess)))
     weights, positives, largest = (
         field.reshape(-1, field.shape[-1])[rows.vectors].T[..., None]
         for field in (bins.weight, bins.positives, bins.largest)
@@ -141,7 +142,7 @@ def _terms(fit: CalibrationFields, bins: RiskBins, rows: RiskRows) -> Iterator[T
     for weight, share, top in zip(weights, positives / weights, largest, strict=True):
         inside = (p <= top) & ~binned & (weight > 0)
         binned |= inside
-        yield share, inside * ((y - share) / weight)
+        yield Term(share, inside * ((y - share) / weight))
 
 
 def _fit_terms(fit: CalibrationFields, rows: RiskRows) -> Iterator[Term]:
@@ -150,7 +151,7 @@ def _fit_terms(fit: CalibrationFields, rows: RiskRows) -> Iterator[Term]:
     log_odds = special("logit", np.where(fitted, rows.risks, 0.5))
     shift, intercept, slope = map(rows.own, (fit.shift, fit.intercept, fit.slope))
     residuals = fitted * (rows.outcomes - special("expit", log_odds + shift))
-    yield shift, residuals * rows.own(fit.shift_variance)
+    yield Term(shift, residuals * rows.own(fit.shift_variance))
 
     risks = special("expit", intercept + slope * log_odds)
     residuals, spreads = fitted * (rows.outcomes - risks), fitted * risks * (1 - risks)
@@ -158,10 +159,10 @@ def _fit_terms(fit: CalibrationFields, rows: RiskRows) -> Iterator[Term]:
     centre = rows.total(spreads * log_odds) / information
     level_error, slope_error = 1 / np.sqrt(information), np.sqrt(rows.own(fit.slope_variance))
     on_level, on_slope = residuals * level_error, residuals * (log_odds - centre) * slope_error
-    yield intercept, on_level * level_error - on_slope * (centre * slope_error)
+    yield Term(intercept, on_level * level_error - on_slope * (centre * slope_error))
     # These are distances from intercept 0 and slope 1, in the model's standard errors.
     level_gap = (intercept + (slope - 1) * centre) / level_error
     slope_gap = (slope - 1) / slope_error
-    yield level_gap, on_level
-    yield slope_gap, on_slope
-    yield level_gap + slope_gap, on_level + on_slope
+    yield Term(level_gap, on_level)
+    yield Term(slope_gap, on_slope)
+    yield Term(level_gap + slope_gap, on_level + on_slope)

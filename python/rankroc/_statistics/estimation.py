@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from itertools import starmap
-from typing import TypeAlias, TypeGuard, TypeVar
+from typing import TypeAlias, TypeVar
 
 import numpy as np
 
@@ -29,7 +29,7 @@ def moments_of(statistic: Statistic, cohort: Cohort, execution: Execution) -> Mo
     """Estimate one marker, or each vector of a batch."""
     if type(statistic) is AUC:
         return fused_moments(cohort, execution)
-    if _is_plain_mean(statistic, cohort):
+    if isinstance(statistic, RowMean):
         return mean_moments(statistic._row_values, cohort, execution)[0]
     inner = execution.again() if cohort.sample.shape else execution
 
@@ -48,7 +48,7 @@ def difference_of(statistic: Statistic, study: Study, execution: Execution) -> D
             moments_of(statistic, study.blocks[1][0], execution),
         )
         return as_given(study, apart(a, b))
-    if len(first) == 1 and (type(statistic) is AUC or _is_plain_mean(statistic, first[0])):
+    if len(first) == 1 and (type(statistic) is AUC or isinstance(statistic, RowMean)):
         if isinstance(statistic, RowMean):
             difference = mean_difference(statistic._row_values, first[0], execution)
         else:
@@ -61,11 +61,6 @@ def difference_of(statistic: Statistic, study: Study, execution: Execution) -> D
         return pick(joint.difference(np.array([0]), np.array([1])), 0)
 
     return by_vector(study, of_vector, execution)
-
-
-def _is_plain_mean(statistic: Statistic, cohort: Cohort) -> TypeGuard[RowMean]:
-    """Whether `row_means` can give the moments, which it does without storing influences."""
-    return isinstance(statistic, RowMean) and cohort.sample.censoring is None
 
 
 def joint_of(influence_of: InfluenceOf, study: Study, execution: Execution) -> JointMoments:

@@ -1,30 +1,33 @@
-"""The influences of Wu and Lee's measures."""
+"""Wu and Lee's measures with their influences."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
-from rankroc._kernel.calls import RiskSpreadFields
 from rankroc._statistics.risk_rows import RiskRows, Term
 from rankroc._types import Floats
 
 
-def spread_terms(fields: RiskSpreadFields, rows: RiskRows) -> Iterator[Term]:
-    """Yield Gini, Pietra and scaled Brier. Each is a mean over prevalence * (1 - prevalence)."""
+def spread_terms(rows: RiskRows) -> Iterator[Term]:
+    """Yield Gini, Pietra and scaled Brier. Each is a mean over prevalence * (1 - prevalence).
+
+    Only the prevalence needs outcomes.
+    """
     total = rows.weights.sum(axis=1, keepdims=True)
     prevalence = rows.total(rows.outcomes) / total
     gaps, errors = rows.risks - prevalence, rows.outcomes - prevalence
     scale = prevalence * (1 - prevalence)
 
-    def term(measure: Floats, on_mean: Floats) -> Term:
-        on_mean = on_mean - rows.total(on_mean) / total
-        return measure, (on_mean - measure * (1 - 2 * prevalence) * errors) / (scale * total)
+    def term(values: Floats, slope: Floats | float = 0.0, of_pairs: bool = False) -> Term:
+        """Take the mean of `values`, which grows by `slope` with the prevalence."""
+        mean = rows.risk_total(values) / total
+        measure = mean / scale / (1 + of_pairs)
+        by_prevalence = (slope - measure * (1 - 2 * prevalence)) / (scale * total)
+        return Term(measure, by_prevalence * errors, (values - mean) / (scale * total))
 
-    yield term(rows.own(fields.gini), _summed_distances(gaps, rows.weights) / total)
-    mean_sign = rows.total(np.sign(gaps)) / total
-    yield term(rows.own(fields.pietra), (abs(gaps) - mean_sign * errors) / 2)
-    mean_gap = rows.total(gaps) / total
-    yield term(rows.own(fields.scaled_brier), gaps * gaps - 2 * mean_gap * errors)
+    yield term(_summed_distances(gaps, rows.risk_weights) / total, of_pairs=True)
+    yield term(abs(gaps) / 2, -rows.risk_total(np.sign(gaps)) / (2 * total))
+    yield term(gaps * gaps, -2 * rows.risk_total(gaps) / total)
 
 
 def _summed_distances(values: Floats, weights: Floats) -> Floats:

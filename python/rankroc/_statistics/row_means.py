@@ -4,8 +4,7 @@ A row's influence is (w_i / W) * (value_i - mean). That needs no sort, so a batc
 of vectors at a time, even if each has labels, weights and missing rows of its own.
 """
 
-import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import TypeAlias
 
 import numpy as np
@@ -14,15 +13,16 @@ from rankroc._design.cohorts import Cohort
 from rankroc._design.covariance import Influence, pooled_part
 from rankroc._design.moments import Difference, Moments, gap_between, rounded_to_zero
 from rankroc._design.rows import RowsByClass, positive_rows
-from rankroc._inputs.samples import FREQUENCY, RAISE, Operand, Sample
+from rankroc._inputs.samples import FREQUENCY, RAISE, Sample
+from rankroc._kernel import calls
 from rankroc._kernel.execution import Execution
 from rankroc._scalars import NAN, where
+from rankroc._statistics.blocks import blocks_of, weights_in_use
 from rankroc._statistics.delong import fused, sizes_and_df
 from rankroc._types import Array, Floats, Numbers
 
 # From scores, which are negated if lower ones point to the positives, and who is positive.
 RowValues: TypeAlias = Callable[[Floats, Array], Floats]
-BLOCK = 1 << 15  # In scores. So many stay in cache.
 
 
 def mean_influence(
@@ -31,7 +31,7 @@ def mean_influence(
     """Estimate each vector of a batch with one axis. One that cannot be used has NaN."""
     sizes, _ = sizes_and_df(Cohort(sample), execution)
     estimates, values = np.empty(sample.shape), np.empty((*sample.shape, len(rows.places)))
-    for some, block in _blocks(sample):
+    for some, block in blocks_of(sample):
         means, (influences,) = _influences(row_values, block)
         estimates[some], values[some] = means[0], influences[:, rows.places]
     _refuse_missing(estimates, sample, execution)
@@ -44,15 +44,20 @@ def mean_moments(row_values: RowValues, cohort: Cohort, execution: Execution) ->
     """Estimate each of a cohort's markers, and then, if there are two, their difference."""
     sample, design = cohort.sample, cohort.design
     sizes, df = sizes_and_df(cohort, execution)
-    n_units = np.ravel(sizes.n_units if design.is_complex else sum(sizes[:2]))
+    censored = 0.0 if sample.censoring is None else sample.censoring.sizes(sample.shape).n_censored
+    n_units = np.ravel(sizes.n_units if design.is_complex else sum(sizes[:2]) + censored)
     markers = len(sample.scores)
     estimates, variances = np.empty((2, 2 * markers - 1, len(n_units)))
-    for some, block in _blocks(sample):
+    for some, block in blocks_of(sample):
         means, influences = _influences(row_values, block)
+        counts = block.weights if block.weight_type == FREQUENCY else None
+        if block.censoring is not None:
+            for values in influences:
+                calls.add_censoring_term(block.censoring, values, execution)
+            counts = block.censoring.counted if block.censoring.weight_type == FREQUENCY else None
         if markers == 2:
             means.append(np.asarray(gap_between(*means)))
             influences.append(influences[0] - influences[1])
-        counts = block.weights if block.weight_type == FREQUENCY else None
         frequencies = None if counts is None else np.where(counts > 0, counts, 1.0)
         for k, values in enumerate(influences):
             factor, totals = pooled_part(values, slice(None), frequencies, design, n_units[some])
@@ -82,40 +87,16 @@ def _refuse_missing(estimates: Floats, sample: Sample, execution: Execution) -> 
         fused(Cohort(sample), execution.again())
 
 
-def _blocks(sample: Sample) -> Iterator[tuple[slice, Sample]]:
-    """Cut a batch, laid flat, into batches with one axis. What all vectors share stays shared."""
-    shape, step = sample.shape or (1,), max(1, BLOCK // sample.rows)
-    count = math.prod(shape)
-
-    def part(operand: Operand, index: tuple[Array, ...]) -> Array:
-        if isinstance(operand, tuple):
-            return np.array([operand[k % len(operand)] for k in index[-1]])
-        if operand.ndim == 1:
-            return operand
-        return np.broadcast_to(operand, (*shape, sample.rows))[index]
-
-    keys = "labels", "weights", "label_mask", "score_mask"
-    given = {key: operand for key in keys if (operand := getattr(sample, key)) is not None}
-    for start in range(0, count, step):
-        index = np.unravel_index(np.arange(start, min(start + step, count)), shape)
-        block = sample._replace(
-            shape=index[0].shape,
-            scores=tuple(part(scores, index) for scores in sample.scores),
-            **{key: part(operand, index) for key, operand in given.items()},  # type: ignore[arg-type]
-        )
-        yield slice(start, start + step), block
-
-
 def _influences(row_values: RowValues, block: Sample) -> tuple[list[Floats], list[Floats]]:
     """Return each marker's means, and the influences of all rows. One not in use has 0."""
     shape, positive = (*block.shape, block.rows), positive_rows(block)
-    weights = _weights_in_use(block)
+    weights = weights_in_use(block)
     means, influences = [], []
     # Scores that are not in use may be anything, and a vector may have no row in use.
     with np.errstate(all="ignore"):
         shares = 1 / block.rows if weights is None else weights / weights.sum(-1, keepdims=True)
         for scores, higher in zip(block.scores, block.higher, strict=True):
-            signed = np.multiply(np.broadcast_to(scores, shape), 2 * higher - 1, dtype=np.float64)
+            signed = np.multiply(scores, 2 * higher - 1, out=np.empty(shape), dtype=np.float64)
             values = row_values(signed, positive)
             if weights is None:
                 means.append(values.mean(axis=1))
@@ -126,16 +107,3 @@ def _influences(row_values: RowValues, block: Sample) -> tuple[list[Floats], lis
             values *= shares
             influences.append(values)
     return means, influences
-
-
-def _weights_in_use(block: Sample) -> Floats | None:
-    """Return the weights, with 0 for each row that lacks anything. None stands for all 1."""
-    if block.nan_policy == RAISE:
-        return None if block.weights is None else block.weights.astype(np.float64, copy=False)
-    used = block.labels == block.labels
-    for scores in block.scores:
-        used = used & (scores == scores)
-    for mask in (block.label_mask, block.score_mask):
-        used = used if mask is None else used & ~np.asarray(mask)
-    weights = 1.0 if block.weights is None else block.weights.astype(np.float64, copy=False)
-    return np.where(used & (weights > 0), weights, 0.0)

@@ -10,6 +10,7 @@ from rankroc._design.cohorts import Cohort
 from rankroc._design.moments import Sizes
 from rankroc._kernel import calls
 from rankroc._kernel.calls import SplineFit
+from rankroc._kernel.execution import Execution
 from rankroc._scalars import special
 from rankroc._statistics.risk_rows import RiskRows, Term, moments_of_terms
 from rankroc._types import Floats
@@ -18,10 +19,9 @@ TERMS = 5
 PAIRS = list(combinations_with_replacement(range(TERMS), 2))
 
 
-def spline_covariance(fit: SplineFit, cohort: Cohort, sizes: Sizes) -> Floats:
+def spline_covariance(fit: SplineFit, cohort: Cohort, sizes: Sizes, execution: Execution) -> Floats:
     """Return each vector's sandwich covariance, in the shape of the inverse information."""
-    sizes = Sizes(sizes.n_positives, sizes.n_negatives, sizes.n_omitted, ())
-    each = moments_of_terms(partial(_pair_terms, fit), len(PAIRS), cohort, sizes)
+    each = moments_of_terms(partial(_pair_terms, fit), len(PAIRS), cohort, sizes, execution)
     of_sums = np.empty_like(fit.inverse_information)
     for (j, k), moments in zip(PAIRS, each, strict=True):
         of_sums[..., 0, j, k] = of_sums[..., 0, k, j] = moments.variance
@@ -39,4 +39,4 @@ def _pair_terms(fit: SplineFit, rows: RiskRows) -> Iterator[Term]:
     scores *= rows.outcomes[:, None] - special("expit", coefficients[:, None] @ scores)
     for j, k in PAIRS:
         influences = (inverse[:, [j]] + inverse[:, [k]]) @ scores
-        yield coefficients[:, [j]] + coefficients[:, [k]], influences[:, 0]
+        yield Term(coefficients[:, [j]] + coefficients[:, [k]], influences[:, 0])

@@ -64,11 +64,9 @@ def decision_curve(
             getattr(curve, field).reshape(-1, len(x))[:, order]
             for field in (measure, *limits, "treat_all")
         )
-        names = curve.names or (range(len(values)) if len(values) > 1 else [None])
-        for k, name in enumerate(names):
+        for k, title in enumerate(style.curve_titles(key, curve.names, curve.horizon, len(values))):
             look = style.next_style(axes, markers=len(x) == 1)
-            title = ": ".join(str(part) for part in (key, name) if part is not None) or "Model"
-            axes.plot(x, values[k], label=style.plain(title), zorder=3, **look)
+            axes.plot(x, values[k], label=style.plain(title or "Model"), zorder=3, **look)
             if shaded:
                 axes.fill_between(x, low[k], high[k], color=look["color"], alpha=0.15, linewidth=0)
             shown = [high[k] if shaded else values[k], *[everyone[k]] * of_benefit]

@@ -47,17 +47,17 @@ def calibration(
     -------
     The axes.
     """
-    models = [
-        model
-        for key, result in style.named(results, Calibration, "results of rankroc.calibration")
-        for model in _models(key, result)
-    ]
+    named = list(style.named(results, Calibration, "results of rankroc.calibration"))
+    models = [model for key, result in named for model in _models(key, result)]
+    censored = any(result.horizon is not None for _, result in named)
     bins = len(models) == 1 if optional_flag(bins, "bins") is None else bins
     band = len(models) <= 3 if optional_flag(band, "band") is None else band
     axes = style.axes_for(ax)
     is_first = not style.series_on(axes)
     extent = 0.0 if is_first else axes.get_xlim()[1] / 1.02
-    style.unit_square(axes, "Predicted risk", "Observed share of positives")
+    style.unit_square(
+        axes, "Predicted risk", "Observed risk" if censored else "Observed share of positives"
+    )
     for model in models:
         extent = max(extent, _draw_curve(axes, model, bool(bins), bool(band)))
         colour = style.series_on(axes)[-1].get_color()
@@ -90,8 +90,8 @@ def _models(key: Any, result: Calibration) -> Iterator[Model]:
         return own[:, ~np.isnan(own[1])]
 
     largest = np.ravel(np.zeros(count) if curve.largest_risk is None else curve.largest_risk)
-    for k, name in enumerate(columns.get("name", range(1, count + 1) if count > 1 else [None])):
-        title = ": ".join(str(part) for part in (key, name) if part is not None) or None
+    names = columns.get("name")
+    for k, title in enumerate(style.curve_titles(key, names, result.horizon, count, first=1)):
         facts = [
             words.format(columns[field][k])
             for field, words in FACTS.items()

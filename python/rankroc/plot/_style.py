@@ -11,6 +11,7 @@ from matplotlib.legend import Legend
 from matplotlib.lines import Line2D
 from matplotlib.transforms import ScaledTranslation, blended_transform_factory
 
+from rankroc._results import text
 from rankroc.plot import _ink, _room
 
 # Okabe and Ito's colours, which colour-blind readers tell apart, less the two palest.
@@ -109,6 +110,19 @@ def named(given: Any, kinds: Any, what: str) -> Iterator[tuple[Any, Any]]:
         if not isinstance(item, kinds):
             raise TypeError(f"cannot plot a {type(item).__name__}; pass {what}")
         yield getattr(item, "name", None) if name is None else name, item
+
+
+def curve_titles(
+    key: Any, names: Sequence[Any] | None, horizon: Any, count: int, first: int = 0
+) -> list[str | None]:
+    """Name a result's curves by its key, their names or else numbers, and their horizons."""
+    horizons = horizon if type(horizon) is tuple else (horizon,)
+    each, titles = count // len(horizons), []
+    for k in range(count):
+        name = names[k] if names else first + k % each if each > 1 else None
+        title = ": ".join(str(part) for part in (key, name) if part is not None)
+        titles.append(", ".join(filter(None, [title, text.horizon(horizons[k // each])])) or None)
+    return titles
 
 
 def caption(name: Any, facts: str) -> str:

@@ -51,6 +51,7 @@ def binned_curve(
             "confidence_level": confidence.level,
             "names": list(columns.names) if columns else None,
             "largest_risk": largest,
+            "horizon": sample.censoring and sample.censoring.horizon,
             "method": "wilson" if variances is None else "modified-wilson",
         }
     )

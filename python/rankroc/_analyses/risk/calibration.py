@@ -9,6 +9,8 @@ from rankroc._analyses.risk.arguments import read_risks
 from rankroc._analyses.risk.binned_curve import binned_curve
 from rankroc._analyses.risk.calibration_tests import calibration_tests
 from rankroc._analyses.risk.smooth_curve import is_smoothed, smooth_fields
+from rankroc._design.caution import cautious_sizes
+from rankroc._design.censoring import in_subjects
 from rankroc._design.cohorts import Cohort
 from rankroc._design.design import DesignKeys
 from rankroc._design.moments import Moments, Sizes
@@ -28,6 +30,7 @@ from rankroc._results.estimates import Estimate
 from rankroc._results.risks import Calibration
 from rankroc._scalars import INF, NAN, counts, greater, lesser, sqrt, where
 from rankroc._statistics.calibration import CalibrationMoments, design_moments, model_moments
+from rankroc._statistics.censored_risks import counted_in_subjects, expected_of_all
 from rankroc._statistics.risks import BrierScore
 from rankroc._types import Data, NanPolicy, Numbers, WeightType
 from rankroc._warnings import warn_where
@@ -84,7 +87,9 @@ def calibration(
     y_true, pos_label, nan_policy, axis, workers, progress
         As for `auc`, but one class is enough.
     y_prob
-        The predicted probability of the positive class, on data that the model has not seen.
+        The predicted probability of the positive class, on data that the model has not seen. For
+        a `Survival`, that of the event by the horizon; several horizons each need their own, along
+        the batch's first axis.
     test
         "likelihood-ratio" or "wald". The coefficients' intervals are Wald's under both. Under a
         design, the likelihood ratio has the correction of Rao and Scott (Ann Stat 1984; 12: 46-60).
@@ -99,7 +104,8 @@ def calibration(
         Whether to fit the smooth curve, which `ici`, `e50` and `e90` need too. By default it is
         fitted for one vector and for named columns, but not for a batch in an array.
     sample_weight, weight_type, cluster, strata
-        As for `auc_interval`. Sampling weights, clusters and strata give sandwich variances.
+        As for `auc_interval`. Sampling weights, clusters, strata and censoring give sandwich
+        variances.
     folds
         Refused: the fits cannot allow for overlapping training sets.
 
@@ -132,6 +138,9 @@ def calibration(
     smooth = is_smoothed(smooth, sample)
     fit, bins, spline = calls.calibration(sample, n_bins, cuts, smooth, execution)
     m, n = fit.n_positives, fit.n_negatives
+    if sample.censoring is not None:
+        fit = fit._replace(expected=expected_of_all(fit, sample))
+        fit, bins = counted_in_subjects(fit, bins, sample)
     # The kernel leaves these NaN where it has judged no row.
     certain_positives = where(fit.certain_positives > 0, fit.certain_positives, 0.0)
     certain_negatives = where(fit.certain_negatives > 0, fit.certain_negatives, 0.0)
@@ -143,12 +152,12 @@ def calibration(
         moments = design_moments(fit, bins, cohort, execution)
         subject_weight = _heavy_weight(fit, cohort, execution)
         warn_where((moments.shift != moments.shift) & (fit.shift == fit.shift), ONE_UNIT)
-    sizes = Sizes(m, n, fit.n_omitted, (), moments.n_units)
+    sizes = in_subjects(Sizes(m, n, fit.n_omitted, (m, n), moments.n_units), sample)
     design = cohort_fields(cohort, sizes) | size_fields(sizes)
     all_rows = design | {"confidence_level": confidence.level, "alternative": "two-sided"}
     fitted_rows = all_rows.copy()
-    fitted_rows["n_positives"] = counts(m - certain_positives)
-    fitted_rows["n_negatives"] = counts(n - certain_negatives)
+    fitted_rows["n_positives"] = counts(sizes.n_positives - certain_positives)
+    fitted_rows["n_negatives"] = counts(sizes.n_negatives - certain_negatives)
     critical = quantile(confidence.tail, moments.fit_df)
 
     def estimate(
@@ -173,8 +182,8 @@ def calibration(
     ratio = where((fit.expected == 0) & (m > 0), INF, ratio)
     ratio_limits = _ratio_limits(fit, moments, subject_weight, confidence.tail)
     brier_method, brier_limits = _brier_limits(moments.brier, cohort, confidence, execution)
-    total = where(m * n > 0, m + n, NAN)
-    variance = fit.observed / total * ((total - fit.observed) / total)
+    total = where(m + n > 0, m + n, NAN)
+    variance = where(n == 0, 0 * fit.brier, fit.observed / total * ((total - fit.observed) / total))
     result: dict[str, Any] = {
         "intercept": coefficient("Calibration intercept", fit.intercept, moments.intercept),
         "slope": coefficient("Calibration slope", fit.slope, moments.slope),
@@ -188,6 +197,7 @@ def calibration(
             brier_method,
             all_rows,
         ),
+        "null_brier": variance,
         "scaled_brier": 1 - fit.brier / where(variance > 0, variance, NAN),
         "observed_over_expected": ratio,
         "observed_over_expected_interval": estimate(
@@ -201,10 +211,14 @@ def calibration(
         "curve": binned_curve(bins, moments, subject_weight, confidence, sample),
         "n_certain": counts(certain_positives + certain_negatives),
         "n_certain_failed": counts(failed),
-        **smooth_fields(spline, cohort, sizes, subject_weight, confidence.level, critical),
+        **smooth_fields(
+            spline, cohort, sizes, subject_weight, confidence.level, critical, execution
+        ),
         **design,
     }
-    for key, one in calibration_tests(fit, moments, test, failed > 0).items():
+    for key, one in calibration_tests(
+        fit, moments, test, failed > 0, design.get("horizon")
+    ).items():
         result[key] = finish(one, sample)
     return finish(Calibration._of(result), sample)
 
@@ -247,7 +261,7 @@ def _report_obstacles(
 
 def _heavy_weight(fit: CalibrationFields, cohort: Cohort, execution: Execution) -> Numbers:
     """Return the weight of a heavy subject, in the class that has the heavier ones."""
-    sizes = calls.cautious_sizes(cohort.sample, None, execution.again())
+    sizes = cautious_sizes(cohort.sample, None, execution)
     negatives = fit.n_positives + fit.n_negatives - fit.observed
     weight = greater(fit.observed / sizes.positives, negatives / sizes.negatives)
     return where(weight > 0, weight, 1.0)

@@ -9,7 +9,11 @@ from rankroc._types import Flags, Numbers
 
 
 def calibration_tests(
-    fit: CalibrationFields, moments: CalibrationMoments, method: str, refuted: Flags
+    fit: CalibrationFields,
+    moments: CalibrationMoments,
+    method: str,
+    refuted: Flags,
+    horizon: object,
 ) -> dict[str, CalibrationTest]:
     """Return the tests by the names of their fields.
 
@@ -57,6 +61,7 @@ def calibration_tests(
                 "hypothesis": words,
                 "method": name,
                 "design_df": None if effects is None else design_df,
+                "horizon": horizon,
             }
         )
 

@@ -58,7 +58,8 @@ def decision_curve(
     y_prob
         The predicted probability of the positive class, on data that the model has not seen. For
         several models, a dict, a data frame or a batch in memory. A yes-or-no test is given as 0
-        and 1.
+        and 1. For a `Survival`, the probability of the event by the horizon; several horizons each
+        need their own, along the batch's first axis.
     thresholds
         Probabilities from 0 to below 1. None takes 0.01, 0.02, ..., 0.99.
     prevalence
@@ -91,12 +92,22 @@ def decision_curve(
     keys = DesignKeys(cluster, strata, folds)
     data = y_true, y_prob
     cohort = read_cohort(
-        ARGUMENTS, data, sample_weight, weight_type, keys, pos_label, "higher", nan_policy, axis
+        ARGUMENTS,
+        data,
+        sample_weight,
+        weight_type,
+        keys,
+        pos_label,
+        "higher",
+        nan_policy,
+        axis,
+        censored=True,
     )
     sample = with_probabilities(cohort.sample, "Net benefit")
     columns = sample.described().columns
     names = None if columns is None else list(columns.names)
-    if names is not None and sample.labels.ndim == getattr(sample.weights, "ndim", 1) == 1:
+    weights = (sample.censoring or sample).weights
+    if names is not None and sample.labels.ndim == getattr(weights, "ndim", 1) == 1:
         sample = complete_in_all(sample)
     if (points := len(cuts) * np.prod(sample.shape, dtype=int)) > MOST_POINTS:
         raise ValueError(

@@ -10,6 +10,7 @@ from rankroc._inputs.options import optional_flag
 from rankroc._inputs.samples import Sample
 from rankroc._kernel import calls
 from rankroc._kernel.calls import SplineFit
+from rankroc._kernel.execution import Execution
 from rankroc._results.smooth_calibration import SmoothCalibration
 from rankroc._scalars import like
 from rankroc._statistics.spline_covariance import spline_covariance
@@ -32,6 +33,7 @@ def smooth_fields(
     subject_weight: Numbers,
     level: float,
     quantile: Numbers,
+    execution: Execution,
 ) -> dict[str, Any]:
     """Return the fields of a `Calibration` that come from the smooth curve.
 
@@ -45,7 +47,9 @@ def smooth_fields(
     knots, covariances, quantile = fit.knots, fit.inverse_information, like(fit.ici, quantile)
     if not cohort.is_exchangeable:
         least = covariances * np.expand_dims(subject_weight, (-3, -2, -1))
-        covariances = np.concatenate([least, spline_covariance(fit, cohort, sizes)], axis=-3)
+        covariances = np.concatenate(
+            [least, spline_covariance(fit, cohort, sizes, execution)], axis=-3
+        )
     band = calls.spline_band(knots, fit.coefficients, fit.range, covariances, quantile)
     curve = {
         "predicted": band[0],
@@ -57,6 +61,7 @@ def smooth_fields(
         "histogram": fit.histogram,
         "largest_risk": fit.largest,
         "names": list(columns.names) if columns else None,
+        "horizon": sample.censoring and sample.censoring.horizon,
         "_knots": knots,
         "_coefficients": fit.coefficients,
         "_range": fit.range,

@@ -1,13 +1,13 @@
 """Wu and Lee's measures of the spread of predicted risks."""
 
 import math
-from functools import partial
 from typing import Any
 
 from rankroc._analyses.accepts_dask import accepts_dask
-from rankroc._analyses.fields import cohort_fields, estimate_fields, size_fields
+from rankroc._analyses.fields import cohort_fields, estimate_fields, horizon_fields, size_fields
 from rankroc._analyses.risk.arguments import read_risks
 from rankroc._design.caution import cautious
+from rankroc._design.censoring import in_subjects
 from rankroc._design.cohorts import Cohort
 from rankroc._design.design import DesignKeys
 from rankroc._design.moments import Moments, Sizes, cautious_df
@@ -21,7 +21,7 @@ from rankroc._kernel.execution import execution_of
 from rankroc._results.base import finish
 from rankroc._results.estimates import Estimate
 from rankroc._results.risks import SPREAD_NAMES, RiskSpread
-from rankroc._scalars import greater, lesser, sqrt, where
+from rankroc._scalars import NAN, greater, lesser, sqrt, where
 from rankroc._statistics.risk_rows import moments_of_terms
 from rankroc._statistics.risk_spread import spread_terms
 from rankroc._types import Data, NanPolicy, WeightType
@@ -83,12 +83,22 @@ def risk_spread(
     cohort = read_risks(
         "risk_spread", (y_true, y_prob), sample_weight, kind, keys, pos_label, nan_policy, axis
     )
-    fields = calls.risk_spread(cohort.sample, execution)
+    sample = cohort.sample
+    fields = calls.risk_spread(sample, execution)
     m, n = fields.n_positives, fields.n_negatives
-    sizes = Sizes(m, n, fields.n_omitted, (m, n))
-    result = {key: getattr(fields, key) for key in SPREAD_NAMES} | size_fields(sizes)
+    sizes = in_subjects(Sizes(m, n, fields.n_omitted, (m, n)), sample)
+    result = {key: getattr(fields, key) for key in SPREAD_NAMES}
+    if intervals or sample.censoring is not None:
+        each = moments_of_terms(spread_terms, len(SPREAD_NAMES), cohort, sizes, execution)
+    if sample.censoring is not None:  # The kernel has left out the risks of the censored.
+        for key, moments in zip(SPREAD_NAMES, each, strict=True):
+            result[key] = where(result[key] == result[key], moments.estimate, NAN)
+    result |= size_fields(sizes) | horizon_fields(sample)
     if intervals:
-        each = moments_of_terms(partial(spread_terms, fields), len(SPREAD_NAMES), cohort, sizes)
+        each = [
+            one._replace(estimate=result[key], variance=one.variance + 0 * result[key])
+            for key, one in zip(SPREAD_NAMES, each, strict=True)
+        ]
         warn_of_one_member(each[0])
         sizes, df = each[0].sizes, cautious_df(cautious(each[0], cohort, execution))
         if cohort.design.clustered:  # The clusters' totals have a long tail.
@@ -97,7 +107,7 @@ def risk_spread(
             result[f"{key}_interval"] = _estimate(name, moments._replace(df=df), confidence, cohort)
     if not untyped:
         result |= cohort_fields(cohort, sizes)
-    return finish(RiskSpread._of(result), cohort.sample)
+    return finish(RiskSpread._of(result), sample)
 
 
 def _estimate(name: str, moments: Moments, confidence: Confidence, cohort: Cohort) -> Estimate:
