@@ -1,12 +1,15 @@
 """Predicted risks of an event by a horizon: Brier scores, net benefit, calibration and spread."""
 
+import json
 import pickle
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy import sparse
 from scipy.special import expit, logit
 
 import rankroc as r
@@ -286,3 +289,77 @@ def test_the_mayo_clinic_trial_gives_the_answers_of_r(published):
     assert_allclose(
         [result.brier_interval.standard_error, two.standard_error], [0.011587, 0.008440], 1e-3
     )
+
+
+def test_tied_times_with_a_competing_event_give_the_answers_of_r():
+    stored = json.loads((Path(__file__).parent / "answers/survival_risks.json").read_text())
+    outcome = r.Survival(**stored["data"], horizon=stored["horizons"])
+    a, b = stored["risks"]["a"], stored["risks"]["b"]
+    result, gap = r.calibration(outcome, a), r.auc_difference(outcome, b, a, **BRIER)
+    assert_allclose(result.brier, stored["a"]["Brier"], 1e-12)
+    assert_allclose(result.null_brier, stored["null"]["Brier"], 1e-12)
+    assert_allclose(gap.difference, stored["b_less_a"]["delta.Brier"], 1e-12)
+    # Score() approximates the derivative of G, the more roughly the more times tie.
+    assert_allclose(result.brier_interval.standard_error, stored["a"]["se"], 0.03)
+    assert_allclose(gap.standard_error, stored["b_less_a"]["se"], 0.03)
+
+
+def test_dcurves_agrees_where_all_are_treated_and_differs_among_some():
+    dcurves, event = pytest.importorskip("dcurves"), EVENT == 1
+    frame = pd.DataFrame({"time": TIME, "event": event, "risk": P})
+    peer = dcurves.dca(frame, "event", ["risk"], [0.3], time=HORIZON, time_to_outcome_col="time")
+    benefit = peer.set_index("model")["net_benefit"]
+    curve = r.decision_curve(r.Survival(TIME, event, horizon=HORIZON), P, thresholds=0.3)
+    assert curve.treat_all[0] == pytest.approx(benefit["all"], 1e-9)
+    assert 1e-6 < abs(curve.net_benefit[0] - benefit["risk"]) < curve.standard_error[0] / 2
+
+
+@pytest.mark.parametrize("statistic", [r.BrierScore(), r.NetBenefit(0.3)], ids=repr)
+def test_folds_and_batches_of_models_keep_each_horizon_apart(statistic):
+    options = {"statistic": statistic, "folds": ROWS % 2}
+    for analysis in (r.auc_interval, lambda y, p, **more: r.auc_difference(y, p, p**2, **more)):
+        batch = analysis(SEVERAL, RISKS, **options)
+        assert_same_columns(batch, analysis(OUTCOME, Q, **options), [3])
+        batch = analysis(SEVERAL, RISKS[:, 1], statistic=statistic)
+        assert_same_columns(batch, analysis(OUTCOME, Q, statistic=statistic), [1])
+
+
+@pytest.mark.parametrize("name", ["brier", "calibration", "spread"])
+def test_lazy_risks_have_their_own_horizons_too(name):
+    lazy, analysis = pytest.importorskip("dask.array").from_array, ANALYSES[name]
+    for outcome, risks in ((SEVERAL, RISKS), (OUTCOME, RISKS[1]), (OUTCOME.at([6]), RISKS[1])):
+        found = analysis(outcome, lazy(risks, (*[1] * (risks.ndim - 1), N)))
+        assert found.compute(scheduler="sync") == analysis(outcome, risks)
+    with pytest.raises(ValueError, match="a risk belongs to one horizon"):
+        analysis(SEVERAL, lazy(P))
+
+
+@every_design
+@pytest.mark.parametrize("matrix", [np.array, sparse.csr_array, pd.DataFrame])
+def test_features_are_ranked_by_the_auc_at_the_horizon(design, matrix):
+    features = np.array([*X, -X[0]]).clip(0)
+    features[1, [CENSORED.argmax(), CASE.argmax()]] = np.nan
+    ranking = r.rank_features(OUTCOME, matrix(features.T), nan_policy="omit", **design)
+    test = r.auc_test(OUTCOME, features, nan_policy="omit", **design)
+    assert_allclose([ranking.auc, ranking.pvalue], [test.estimate, test.pvalue], 1e-10)
+    assert_array_equal(ranking.n_positives, test.n_positives)
+    assert_allclose(ranking.score, 0.5 + abs(test.estimate - 0.5))
+    assert (ranking.horizon, ranking.n_censored) == (6, test.n_censored[0])
+
+
+def test_a_ranking_resamples_subjects_and_refuses_what_needs_known_classes():
+    features = np.array([-TIME, *X]).T
+    ranking = r.rank_features(OUTCOME, features, top_k=2, n_resamples=100, rng=0)
+    assert ranking.top_probability.sum() == pytest.approx(2)
+    assert ranking.top_probability[0] == 1 > ranking.top_probability[2]
+    assert f"{CENSORED.sum()} censored" in str(ranking)
+    for outcome, options, message in [
+        (OUTCOME, {"adjust": "max-t"}, "nor does censoring"),
+        (OUTCOME, {"reference": 0}, "has no classes"),
+        (OUTCOME, {"pos_label": 2}, "pos_label has no effect"),
+        (OUTCOME.at(None), {}, "with no horizon"),
+        (OUTCOME.at(0.5), {}, "nobody has the event"),
+        (SEVERAL, {}, "this takes one"),
+    ]:
+        with pytest.raises(ValueError, match=message):
+            r.rank_features(outcome, features, **options)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from rankroc import _core
-from rankroc._analyses.fields import cohort_fields, size_fields
+from rankroc._analyses.fields import cohort_fields, horizon_fields, size_fields
 from rankroc._design.cohorts import Cohort
 from rankroc._design.design import DesignKeys, read_design
 from rankroc._inference.bootstrap import (
@@ -20,12 +20,14 @@ from rankroc._inference.multiplicity import ADJUSTMENTS, adjusted
 from rankroc._inference.screening import Plan, screen
 from rankroc._inputs.adapters import adopted, is_lazy
 from rankroc._inputs.annotated import is_annotated, matrix_and_names, obs_column, refuse_other_scale
+from rankroc._inputs.censored_features import cases_of, with_outcome
 from rankroc._inputs.expression import LOGARITHMS
 from rankroc._inputs.features import Features, read_features
 from rankroc._inputs.frames import ColumnNames, common_index
 from rankroc._inputs.keys import count_rows
 from rankroc._inputs.options import ALTERNATIVES, choice, integer, optional_flag
 from rankroc._inputs.samples import scores_as_read
+from rankroc._inputs.survival import Survival
 from rankroc._inputs.weights import for_inference
 from rankroc._kernel.execution import execution_of
 from rankroc._results.features import FeatureRanking
@@ -81,7 +83,8 @@ def rank_features(
     y_true
         The class of each sample. With more than two, each is set against the rest, or only
         `pos_label` if that is given. For an AnnData it may name a column of `obs`, as may
-        `sample_weight`, `cluster` and `strata`.
+        `sample_weight`, `cluster` and `strata`. A `Survival` with one horizon gives the AUCs there,
+        and the p-values of `auc_test`.
     X
         Samples in rows and features in columns: an array, a data frame or a scipy sparse matrix.
         A sparse one stays sparse, and what it does not store is 0. So does a pandas frame of sparse
@@ -144,6 +147,10 @@ def rank_features(
     matrix, names, (y_true, sample_weight, cluster, strata) = _unpacked(
         X, given, layer, bool(optional_flag(use_raw, "use_raw")), scale
     )
+    outcome = y_true if isinstance(y_true, Survival) else None
+    if outcome is not None:
+        beside = {"X": matrix, "sample_weight": sample_weight, "cluster": cluster, "strata": strata}
+        y_true = cases_of(outcome, pos_label, reference, beside)
     y_true = adopted(y_true, "y_true")
     max_t = adjust == "max-t"
     top_k, resampling = _resampling(count_rows(y_true, "y_true"), top_k, max_t, n_resamples, rng)
@@ -151,7 +158,10 @@ def rank_features(
     features = read_features(
         y_true, matrix, sample_weight, pos_label, reference, nan_policy, keys._asdict(), names
     )
-    features = features._replace(sample=for_inference(features.sample, weight_type))
+    if outcome is None:
+        features = features._replace(sample=for_inference(features.sample, weight_type))
+    else:
+        features = with_outcome(features, outcome, weight_type)
     cohort = Cohort(features.sample, read_design(keys, features.sample))
     asked = any(option is not None for option in (reference, scale, names))
     expression = asked and _holds_amounts(features, scale)
@@ -198,6 +208,7 @@ def rank_features(
             "adjust": adjust,
             "method": method,
             **cohort_fields(cohort, sizes),
+            **horizon_fields(features.sample._replace(shape=())),
             "top_k": top_k,
             "n_resamples": resampling and resampling.n_resamples,
             "reference": reference,
@@ -280,7 +291,8 @@ def _check_resampling(plan: Plan, features: Features, cohort: Cohort) -> None:
     if features.sample.weights is not None or cohort.design.units is not None:
         raise ValueError(
             "adjust='max-t' permutes the labels of single rows, which sample_weight, cluster and "
-            "strata do not allow; pass adjust='holm', or a row for each independent subject"
+            "strata do not allow, nor does censoring; pass adjust='holm', or a row for each "
+            "independent subject"
         )
     if plan.resampling.n_resamples * len(features.tested) > MOST_PERMUTATIONS:
         raise ValueError(

@@ -73,7 +73,8 @@ def lazily(function: Callable[..., Any], arguments: Mapping[str, Any]) -> Any:
     design = _read_keys(options, samples, arguments)
     bare_auc = "method" not in options and isinstance(options.get("statistic"), AUC)
     if outcomes:
-        add_axis_of_horizons(samples, outcomes)
+        of_risks = getattr(options.get("statistic"), "needs_probabilities", "y_prob" in arguments)
+        add_axis_of_horizons(samples, outcomes, of_risks)
         function, bare_auc = WithOutcomes(function, outcomes), False
         design["horizon"] = next(iter(outcomes.values())).horizon
     if "smooth" in options and options["smooth"] is None:  # As for a batch, even for one vector.

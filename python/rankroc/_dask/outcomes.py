@@ -7,6 +7,7 @@ import dask.array as da
 import numpy as np
 
 from rankroc._inputs.frames import common_index
+from rankroc._inputs.probabilities import horizons_error
 from rankroc._inputs.read_sample import check_horizons
 from rankroc._inputs.survival import Survival
 
@@ -40,11 +41,28 @@ def take_outcomes(
     return outcomes, {**arguments, **stand_ins}
 
 
-def add_axis_of_horizons(samples: list[dict[str, da.Array]], outcomes: dict[str, Survival]) -> None:
-    """Give the labels that stand in for several horizons a first axis, in one chunk."""
+def add_axis_of_horizons(
+    samples: list[dict[str, da.Array]], outcomes: dict[str, Survival], of_risks: bool
+) -> None:
+    """Give several horizons a first axis in one chunk: the risks' own, or the labels'."""
     for sample in samples:
         name, labels = next(iter(sample.items()))
         if name in outcomes and type(horizons := outcomes[name].horizon) is tuple:
             ndim = max(array.ndim for array in sample.values())
-            shape = len(horizons), *(1,) * (ndim - 1), len(labels)
-            sample[name] = da.zeros(shape, dtype=bool, chunks=-1)
+            if of_risks:
+                sample.update(_with_own_horizons(sample, len(horizons), ndim))
+            else:
+                shape = len(horizons), *(1,) * (ndim - 1), len(labels)
+                sample[name] = da.zeros(shape, dtype=bool, chunks=-1)
+
+
+def _with_own_horizons(sample: dict[str, da.Array], count: int, ndim: int) -> dict[str, da.Array]:
+    arrays = {}
+    for name, array in list(sample.items())[1:]:
+        if array.ndim == ndim > 1 and len(array) == count:
+            arrays[name] = array.rechunk({0: -1})
+        elif not name.startswith("sample_weight"):
+            if count > 1:
+                raise horizons_error(name, array.shape[:-1], count)
+            arrays[name] = array[(None,) * (1 + ndim - array.ndim)]
+    return arrays

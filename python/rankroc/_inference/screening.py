@@ -13,10 +13,11 @@ from rankroc._design.design import Design
 from rankroc._design.moments import Moments, Sizes
 from rankroc._inference.bootstrap import BootstrapOptions, draws_for, streams_from
 from rankroc._inference.tests import Outcome, mann_whitney, test_auc
+from rankroc._inputs.censoring import Censoring
 from rankroc._inputs.expression import refuse_counts_as_logarithms
 from rankroc._inputs.features import UNLABELLED, Features, as_scipy, pair_of, with_matrix
 from rankroc._inputs.options import ALTERNATIVES
-from rankroc._inputs.samples import UNTYPED, Sample
+from rankroc._inputs.samples import UNTYPED, Sample, reweighted
 from rankroc._kernel import calls
 from rankroc._kernel import features as kernel
 from rankroc._kernel.column_blocks import column_blocks, view_order
@@ -202,13 +203,13 @@ def _one_class(
 def _dense_blocks(sample: Sample, features: Features) -> Iterator[Sample]:
     """Yield all features at once, or those of a sparse matrix a few at a time."""
     if features.sparse is None:
-        yield sample
+        yield reweighted(sample)
         return
     lines = as_scipy(features).T.tocsr()
     step = max(1, VALUES_AT_ONCE // sample.rows)
     for first in range(0, lines.shape[0], step):
         dense = lines[first : first + step].toarray()
-        yield sample._replace(shape=dense.shape[:1], scores=(dense,))
+        yield reweighted(sample._replace(shape=dense.shape[:1], scores=(dense,)))
 
 
 def _score(sample: Sample, statistic: Statistic, side: _core.Side, execution: Execution) -> Floats:
@@ -235,10 +236,16 @@ def _top_shares(
     statistic, side = plan.statistic, plan.side
     sample, (count,) = cohort.sample, cohort.sample.shape
     rows = sample._replace(shape=(), scores=(sample.labels,), score_mask=None)
+    if (censoring := sample.censoring) is not None:  # Draw all subjects, and estimate G anew.
+        rows = rows._replace(
+            weights=censoring.weights, weight_type=censoring.weight_type, censoring=None
+        )
     _, draws = draws_for([cohort._replace(sample=rows)], plan.resampling)
     shares = np.zeros(count)
     for weights in calls.each_replicate(rows, draws, execution):
-        blocks = _dense_blocks(sample._replace(weights=weights, weight_type=UNTYPED), features)
+        anew = censoring and Censoring(censoring.outcome, weights, UNTYPED)
+        drawn = sample._replace(weights=weights, weight_type=UNTYPED, censoring=anew)
+        blocks = _dense_blocks(drawn, features)
         score = np.concatenate([_score(block, statistic, side, execution) for block in blocks])
         takes_part = has_score & ~np.isnan(score)
         score = np.where(takes_part, score.round(13), -np.inf)

@@ -53,12 +53,7 @@ def _at_own_horizons(sample: Sample, markers: list[Values | list[Values]]) -> Sa
             continue
         if len(horizons) == 1:
             return with_markers(sample, markers)
-        held = f"a batch of shape {own}" if own else "one vector"
-        raise ValueError(
-            f"{name} is {held}, but a risk belongs to one horizon and {sample.names[0]} has "
-            f"{len(horizons)}; pass a column for each horizon, or an array of shape "
-            f"({len(horizons)}, subjects) or ({len(horizons)}, models, subjects)"
-        )
+        raise horizons_error(name, own, len(horizons))
     columns = sample.described().columns
     names = [] if columns is None else list(columns.names)
     if names != list(horizons) and set(names) == set(horizons):
@@ -75,6 +70,15 @@ def _at_own_horizons(sample: Sample, markers: list[Values | list[Values]]) -> Sa
     assert censoring is not None
     censoring = censoring._replace(table=censoring.table[:, :, 0])
     return sample._replace(labels=labels[:, 0], weights=weights[:, 0], censoring=censoring)
+
+
+def horizons_error(name: str, shape: tuple[int, ...], count: int) -> ValueError:
+    """Explain that a batch of risks of some shape does not match so many horizons."""
+    held = f"a batch of shape {shape}" if shape else "one vector"
+    return ValueError(
+        f"{name} is {held}, but a risk belongs to one horizon and there are {count}; pass a column "
+        f"for each horizon, or an array of shape ({count}, subjects) or ({count}, models, subjects)"
+    )
 
 
 def checked_probabilities(values: Values, name: str, higher: bool, purpose: str) -> Values:

@@ -90,6 +90,14 @@ def require_one_horizon(sample: Sample) -> None:
         )
 
 
+def has_own_horizons(sample: Sample) -> bool:
+    """Whether each of several horizons has scores of its own, as risks do, and shares none."""
+    if sample.censoring is None or not sample.censoring.has_several_horizons:
+        return False
+    scores = sample.scores[0]
+    return (2 if isinstance(scores, tuple) else scores.ndim) > len(sample.shape)
+
+
 def reweighted(sample: Sample) -> Sample:
     """Estimate the inverse weights of any censoring, from the rows that have all their scores."""
     if sample.censoring is None:

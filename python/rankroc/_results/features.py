@@ -66,6 +66,8 @@ class FeatureRanking(VectorResult):
         The statistic in words, and the options used.
     method, weight_type, n_clusters, n_strata
         The test, and the design.
+    horizon, n_censored
+        For a `Survival`, its horizon, and how many of all the samples were censored by then.
     """
 
     auc: Value
@@ -99,6 +101,8 @@ class FeatureRanking(VectorResult):
     share_expressed: Value = None
     share_expressed_reference: Value = None
     log2_fold_change: Value = None
+    horizon: Any = None
+    n_censored: int | None = None
 
     shown: ClassVar = ("auc", "direction", "score", "pvalue", "adjusted_pvalue", "top_probability")
     per_vector: ClassVar = (
@@ -161,6 +165,7 @@ class FeatureRanking(VectorResult):
         setting = text.brackets(
             f"{self.alternative} {text.method(self.method)}",
             f"adjustment: {self.adjust}",
+            text.horizon(self.horizon),
             text.design(self.weight_type, self.n_clusters, self.n_strata),
         )
         title = f"The best of {self.order.shape[-1]:,} features by {self.name} {setting}"
@@ -178,7 +183,8 @@ class FeatureRanking(VectorResult):
         against = "against the rest" if self.reference is None else f"against {self.reference}"
         if self.classes is None:
             name = "Samples" if self.pos_label is None else f"Class {self.pos_label} {against}"
-            return f"{name}: {bound}{text.sizes(int(positives.max()), int(negatives.max()), 0)}"
+            counts = int(positives.max()), int(negatives.max()), 0, self.n_censored
+            return f"{name}: {bound}{text.sizes(*counts)}"
         sizes = [
             f"{label} ({bound}{size:,})"
             for label, size in zip(

@@ -9,7 +9,14 @@ from rankroc._design.degrees_of_freedom import NORMAL, units_less_strata
 from rankroc._design.design import Design
 from rankroc._design.moments import Difference, Moments, Sizes, gap_between, rounded_to_zero
 from rankroc._design.rows import RowsByClass, rows_by_class
-from rankroc._inputs.samples import PROPAGATE, UNTYPED, Sample, as_batch, vector_of
+from rankroc._inputs.samples import (
+    PROPAGATE,
+    UNTYPED,
+    Sample,
+    as_batch,
+    has_own_horizons,
+    vector_of,
+)
 from rankroc._kernel import calls
 from rankroc._kernel.execution import Execution
 from rankroc._kernel.fields import (
@@ -85,7 +92,7 @@ def fused_difference(cohort: Cohort, execution: Execution) -> Difference:
 def _at_horizons(cohort: Cohort, execution: Execution) -> list[Moments]:
     """Estimate each marker of a censored outcome and then, if there are two, their difference."""
     sample, design = cohort.sample, cohort.design
-    if design.is_complex:
+    if design.is_complex or has_own_horizons(sample):
         return _by_units(cohort, execution)
     assert sample.censoring is not None
     table = calls.horizon_aucs(sample, execution)
