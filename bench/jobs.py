@@ -33,6 +33,7 @@ import smooth_calibration_jobs
 import stream_jobs
 import study_jobs
 import survival_jobs
+import survival_risk_jobs
 import table_jobs
 from job import Contender, Job
 
@@ -137,6 +138,7 @@ def all_jobs() -> list[Job]:
         study_jobs,
         survival_jobs,
         stream_jobs,
+        survival_risk_jobs,
         table_jobs,
         pipeline_jobs,
         command_jobs,
