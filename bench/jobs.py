@@ -14,6 +14,7 @@ from sklearn import metrics
 
 import bootstrap_jobs
 import command_jobs
+import concordance_jobs
 import corner_jobs
 import data
 import decision_jobs
@@ -133,6 +134,7 @@ def all_jobs() -> list[Job]:
         risk_jobs,
         decision_jobs,
         smooth_calibration_jobs,
+        concordance_jobs,
         fit_jobs,
         generator_jobs,
         study_jobs,

@@ -82,6 +82,8 @@ ONE_PASS = {
     "auc, 4 columns": lambda d: r.auc(d.y, d.table, axis=0, **d.options),
     "partial_auc": lambda d: r.partial_auc(d.y, d.a, fpr=(0, 0.2), **d.options),
     "average_precision": lambda d: r.average_precision(d.y, d.a, **d.options),
+    "concordance": lambda d: r.concordance(d.y, d.a, groups=d.classes, **d.options),
+    "pair_counts": lambda d: r.pair_counts(d.y, d.a, **d.options),
     "auc_interval": lambda d: r.auc_interval(d.y, d.a, **d.options),
     "auc_interval, bamber": lambda d: r.auc_interval(d.y, d.a, method="bamber", **d.options),
     "auc_interval, clusters": lambda d: r.auc_interval(d.y, d.a, cluster=d.groups, **d.options),

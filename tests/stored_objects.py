@@ -131,6 +131,8 @@ def make_objects():
         ),
         "estimate folds": r.auc_interval(Y, A, folds=ROWS % 2),
         "many strata": r.compare_all(COLUMNS, y_true=Y, strata=ROWS % 2),
+        "concordance": r.Concordance("uno"),
+        "pair_counts": r.pair_counts(ROWS % 3, ROWS % 7),
         "survival": r.Survival(1 + ROWS % 7, Y, horizon=4),
         "wu lee": r.studies.wu_lee(1, 3, 0),
         "selector": AUCSelector(2, statistic=r.SensitivityAt(0.9)).fit(TABLE, Y),

@@ -404,7 +404,8 @@ def test_the_routes_agree_or_the_gap_is_listed(check, design):
 def test_the_tables_are_complete():
     public = [getattr(r, name) for name in r.__all__]
     statistics = {x for x in public if isinstance(x, type) and issubclass(x, r.Statistic)}
-    assert statistics == {r.Statistic, *map(type, STATISTICS.values())}
+    # A concordance takes no curves, so test_concordance.py puts it through the designs.
+    assert statistics == {r.Statistic, r.Concordance, *map(type, STATISTICS.values())}
     source = inspect.getsource(inspect.getmodule(interval))
     for function in filter(inspect.isfunction, public):
         if "cluster" in inspect.signature(function).parameters:

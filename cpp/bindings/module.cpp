@@ -1,4 +1,5 @@
 #include "bindings/bindings.hpp"
+#include "bindings/concordance.hpp"
 #include "bindings/formulas.hpp"
 #include "bindings/horizons.hpp"
 #include "bindings/smooth_calibration.hpp"
@@ -34,4 +35,5 @@ PYBIND11_MODULE(_core, module, pybind11::mod_gil_not_used()) {
   bind_features(module);
   bind_timeline(module);
   bind_horizons(module);
+  bind_concordance(module);
 }

@@ -29,6 +29,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t siz
     }
   }
   tests::check_scores(labels, scores, -1);
+  if (scores.size() <= 300) tests::check_concordance(scores, -1);
   if (tests::failed) std::abort();
   return 0;
 }

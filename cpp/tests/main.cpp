@@ -38,6 +38,8 @@ int main(int count, char** arguments) {
       for (std::size_t most : {6, 300, 200'000}) check_censoring(1 + generator() % most, kind);
       for (std::size_t most : {20, 40'000}) check_streams(1 + generator() % most, kind);
       for (std::size_t most : {8, 300, 40'000}) check_horizon_aucs(2 + generator() % most, kind);
+      for (std::size_t most : {6, 40, 300, 900}) check_concordance(1 + generator() % most, kind);
+      check_long_concordance(4 + generator() % (400'000 >> kind / 2), kind);
       check_segments(1 + generator() % 30'000);
       check_text_codes(generator() % 5000);
       check_corrected_variances(4 + generator() % 24, kind);

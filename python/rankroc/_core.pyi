@@ -367,6 +367,29 @@ def horizon_aucs(
 def add_censoring_term(
     team: _Team, timeline: Timeline, reach: int, counted: Floats | None, influences: Floats, /
 ) -> None: ...
+def timeline_by_group(team: _Team, timeline: Timeline, groups: Codes, /) -> Timeline: ...
+def concordance(
+    sample: _Sample, team: _Team, timeline: Timeline, uno: bool, /
+) -> tuple[_Fields, int]: ...
+def pair_sums(
+    sample: _Sample, team: _Team, timeline: Timeline, uno: bool, /
+) -> tuple[tuple[_Fields, Array], int]: ...
+def concordance_moments(
+    sample: _Sample,
+    team: _Team,
+    timeline: Timeline,
+    uno: bool,
+    of_row: Codes | None,
+    count: int,
+    strata: Codes | None,
+    /,
+) -> tuple[_Fields, int]: ...
+def concordance_influences(
+    sample: _Sample, team: _Team, timeline: Timeline, uno: bool, rows: Codes, /
+) -> tuple[tuple[_Fields, Floats], int]: ...
+def cautious_roles(
+    sample: _Sample, team: _Team, timeline: Timeline, uno: bool, of_row: Codes | None, count: int, /
+) -> tuple[_Fields, int]: ...
 
 # The formulas of cpp/kernel/inference. A struct is passed, and returned, as its fields in order.
 def student_tails(t: Numbers, df: Numbers, /) -> Numbers: ...

@@ -10,6 +10,7 @@ from rankroc._analyses.compare.two_markers import auc_difference, compare, delon
 from rankroc._analyses.curves.roc import Roc, roc
 from rankroc._analyses.feature_ranking import rank_features
 from rankroc._analyses.marker.by_group import auc_by_group
+from rankroc._analyses.marker.concordance import concordance, pair_counts
 from rankroc._analyses.marker.interval import auc_interval
 from rankroc._analyses.marker.multiclass import multiclass_auc
 from rankroc._analyses.marker.multilabel import multilabel_auc
@@ -30,6 +31,7 @@ from rankroc._results.estimates import Estimate, HypothesisTest
 from rankroc._results.features import FeatureRanking
 from rankroc._results.groups import GroupAucs, Heterogeneity
 from rankroc._results.many import MultipleComparison
+from rankroc._results.pairs import PairCounts
 from rankroc._results.plans import SampleSize, WidthPlan
 from rankroc._results.points import Band, BestThreshold, Components, OperatingPoints
 from rankroc._results.readers import Multireader
@@ -37,6 +39,7 @@ from rankroc._results.risks import Calibration, CalibrationCurve, CalibrationTes
 from rankroc._results.smooth import GoodnessOfFit, SmoothRoc
 from rankroc._results.smooth_calibration import SmoothCalibration
 from rankroc._results.table import Table
+from rankroc._statistics.concordance import Concordance
 from rankroc._statistics.definitions import (
     AUC,
     AtThreshold,
@@ -63,6 +66,7 @@ __all__ = [
     "CalibrationTest",
     "Comparison",
     "Components",
+    "Concordance",
     "Contrast",
     "Crossings",
     "DecisionCurve",
@@ -78,6 +82,7 @@ __all__ = [
     "Multireader",
     "NetBenefit",
     "OperatingPoints",
+    "PairCounts",
     "PartialAUC",
     "RiskSpread",
     "Roc",
@@ -100,6 +105,7 @@ __all__ = [
     "calibration",
     "compare",
     "compare_all",
+    "concordance",
     "crossings",
     "decision_curve",
     "delong_test",
@@ -108,6 +114,7 @@ __all__ = [
     "multiclass_auc",
     "multilabel_auc",
     "multireader",
+    "pair_counts",
     "partial_auc",
     "power",
     "rank_features",

@@ -3,6 +3,8 @@
 #include <stdexcept>
 #include <string>
 
+#include "kernel/simd/sweep_types.hpp"
+
 #ifdef RANKROC_X86
 #include <cpuid.h>
 #endif
@@ -28,6 +30,14 @@ std::vector<const Routines*> supported_routines() {
     supported.push_back(&avx512::kRoutines);
 #endif
   return supported;
+}
+
+const SweepRoutines& sweep_routines() {
+#ifdef RANKROC_X86
+  if (&routines() == &avx512::kRoutines) return avx512::kSweeps;
+  if (&routines() == &avx2::kRoutines) return avx2::kSweeps;
+#endif
+  return baseline::kSweeps;
 }
 
 void cap_instruction_set(std::string_view cap) {

@@ -8,6 +8,7 @@
 #include "kernel/simd/risks.hpp"
 #include "kernel/simd/special_leaves.hpp"
 #include "kernel/simd/sums.hpp"
+#include "kernel/simd/sweep.hpp"
 #include "kernel/simd/variates.hpp"
 
 #define RANKROC_QUOTE(name) #name
@@ -57,5 +58,7 @@ constinit const Routines kRoutines{
     .lanes_reaching = lanes_reaching,
     .antilogs = antilogs,
 };
+
+constinit const SweepRoutines kSweeps{.of_counts = run_sweep<Row>, .of_weights = run_sweep<double>};
 
 }  // namespace rankroc::RANKROC_ISA

@@ -25,18 +25,24 @@ Censoring::Censoring(const Worker& worker, const Timeline& timeline, const doubl
       censored[time] = lost += weight * (status[place] == kCensored);
       const bool first = place == starts[time];
       lost *= !first;
+      if (timeline.has_groups() && first && time && timeline.closes_group(time - 1)) later = 0;
       time -= first;
     });
   } else {
-    worker.in_order(times, [=](std::size_t time) {
+    std::size_t stop = n;
+    worker.in_order(times, [&](std::size_t back) {
+      const std::size_t time = times - 1 - back;
+      if (timeline.closes_group(time)) stop = starts[time + 1];
       censored[time] = starts[time + 1] - first_censored[time];
-      from[time] = double(n - starts[time]);
+      from[time] = double(stop - starts[time]);
     });
   }
   double product = before[0] = 1;
   worker.in_order(times, [&](std::size_t time) {
     const double later = from[time + 1], at_risk = later + censored[time];
-    before[time + 1] = product *= at_risk > 0 ? later / at_risk : 1;
+    product *= at_risk > 0 ? later / at_risk : 1;
+    if (timeline.closes_group(time)) product = 1;
+    before[time + 1] = product;
   });
 }
 
@@ -88,6 +94,7 @@ void Censoring::add_term(const Worker& worker, std::size_t reach, const double* 
   double beyond = terms[2 * reach], drift = 0;
   worker.in_order(reach, [&](std::size_t back) {
     const std::size_t time = reach - 1 - back;
+    if (timeline_.closes_group(time)) beyond = 0;
     terms[2 * time + 1] = from[time + 1] > 0 ? beyond / from[time + 1] : 0;
     beyond += terms[2 * time];
   });
@@ -96,6 +103,7 @@ void Censoring::add_term(const Worker& worker, std::size_t reach, const double* 
     terms[2 * time] = -drift;
     drift += at_risk > 0 ? jump * (censored[time] / at_risk) : 0;
     terms[2 * time + 1] = jump - drift;
+    if (timeline_.closes_group(time)) drift = 0;
   });
   terms[2 * reach] = terms[2 * reach + 1] = -drift;
   worker.each_range(timeline_.size(), kPassRows,

@@ -2,7 +2,8 @@
 // first in a tie. Also the inverse weights that it gives, and what its estimation adds to
 // influences.
 //
-// All arrays are indexed by row. A horizon is given by its reach; see reach_of().
+// All arrays are indexed by row. A horizon is given by its reach; see reach_of(). If the timeline
+// has groups, each has a G of its own.
 #pragma once
 
 #include <span>

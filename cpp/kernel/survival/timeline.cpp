@@ -87,6 +87,24 @@ Timeline make_timeline(const Worker& worker, std::size_t n, const Column& times,
   return line;
 }
 
+Timeline by_group(const Worker& worker, const Timeline& timeline, const Row* group_of_row) {
+  const Buffer<std::uint64_t> keys(timeline.size());
+  worker.in_order(keys.size(), [&](std::size_t row) {
+    keys[row] = std::uint64_t{group_of_row[row]} * timeline.times + timeline.time_of_row[row];
+  });
+  Timeline line = make_timeline(
+      worker, keys.size(), {reinterpret_cast<const char*>(keys.data()), 8, Dtype::kUInt64},
+      {reinterpret_cast<const char*>(timeline.status_of_row.data()), 1, Dtype::kUInt8});
+  const auto group_at = [&](std::size_t time) {
+    return group_of_row[line.order[line.starts[time]]];
+  };
+  line.last_in_group = Buffer<bool>(line.times);
+  worker.in_order(line.times, [&](std::size_t time) {
+    line.last_in_group[time] = time + 1 == line.times || group_at(time) != group_at(time + 1);
+  });
+  return line;
+}
+
 std::size_t reach_of(const Timeline& timeline, const Column& times, const Column& horizon) {
   const Buffer<Key> key(1);
   const auto key_at = [&](const Column& column, std::size_t row) {

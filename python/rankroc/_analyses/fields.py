@@ -32,9 +32,9 @@ def size_fields(sizes: Sizes) -> dict[str, object]:
 
 
 def horizon_fields(sample: Sample) -> dict[str, object]:
-    """Return `horizon` and `n_censored`, if the outcome is censored."""
+    """Return `horizon` and `n_censored`, if the outcome is censored and they apply."""
     if sample.censoring is None:
-        return {}
+        return {} if sample.ordering is None else {"horizon": sample.ordering.horizon}
     n_censored = counts(sample.censoring.sizes(sample.shape).n_censored)
     return {"horizon": sample.censoring.horizon, "n_censored": n_censored}
 
@@ -63,7 +63,7 @@ def design_fields(blocks: Sequence[Sequence[Cohort]]) -> dict[str, object]:
 
 def cohort_fields(cohort: Cohort, sizes: Sizes) -> dict[str, object]:
     """As `design_fields` for one cohort, with any `horizon_fields`."""
-    if cohort.sample.censoring is not None:
+    if cohort.sample.censoring is not None or cohort.sample.ordering is not None:
         return _cohort_fields(cohort, sizes) | horizon_fields(cohort.sample)
     if cohort.design is INDEPENDENT:
         return {"weight_type": weight_word(cohort.sample)}

@@ -13,6 +13,7 @@ from rankroc._analyses.curves.roc import roc
 from rankroc._analyses.fields import design_fields
 from rankroc._dask.long_inference import infer_from_sums, is_long, needs_only_sums
 from rankroc._dask.long_vector import auc_of_chunks, curve_of_chunks, inference_on_chunks
+from rankroc._dask.ordered_outcomes import is_concordance, with_outcome_kept
 from rankroc._dask.outcomes import WithOutcomes, add_axis_of_horizons, take_outcomes
 from rankroc._dask.packing import pack, packed_type, unpacked
 from rankroc._design.cohorts import Cohort, linked
@@ -58,6 +59,8 @@ class _OnScales:
 
 def lazily(function: Callable[..., Any], arguments: Mapping[str, Any]) -> Any:
     """Return a Dask array, or a result object whose fields are Dask arrays."""
+    if is_concordance(arguments):
+        function, arguments = with_outcome_kept(function, arguments)
     second = SECOND if arguments.get("y_true_b") is not None else ()
     scales: Scales = {}
     given = [

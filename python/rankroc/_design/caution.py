@@ -7,7 +7,7 @@ from rankroc._design.degrees_of_freedom import kish_less_one, lost_to_weights
 from rankroc._design.design import Design
 from rankroc._design.moments import Difference, Moments, Sizes
 from rankroc._inputs.samples import SAMPLING, Sample
-from rankroc._kernel import calls
+from rankroc._kernel import calls, pairs
 from rankroc._kernel.execution import Execution
 from rankroc._kernel.fields import CautiousFields
 from rankroc._scalars import lesser
@@ -25,6 +25,8 @@ def cautious_sizes(
     sample: Sample, clusters: calls.Units | None, execution: Execution
 ) -> CautiousFields:
     """Size each class by its heavy rows, or by its clusters if those are given."""
+    if sample.ordering is not None:
+        return pairs.cautious_sizes(sample, clusters, execution.again())
     if sample.censoring is None or clusters is not None:
         return calls.cautious_sizes(sample, clusters, execution.again())
     m, n, _, kish_m, kish_n, heavy_m, heavy_n = sample.censoring.sizes(sample.shape)

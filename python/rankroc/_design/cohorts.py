@@ -24,7 +24,8 @@ from rankroc._design.pairing import (
 )
 from rankroc._inputs.arrays import either, take
 from rankroc._inputs.keys import joint_codes
-from rankroc._inputs.read_sample import make_sample
+from rankroc._inputs.ordering import OrderedOutcome
+from rankroc._inputs.read_sample import make_sample, ordered_sample
 from rankroc._inputs.samples import (
     FREQUENCY,
     OMIT,
@@ -104,9 +105,14 @@ def read_cohort(
     if keys is not NO_KEYS and keys.are_given():
         suffix = "_b" * names[0].endswith("_b")
         beside = {name + suffix: given for name, given in zip(keys._fields, keys, strict=True)}
-    sample = make_sample(
-        names, data, weights, pos_label, direction, nan_policy, axis, beside, censored
-    )
+    if type(data[0]) is OrderedOutcome:
+        sample = ordered_sample(
+            names, data, weights, pos_label, direction, nan_policy, axis, beside
+        )
+    else:
+        sample = make_sample(
+            names, data, weights, pos_label, direction, nan_policy, axis, beside, censored
+        )
     if weights is not None or weight_type is not None:
         sample = for_inference(sample, weight_type)
     design = INDEPENDENT if beside is None else read_design(keys, sample, suffix)
@@ -158,16 +164,12 @@ def study_of(
 
 def require_same_horizon(samples: Sequence[Sample]) -> None:
     """Refuse to compare markers of different outcomes, whose subjects may yet be the same."""
-    first = samples[0].censoring
-    for sample in samples[1:]:
-        other = sample.censoring
-        if first is other:
-            continue
-        if first is None or other is None:
+    first, *others = samples
+    for other in others:
+        if (first.censoring is None) != (other.censoring is None):
             raise ValueError("only some of the markers have a Survival; give one to all or to none")
-        if first.has_several_horizons != other.has_several_horizons or (
-            first.horizon != other.horizon
-        ):
+        several = type(first.horizon) is tuple, type(other.horizon) is tuple
+        if several[0] != several[1] or first.horizon != other.horizon:
             raise ValueError(
                 f"the markers have different horizons, {first.horizon} and {other.horizon}; "
                 "give all the same"

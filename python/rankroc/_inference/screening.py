@@ -186,6 +186,7 @@ def _one_class(
             ALTERNATIVES[side],
             "mann-whitney" if Cohort(block, design).is_exchangeable else None,
             quiet,
+            WHOLE_AUC,
         )
         blocks.append(
             broadcast(

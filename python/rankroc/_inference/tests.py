@@ -22,7 +22,7 @@ from rankroc._inputs.options import USUAL_CONFIDENCE, Confidence, choice
 from rankroc._kernel import calls
 from rankroc._kernel.execution import Execution
 from rankroc._scalars import INF, NAN, negated, sqrt, where
-from rankroc._statistics.definitions import WHOLE_AUC
+from rankroc._statistics.definitions import Statistic
 from rankroc._statistics.delong import delong_moments
 from rankroc._statistics.estimation import moments_of
 from rankroc._types import Numbers
@@ -127,13 +127,18 @@ TEST_METHODS = ("shrunken-wilson", "mann-whitney", *SCALES, FOLD_METHOD)
 
 
 def test_auc(
-    cohort: Cohort, null: float, alternative: str, method: Any, execution: Execution
+    cohort: Cohort,
+    null: float,
+    alternative: str,
+    method: Any,
+    execution: Execution,
+    statistic: Statistic,
 ) -> tuple[str, Moments, Outcome]:
     """Test each vector's AUC against a value. Also return the method's name, and the moments."""
     if method is not None:
         choice(method, "method", TEST_METHODS)
     if method == "mann-whitney":
-        if null != 0.5 or not cohort.is_exchangeable:
+        if null != 0.5 or cohort.sample.ordering is not None or not cohort.is_exchangeable:
             raise ValueError(
                 "method='mann-whitney' tests an AUC of 0.5 on exchangeable subjects, with no "
                 "censoring, clusters, strata, folds or sampling weights; pass no method"
@@ -144,11 +149,11 @@ def test_auc(
             delong_moments(fields),
             mann_whitney(fields.auc, fields.null_variance, alternative),
         )
-    name, chosen = interval_method(method, WHOLE_AUC, cohort)
+    name, chosen = interval_method(method, statistic, cohort)
     if method is None or chosen.is_default:
-        moments, _ = default_moments(Request(WHOLE_AUC, cohort, USUAL_CONFIDENCE, None, execution))
+        moments, _ = default_moments(Request(statistic, cohort, USUAL_CONFIDENCE, None, execution))
     else:
-        moments = moments_of(WHOLE_AUC, cohort, execution)
+        moments = moments_of(statistic, cohort, execution)
         warn_of_one_member(moments)
     outcome = test(moments, null, SCALES.get(name, SHRUNKEN), alternative)
     if null == 0.5 and alternative != "two-sided":  # Constant scores are no evidence either way.

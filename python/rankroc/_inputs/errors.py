@@ -9,7 +9,7 @@ from rankroc._core import Cause
 from rankroc._inputs.arrays import Values, either
 from rankroc._inputs.censoring import Censoring
 from rankroc._inputs.labels import distinct_labels, label_error
-from rankroc._inputs.samples import FREQUENCY, Sample
+from rankroc._inputs.samples import FREQUENCY, RAISE, Sample
 from rankroc._inputs.survival import time_in_words
 from rankroc._inputs.weights import weight_error
 
@@ -66,6 +66,20 @@ def _horizon_error(censoring: Censoring, shape: tuple[int, ...]) -> ValueError |
     if not np.any(sizes.n_controls):
         return ValueError(f"{who} is followed beyond the horizon {words}; pass an earlier horizon")
     return None
+
+
+def no_pair_error(sample: Sample, vectors: int) -> ValueError | None:
+    """Return the error for a concordance if the vectors with no pair are all there are."""
+    assert sample.ordering is not None
+    if vectors < math.prod(sample.shape) or getattr(sample.weights, "ndim", 1) > 1:
+        return None
+    within = " of one group" * (sample.ordering.groups is not None)
+    may_drop = sample.weights is not None or sample.nan_policy != RAISE
+    return ValueError(
+        f"{sample.names[0]} has no comparable pair{' among the rows that count' * may_drop}; "
+        f"two subjects{within} must differ in grade, or one must outlive the other's event, "
+        "which must come by any horizon"
+    )
 
 
 def _labels(sample: Sample) -> Values:

@@ -21,6 +21,7 @@ from rankroc._inputs.frames import (
 from rankroc._inputs.labels import as_labels
 from rankroc._inputs.names import are_in_other_places
 from rankroc._inputs.options import choice, within_limit
+from rankroc._inputs.ordering import OrderedOutcome
 from rankroc._inputs.samples import (
     NAN_POLICIES,
     RAISE,
@@ -167,6 +168,38 @@ def at_horizons(sample: Sample) -> Sample:
         weight_type=SAMPLING if own is None else UNTYPED,
         source=source,
         censoring=censoring,
+    )
+
+
+def ordered_sample(
+    names: tuple[str, ...],
+    data: tuple[Data, ...],
+    weights: Data | None,
+    pos_label: Any,
+    direction: Any,
+    nan_policy: Any,
+    axis: int | None,
+    beside: Mapping[str, Data] | None = None,
+) -> Sample:
+    """As `make_sample`, with an `OrderedOutcome` for the labels."""
+    if pos_label is not None:
+        raise ValueError(
+            "pos_label has no effect on a concordance, whose outcome has an order; leave it out"
+        )
+    outcome: OrderedOutcome = data[0]
+    labels, ordering, indexed, _ = outcome
+    first = labels if labels.ndim == 1 else labels[0]
+    beside = {**indexed, **(beside or {})} if indexed else beside
+    sample = make_sample(
+        names, (first, *data[1:]), weights, None, direction, nan_policy, axis, beside
+    )
+    if labels.ndim == 1:
+        return sample._replace(ordering=ordering)
+    return sample._replace(
+        shape=(len(labels), *sample.shape),
+        labels=labels.reshape(len(labels), *[1] * len(sample.shape), -1),
+        source=sample.described(),
+        ordering=ordering,
     )
 
 

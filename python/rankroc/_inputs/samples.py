@@ -9,6 +9,7 @@ from rankroc import _core
 from rankroc._inputs.arrays import Values, either, if_any
 from rankroc._inputs.censoring import Censoring, inverse_weights
 from rankroc._inputs.frames import ColumnNames
+from rankroc._inputs.ordering import Ordering
 from rankroc._types import Array
 
 RAISE, OMIT, PROPAGATE = _core.NanPolicy.RAISE, _core.NanPolicy.OMIT, _core.NanPolicy.PROPAGATE
@@ -53,6 +54,13 @@ class Sample(NamedTuple):
     counted: bool = False  # The caller gave no weights: the frequencies are a tally's counts.
     summed: Any = None  # In place of rows that fit in no memory, their DeLongFields.
     censoring: Censoring | None = None  # If the labels and the weights stand for a `Survival`.
+    ordering: Ordering | None = None  # For a concordance. The positives can then lead pairs.
+
+    @property
+    def horizon(self) -> Any:
+        """That of a `Survival`, a tuple of several, or None."""
+        outcome = self.censoring or self.ordering
+        return outcome and outcome.horizon
 
     def described(self) -> Source:
         """Return the source, which plain arrays do not need until a message is worded."""
@@ -83,7 +91,7 @@ def one_vector(sample: Sample) -> tuple[Sample, Values]:
 
 def require_one_horizon(sample: Sample) -> None:
     """Refuse the batch that several horizons make."""
-    if sample.censoring is not None and sample.censoring.has_several_horizons:
+    if type(sample.horizon) is tuple:
         raise ValueError(
             f"{sample.names[0]} has a list of horizons, but this takes one; "
             "pass its .at(horizon) for each in turn"
@@ -192,6 +200,7 @@ def with_rows(sample: Sample, rows: Array) -> Sample:
         rows=len(rows),
         scores=tuple(map(some, sample.scores)),
         source=sample.described(),
+        ordering=sample.ordering and sample.ordering.of_rows(rows),
         **{key: some(operand) for key, operand in optional.items() if operand is not None},  # type: ignore[arg-type]
     )
     if sample.censoring is None:
@@ -217,7 +226,10 @@ def vector_of(sample: Sample, index: tuple[int, ...], shape: tuple[int, ...]) ->
     if 0 in shape:
         labels = np.arange(sample.rows) % 2 == 1
         scores = (np.zeros(sample.rows),) * len(sample.scores)
-        return Sample((), sample.rows, scores, sample.higher, RAISE, sample.names, labels)
+        if sample.ordering is not None:
+            labels = sample.labels.reshape(-1, sample.rows)[-1]
+        known = (), sample.rows, scores, sample.higher, RAISE, sample.names, labels
+        return Sample(*known, ordering=sample.ordering)
 
     def one(operand: Operand) -> Array:
         if isinstance(operand, tuple):

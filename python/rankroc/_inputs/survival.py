@@ -131,6 +131,18 @@ class Survival(Stored):
         vars(other).update(vars(self), _horizon=self._horizon[k], _reaches=(self._reaches[k],))
         return other
 
+    def _require_follow_up(self) -> None:
+        """Refuse a horizon that lies beyond every time."""
+        if max(self._reaches) < self._timeline.times:
+            return
+        last = self._timeline.order[-1]
+        for horizon in self._horizon if type(self._horizon) is tuple else (self._horizon,):
+            if _ticks(self._time)[last] < _in_ticks(horizon, self._time.dtype):
+                raise ValueError(
+                    f"nobody was followed until the horizon {time_in_words(horizon)}; pass one up "
+                    f"to the last time, {time_in_words(as_builtin(self._time[last]))}, or none"
+                )
+
     def _with_rows(self, rows: Array) -> Self:
         """Keep the rows at some positions."""
         part = object.__new__(type(self))

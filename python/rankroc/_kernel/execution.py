@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import NamedTuple, TypeAlias, TypeVar, TypeVarTuple
 
 from rankroc import _core
-from rankroc._inputs.errors import explain, one_class_error
+from rankroc._inputs.errors import explain, no_pair_error, one_class_error
 from rankroc._inputs.samples import Sample
 from rankroc._kernel.progress import watching
 from rankroc._kernel.threads import thread_count
@@ -72,8 +72,11 @@ def run(
 
 
 def report_one_class(sample: Sample, count: int) -> None:
-    """Refuse a vector that lacks a class, or warn of how many in a batch do."""
-    refusal = one_class_error(sample)
+    """Refuse a vector that lacks a class or any pair, or warn of how many in a batch do."""
+    if sample.ordering is None:
+        refusal, fault = one_class_error(sample), "one class"
+    else:
+        refusal, fault = no_pair_error(sample, count), "no comparable pair"
     if refusal is not None:
         raise refusal
-    warn(f"{count:,} of {math.prod(sample.shape):,} vectors have one class and give NaN")
+    warn(f"{count:,} of {math.prod(sample.shape):,} vectors have {fault} and give NaN")

@@ -90,6 +90,25 @@ class SizeFields(NamedTuple):
 
 
 @_core.record
+class ConcordanceFields(NamedTuple):
+    """One concordance or two, with sums of squares as in `UnitFields`."""
+
+    n_positives: Numbers
+    n_negatives: Numbers
+    n_omitted: Numbers
+    # Kish's sizes of the rows that lead pairs and of those that trail, by their shares.
+    effective_positives: Numbers
+    effective_negatives: Numbers
+    n_units: Numbers
+    n_strata: Numbers
+    estimate_a: Numbers
+    squares_a: Numbers
+    estimate_b: Numbers
+    squares_b: Numbers
+    squares_of_gaps: Numbers
+
+
+@_core.record
 class CautiousFields(NamedTuple):
     """How many independent subjects each class is worth."""
 

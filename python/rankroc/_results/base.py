@@ -217,8 +217,8 @@ def labelled(values: Value, sample: Sample) -> Value:
     source = sample.source
     if source is None or source.columns is None:
         return values
-    if sample.censoring is not None and sample.censoring.has_several_horizons:
-        pairs = source.columns.at_each(sample.censoring.horizon, crossed=len(sample.shape) > 1)
+    if type(sample.horizon) is tuple:
+        pairs = source.columns.at_each(sample.horizon, crossed=len(sample.shape) > 1)
         return pairs.attach(values.ravel())
     return source.columns.attach(values)
 

@@ -86,10 +86,12 @@ class Comparison(VectorResult):
 
     def _sentence(self) -> str:
         decimals = text.decimals_for(self.standard_error)
-        sizes = text.sizes(self.n_positives, self.n_negatives, self.n_omitted, self.n_censored)
+        sizes = text.sizes(
+            self.n_positives, self.n_negatives, self.n_omitted, self.n_censored, statistic=self.name
+        )
         if self.pairing_kind != "paired":
             second = self.n_positives_b, self.n_negatives_b, self.n_omitted_b, self.n_censored_b
-            sizes += f" vs {text.sizes(*second)}"
+            sizes += f" vs {text.sizes(*second, statistic=self.name)}"
         setting = text.setting(
             self, self._method(), sizes * bool(self.n_positives or self.n_negatives)
         )

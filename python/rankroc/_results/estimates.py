@@ -63,7 +63,9 @@ class Estimate(VectorResult):
     per_vector: ClassVar = (*shown, *SIZES, "n_censored")
 
     def _sentence(self) -> str:
-        sizes = text.sizes(self.n_positives, self.n_negatives, self.n_omitted, self.n_censored)
+        sizes = text.sizes(
+            self.n_positives, self.n_negatives, self.n_omitted, self.n_censored, statistic=self.name
+        )
         if self.class_sizes:
             sizes = f"{self.n_positives:,} subjects in {len(self.class_sizes)} classes"
             sizes += f", {self.n_omitted:,} omitted" * bool(self.n_omitted)
@@ -90,14 +92,14 @@ class Estimate(VectorResult):
 
 @dataclass(frozen=True, repr=False, eq=False)
 class HypothesisTest(VectorResult):
-    """A test of one AUC against a fixed value.
+    """A test of one AUC, or one concordance, against a fixed value.
 
     Attributes
     ----------
     statistic, df, pvalue
         `df` is infinite where the statistic is referred to the normal distribution.
-    estimate, null, alternative, method
-        The AUC, the value that it was tested against, and how.
+    name, estimate, null, alternative, method
+        The statistic in words, its estimate, the value that it was tested against, and how.
     n_positives, n_negatives, n_omitted
         The rows used, and those dropped as missing.
     direction, weight_type, n_clusters, n_strata, n_folds
@@ -124,18 +126,21 @@ class HypothesisTest(VectorResult):
     n_folds: int | None = None
     horizon: Any = None
     n_censored: Value = None
+    name: str = "AUC"
 
     shown: ClassVar = ("estimate", "statistic", "pvalue")
     per_vector: ClassVar = ("estimate", "statistic", "df", "pvalue", *SIZES, "n_censored")
 
     def _sentence(self) -> str:
-        sizes = text.sizes(self.n_positives, self.n_negatives, self.n_omitted, self.n_censored)
+        sizes = text.sizes(
+            self.n_positives, self.n_negatives, self.n_omitted, self.n_censored, statistic=self.name
+        )
         return (
-            f"AUC {self.estimate:.3f} against {self.null:g}, "
+            f"{self.name} {self.estimate:.3f} against {self.null:g}, "
             f"{text.outcome(self.statistic, self.df, self.pvalue, self.alternative)} "
-            f"{text.setting(self, text.method(self.method), sizes)}"
+            f"{text.setting(self, text.method(self.method, None, self.name), sizes)}"
         )
 
     def _title(self) -> str:
-        setting = text.setting(self, text.method(self.method))
-        return f"AUC against {self.null:g}, {self.alternative} {setting}"
+        setting = text.setting(self, text.method(self.method, None, self.name))
+        return f"{self.name} against {self.null:g}, {self.alternative} {setting}"

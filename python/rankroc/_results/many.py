@@ -43,6 +43,7 @@ class MultipleComparison(Result):
         `high`, `somers_d`, the best `accuracy` with its `threshold`, `fpr` and `tpr`, and
         `n_positives`, `n_negatives` and `n_omitted`. Of equally accurate observed scores it takes
         the strictest. Another statistic adds `estimate`, which the error and the limits are of.
+        With `Concordance`, `auc` is that generalised AUC, and there is no best accuracy.
     paired, pairing, adjust, confidence_level, name, method, margin, n_resamples
         Whether subjects are shared and why, the statistic in words, and the options used.
     lower_is_better
@@ -51,7 +52,7 @@ class MultipleComparison(Result):
         Which scores of each classifier point to the positives, what any weights stand for, and the
         design's sizes.
     horizon
-        That of a `Survival`. The summary then also has `n_censored`.
+        That of a `Survival`. The summary then also has `n_censored`, except for a concordance.
     """
 
     names: list[Any]
@@ -185,9 +186,9 @@ class MultipleComparison(Result):
             for key in ("first", "second", "difference", "low", "high", "pvalue", "adjusted_pvalue")
         } | {key: self.pairs[key] for key in MARGIN_PVALUES if self.margin is not None}
         level = text.level(self.confidence_level, "two-sided")
-        counted = SIZES if self.horizon is None else (*SIZES, "n_censored")
+        counted = [key for key in (*SIZES, "n_censored") if key in self.summary.to_dict()]
         sizes = {
-            text.sizes(*row)
+            text.sizes(*row, statistic=self.name)
             for row in zip(*(self.summary[key].tolist() for key in counted), strict=True)
         }
         if len(sizes) > 1:
@@ -196,7 +197,7 @@ class MultipleComparison(Result):
             summary["direction"] = self.direction
         setting = text.brackets(
             self.pairing,
-            "" if mixed else text.direction(self.direction),
+            "" if mixed else text.direction(self.direction, self.name),
             text.horizon(self.horizon),
             sizes.pop() if len(sizes) == 1 else "",
             text.design(self.weight_type, self.n_clusters, self.n_strata, self.n_folds),

@@ -10,6 +10,8 @@ from rankroc._inputs.survival import time_in_words
 TABLE_ROWS = 12
 # Rounded, a threshold would call other subjects positive, and a key would name another group.
 UNROUNDED = ("threshold", "groups")
+# How the names of concordances begin.
+OF_EVENTS, OF_GRADES = ("Harrell's C", "Uno's C", "Wolbers' C"), "Generalised AUC"
 METHOD_NAMES = {
     "shrunken-wilson": "Wilson score method, shrunken variance",
     "shrunken-score": "score test on DeLong's variance",
@@ -93,7 +95,7 @@ def outcome(statistic: float, df: float, p: float, alternative: str) -> str:
 def method(name: str, n_resamples: int | None = None, statistic: str = "") -> str:
     """Name a method as a paper would. DeLong's variance is that of an AUC alone."""
     words = METHOD_NAMES.get(name, name)
-    if (name, statistic) == ("delong", "Brier score"):
+    if name == "delong" and statistic.startswith(("Brier score", *OF_EVENTS, OF_GRADES)):
         words = "Wald"
     return words if n_resamples is None else f"{words}, {n_resamples:,} resamples"
 
@@ -103,9 +105,19 @@ def horizon(value: Any) -> str:
     return "" if value is None or type(value) is tuple else f"horizon {time_in_words(value)}"
 
 
-def sizes(n_positives: int, n_negatives: int, n_omitted: int, n_censored: int | None = None) -> str:
+def sizes(
+    n_positives: int,
+    n_negatives: int,
+    n_omitted: int,
+    n_censored: int | None = None,
+    *,
+    statistic: str = "",
+) -> str:
     """Such as "41 positives, 72 negatives", or "41 cases, 72 controls, 9 censored"."""
-    if n_censored is None:
+    if statistic.startswith((*OF_EVENTS, OF_GRADES)):
+        words = _count(n_positives + n_negatives, "subject")
+        words += f", {_count(n_positives, 'event')}" * statistic.startswith(OF_EVENTS)
+    elif n_censored is None:
         words = f"{_count(n_positives, 'positive')}, {_count(n_negatives, 'negative')}"
     else:
         words = f"{_count(n_positives, 'case')}, {_count(n_negatives, 'control')}"
@@ -113,12 +125,14 @@ def sizes(n_positives: int, n_negatives: int, n_omitted: int, n_censored: int | 
     return f"{words}, {n_omitted:,} omitted" if n_omitted else words
 
 
-def direction(words: str | Sequence[str] | None) -> str:
+def direction(words: str | Sequence[str] | None, statistic: str = "") -> str:
     """Such as "higher scores are positive", for one marker or two."""
     distinct = [words] if isinstance(words, str) else list(dict.fromkeys(words or ()))
+    meaning = "mean earlier events" if statistic.startswith(OF_EVENTS) else "are positive"
+    meaning = "mean higher grades" if statistic.startswith(OF_GRADES) else meaning
     if len(distinct) == 2:
-        return "{} scores of the first and {} of the second are positive".format(*distinct)
-    return f"{distinct[0]} scores are positive" if distinct else ""
+        return "{} scores of the first and {} of the second {}".format(*distinct, meaning)
+    return f"{distinct[0]} scores {meaning}" if distinct else ""
 
 
 def better(result: Any) -> str:
@@ -148,7 +162,7 @@ def setting(result: Any, method_words: str, size_words: str = "") -> str:
     """Say in brackets how a result was made, and from what."""
     return brackets(
         method_words,
-        direction(result.direction),
+        direction(result.direction, getattr(result, "name", None) or ""),
         horizon(getattr(result, "horizon", None)),
         size_words,
         design(result.weight_type, result.n_clusters, result.n_strata, result.n_folds),

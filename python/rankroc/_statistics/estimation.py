@@ -17,6 +17,7 @@ from rankroc._inputs.scores import require_numbers
 from rankroc._inputs.thresholds import dichotomised
 from rankroc._kernel.execution import Execution
 from rankroc._records import combined, pick, stacked
+from rankroc._statistics.concordance import Concordance, concordance_difference, concordance_moments
 from rankroc._statistics.definitions import AUC, AtThreshold, RowMean, Statistic
 from rankroc._statistics.delong import fused, fused_difference, fused_moments
 from rankroc._statistics.row_means import mean_difference, mean_moments
@@ -31,6 +32,8 @@ def moments_of(statistic: Statistic, cohort: Cohort, execution: Execution) -> Mo
         return fused_moments(cohort, execution)
     if isinstance(statistic, RowMean):
         return mean_moments(statistic._row_values, cohort, execution)[0]
+    if isinstance(statistic, Concordance):
+        return concordance_moments(cohort, execution)
     inner = execution.again() if cohort.sample.shape else execution
 
     def of_vector(study: Study, number: int) -> Moments:
@@ -48,9 +51,11 @@ def difference_of(statistic: Statistic, study: Study, execution: Execution) -> D
             moments_of(statistic, study.blocks[1][0], execution),
         )
         return as_given(study, apart(a, b))
-    if len(first) == 1 and (type(statistic) is AUC or isinstance(statistic, RowMean)):
+    if len(first) == 1 and (type(statistic) is AUC or isinstance(statistic, RowMean | Concordance)):
         if isinstance(statistic, RowMean):
             difference = mean_difference(statistic._row_values, first[0], execution)
+        elif isinstance(statistic, Concordance):
+            difference = concordance_difference(first[0], execution)
         else:
             difference = fused_difference(first[0], execution)
         return difference if first[0].members[0] < first[0].members[1] else difference.reversed()
@@ -79,13 +84,18 @@ def joint_of(influence_of: InfluenceOf, study: Study, execution: Execution) -> J
     return joint_from(study, list(map(block, study.blocks)))
 
 
+def first_pass(cohort: Cohort, execution: Execution) -> Moments | Difference:
+    """Give a cohort's errors and warnings, its sizes, and NaN where no statistic is defined."""
+    return (fused if cohort.sample.ordering is None else concordance_moments)(cohort, execution)
+
+
 def by_vector(study: Study, compute: Callable[[Study, int], T], execution: Execution) -> T:
     """Run a method of single vectors on each of a batch. It also gets each one's number."""
     shape = np.broadcast_shapes(*(cohort.sample.shape for cohort in study.cohorts))
     if not shape:
         return compute(study, 0)
     for cohort in study.cohorts:  # The batch as a whole gives the errors and the warnings.
-        fused(cohort, execution)
+        first_pass(cohort, execution)
 
     def of_vector(number: int, index: tuple[int, ...]) -> T:
         blocks = [

@@ -26,8 +26,7 @@ from rankroc._kernel import calls
 from rankroc._kernel.execution import Execution
 from rankroc._scalars import NAN
 from rankroc._statistics.definitions import Statistic
-from rankroc._statistics.delong import fused
-from rankroc._statistics.estimation import as_given, moments_of
+from rankroc._statistics.estimation import as_given, first_pass, moments_of
 from rankroc._types import Array, Floats, Numbers
 from rankroc._warnings import warn_where
 
@@ -41,7 +40,7 @@ def fold_rows(folds: Folds) -> list[Array]:
 def by_fold(statistic: Statistic, cohort: Cohort, execution: Execution) -> tuple[Floats, Sizes]:
     """Evaluate each marker in each fold, as (markers, *batch, folds). Also return the sizes."""
     assert cohort.design.folds is not None
-    whole, quiet = fused(Cohort(cohort.sample), execution), execution.again()
+    whole, quiet = first_pass(Cohort(cohort.sample), execution), execution.again()
     sample, markers = with_nan_masked(cohort.sample), range(len(cohort.sample.scores))
 
     def estimate(one: Sample) -> Numbers:
@@ -54,7 +53,8 @@ def by_fold(statistic: Statistic, cohort: Cohort, execution: Execution) -> tuple
         [np.array([estimate(with_only(part, [k])) for k in markers]) for part in parts], -1
     )
     undefined = np.isnan(values).any(axis=(0, -1)) & ~np.isnan(whole.estimate)
-    message = f"{statistic.name} is undefined in a fold, as where it lacks a class"
+    lack = "a class" if sample.ordering is None else "a comparable pair"
+    message = f"{statistic.name} is undefined in a fold, as where it lacks {lack}"
     shared = sample.labels.ndim == 1 and (undefined | np.isnan(whole.estimate)).all()
     if shared and undefined.any():
         raise ValueError(f"{message}; pass fewer folds, stratified by class")

@@ -19,6 +19,7 @@ from rankroc._inputs.samples import columns_of, complete_in_all, in_one_directio
 from rankroc._inputs.scores import thresholds_from
 from rankroc._kernel.execution import execution_of
 from rankroc._results.many import MultipleComparison
+from rankroc._statistics.concordance import Concordance, with_outcome
 from rankroc._statistics.definitions import AUC, WHOLE_AUC, Statistic
 from rankroc._types import Data, Direction, NanPolicy, Seed, WeightType
 
@@ -58,7 +59,8 @@ def compare_all(
     curves
         A list or dict of curves from `roc`. With `y_true`, a data frame or a dict of scores.
     statistic, method, margin
-        As for `compare`. `AtThreshold` takes a threshold for each classifier.
+        As for `compare`. `AtThreshold` takes a threshold for each classifier. `Concordance()`
+        takes scores, with a `Survival` or ordered grades as `y_true`.
     paired
         As for `compare`. Paired classifiers are compared on the rows that are complete in all.
     adjust
@@ -81,6 +83,8 @@ def compare_all(
     >>> result.auc, round(result.joint.pvalue, 3)
     (array([0.875, 0.625]), 0.428)
     """
+    if type(statistic) is Concordance and y_true is not None:
+        statistic, y_true = with_outcome(statistic, y_true)
     choice(adjust, "adjust", ADJUSTMENTS)
     confidence, draws = read_confidence(confidence_level), (n_resamples, stratified, rng)
     question = read_question(
@@ -154,7 +158,7 @@ def _of_columns(
     if (
         question.options is not None
         or question.method == "hanley-mcneil"
-        or not isinstance(question.statistic, AUC)
+        or not isinstance(question.statistic, AUC | Concordance)
     ):
         kept = keep_design(keys, sample)
         markers = [

@@ -44,7 +44,8 @@ from rankroc._results.many import MultipleComparison
 from rankroc._results.table import Table
 from rankroc._scalars import NAN, sqrt
 from rankroc._statistics.call_moments import call_joint
-from rankroc._statistics.definitions import AUC, WHOLE_AUC, AtThreshold
+from rankroc._statistics.concordance import Concordance
+from rankroc._statistics.definitions import AUC, WHOLE_AUC, AtThreshold, Statistic
 from rankroc._statistics.delong import auc_influence
 from rankroc._statistics.estimation import joint_of
 from rankroc._statistics.folds import fold_joint
@@ -78,14 +79,16 @@ def _tabulate(
 ) -> MultipleComparison:
     study, execution = many.study, question.execution
     question = settled(question._replace(numbers=many.numbers), study)
-    method, is_auc = COMPARISON_METHODS[question.method], isinstance(question.statistic, AUC)
-    aucs, best = _aucs_and_best_points(many.plain, execution)
+    method = COMPARISON_METHODS[question.method]
+    is_auc = isinstance(question.statistic, AUC | Concordance)  # That is an ordered outcome's AUC.
+    area = question.statistic if is_auc else WHOLE_AUC
+    aucs, best = _aucs_and_best_points(area, many.plain, execution)
     if question.method == FOLD_METHOD:
-        aucs = fold_joint(WHOLE_AUC, many.plain, execution.again())
+        aucs = fold_joint(area, many.plain, execution.again())
     warn_of_one_member(aucs.each)
     order = np.arange(len(names))
     first, second = (places.astype(np.int16) for places in (order[:, None] < order).nonzero())
-    with_limits = with_caution(WHOLE_AUC, many.plain, aucs, execution)
+    with_limits = with_caution(area, many.plain, aucs, execution)
     joint: JointMoments | None
     if is_of_counts(question):
         joint, pairs = _from_counts(question, study, first, second)
@@ -141,9 +144,11 @@ def _tabulate(
 
 
 def _aucs_and_best_points(
-    study: Study, execution: Execution
-) -> tuple[JointMoments, BestPointFields]:
+    area: Statistic, study: Study, execution: Execution
+) -> tuple[JointMoments, BestPointFields | None]:
     """Estimate the AUCs together, and find the most accurate points in the same sort."""
+    if isinstance(area, Concordance):  # It has no curve, and so no such point.
+        return joint_of(area._influence, study, execution), None
     points: list[BestPointFields] = []
 
     def influence_of(sample: Sample, rows: RowsByClass, execution: Execution) -> Influence:
@@ -235,24 +240,37 @@ def _implied(
 
 
 def _summary(
-    question: Question, many: Classifiers, names: list[Any], aucs: Moments, best: BestPointFields
+    question: Question,
+    many: Classifiers,
+    names: list[Any],
+    aucs: Moments,
+    best: BestPointFields | None,
 ) -> Table:
     statistic, confidence = question.statistic, question.confidence
     columns: dict[str, object] = {"name": names, "auc": aucs.estimate}
-    if isinstance(statistic, AUC):
+    if isinstance(statistic, AUC | Concordance):
         moments, limits = aucs, shrunken_limits(aucs, statistic.bounds, confidence.tail)
     else:
         moments, limits, _ = in_given_order(
             many.study, [_default_interval(question, cohort) for cohort in many.study.cohorts]
         )
+    if not isinstance(statistic, AUC):
         columns["estimate"] = moments.estimate
+    columns |= {"standard_error": sqrt(moments.variance), **limits._asdict()}
+    columns["somers_d"] = 2 * aucs.estimate - 1
+    columns |= ({} if best is None else _best_columns(many, best)) | size_fields(aucs.sizes)
+    if many.plain.cohorts[0].sample.censoring is not None:
+        censored = [horizon_fields(as_batch(c.sample))["n_censored"] for c in many.plain.cohorts]
+        columns["n_censored"] = in_given_order(many.plain, censored)
+    return Table(columns)
+
+
+def _best_columns(many: Classifiers, best: BestPointFields) -> dict[str, object]:
     thresholds = [
         NAN if math.isnan(row) else many.threshold_of(k, int(row))
         for k, row in enumerate(np.asarray(best.row))
     ]
-    columns |= {"standard_error": sqrt(moments.variance), **limits._asdict()}
-    columns |= {
-        "somers_d": 2 * aucs.estimate - 1,
+    return {
         "accuracy": best.accuracy,
         "threshold": np.array(thresholds)
         if all(isinstance(t, float) for t in thresholds)
@@ -260,11 +278,6 @@ def _summary(
         "fpr": best.fpr,
         "tpr": best.tpr,
     }
-    columns |= size_fields(aucs.sizes)
-    if many.plain.cohorts[0].sample.censoring is not None:
-        censored = [horizon_fields(as_batch(c.sample))["n_censored"] for c in many.plain.cohorts]
-        columns["n_censored"] = in_given_order(many.plain, censored)
-    return Table(columns)
 
 
 def _default_interval(question: Question, cohort: Cohort) -> Interval:

@@ -22,12 +22,14 @@ from rankroc._design.design import INDEPENDENT, NO_KEYS, DesignKeys, keep_design
 from rankroc._inference.bootstrap import DEFAULT_RESAMPLES
 from rankroc._inputs.axes import axis_for
 from rankroc._inputs.options import checked_margin, optional_flag, read_confidence
+from rankroc._inputs.ordering import OrderedOutcome
 from rankroc._inputs.read_sample import DIRECTIONS, directions, result_names
 from rankroc._inputs.samples import scores_as_read
 from rankroc._inputs.scores import is_numeric
 from rankroc._kernel.execution import execution_of
 from rankroc._results.base import finish
 from rankroc._results.comparisons import Comparison
+from rankroc._statistics.concordance import Concordance, with_outcomes
 from rankroc._statistics.definitions import WHOLE_AUC, Statistic
 from rankroc._statistics.estimation import sample_for
 from rankroc._types import (
@@ -205,6 +207,8 @@ def auc_difference(
     >>> rankroc.auc_difference(y, scores, [5, 1, 7, 3, 2, 8, 4, 6]).difference
     array([0.25 , 0.375])
     """
+    if type(statistic) is Concordance:
+        statistic, y_true, y_true_b = with_outcomes(statistic, y_true, y_true_b)
     study, directions = _read_study(
         y_true, score_a, sample_weight, cluster, strata, folds,
         y_true_b, score_b, sample_weight_b, cluster_b, strata_b, folds_b,
@@ -330,7 +334,7 @@ def _read_study(
     sides = (FIRST, y_true, score_a, weights, keys), (SECOND, y_true_b, score_b, weights_b, keys_b)
     cohorts, kept = [], []
     for k, (names, y, x, w, own) in enumerate(sides):
-        own_axis = axis_for(axis, y, x, w)
+        own_axis = axis_for(axis, None if type(y) is OrderedOutcome else y, x, w)
         cohort = read_cohort(
             names,
             (y, x),
@@ -361,7 +365,7 @@ def _name_by_both(cohorts: list[Cohort]) -> None:
     require_same_horizon([first, second])
     if not (first.shape or second.shape):
         return
-    by_horizon = first.censoring is not None and first.censoring.has_several_horizons
+    by_horizon = type(first.horizon) is tuple
     if by_horizon and len(first.shape) != len(second.shape):
         raise ValueError("with several horizons, pass score_a and score_b with as many axes")
     try:
@@ -408,6 +412,8 @@ def _answer(question: Question, study: Study, directions: tuple[str, str]) -> Co
         fields.update(cohort_fields(first, difference.sizes))
     if sample.censoring is not None:
         fields.update(_horizon_fields(study, difference.estimate))
+    elif sample.ordering is not None:
+        fields["horizon"] = sample.horizon
     fields["direction"] = directions
     return finish(Comparison._of(fields), sample)
 

@@ -13,6 +13,7 @@ from rankroc._inputs.read_sample import NAMES
 from rankroc._kernel.execution import Execution, execution_of
 from rankroc._results.base import finish
 from rankroc._results.estimates import Estimate
+from rankroc._statistics.concordance import Concordance, with_outcome
 from rankroc._statistics.definitions import WHOLE_AUC, Statistic, as_statistic
 from rankroc._statistics.estimation import sample_for
 from rankroc._types import Alternative, Data, Direction, NanPolicy, Seed, WeightType
@@ -66,6 +67,7 @@ def auc_interval(
     statistic
         `AUC()`, `PartialAUC`, `AveragePrecision`, `SensitivityAt`, `SpecificityAt`,
         `AtThreshold` or `SmoothAUC`. For predicted probabilities, `BrierScore()` or `NetBenefit`.
+        For a `Survival` or ordered grades, `Concordance()`.
     method
         None takes one that holds its level in small studies. For the AUC that is "shrunken-wilson",
         and with folds "nadeau-bengio". The rest are as published. "delong" is the textbook interval
@@ -92,6 +94,8 @@ def auc_interval(
     AUC 0.875, 95% CI 0.415 to 0.986 (Wilson score method, shrunken variance; higher scores are
     positive; 4 positives, 4 negatives)
     """
+    if type(statistic) is Concordance:
+        statistic, y_true = with_outcome(statistic, y_true)
     keys = DesignKeys(cluster, strata, folds)
     cohort = read_cohort(
         NAMES,

@@ -13,6 +13,8 @@ from rankroc._kernel.execution import Execution, execution_of
 from rankroc._results.base import finish
 from rankroc._results.estimates import HypothesisTest
 from rankroc._scalars import counts, like
+from rankroc._statistics.concordance import Concordance, with_outcome
+from rankroc._statistics.definitions import AUC, WHOLE_AUC, Statistic, as_statistic
 from rankroc._types import Alternative, Data, Direction, NanPolicy, WeightType
 
 # The defaults are recognised by identity, which spares a small call their checks.
@@ -25,6 +27,7 @@ def auc_test(
     y_true: Data,
     y_score: Data,
     *,
+    statistic: Statistic = WHOLE_AUC,
     null: float = CHANCE,
     method: str | None = None,
     alternative: Alternative = TWO_SIDED,
@@ -50,8 +53,10 @@ def auc_test(
         As for `auc`.
     sample_weight, weight_type, cluster, strata, folds
         As for `auc_interval`.
+    statistic
+        `AUC()`, or `Concordance()` for a `Survival` or ordered grades.
     null
-        The AUC under the null hypothesis.
+        Its value under the null hypothesis.
     method
         "mann-whitney" (Ann Math Stat 1947; 18: 50-60) is the normal approximation, corrected for
         ties and not for continuity. It tests that both classes have one distribution, and rejects
@@ -71,6 +76,13 @@ def auc_test(
     AUC 0.875 against 0.5, z = 1.58, p = 0.115 (Wilson score method, shrunken variance; higher
     scores are positive; 4 positives, 4 negatives)
     """
+    if type(statistic) is Concordance:
+        statistic, y_true = with_outcome(statistic, y_true)
+    elif statistic is not WHOLE_AUC and type(as_statistic(statistic)) is not AUC:
+        raise ValueError(
+            f"statistic is {statistic!r}, but this tests AUC() or Concordance(); "
+            "see whether the interval of auc_interval holds the value"
+        )
     keys = NO_KEYS if cluster is strata is folds is None else DesignKeys(cluster, strata, folds)
     cohort = read_cohort(
         NAMES,
@@ -85,7 +97,7 @@ def auc_test(
         censored=True,
     )
     return significance_of(
-        cohort, direction, null, method, alternative, execution_of(workers, progress)
+        cohort, direction, null, method, alternative, execution_of(workers, progress), statistic
     )
 
 
@@ -96,13 +108,14 @@ def significance_of(
     method: str | None,
     alternative: str,
     execution: Execution,
+    statistic: Statistic = WHOLE_AUC,
 ) -> HypothesisTest:
-    """Test the AUC of checked data."""
+    """Test the AUC or the concordance of checked data."""
     if null is not CHANCE:
         null = proportion(null, "null")
     if alternative is not TWO_SIDED:
         choice(alternative, "alternative", ALTERNATIVES)
-    method, moments, outcome = test_auc(cohort, null, alternative, method, execution)
+    method, moments, outcome = test_auc(cohort, null, alternative, method, execution, statistic)
     sample, estimate, sizes = cohort.sample, moments.estimate, moments.sizes
     result: dict[str, object] = {
         "statistic": outcome.statistic,
@@ -117,7 +130,8 @@ def significance_of(
         "n_negatives": counts(sizes.n_negatives),
         "n_omitted": counts(sizes.n_omitted),
         "weight_type": None,
+        "name": statistic.name,
     }
-    if cohort.design is not INDEPENDENT or sample.weights is not None:
+    if cohort.design is not INDEPENDENT or sample.weights is not None or sample.ordering:
         result.update(cohort_fields(cohort, sizes))
     return finish(HypothesisTest._of(result), sample)
