@@ -41,12 +41,12 @@ if(RANKROC_FUZZ)
 endif()
 
 file(GLOB_RECURSE kernel_sources CONFIGURE_DEPENDS cpp/kernel/*.cpp)
-list(FILTER kernel_sources EXCLUDE REGEX "simd/routines\\.cpp$")  # Built per instruction set, below.
+list(FILTER kernel_sources EXCLUDE REGEX "simd/[a-z_]*routines\\.cpp$")  # Built per instruction set.
 add_library(kernel STATIC ${kernel_sources})
 target_link_libraries(kernel PUBLIC Threads::Threads)
 
 function(add_instruction_set name)
-  add_library(simd_${name} OBJECT cpp/kernel/simd/routines.cpp)
+  add_library(simd_${name} OBJECT cpp/kernel/simd/routines.cpp cpp/kernel/simd/censored_routines.cpp)
   target_compile_definitions(simd_${name} PRIVATE RANKROC_ISA=${name})
   target_compile_options(simd_${name} PRIVATE ${ARGN})
   target_sources(kernel PRIVATE $<TARGET_OBJECTS:simd_${name}>)

@@ -33,6 +33,7 @@ import screening_jobs
 import smooth_calibration_jobs
 import stream_jobs
 import study_jobs
+import survival_bootstrap_jobs
 import survival_jobs
 import survival_risk_jobs
 import table_jobs
@@ -141,6 +142,7 @@ def all_jobs() -> list[Job]:
         survival_jobs,
         stream_jobs,
         survival_risk_jobs,
+        survival_bootstrap_jobs,
         table_jobs,
         pipeline_jobs,
         command_jobs,

@@ -12,7 +12,7 @@ from job import Contender, Inputs, Job
 HORIZONS = [0.2, 0.4, 0.6, 0.8, 1.0]
 
 
-def _cohorts(n: int, count: int, rng: np.random.Generator) -> Inputs:
+def cohorts(n: int, count: int, rng: np.random.Generator) -> Inputs:
     """About 40% are censored. No times tie, since the peer weighs ties otherwise."""
     scores = rng.normal(size=(count, n))
     events, losses = rng.exponential(np.exp(-scores)), rng.exponential(1.6, (count, n))
@@ -21,7 +21,7 @@ def _cohorts(n: int, count: int, rng: np.random.Generator) -> Inputs:
     )
 
 
-def _as_lists(arrays: Any) -> list[Any]:
+def as_lists(arrays: Any) -> list[Any]:
     """The peer is faster on lists than on arrays, even with this step."""
     return [array.tolist() for array in arrays]
 
@@ -35,11 +35,11 @@ def _intervals(time: Any, event: Any, score: Any) -> Any:
 
 
 def _peer_aucs(*data: Any) -> Any:
-    return validation.cumulative_dynamic_auc(*_as_lists(data), HORIZONS).auc
+    return validation.cumulative_dynamic_auc(*as_lists(data), HORIZONS).auc
 
 
 def _peer_intervals(*data: Any) -> Any:
-    lists = _as_lists(data)
+    lists = as_lists(data)
     return [validation.time_dependent_auc(*lists, horizon).auc for horizon in HORIZONS]
 
 
@@ -48,7 +48,7 @@ def all_jobs() -> list[Job]:
         Job(
             f"{name}-{n}",
             "censored",
-            partial(_cohorts, n, count),
+            partial(cohorts, n, count),
             {"rankroc": Contender(ours), "survival": Contender(peer)},
             (5, None),
         )

@@ -31,10 +31,10 @@ const FieldNames kPermuted = sizes_and({"auc_a", "auc_b", "statistic", "pvalue",
 // Calls use(worker, vector, study) for each usable vector of the first sample, and skip(vector) for
 // the others. A study has one or two markers: the vector's own, or one from each of two samples.
 template <class Use, class Skip>
-std::size_t each_study(const Execution& execution, const std::vector<Input>& inputs,
+std::size_t each_study(const Execution& execution, const std::vector<DrawnInput>& inputs,
                        const Plan& plan, const Statistic& statistic, Use use, Skip skip) {
-  const Input& first = inputs[0];
-  const Input* second = inputs.size() > 1 ? &inputs[1] : nullptr;
+  const DrawnInput& first = inputs[0];
+  const DrawnInput* second = inputs.size() > 1 ? &inputs[1] : nullptr;
   if (second && (inputs.size() > 2 || first.batch.markers + second->batch.markers > 2 ||
                  (!second->shape.empty() && second->shape != first.shape))) {
     throw py::value_error("expected two samples of one marker each, in batches of one shape");
@@ -43,8 +43,8 @@ std::size_t each_study(const Execution& execution, const std::vector<Input>& inp
   const auto run = [&](const Worker& worker, const Vector& vector) {
     Study study(plan, statistic, first.batch.vectors > 1 ? &shared : nullptr);
     if (vector.usable) {
-      study.add_vector(worker, vector, first.batch.markers);
-      if (second) study.add_batch(worker, single_vector(second->batch, vector.index), 1);
+      study.add_vector(worker, first, vector);
+      if (second) study.add_batch(worker, *second, 1, vector.index);
     }
     if (study.cohorts.size() == inputs.size()) return use(worker, vector, study);
     worker.report_done(plan.replicates());
@@ -61,7 +61,7 @@ struct Outcome {
 
 // Calls use(worker, markers, draws) on the one vector of the samples, if it is usable.
 template <class Use>
-Outcome with_one_study(const Execution& execution, const std::vector<Input>& inputs,
+Outcome with_one_study(const Execution& execution, const std::vector<DrawnInput>& inputs,
                        const Plan& plan, Use use) {
   if (!inputs[0].shape.empty()) throw py::value_error("expected one vector");
   Outcome outcome;
@@ -86,7 +86,7 @@ double* filled_with_nan(Doubles& array) {
 py::tuple resample(const py::tuple& sample, const Execution& execution, const Samples& others,
                    const Plan& plan, const Statistic& statistic, const std::vector<double>& tails,
                    bool bca, const py::object& kept) {
-  const std::vector<Input> inputs = plan.read_samples(sample, others);
+  const std::vector<DrawnInput> inputs = plan.read_samples(sample, others);
   const std::size_t count = plan.replicates();
   if ((tails.size() != 1 && tails.size() != inputs[0].batch.vectors) ||
       std::ranges::any_of(tails, [](double tail) { return tail < 0 || tail > 1; })) {
@@ -116,7 +116,7 @@ py::tuple resample(const py::tuple& sample, const Execution& execution, const Sa
 
 py::tuple resample_jointly(const py::tuple& sample, const Execution& execution,
                            const Samples& others, const Plan& plan, const Statistic& statistic) {
-  const std::vector<Input> inputs = plan.read_samples(sample, others);
+  const std::vector<DrawnInput> inputs = plan.read_samples(sample, others);
   const std::size_t count = plan.replicates();
   std::size_t n_markers = 0, one_class = 0;
   double cost = 0;
@@ -131,7 +131,7 @@ py::tuple resample_jointly(const py::tuple& sample, const Execution& execution,
     Study study(plan, statistic);
     std::vector<double*> outputs;
     for (std::size_t s = 0, k = 0; s < inputs.size(); ++s) {
-      const Study::Added added = study.add_batch(worker, inputs[s].batch, s);
+      const Study::Added added = study.add_batch(worker, inputs[s], s);
       if (s == 0) one_class = added.one_class;
       for (const bool usable : added.usable) {
         double* own = replicates_out + k * count;
@@ -155,14 +155,16 @@ py::tuple resample_jointly(const py::tuple& sample, const Execution& execution,
 
 py::tuple row_weights(const py::tuple& sample, const Execution& execution, const Plan& plan,
                       std::size_t first, std::size_t count) {
-  const Input input = plan.read_samples(sample, {})[0];
+  const DrawnInput input = plan.read_samples(sample, {})[0];
   if (!input.shape.empty()) throw py::value_error("expected one vector");
   const std::size_t rows = input.batch.rows;
   Doubles weights({count, rows});
   double* out = weights.mutable_data();
   const auto run = [&](const Worker& worker, const Vector& vector) {
     if (!vector.usable) return worker.in_order(count * rows, [=](std::size_t i) { out[i] = NAN; });
-    const Cohort cohort{&vector.subjects, plan.unit_of_row(0)};
+    const std::optional<DrawnFollowUp> follow_up = input.follow_up(worker, 0);
+    const DrawnCohort cohort{{&vector.subjects, plan.unit_of_row(0)},
+                             follow_up ? &*follow_up : nullptr};
     const RowDraws draws(worker, {&cohort, 1}, plan.resampling());
     worker.each_range(count, sets_of(1 + kPassRows / 4 / rows) * kReplicateLanes,
                       [&](std::size_t start, std::size_t n, const Worker& task) {
@@ -222,7 +224,7 @@ py::tuple sectors(const py::tuple& sample, const Execution& execution, const Sam
 
 py::tuple venkatraman(const py::tuple& sample, const Execution& execution, const Samples& others,
                       const Plan& plan) {
-  const std::vector<Input> inputs = plan.read_samples(sample, others);
+  const std::vector<DrawnInput> inputs = plan.read_samples(sample, others);
   const Fields fields(inputs[0], kPermuted.size());
   const auto use = [&](const Worker& worker, const Vector& vector, const Study& study) {
     const Markers markers = study.markers;
@@ -246,9 +248,9 @@ void bind_bootstrap(py::module_& module) {
   py::class_<Plan>(module, "Resampling", plain_metaclass())
       .def(py::init<std::size_t, std::optional<bool>, std::uint64_t,
                     const std::optional<std::vector<Rows>>&, std::size_t,
-                    const std::optional<Rows>&>(),
+                    const std::optional<Rows>&, Outcomes>(),
            py::kw_only(), arg("n_resamples"), arg("stratified"), arg("seed"), arg("units"),
-           arg("n_units"), arg("strata"));
+           arg("n_units"), arg("strata"), arg("outcomes"));
   module.def("bootstrap", &resample);
   module.def("joint_bootstrap", &resample_jointly);
   module.def("row_weights", &row_weights);

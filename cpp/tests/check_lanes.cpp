@@ -35,7 +35,7 @@ void check_lanes(std::size_t n, int kind) {
     // twin.
     const SortedMarker markers[] = {sort_marker(worker, {}, subjects, scores, true),
                                     sort_marker(worker, {}, subjects, scores, true)};
-    const Cohort cohort{&subjects, units.data()};
+    const DrawnCohort cohort{{&subjects, units.data()}};
     Resampling plan{kReplicates, {}, generator()};
     if (kind % 3 == 0) plan.stratified = false;
     if (design % 4 == 3) plan.units = {(n + 1) / 2};

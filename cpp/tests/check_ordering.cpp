@@ -87,7 +87,7 @@ void check_scores(const std::vector<double>& labels, const std::vector<double>& 
     expect(std::ranges::equal(components, expected.components,
                               [](double x, double y) { return std::isnan(x) || near(x, y); }),
            "components", n, kind);
-    const Cohort cohort{&subjects};
+    const DrawnCohort cohort{{&subjects}};
     const RowDraws draws(worker, {&cohort, 1}, {replicates.size(), n % 2 == 0, 7});
     bootstrap(worker, {&marker, 1}, {}, draws, 0.1, false, replicates);
     if (first_replicates.empty()) first_replicates = replicates;

@@ -47,7 +47,7 @@ void check_resampling(std::size_t n, int kind) {
       if (kind % 4 == 3) plan.most_in_lanes = 0;
       if (design >= 3) plan.units = {strata.size()};
       if (design == 4) plan.units = {strata.size(), strata, 2};
-      const Cohort cohort{&subjects, units.data()};
+      const DrawnCohort cohort{{&subjects, units.data()}};
       const RowDraws draws(worker, {&cohort, 1}, plan);
       double values[40], each[2][40];
       for (const Statistic& statistic : statistics) {

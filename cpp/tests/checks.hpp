@@ -79,6 +79,7 @@ void check_text_codes(std::size_t n);
 void check_corrected_variances(std::size_t n, int kind);
 void check_resampling(std::size_t n, int kind);
 void check_draws();
+void check_censored_draws(std::size_t n, int kind);
 void check_generators();
 void check_inference();
 void check_lanes(std::size_t n, int kind);

@@ -23,6 +23,7 @@ int main(int count, char** arguments) {
       for (std::size_t most : {8, 600}) check_resampling(4 + generator() % most, kind);
       for (std::size_t most : {30, 300, 1500}) check_placement_sums(10 + generator() % most, kind);
       for (std::size_t most : {8, 1500}) check_lanes(4 + generator() % most, kind);
+      for (std::size_t most : {8, 600}) check_censored_draws(4 + generator() % most, kind);
       check_defeated_sampling(9000 + generator() % 60'000, kind);
       check_features(8 + generator() % 100, 1 + generator() % 60, kind);
       check_features(30'000, 1 + generator() % 20, kind);

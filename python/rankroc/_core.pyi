@@ -150,6 +150,7 @@ class Resampling:
         units: list[Codes] | None,
         n_units: int,
         strata: Codes | None,
+        outcomes: list[tuple[Timeline, list[int], Floats | None, bool]] | None,
     ) -> None: ...
 
 class KeepSubnormals:

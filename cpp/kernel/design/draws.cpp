@@ -24,12 +24,13 @@ double binomial(CountingEngine& engine, double trials, double chance) {
   return double(std::binomial_distribution<std::int64_t>(std::int64_t(trials), chance)(engine));
 }
 
-// The class sizes of an unstratified replicate, drawn again until it has both classes.
-Counts draw_class_sizes(const Worker& worker, Stream& stream, Counts counts) {
+// The class sizes of an unstratified replicate, drawn again until it has both classes or `any` do.
+Counts draw_class_sizes(const Worker& worker, Stream& stream, Counts counts, bool any) {
   const auto all = Row(total(counts));
   Row positives = 0;
-  while (positives == 0 || positives == all)
+  do {
     positives = draws_below(worker, stream, all, all, counts.of[kPositive]);
+  } while (!any && (positives == 0 || positives == all));
   return {{all - positives, positives}};
 }
 
@@ -86,14 +87,21 @@ Row draws_below(const Worker& worker, Stream& stream, Row bound, std::size_t n, 
   return below;
 }
 
-RowDraws::RowDraws(const Worker& worker, std::span<const Cohort> cohorts, const Resampling& plan)
-    : plan_(plan) {
-  for (const Cohort& cohort : cohorts) {
+RowDraws::RowDraws(const Worker& worker, std::span<const DrawnCohort> cohorts,
+                   const Resampling& plan)
+    : given_(cohorts.begin(), cohorts.end()), plan_(plan) {
+  std::vector<DrawnCohort> drawn = given_;
+  for (DrawnCohort& cohort : drawn) {
+    if (cohort.follow_up) {
+      cohort.subjects = &cohort.follow_up->observed;
+      censored_ = true;
+      plan_.stratified = false;
+    }
     cohorts_.push_back(cohort.subjects);
     rows_ += cohort.subjects->size();
   }
   if (plan.units.count) {
-    strata_ = stratify_units(worker, cohorts, plan.units, plan.stratified);
+    strata_ = stratify_units(worker, drawn, plan.units, plan_.stratified, plan.any_classes);
   } else if (cohorts.size() == 1) {
     urn_ = make_urn(worker, *cohorts_[0]);
   } else {
@@ -122,7 +130,11 @@ void RowDraws::set_up_lanes(const Worker& worker) {
     lanes.starts = {0, Row(urn_->rows.size())};
     lanes.classes.emplace_back(urn_->counts.of[kNegative], 1 << kNegative)
         .resize(lanes.members(), 1 << kPositive);
+    worker.in_order(censored_ ? lanes.members() : 0, [&](std::size_t i) {
+      lanes.classes[0][i] = 1 << given_[0].follow_up->needed[urn_->rows[i]];
+    });
   }
+  if (plan_.any_classes) lanes.classes.clear();
   shared_ = plan_.shared && plan_.shared->serves(lanes);
 }
 
@@ -136,11 +148,39 @@ const DrawCounts* RowDraws::counts(const Worker& worker, std::size_t set,
 
 std::size_t RowDraws::first_row(const Subjects& subjects) const {
   std::size_t first = 0;
-  for (std::size_t k = 0; cohorts_.at(k) != &subjects; ++k) first += cohorts_[k]->size();
+  for (std::size_t k = index_of(subjects); k--;) first += cohorts_[k]->size();
   return first;
 }
 
+std::size_t RowDraws::index_of(const Subjects& subjects) const {
+  std::size_t k = 0;
+  while (given_.at(k).subjects != &subjects) ++k;
+  return k;
+}
+
+// The controls include those with a competing event.
+bool RowDraws::has_censored_class_of_one(const Worker& worker, std::size_t cohort) const {
+  const Subjects &subjects = *given_[cohort].subjects, &observed = *cohorts_[cohort];
+  std::optional<Row> first[2];
+  bool varies[2] = {};
+  worker.in_order(subjects.size(), [&](std::size_t row) {
+    const Class c = subjects.classes[row];
+    if (c == kOmitted) return;
+    const Row unit = strata_ ? strata_->unit_of_row[cohort][row] : Row(row);
+    varies[c] |= first[c].value_or(unit) != unit;
+    varies[c] |= !strata_ && observed.frequencies && observed.weights[row] > 1;
+    first[c] = unit;
+  });
+  return !(varies[kNegative] && varies[kPositive]);
+}
+
 bool RowDraws::single_unit(const Worker& worker) const {
+  if (censored_) {
+    for (std::size_t k = 0; k < given_.size(); ++k) {
+      if (has_censored_class_of_one(worker, k)) return true;
+    }
+    return false;
+  }
   if (!strata_) return cohorts_[0]->has_class_of_one();
   return std::ranges::any_of(strata_->classes_of_unit, [&](const Buffer<std::uint8_t>& classes) {
     Counts units{};
@@ -153,6 +193,22 @@ bool RowDraws::single_unit(const Worker& worker) const {
 
 void RowDraws::fill(const Worker& worker, std::uint64_t first, std::size_t count,
                     double* weights) const {
+  fill_drawn(worker, first, count, weights);
+  for (std::size_t r = 0; censored_ && r < count; ++r) {
+    if (r && rows_ > kMaxLeaf) worker.check();
+    reweigh(worker, weights + r * rows_);
+  }
+}
+
+void RowDraws::reweigh(const Worker& worker, double* weights) const {
+  for (const DrawnCohort& cohort : given_) {
+    if (cohort.follow_up) cohort.follow_up->reweigh(worker, weights, weights);
+    weights += cohort.subjects->size();
+  }
+}
+
+void RowDraws::fill_drawn(const Worker& worker, std::uint64_t first, std::size_t count,
+                          double* weights) const {
   Buffer<DrawCounts> space;
   const DrawCounts* set = nullptr;
   for (std::uint64_t r = first; r < first + count; ++r, weights += rows_) {
@@ -163,27 +219,38 @@ void RowDraws::fill(const Worker& worker, std::uint64_t first, std::size_t count
     } else if (strata_) {
       fill_by_unit(worker, r, weights);
     } else {
-      worker.in_order(rows_, [=](std::size_t row) { weights[row] = 0; });
-      urn_ ? fill_from_urn(worker, r, weights) : fill_frequencies(worker, r, weights);
+      fill_by_subject(worker, r, weights);
     }
+  }
+}
+
+void RowDraws::fill_by_subject(const Worker& worker, std::uint64_t replicate,
+                               double* weights) const {
+  for (int tries = 1;; ++tries, replicate = child_seed(replicate, 0)) {
+    worker.in_order(rows_, [=](std::size_t row) { weights[row] = 0; });
+    urn_ ? fill_from_urn(worker, replicate, weights) : fill_frequencies(worker, replicate, weights);
+    if (!censored_ || given_[0].follow_up->is_complete(worker, weights)) return;
+    check_before_redraw(worker, tries);
   }
 }
 
 void RowDraws::fill_from_lane(const Worker& worker, const DrawCounts* counts, std::size_t lane,
                               double* weights) const {
   std::fill_n(weights, rows_, 0);
-  for (const Subjects* subjects : cohorts_) {
-    each_member(worker, *subjects, [=](std::size_t row, Row member, double weight) {
+  for (const DrawnCohort& cohort : given_) {
+    each_member(worker, *cohort.subjects, [=](std::size_t row, Row member, double weight) {
       weights[row] += counts[member].of[lane] * weight;
     });
-    weights += subjects->size();
+    weights += cohort.subjects->size();
   }
 }
 
 UrnDraws RowDraws::urn_draws(const Worker& worker, std::uint64_t replicate) const {
   UrnDraws draws;
   routines().seed_stream(child_seed(plan_.seed, replicate), draws.stream);
-  draws.sizes = by_class() ? urn_->counts : draw_class_sizes(worker, draws.stream, urn_->counts);
+  draws.sizes = by_class()
+                    ? urn_->counts
+                    : draw_class_sizes(worker, draws.stream, urn_->counts, plan_.any_classes);
   return draws;
 }
 
@@ -234,7 +301,7 @@ void RowDraws::fill_frequencies(const Worker& worker, std::uint64_t replicate,
     do {
       wanted.of[kPositive] = binomial(engine, all, pool.of[kPositive] / all);
       wanted.of[kNegative] = all - wanted.of[kPositive];
-    } while (wanted.of[kNegative] == 0 || wanted.of[kPositive] == 0);
+    } while (!plan_.any_classes && (wanted.of[kNegative] == 0 || wanted.of[kPositive] == 0));
   }
   worker.in_order(subjects.size(), [&](std::size_t row) {
     const Class own = subjects.classes[row];

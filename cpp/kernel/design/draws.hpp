@@ -27,6 +27,7 @@ struct Resampling {
   SharedCounts* shared = nullptr;  // For the vectors of a batch.
   // Lanes take a byte for each member and lane. With more members, replicates are drawn one by one.
   std::size_t most_in_lanes = 1 << 22;
+  bool any_classes = false;  // The data and the replicates may lack a class. Not with `stratified`.
 };
 
 // A replicate of subjects before they are drawn: sizes.of[c] draws from the urn's class c are to
@@ -37,17 +38,29 @@ struct UrnDraws {
 };
 
 // A replicate depends on the seed and its number alone, and has both classes in every cohort.
+//
+// A censored cohort draws from all its observed rows, and never by class. Like the data, each
+// replicate has a case and somebody followed past the horizon; one that has not is drawn again.
 class RowDraws {
  public:
   // Each cohort must have both classes. Their subjects must outlive this.
-  RowDraws(const Worker& worker, std::span<const Cohort> cohorts, const Resampling& plan);
+  RowDraws(const Worker& worker, std::span<const DrawnCohort> cohorts, const Resampling& plan);
 
   // Writes each row's weight in `count` replicates from `first` on: how often it is drawn, times
-  // any sampling weight. Within a replicate the cohorts lie end to end.
+  // any sampling weight, over the replicate's own G. Within a replicate the cohorts lie end to end.
   void fill(const Worker& worker, std::uint64_t first, std::size_t count, double* weights) const;
+  // The two steps of fill(): the weights as drawn, and then those of one replicate over G.
+  void fill_drawn(const Worker& worker, std::uint64_t first, std::size_t count,
+                  double* weights) const;
+  void reweigh(const Worker& worker, double* weights) const;
   std::size_t rows() const { return rows_; }
   // Where the cohort with these subjects starts among the rows.
   std::size_t first_row(const Subjects& subjects) const;
+  // The position of that cohort, and who is drawn in it.
+  std::size_t index_of(const Subjects& subjects) const;
+  const Subjects& drawn(const Subjects& subjects) const { return *cohorts_[index_of(subjects)]; }
+  std::span<const DrawnCohort> cohorts() const { return given_; }
+  bool censored() const { return censored_; }
 
   // Null if there are units, or if frequency weights would make it far longer than the data.
   const Urn* urn() const { return urn_ ? &*urn_ : nullptr; }
@@ -55,7 +68,8 @@ class RowDraws {
   UrnDraws urn_draws(const Worker& worker, std::uint64_t replicate) const;
 
   // Whether a draw of a row can add other than one to its class.
-  bool weighted() const {
+  bool weighted() const { return censored_ || weighted_as_drawn(); }
+  bool weighted_as_drawn() const {
     return !urn_ || (cohorts_[0]->weights.data() && !cohorts_[0]->frequencies);
   }
 
@@ -63,20 +77,21 @@ class RowDraws {
   const Multinomial* lanes() const { return lanes_ ? &*lanes_ : nullptr; }
   // The counts of a set. They may lie in `space`, which is made on first use.
   const DrawCounts* counts(const Worker& worker, std::size_t set, Buffer<DrawCounts>& space) const;
-  // As fill(), for one lane of a set.
+  // As fill_drawn(), for one lane of a set.
   void fill_from_lane(const Worker& worker, const DrawCounts* counts, std::size_t lane,
                       double* weights) const;
-  // Calls body(row, member, weight) for each row in use and each member that holds it, with the
-  // weight that a draw of the member gives the row. The draws must be in lanes.
+  // Calls body(row, member, weight) for each row that is drawn and each member that holds it, with
+  // the weight that a draw of the member gives the row. The draws must be in lanes.
   template <class Body>
-  void each_member(const Worker& worker, const Subjects& subjects, Body body) const {
-    const double* given = weighted() ? subjects.weights.data() : nullptr;
+  void each_member(const Worker& worker, const Subjects& of_cohort, Body body) const {
+    const std::size_t cohort = index_of(of_cohort);
+    const Subjects& subjects = *cohorts_[cohort];
+    const double* given = weighted_as_drawn() ? subjects.weights.data() : nullptr;
     if (urn_) {
       return worker.in_order(urn_->rows.size(), [&, rows = urn_->rows.data()](std::size_t i) {
         body(rows[i], Row(i), given ? given[rows[i]] : 1);
       });
     }
-    const auto cohort = std::ranges::find(cohorts_, &subjects) - cohorts_.begin();
     worker.in_order(subjects.size(),
                     [&, units = strata_->unit_of_row[cohort].data()](std::size_t row) {
                       if (subjects.classes[row] != kOmitted)
@@ -94,12 +109,16 @@ class RowDraws {
 
  private:
   void set_up_lanes(const Worker& worker);
+  bool has_censored_class_of_one(const Worker& worker, std::size_t cohort) const;
+  void fill_by_subject(const Worker& worker, std::uint64_t replicate, double* weights) const;
   void fill_from_urn(const Worker& worker, std::uint64_t replicate, double* weights) const;
   void fill_frequencies(const Worker& worker, std::uint64_t replicate, double* weights) const;
   void fill_by_unit(const Worker& worker, std::uint64_t replicate, double* weights) const;
 
-  std::vector<const Subjects*> cohorts_;
-  const Resampling plan_;
+  std::vector<DrawnCohort> given_;
+  std::vector<const Subjects*> cohorts_;  // Who is drawn.
+  Resampling plan_;
+  bool censored_ = false;
   std::size_t rows_ = 0;
   std::optional<Urn> urn_;
   std::optional<UnitStrata> strata_;

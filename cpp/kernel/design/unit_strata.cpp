@@ -7,13 +7,12 @@ namespace rankroc {
 namespace {
 
 // For each unit, bit c is set if it has a row of class c, which may be kOmitted.
-Buffer<std::uint8_t> classes_by_unit(const Worker& worker, const Cohort& cohort,
-                                     std::size_t units) {
+Buffer<std::uint8_t> classes_by_unit(const Worker& worker, const Buffer<Class>& classes,
+                                     const Row* unit_of_row, std::size_t units) {
   Buffer<std::uint8_t> bits(units);
   worker.in_order(units, [&](std::size_t unit) { bits[unit] = 0; });
-  worker.in_order(cohort.subjects->size(), [&](std::size_t row) {
-    bits[cohort.unit_of_row[row]] |= 1 << cohort.subjects->classes[row];
-  });
+  worker.in_order(classes.size(),
+                  [&](std::size_t row) { bits[unit_of_row[row]] |= 1 << classes[row]; });
   return bits;
 }
 
@@ -82,10 +81,12 @@ void separate_indispensable_units(const Worker& worker, UnitStrata& strata) {
 
 }  // namespace
 
-UnitStrata stratify_units(const Worker& worker, std::span<const Cohort> cohorts, const Units& units,
-                          std::optional<bool> by_class) {
+UnitStrata stratify_units(const Worker& worker, std::span<const DrawnCohort> cohorts,
+                          const Units& units, std::optional<bool> by_class, bool any_classes) {
   std::vector<Buffer<std::uint8_t>> held;
-  for (const Cohort& cohort : cohorts) held.push_back(classes_by_unit(worker, cohort, units.count));
+  for (const Cohort& cohort : cohorts)
+    held.push_back(
+        classes_by_unit(worker, cohort.subjects->classes, cohort.unit_of_row, units.count));
   const auto classes_of = [&](std::size_t unit) {
     std::uint8_t bits = 0;
     for (const auto& own : held) bits |= own[unit];
@@ -120,6 +121,9 @@ UnitStrata stratify_units(const Worker& worker, std::span<const Cohort> cohorts,
       unit_of_row[row] =
           subjects.classes[row] == kOmitted ? Row(units.count) : place[cohorts[k].unit_of_row[row]];
     });
+    if (any_classes) continue;
+    if (const DrawnFollowUp* follow_up = cohorts[k].follow_up)
+      held[k] = classes_by_unit(worker, follow_up->needed, cohorts[k].unit_of_row, units.count);
     const auto& classes = strata.classes_of_unit.emplace_back(units.count);
     worker.in_order(units.count,
                     [&](std::size_t unit) { classes[place[unit]] = held[k][unit] & kBothClasses; });

@@ -74,39 +74,28 @@ Strata make_blocks(const Worker& worker, const Subjects& subjects, const RowDraw
   return strata;
 }
 
-}  // namespace
+void take_away(double& left, double amount) {
+  left = left - amount < 1e-12 * amount ? 0 : left - amount;
+}
 
-double acceleration(const Worker& worker, const SortedMarker& marker, const Statistic& statistic,
-                    const RowDraws& draws) {
-  const TieTable& table = marker.table;
-  const Buffer<Row> cell_of_group(table.tie_groups);
-  const std::size_t cells =
-      merge_tie_groups(worker, table, statistic.detail(), cell_of_group.data());
-  std::vector<Weights> whole(cells);
-  table.visit([&](auto curve) {
-    worker.in_order(table.tie_groups, [&](std::size_t g) {
-      for (Class c : {kNegative, kPositive})
-        whole[cell_of_group[g]].of[c] += curve[g + 1].of[c] - curve[g].of[c];
-    });
+Buffer<double> weights_without(const Worker& worker, const Subjects& subjects, const Block& block) {
+  Buffer<double> weights(subjects.size());
+  const double* given = subjects.weights.data();
+  worker.in_order(weights.size(), [&](std::size_t row) {
+    weights[row] = subjects.classes[row] == kOmitted ? 0 : given ? given[row] : 1;
   });
-  const auto leave_out = [&](const Worker& task, Block& block) {
-    const Buffer<Weights> points(cells + 1);
-    const auto curve = tabulate(task, points.data(), cells, [&](Weights* amounts) {
-      std::ranges::copy(whole, amounts);
-      for (const auto [row, amount] : block.members) {
-        double& left =
-            amounts[cell_of_group[table.tie_group_of_row[row]]].of[marker.subjects->classes[row]];
-        left = left - amount < 1e-12 * amount ? 0 : left - amount;
-      }
-    });
-    const bool usable = curve.back().of[kNegative] > 0 && curve.back().of[kPositive] > 0;
-    block.value = usable ? evaluate(task, statistic, curve, marker.smoothing) : NAN;
-  };
+  for (const auto [row, amount] : block.members) take_away(weights[row], amount);
+  return weights;
+}
 
+template <class ValueWithout>
+double jackknife(const Worker& worker, const Subjects& subjects, const RowDraws& draws,
+                 ValueWithout value_without) {
   double squares = 0, cubes = 0;
-  for (std::vector<Block>& blocks : make_blocks(worker, *marker.subjects, draws)) {
-    worker.each(blocks.size(),
-                [&](std::size_t b, const Worker& task) { leave_out(task, blocks[b]); });
+  for (std::vector<Block>& blocks : make_blocks(worker, subjects, draws)) {
+    worker.each(blocks.size(), [&](std::size_t b, const Worker& task) {
+      blocks[b].value = value_without(task, blocks[b]);
+    });
     std::erase_if(blocks, [](const Block& block) { return !std::isfinite(block.value); });
     double weight = 0, count = 0, centre = 0;
     for (const Block& block : blocks) {
@@ -122,6 +111,58 @@ double acceleration(const Worker& worker, const SortedMarker& marker, const Stat
     }
   }
   return squares > 0 ? cubes / (6 * squares * std::sqrt(squares)) : 0;
+}
+
+}  // namespace
+
+double acceleration(const Worker& worker, const RowDraws& draws, const OfWeights& estimate) {
+  const Subjects& subjects = draws.drawn(*draws.cohorts()[0].subjects);
+  return jackknife(worker, subjects, draws, [&](const Worker& task, const Block& block) {
+    return estimate(task, weights_without(task, subjects, block).data());
+  });
+}
+
+double acceleration(const Worker& worker, const SortedMarker& marker, const Statistic& statistic,
+                    const RowDraws& draws) {
+  const TieTable& table = marker.table;
+  const Buffer<Row> cell_of_group(table.tie_groups);
+  const std::size_t cells =
+      merge_tie_groups(worker, table, statistic.detail(), cell_of_group.data());
+  const Class* classes = marker.subjects->classes.data();
+  const auto amount_of = [&](Weights* amounts, std::size_t row) -> double& {
+    return amounts[cell_of_group[table.tie_group_of_row[row]]].of[classes[row]];
+  };
+  const auto value_of = [&](const Worker& task, auto fill) -> double {
+    const Buffer<Weights> points(cells + 1);
+    const auto curve = tabulate(task, points.data(), cells, fill);
+    const bool usable = curve.back().of[kNegative] > 0 && curve.back().of[kPositive] > 0;
+    return usable ? evaluate(task, statistic, curve, marker.smoothing) : NAN;
+  };
+  if (const DrawnFollowUp* follow_up = draws.cohorts()[0].follow_up) {
+    // G is estimated without the block, which moves the weights of all other rows.
+    return acceleration(worker, draws, [&](const Worker& task, double* weights) -> double {
+      if (!follow_up->is_complete(task, weights)) return NAN;
+      follow_up->reweigh(task, weights, weights);
+      return value_of(task, [&](Weights* amounts) {
+        task.in_order(marker.subjects->size(), [&](std::size_t row) {
+          if (classes[row] != kOmitted) amount_of(amounts, row) += weights[row];
+        });
+      });
+    });
+  }
+  std::vector<Weights> whole(cells);
+  table.visit([&](auto curve) {
+    worker.in_order(table.tie_groups, [&](std::size_t g) {
+      for (Class c : {kNegative, kPositive})
+        whole[cell_of_group[g]].of[c] += curve[g + 1].of[c] - curve[g].of[c];
+    });
+  });
+  return jackknife(worker, *marker.subjects, draws, [&](const Worker& task, const Block& block) {
+    return value_of(task, [&](Weights* amounts) {
+      std::ranges::copy(whole, amounts);
+      for (const auto [row, amount] : block.members) take_away(amount_of(amounts, row), amount);
+    });
+  });
 }
 
 std::array<double, 2> bca_levels(const Worker& worker, std::span<const double> replicates,

@@ -15,4 +15,8 @@ std::array<double, 2> bca_levels(const Worker& worker, std::span<const double> r
 double acceleration(const Worker& worker, const SortedMarker& marker, const Statistic& statistic,
                     const RowDraws& draws);
 
+// The same for any estimate, from the weights of the first cohort's rows. It may overwrite them.
+using OfWeights = std::function<double(const Worker&, double*)>;
+double acceleration(const Worker& worker, const RowDraws& draws, const OfWeights& estimate);
+
 }  // namespace rankroc

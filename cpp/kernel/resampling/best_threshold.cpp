@@ -10,7 +10,9 @@ void bootstrap_best(const Worker& worker, const SortedMarker& marker, const RowD
   const Class* classes = subjects.classes.data();
   const Row* groups = marker.table.tie_group_of_row.data();
   const double* given = subjects.weights.data();
-  const bool many_in_a_row = subjects.frequencies && !draws.strata();
+  const Subjects& observed = draws.drawn(subjects);
+  const double* copies =
+      observed.frequencies && !draws.strata() ? observed.weights.data() : nullptr;
   Resampler(worker, {&marker, 1}, draws, Detail::kRows)
       .each(worker, [&](const Worker& task, std::size_t r, std::size_t, auto curve,
                         const double* drawn) {
@@ -26,9 +28,9 @@ void bootstrap_best(const Worker& worker, const SortedMarker& marker, const RowD
                               (given ? given[row] : 1) * chance_missed(row);
                         });
         };
-        if (many_in_a_row) {
+        if (copies) {
           // Of w like subjects, each is missed by k draws among them with chance (1 - 1 / w)^k.
-          add_up([=](std::size_t row) { return std::pow(1 - 1 / given[row], drawn[row]); });
+          add_up([=](std::size_t row) { return std::pow(1 - 1 / copies[row], drawn[row]); });
         } else {
           static constexpr double kIfZero[] = {0, 1};
           add_up([=](std::size_t row) {

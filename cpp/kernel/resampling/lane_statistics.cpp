@@ -21,7 +21,7 @@ struct LaneReader {
 
   const Worker& worker;
   const LaneWalk& walk;
-  const DrawCounts* counts;
+  const LaneSet& set;
 
   Lanes<double> operator()(const Auc&) const {
     if constexpr (std::is_integral_v<Amount>) {
@@ -56,7 +56,7 @@ struct LaneReader {
 
   Lanes<double> operator()(const PartialAuc& statistic) const {
     const Class along = statistic.along, other = 1 - along;
-    const Point all = walk.totals<Amount>(worker, counts);
+    const Point all = walk.totals<Amount>(worker, set);
     LaneCrossing ends[] = {crossing_at(along, all, [&](double x) { return statistic.low * x; }),
                            crossing_at(along, all, [&](double x) { return statistic.high * x; })};
     find_crossings(ends);
@@ -93,7 +93,7 @@ struct LaneReader {
 
   template <class Add, class Sums>
   Point add_up(Add add, Sums& sums) const {
-    return walk.each_stretch<Amount>(worker, counts, [&](const Point* points, std::size_t n) {
+    return walk.each_stretch<Amount>(worker, set, [&](const Point* points, std::size_t n) {
       add(points, n, sums);
       return true;
     });
@@ -106,7 +106,7 @@ struct LaneReader {
   }
 
   void find_crossings(std::span<LaneCrossing> crossings) const {
-    walk.each_stretch<Amount>(worker, counts, [&](const Point* points, std::size_t n) {
+    walk.each_stretch<Amount>(worker, set, [&](const Point* points, std::size_t n) {
       bool all_passed = true;
       for (LaneCrossing& crossing : crossings)
         all_passed &= lane_routines<Amount>().find_crossing(points, n, crossing);
@@ -116,7 +116,7 @@ struct LaneReader {
 
   // The lanes find the one segment that point_at() reads.
   Lanes<double> other_rates(Class along, double rate) const {
-    const Point all = walk.totals<Amount>(worker, counts);
+    const Point all = walk.totals<Amount>(worker, set);
     LaneCrossing crossing =
         crossing_at(along, all, [=](double x) { return amount_before<Amount>(x, along, rate); });
     find_crossings({&crossing, 1});
@@ -138,10 +138,10 @@ bool has_lane_form(const Statistic& statistic) {
 
 template <class Amount>
 Lanes<double> evaluate_in_lanes(const Worker& worker, const Statistic& statistic,
-                                const LaneWalk& walk, const DrawCounts* counts) {
+                                const LaneWalk& walk, const LaneSet& set) {
   const auto read = [&](const auto& kind) -> Lanes<double> {
     if constexpr (std::is_invocable_v<LaneReader<Amount>, decltype(kind)>) {
-      return LaneReader<Amount>{worker, walk, counts}(kind);
+      return LaneReader<Amount>{worker, walk, set}(kind);
     } else {
       throw std::invalid_argument("the statistic has no lane form");
     }
@@ -150,8 +150,8 @@ Lanes<double> evaluate_in_lanes(const Worker& worker, const Statistic& statistic
 }
 
 template Lanes<double> evaluate_in_lanes<std::uint32_t>(const Worker&, const Statistic&,
-                                                        const LaneWalk&, const DrawCounts*);
+                                                        const LaneWalk&, const LaneSet&);
 template Lanes<double> evaluate_in_lanes<double>(const Worker&, const Statistic&, const LaneWalk&,
-                                                 const DrawCounts*);
+                                                 const LaneSet&);
 
 }  // namespace rankroc

@@ -35,6 +35,7 @@ Resampler::Resampler(const Worker& worker, std::span<const SortedMarker> markers
         Cells{merge_tie_groups(worker, marker.table, detail, cell_of_group.data()),
               {},
               marker.subjects->classes.data(),
+              draws.index_of(*marker.subjects),
               draws.first_row(*marker.subjects)});
     if (draws.lanes()) {
       walks_.emplace_back(worker, marker, draws, cell_of_group.data());
@@ -56,27 +57,6 @@ Resampler::Resampler(const Worker& worker, std::span<const SortedMarker> markers
   });
 }
 
-void Resampler::each_set(const Worker& worker, const UseSet& use) const {
-  constexpr std::size_t kMostBytes = std::size_t{1} << 30;  // For the counts of all threads.
-  const std::size_t replicates = draws_.plan().replicates, size = draws_.lanes()->set_size();
-  const Worker team = worker.limited_to(kMostBytes / (size * sizeof(DrawCounts)));
-  const std::size_t sets = sets_of(replicates);
-  const std::size_t grain =
-      team.width() > 1 ? 1 + 2048 / (size + 64) : 1 + kMaxLeaf * 2 / (size + 64);
-  std::vector<Buffer<DrawCounts>> spaces(team.width());
-  team.each_range(sets, grain, [&](std::size_t first_set, std::size_t count, const Worker& task) {
-    const unsigned thread = team.lane_of(task);
-    std::size_t done = 0;
-    for (std::size_t set = first_set; set < first_set + count; ++set) {
-      const std::size_t first = set * kReplicateLanes;
-      const std::size_t n = std::min(kReplicateLanes, replicates - first);
-      use(task, thread, draws_.counts(task, set, spaces[thread]), first, n);
-      done += n;
-    }
-    task.report_done(done);
-  });
-}
-
 void Resampler::evaluate_all(const Worker& worker, std::span<const SortedMarker> markers,
                              const Statistic& statistic,
                              std::span<double* const> replicates) const {
@@ -89,14 +69,15 @@ void Resampler::evaluate_all(const Worker& worker, std::span<const SortedMarker>
   }
   const auto read =
       draws_.weighted() ? evaluate_in_lanes<double> : evaluate_in_lanes<std::uint32_t>;
-  const auto use = [&](const Worker& task, unsigned, const DrawCounts* counts, std::size_t first,
+  const auto use = [&](const Worker& task, unsigned, const LaneSet* sets, std::size_t first,
                        std::size_t n) {
     for (std::size_t k = 0; k < walks_.size(); ++k) {
       if (k > 1) task.check();
-      std::copy_n(read(task, statistic, walks_[k], counts).of, n, replicates[k] + first);
+      std::copy_n(read(task, statistic, walks_[k], sets[cells_[k].cohort]).of, n,
+                  replicates[k] + first);
     }
   };
-  each_set(worker, std::ref(use));
+  each_set(worker, draws_, std::ref(use));
 }
 
 Curve<std::uint32_t> Resampler::count(const Worker& worker, const Cells& cells,

@@ -2,7 +2,7 @@
 // sorted again. Whatever reads a curve thus works with every design.
 #pragma once
 
-#include "kernel/resampling/lane_walk.hpp"
+#include "kernel/resampling/lane_sets.hpp"
 
 namespace rankroc {
 
@@ -13,7 +13,8 @@ class Resampler {
             Detail detail);
 
   // Calls see(worker, r, k, curve, row_weights) for each replicate r and marker k. The markers of a
-  // replicate share its draws, and come in order on one thread. `row_weights` needs Detail::kRows.
+  // replicate share its draws, and come in order on one thread. `row_weights` needs Detail::kRows,
+  // and holds the weights as drawn, before any G.
   template <class See>
   void each(const Worker& worker, See see) const {
     if (draws_.lanes())
@@ -39,14 +40,8 @@ class Resampler {
     Buffer<Row>
         of_member;  // Without lanes: for each subject in the urn if by_counts_, or each row.
     const Class* classes;
-    std::size_t first_row;
+    std::size_t cohort, first_row;
   };
-
-  // Calls use(worker, thread, counts, first, n) for each set, which holds `n` replicates from
-  // `first` on. `thread` is below worker.width().
-  using UseSet =
-      std::function<void(const Worker&, unsigned, const DrawCounts*, std::size_t, std::size_t)>;
-  void each_set(const Worker& worker, const UseSet& use) const;
 
   template <class Amount, class See>
   void each_from_lanes(const Worker& worker, See& see) const {
@@ -55,7 +50,7 @@ class Resampler {
     const std::size_t at_once = stride < 1 << 15 ? kReplicateLanes : 4;
     std::vector<Buffer<ByClass<Amount>>> curves(worker.width());
     std::vector<Buffer<double>> row_weights(worker.width());
-    const auto use = [&](const Worker& task, unsigned thread, const DrawCounts* counts,
+    const auto use = [&](const Worker& task, unsigned thread, const LaneSet* sets,
                          std::size_t first, std::size_t n) {
       if (!curves[thread].data()) {
         curves[thread] = Buffer<ByClass<Amount>>(at_once * stride);
@@ -65,18 +60,18 @@ class Resampler {
       for (std::size_t k = 0; k < walks_.size(); ++k) {
         for (std::size_t lane = 0; lane < n; ++lane) {
           if (lane % at_once == 0) {
-            walks_[k].write_curves(task, counts, lane, std::min(at_once, n - lane),
+            walks_[k].write_curves(task, sets[cells_[k].cohort], lane, std::min(at_once, n - lane),
                                    curves[thread].data(), stride);
           }
           if (lane == 0 || stride > kMaxLeaf) task.check();
-          if (weights) draws_.fill_from_lane(task, counts, lane, weights);
+          if (weights) draws_.fill_from_lane(task, sets->counts, lane, weights);
           see(task, first + lane, k,
               Curve<Amount>(&curves[thread][lane % at_once * stride], cells_[k].count + 1),
               weights ? weights + cells_[k].first_row : nullptr);
         }
       }
     };
-    each_set(worker, std::ref(use));
+    each_set(worker, draws_, std::ref(use));
   }
 
   template <class See>
@@ -94,13 +89,17 @@ class Resampler {
   template <class See>
   void each_by_weights(const Worker& worker, std::size_t first, std::size_t n, See& see) const {
     const Buffer<Weights> points(most_cells_ + 1);
-    const Buffer<double> weights(draws_.rows());
+    const Buffer<double> weights(draws_.rows()),
+        drawn(needs_rows_ && draws_.censored() ? weights.size() : 0);
     for (std::size_t r = first; r < first + n; ++r) {
-      draws_.fill(worker, r, 1, weights.data());
+      draws_.fill_drawn(worker, r, 1, weights.data());
+      std::copy_n(weights.data(), drawn.size(), drawn.data());
+      draws_.reweigh(worker, weights.data());
       for (std::size_t k = 0; k < cells_.size(); ++k) {
         if (k > 1) worker.check();
         const double* own = &weights[cells_[k].first_row];
-        see(worker, r, k, weigh(worker, cells_[k], own, points.data()), own);
+        see(worker, r, k, weigh(worker, cells_[k], own, points.data()),
+            drawn.size() ? &drawn[cells_[k].first_row] : own);
       }
     }
   }

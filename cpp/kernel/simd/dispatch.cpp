@@ -3,6 +3,7 @@
 #include <stdexcept>
 #include <string>
 
+#include "kernel/simd/censored_routines.hpp"
 #include "kernel/simd/sweep_types.hpp"
 
 #ifdef RANKROC_X86
@@ -38,6 +39,14 @@ const SweepRoutines& sweep_routines() {
   if (&routines() == &avx2::kRoutines) return avx2::kSweeps;
 #endif
   return baseline::kSweeps;
+}
+
+const CensoredRoutines& censored_routines() {
+#ifdef RANKROC_X86
+  if (&routines() == &avx512::kRoutines) return avx512::kCensoredRoutines;
+  if (&routines() == &avx2::kRoutines) return avx2::kCensoredRoutines;
+#endif
+  return baseline::kCensoredRoutines;
 }
 
 void cap_instruction_set(std::string_view cap) {

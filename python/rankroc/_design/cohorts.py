@@ -358,16 +358,21 @@ def expanded(cohort: Cohort) -> Cohort:
     The units' codes are then left with gaps.
     """
     sample, units = cohort.sample, cohort.design.units
-    if sample.weights is None or sample.weight_type != FREQUENCY:
+    given = sample.censoring or sample
+    if given.weights is None or given.weight_type != FREQUENCY:
         return cohort
-    times = np.nan_to_num(sample.weights).astype(np.int64)
+    times = np.nan_to_num(given.weights).astype(np.int64)
     if times.sum() > MOST_EXPANDED_ROWS:
         raise ValueError(
             f"the frequencies add up to {times.sum():,}, and this method takes at most "
             f"{MOST_EXPANDED_ROWS:,} subjects; pass method='delong'"
         )
     rows = np.repeat(np.arange(sample.rows), times)
-    sample = with_rows(sample, rows)._replace(weights=None, weight_type=UNTYPED)
+    if sample.censoring is None:
+        sample = with_rows(sample, rows)._replace(weights=None, weight_type=UNTYPED)
+    else:
+        unweighted = sample.censoring._replace(weights=None, weight_type=UNTYPED)
+        sample = with_rows(sample._replace(censoring=unweighted), rows)
     if units is not None:
         copy = np.arange(len(rows)) - (times.cumsum() - times)[rows]
         units = units._replace(of_row=units.of_row[rows].astype(np.int64) << 32 | copy)

@@ -116,10 +116,10 @@ def draws_for(
 ) -> tuple[list[Sample], Draws]:
     """Say how to draw one cohort, or several that share units, as the block with some number."""
     refuse_folds(cohorts[0].design, "a bootstrap of the curve")
-    if cohorts[0].sample.censoring is not None:
+    if options.stratified and cohorts[0].sample.censoring is not None:
         raise ValueError(
-            "a bootstrap does not take a Survival, since it would hold the weights of censoring "
-            "fixed; pass a statistic and a method that need none, such as the AUC's default"
+            "the censored of a Survival are in neither class, so stratified=True cannot be met; "
+            "leave it out"
         )
     seeds = streams_from(options.rng).seeds
     plain = Draws(options.n_resamples, options.stratified, seeds[block % len(seeds)], None, 0, None)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rankroc import _core
-from rankroc._inputs.samples import Sample
+from rankroc._inputs.samples import FREQUENCY, Sample
 from rankroc._kernel.execution import Execution, run
 from rankroc._kernel.fields import (
     BandFields,
@@ -40,8 +40,20 @@ class Draws(NamedTuple):
     strata: Codes | None = None  # Of each unit.
 
 
-def _plan(draws: Draws) -> _core.Resampling:
-    return _core.Resampling(**draws._asdict())
+def _plan(samples: list[Sample], draws: Draws) -> _core.Resampling:
+    outcomes = None if samples[0].censoring is None else list(map(_outcome, samples))
+    return _core.Resampling(**draws._asdict(), outcomes=outcomes)
+
+
+def _outcome(sample: Sample) -> tuple[_core.Timeline, list[int], Floats | None, bool]:
+    """Return what the kernel needs to estimate the weights of censoring in each replicate."""
+    censoring = sample.censoring
+    assert censoring is not None
+    outcome = censoring.outcome
+    # The labels have an axis for any horizons.
+    reaches = np.broadcast_to(np.reshape(outcome._reaches, sample.labels.shape[:-1]), sample.shape)
+    frequencies = censoring.weight_type == FREQUENCY
+    return outcome._timeline, reaches.ravel().tolist(), censoring.counted, frequencies
 
 
 def _others(samples: list[Sample], execution: Execution) -> list[Sample]:
@@ -70,7 +82,14 @@ def bootstrap(
         if isinstance(tail, np.ndarray)
         else [tail]
     )
-    arguments = (_others(samples, execution), _plan(draws), statistic, tails, bca, replicates)
+    arguments = (
+        _others(samples, execution),
+        _plan(samples, draws),
+        statistic,
+        tails,
+        bca,
+        replicates,
+    )
     fields = BootstrapFields._make(
         run(_core.bootstrap, samples[0], execution, *arguments, heavy=True)
     )
@@ -84,7 +103,7 @@ def joint_bootstrap(
 
     The vectors of each sample must have the same rows in use.
     """
-    arguments = (_others(samples, execution), _plan(draws), statistic)
+    arguments = (_others(samples, execution), _plan(samples, draws), statistic)
     return JointReplicates._make(
         run(_core.joint_bootstrap, samples[0], execution, *arguments, heavy=True)
     )
@@ -95,9 +114,12 @@ def row_weights(
 ) -> Floats:
     """Return each row's weight in `count` replicates from `first` on, as (count, rows).
 
-    A weight is how often the row is drawn, times any sampling weight.
+    A weight is how often the row is drawn, times any sampling weight, over the replicate's own
+    chance of being uncensored.
     """
-    return run(_core.row_weights, sample, execution, _plan(draws), first, count, heavy=True)
+    return run(
+        _core.row_weights, sample, execution, _plan([sample], draws), first, count, heavy=True
+    )
 
 
 def each_replicate(sample: Sample, draws: Draws, execution: Execution) -> Iterator[Floats]:
@@ -118,7 +140,7 @@ def band(
     simultaneous: bool,
 ) -> BandFields:
     """Bootstrap the sensitivity at each false positive rate."""
-    arguments = (_others(samples, execution), _plan(draws), fprs, tail, simultaneous)
+    arguments = (_others(samples, execution), _plan(samples, draws), fprs, tail, simultaneous)
     table, single_unit = run(_core.band, samples[0], execution, *arguments, heavy=True)
     return BandFields._make([*table, single_unit])
 
@@ -127,20 +149,20 @@ def choices(
     samples: list[Sample], draws: Draws, execution: Execution, criterion: _core.Criterion
 ) -> Choices:
     """Choose the best threshold anew in each replicate."""
-    arguments = (_others(samples, execution), _plan(draws), criterion)
+    arguments = (_others(samples, execution), _plan(samples, draws), criterion)
     table, single_unit = run(_core.choices, samples[0], execution, *arguments, heavy=True)
     return Choices._make([*table.T, single_unit])
 
 
 def sectors(samples: list[Sample], draws: Draws, execution: Execution) -> Sectors:
     """Bootstrap the areas of the sectors under one curve, or their gaps between two."""
-    arguments = (_others(samples, execution), _plan(draws))
+    arguments = (_others(samples, execution), _plan(samples, draws))
     return Sectors._make(run(_core.sectors, samples[0], execution, *arguments, heavy=True))
 
 
 def venkatraman(samples: list[Sample], draws: Draws, execution: Execution) -> PermutationFields:
     """Permute two markers of one sample, or the subjects of two samples. Units are ignored."""
-    arguments = (_others(samples, execution), _plan(draws))
+    arguments = (_others(samples, execution), _plan(samples, draws))
     fields = PermutationFields._make(
         run(_core.venkatraman, samples[0], execution, *arguments, heavy=True)
     )
