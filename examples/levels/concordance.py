@@ -157,3 +157,6 @@ STUDIES = [
     )
     for markers in (1, 2)
 ]
+STUDIES[0] = STUDIES[0]._replace(
+    hardest=[((Cohort("uno", 6, 0.7, 0, 0), (0.99,), 20, 0.3, None), 1000)]
+)
