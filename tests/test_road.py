@@ -266,6 +266,35 @@ def multiclass(cell, design):
         assert_same_setting(result, expected)
 
 
+def by_group(cell, design):
+    """One group is the whole sample, and so is each of two copies of it."""
+    expected = r.auc_interval(Y, SCORES, **design.keys)
+    one = r.auc_by_group(Y, SCORES, np.zeros(N), intervals=True, **design.keys)
+    twice = np.tile(ROWS, 2)
+    copies = r.auc_by_group(
+        Y[twice], SCORES[:, twice], np.repeat([0, 1], N), intervals=True, **design.of(twice)
+    )
+    assert_agree(one, expected, ESTIMATE[1:], np.s_[:, 0])
+    assert_same_setting(one, expected)
+    assert_agree(one.pooled(), expected, ("estimate", "n_positives"))
+    assert pytest.approx(np.stack([expected.estimate] * 2)) == copies.auc.T
+    if cell.design != "strata":  # There the copies are twice as many units.
+        assert_agree(copies, expected, ESTIMATE[1:], np.s_[:, 1])
+
+
+def multilabel(cell, design):
+    """With one label it is the plain AUC."""
+    expected = r.auc_interval(Y, A, **design.keys)
+    for average in ("macro", "micro"):
+        result = r.multilabel_auc(Y[:, None], A[:, None], average=average, **design.keys)
+        assert_agree(result, expected, ("estimate", "n_positives", "n_negatives"))
+        # Under clusters or strata each class has its own factor K / (K - 1), for rare labels.
+        most = 0.02 if {"cluster", "strata"} & set(design.keys) else 1e-9
+        if average == "macro":
+            assert result.standard_error == pytest.approx(expected.standard_error, rel=most)
+        assert_same_setting(result, expected)
+
+
 def ranking(cell, design):
     statistic = STATISTICS[cell.statistic]
     options = {"alternative": "greater", **design.keys}
@@ -312,6 +341,8 @@ FUNCTIONS = {
     risks: (["brier"], OF_ONE_SAMPLE, [None]),
     crossings: (["sensitivity"], DESIGNS, [None]),
     multiclass: (["auc"], OF_ONE_SAMPLE, [None, "logit", "delong"]),
+    by_group: (["auc"], OF_ONE_SAMPLE, [None]),
+    multilabel: (["auc"], OF_ONE_SAMPLE, [None]),
     ranking: (STATISTICS, UNFITTED, [None]),
     readers: (["auc"], UNFITTED, [None]),
 }
