@@ -198,3 +198,74 @@ def test_one_case_gives_no_limits():
     outcome = r.Survival(TIME, np.where(CASE & (CASE.cumsum() > 1), 2, EVENT), horizon=HORIZON)
     with pytest.warns(r.DegenerateDataWarning):
         assert np.isnan(r.auc_interval(outcome, A, method="bootstrap", **SEEDED).low)
+
+
+GRADES, GROUPS = np.minimum(TIME, 4), ROWS % 4
+CONCORDANCES = {
+    "harrell": (OUTCOME, {}),
+    "wolbers": (OUTCOME, {"method": "uno"}),
+    "uno in groups": (r.Survival(TIME, EVENT > 0, horizon=8), {"method": "uno", "groups": GROUPS}),
+    "grades": (GRADES, {}),
+    "grades in groups": (GRADES, {"groups": GROUPS}),
+}
+
+
+@each_design
+@pytest.mark.parametrize(("y", "kind"), CONCORDANCES.values(), ids=CONCORDANCES)
+def test_concordances_are_counted_anew_on_the_same_draws(y, kind, design):
+    options = {"statistic": r.Concordance(**kind), "method": "bootstrap", **design}
+    leaders = GRADES > 1 if y is GRADES else CASE if y is OUTCOME else (EVENT > 0) & (TIME <= 8)
+    slow = [r.concordance(y, A, sample_weight=w, **kind) for w in drawn_weights(leaders, design)]
+    assert_allclose(r.auc_interval(y, A, **options, **SEEDED).replicates, slow, 1e-12)
+
+
+@each_design
+@pytest.mark.parametrize("y", [OUTCOME, r.Survival(TIME, np.ones(N)), GRADES])
+def test_errors_of_concordances_are_near_the_analytic_ones(y, design):
+    options, drawn = (
+        {"statistic": r.Concordance("uno"), **design},
+        {"method": "bootstrap", "rng": 0},
+    )
+    for function, x in ((r.auc_interval, [A]), (r.auc_difference, [A, B])):
+        exact, own = function(y, *x, **options), function(y, *x, **options, **drawn)
+        assert own.standard_error == pytest.approx(exact.standard_error, 0.1)
+    many = r.compare_all({"a": A, "b": B}, y_true=y, **options, **drawn)
+    assert many.pairs.standard_error[0] == pytest.approx(own.standard_error, 1e-10)
+
+
+def test_bca_of_a_concordance():
+    result = r.auc_interval(OUTCOME, A, statistic=r.Concordance("uno"), method="bca", rng=1)
+    left_out = [r.concordance(OUTCOME, A, method="uno", sample_weight=k != ROWS) for k in ROWS]
+    assert_allclose([result.low, result.high], bca_limits(result, left_out), 1e-9)
+
+
+def test_batches_of_concordances():
+    scores = np.where(np.array([[5], [-1], [9]]) == ROWS, np.nan, X)
+    options = {"statistic": r.Concordance("uno"), "method": "bootstrap", **SEEDED}
+    several = r.Survival(TIME, EVENT, horizon=HORIZONS)
+    batch = r.auc_interval(several, scores, nan_policy="omit", workers=3, **options)
+    for i, j in np.ndindex(3, 3):
+        kept = ~np.isnan(scores[j])
+        outcome = r.Survival(TIME[kept], EVENT[kept], horizon=HORIZONS[i])
+        one = r.auc_interval(outcome, scores[j, kept], workers=1, **options)
+        assert_allclose([batch.low[i, j], batch.high[i, j]], [one.low, one.high], 1e-12)
+    batch = r.auc_difference(OUTCOME, scores, B, nan_policy="propagate", **options)
+    assert_array_equal(np.isnan(batch.standard_error), [True, False, True])
+
+
+@pytest.mark.parametrize("design", [{}, {"cluster": ROWS // 2, "cluster_b": ROWS // 2 + 20}])
+def test_concordances_of_two_samples(design):
+    options = {"y_true_b": GRADES[::-1], "statistic": r.Concordance(), **design}
+    exact = r.auc_difference(GRADES, A, B, **options)
+    drawn = r.auc_difference(GRADES, A, B, method="bootstrap", rng=0, **options)
+    assert drawn.difference == pytest.approx(exact.difference)
+    assert drawn.standard_error == pytest.approx(exact.standard_error, 0.1)
+
+
+def test_concordances_with_few_pairs_or_none():
+    options = {"statistic": r.Concordance(), "method": "bootstrap", "rng": 0}
+    with pytest.warns(r.DegenerateDataWarning, match="undefined in over 1% of the replicates"):
+        result = r.auc_interval(r.Survival(ROWS, ROWS < 2), A, **options)
+    assert np.isnan(result.replicates).mean() == pytest.approx(np.exp(-2), abs=0.03)
+    with pytest.raises(ValueError, match="pair"):
+        r.auc_interval(r.Survival(ROWS, ROWS == N - 1), A, **options)

@@ -1,5 +1,6 @@
 #include "bindings/bindings.hpp"
 #include "bindings/concordance.hpp"
+#include "bindings/concordance_bootstrap.hpp"
 #include "bindings/formulas.hpp"
 #include "bindings/horizons.hpp"
 #include "bindings/smooth_calibration.hpp"
@@ -36,4 +37,5 @@ PYBIND11_MODULE(_core, module, pybind11::mod_gil_not_used()) {
   bind_timeline(module);
   bind_horizons(module);
   bind_concordance(module);
+  bind_concordance_bootstrap(module);
 }

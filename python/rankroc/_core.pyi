@@ -375,6 +375,19 @@ def concordance(
 def pair_sums(
     sample: _Sample, team: _Team, timeline: Timeline, uno: bool, /
 ) -> tuple[tuple[_Fields, Array], int]: ...
+def concordance_replicates(
+    sample: _Sample,
+    team: _Team,
+    others: Sequence[_Sample],
+    plan: Resampling,
+    timelines: list[Timeline],
+    uno: bool,
+    bca: bool,
+    /,
+) -> tuple[tuple[Floats, Floats, float], int]: ...
+def replicate_limits(
+    team: _Team, replicates: Floats, estimate: float, tail: float, acceleration: float | None, /
+) -> tuple[float, float, float, float]: ...
 def concordance_moments(
     sample: _Sample,
     team: _Team,

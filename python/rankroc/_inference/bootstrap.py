@@ -1,5 +1,7 @@
 """The bootstrap: its options, its draws under each design, and the moments of its replicates."""
 
+from functools import reduce
+from operator import or_
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -9,8 +11,13 @@ from rankroc._design.cohorts import Cohort, Study, expanded
 from rankroc._design.covariance import Block, VariancePart, covariances, joint_from, shared_df
 from rankroc._design.degrees_of_freedom import NORMAL
 from rankroc._design.design import refuse_folds
-from rankroc._design.moments import Difference, JointMoments, Moments, apart
+from rankroc._design.moments import Difference, JointMoments, Moments, Sizes, apart
 from rankroc._inference.choice import Method
+from rankroc._inference.concordance_bootstrap import (
+    bootstrap_concordance,
+    bootstrap_concordances,
+    cannot_vary,
+)
 from rankroc._inference.distributions import quantile
 from rankroc._inference.scales import Limits
 from rankroc._inputs.keys import joint_codes
@@ -22,6 +29,7 @@ from rankroc._kernel.fields import BootstrapFields
 from rankroc._kernel.resampling import Draws
 from rankroc._nesting import generator_from
 from rankroc._scalars import INF, NAN, special, where
+from rankroc._statistics.concordance import Concordance, concordance_moments
 from rankroc._statistics.definitions import AUC, Statistic
 from rankroc._statistics.delong import sizes_and_df
 from rankroc._statistics.estimation import as_given, by_vector
@@ -145,6 +153,33 @@ def widened(tail: float, df: Numbers) -> Numbers:
     return where(df < INF, special("ndtr", -quantile(tail, df)), tail)
 
 
+def _sizes_and_df(cohort: Cohort, execution: Execution) -> tuple[Sizes, Numbers]:
+    if cohort.sample.ordering is None:
+        return sizes_and_df(cohort, execution.again())
+    # This pass also gives the errors and warnings of data with no comparable pair.
+    moments = concordance_moments(cohort, execution._replace(progress=False))
+    return moments.sizes, moments.df
+
+
+def _fields(
+    statistic: Statistic,
+    cohorts: list[Cohort],
+    options: BootstrapOptions,
+    execution: Execution,
+    tail: Numbers = 0.0,
+    bca: bool = False,
+    replicates: Floats | None = None,
+    block: int = 0,
+) -> BootstrapFields:
+    """Have the kernel draw and evaluate the replicates of one marker, or of a difference."""
+    samples, draws = draws_for(cohorts, options, block)
+    arguments = draws, execution, tail, bca, replicates
+    if not isinstance(statistic, Concordance):
+        return calls.bootstrap(samples, statistic._kernel_form(), *arguments)
+    single = reduce(or_, (cannot_vary(cohort, execution) for cohort in cohorts))
+    return bootstrap_concordance(samples, *arguments)._replace(single_unit=single)
+
+
 def _checked(
     fields: BootstrapFields, statistic: Statistic, n_resamples: int, markers: int
 ) -> BootstrapFields:
@@ -185,12 +220,9 @@ def bootstrap_moments(
     block: int = 0,
 ) -> tuple[Moments, Limits]:
     """Bootstrap each vector. The limits are percentiles, or BCa's."""
-    sizes, df = sizes_and_df(cohort, execution.again())
-    samples, draws = draws_for([cohort], options, block)
+    sizes, df = _sizes_and_df(cohort, execution)
     tails = widened(tail, df) if tail else tail
-    fields = calls.bootstrap(
-        samples, statistic._kernel_form(), draws, execution, tails, bca, replicates
-    )
+    fields = _fields(statistic, [cohort], options, execution, tails, bca, replicates, block)
     fields = _checked(fields, statistic, options.n_resamples, 1)
     moments = Moments(fields.estimate_a, fields.standard_error**2, df, sizes)
     return moments, Limits(fields.low, fields.high)
@@ -213,9 +245,8 @@ def bootstrap_difference(
             df=where((a.df < INF) | (b.df < INF), difference.df, NORMAL)
         )
     else:
-        sizes, dfs = zip(*(sizes_and_df(c, execution.again()) for c in cohorts), strict=True)
-        samples, draws = draws_for(cohorts, options)
-        fields = calls.bootstrap(samples, statistic._kernel_form(), draws, execution)
+        sizes, dfs = zip(*(_sizes_and_df(c, execution) for c in cohorts), strict=True)
+        fields = _fields(statistic, cohorts, options, execution)
         fields = _checked(fields, statistic, options.n_resamples, 2)
         difference = Difference(
             fields.difference,
@@ -274,11 +305,14 @@ def bootstrap_joint(
     blocks = []
     for number, cohorts in enumerate(study.blocks):
         samples, draws = draws_for(cohorts, options, number)
-        estimates, replicates, single = calls.joint_bootstrap(
-            list(map(as_batch, samples)), statistic._kernel_form(), draws, execution
-        )
+        if isinstance(statistic, Concordance):
+            estimates, replicates, single = bootstrap_concordances(cohorts, draws, execution)
+        else:
+            estimates, replicates, single = calls.joint_bootstrap(
+                list(map(as_batch, samples)), statistic._kernel_form(), draws, execution
+            )
         counted = [
-            sizes_and_df(c._replace(sample=as_batch(c.sample)), execution.again()) for c in cohorts
+            _sizes_and_df(c._replace(sample=as_batch(c.sample)), execution.again()) for c in cohorts
         ]
         usable = ~np.isnan(np.concatenate([sizes.effective[0] for sizes, _ in counted]))
         defined = ~np.isnan(estimates)
@@ -302,7 +336,9 @@ def bootstrap_joint(
     has_units = np.isfinite(joint.each.df)
     same = joint.same_subjects.copy()
     scores = {
-        k: own for c in study.cohorts for k, own in zip(c.members, c.sample.scores, strict=True)
+        k: own
+        for sample, _, members in study.cohorts
+        for k, own in zip(members, sample.scores[0] if sample.shape else sample.scores, strict=True)
     }
     for i, j in zip(*np.nonzero(same & (joint.difference_variances == 0) & alike), strict=True):
         same[i, j] = _are_alike(statistic, scores[i], scores[j])

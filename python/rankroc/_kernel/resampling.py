@@ -109,6 +109,16 @@ def joint_bootstrap(
     )
 
 
+def concordance_replicates(
+    samples: list[Sample], draws: Draws, execution: Execution, bca: bool = False
+) -> tuple[Floats, Floats, float]:
+    """As `joint_bootstrap`, with the first vector's acceleration for BCa as the last field."""
+    orderings = [sample.ordering for sample in samples if sample.ordering is not None]
+    timelines, uno = [ordering.timeline for ordering in orderings], orderings[0].uno
+    arguments = (samples[1:], _plan(samples, draws), timelines, uno, bca)
+    return run(_core.concordance_replicates, samples[0], execution, *arguments, heavy=True)
+
+
 def row_weights(
     sample: Sample, draws: Draws, first: int, count: int, execution: Execution
 ) -> Floats:

@@ -31,7 +31,8 @@ class Concordance(Statistic):
     It is for `auc_interval`, `auc_test`, `auc_difference`, and `compare_all` of scores, with a
     `Survival` or ordered grades as `y_true`. The variance is the infinitesimal jackknife's, times
     n / (n - 1), and for Uno's C it includes the estimation of the weights. With two grades and no
-    groups the statistic is the AUC, and the result is that of `AUC()`.
+    groups the statistic is the AUC, and the result is that of `AUC()`. A bootstrap draws from all
+    rows, estimates Uno's weights anew, and leaves out any replicate with no comparable pair.
 
     Parameters
     ----------
@@ -71,6 +72,10 @@ class Concordance(Statistic):
     def name(self) -> str:
         """The statistic in words."""
         return (self._title or NAMES[self.method]) + " within groups" * (self.groups is not None)
+
+    @property
+    def _is_in_kernel(self) -> bool:
+        return True
 
     def _influence(self, sample: Sample, rows: RowsByClass, execution: Execution) -> Influence:
         fields, values = pairs.influences(sample, rows.places, execution)

@@ -155,10 +155,10 @@ def _of_columns(
 ) -> Classifiers:
     sample, higher = cohort.sample, [word == "higher" for word in directions]
     columns = columns_of(sample)
-    if (
+    if not isinstance(question.statistic, Concordance) and (
         question.options is not None
         or question.method == "hanley-mcneil"
-        or not isinstance(question.statistic, AUC | Concordance)
+        or not isinstance(question.statistic, AUC)
     ):
         kept = keep_design(keys, sample)
         markers = [
