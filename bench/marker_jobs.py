@@ -11,7 +11,7 @@ import anndata
 import illico
 import numpy as np
 import pandas as pd
-from scipy import stats
+from scipy import sparse, stats
 
 import data
 import rankroc
@@ -20,6 +20,12 @@ from screening_jobs import sparse_counts
 
 PERMUTATIONS = 2000
 FOLDER = TemporaryDirectory()
+
+
+def _cells(form: str, kind: str, rng: np.random.Generator) -> Inputs:
+    """50,000 cells. A sparse file has 8,000 genes, so that it too takes several blocks."""
+    ((y, x),) = sparse_counts("csc", kind, rng)
+    return [(y, sparse.hstack([x] * (1 if form == "dense" else 4), "csc"))]
 
 
 def _written(form: str, y: Any, x: Any) -> tuple[Path]:
@@ -56,9 +62,7 @@ def _backed_job(form: str, reference: str | None, kind: str) -> Job:
         "illico": Contender(partial(_illico, logged, reference, backed), write),
     }
     name = f"markers-backed-{form}{'-reference' * (reference is not None)}"
-    return Job(
-        name, kind, partial(sparse_counts, "csr", kind), contenders, (2, None), tolerance=1e-6
-    )
+    return Job(name, kind, partial(_cells, form, kind), contenders, (2, None), tolerance=1e-6)
 
 
 def _genes(kind: str, rng: np.random.Generator) -> Inputs:

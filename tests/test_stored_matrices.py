@@ -25,7 +25,7 @@ X[:, 4] = X[20:40] = 0
 GENES = pd.Index([f"gene{j}" for j in range(23)], dtype=object)
 
 
-@pytest.fixture(params=[60, 500, 1 << 22], ids="tiles of {}".format)
+@pytest.fixture(params=[170, 10**6], ids="tiles of {}".format)
 def tiles(request, monkeypatch):
     monkeypatch.setattr(stored_matrices, "TILE_VALUES", request.param)
 
@@ -121,6 +121,15 @@ def test_each_dask_chunk_is_computed_once(tiles, form, chunks):
     found = rank_features(da.from_array(TYPES, 30), x, **OPTIONS)
     assert found == rank_features(TYPES, X, **OPTIONS)
     assert sum(computed) == X.size
+
+
+@pytest.mark.parametrize("dtype", ["f2", "f4", ">f8", "u1", "?"])
+@pytest.mark.parametrize("order", [1, -1])
+def test_dense_tiles_of_which_some_are_mostly_zero(tiles, dtype, order):
+    x = X * (np.random.default_rng(1).random(X.shape) < np.linspace(0.05, 2, 90)[:, None] ** 3)
+    x = x[::order].astype(dtype)
+    found = rank_features(TYPES, da.from_array(x, (15, 23)), scale="linear")
+    assert found == rank_features(TYPES, x, scale="linear")
 
 
 def test_an_anndata_around_dask(tiles):

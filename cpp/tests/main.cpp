@@ -28,7 +28,7 @@ int main(int count, char** arguments) {
       check_features(8 + generator() % 100, 1 + generator() % 60, kind);
       check_features(30'000, 1 + generator() % 20, kind);
       check_markers(8 + generator() % 60, 1 + generator() % 30, kind);
-      if (kind % 6 == 0) check_markers(70'000, 3, kind);
+      if (kind % 3 == 0) check_markers(kind % 2 ? 70'000 : 350 + generator() % 100, 3, kind);
       for (std::size_t most : {40, 200'000}) check_risks(2 + generator() % most, kind);
       for (std::size_t most : {30, 2000, 50'000})
         check_smooth_calibration(2 + generator() % most, kind);

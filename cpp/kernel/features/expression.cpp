@@ -26,41 +26,51 @@ class Tally {
     range = {0, 0};
   }
 
-  // Takes up to kBlockRows values from `first` on. If `used` is given, it marks missing values.
+  // Takes up to kBlockRows values from `first` on. A sparse column has `samples`, and a dense one
+  // may have `used`, which marks its missing values.
   void add(const Column& column, std::size_t first, std::size_t n, const Key* samples,
            const Class* used) {
     alignas(64) Key keys[kBlockRows];
     alignas(64) double values[kBlockRows + 8], amounts[kBlockRows + 8];
-    Row kept[kBlockRows];
     read_keys(column, first, n, false, keys);
-    keys_to_numbers(column.type, keys, n, values);
-    std::size_t count = 0;
-    for (std::size_t i = 0; i < n; ++i) {
-      const double value = used && used[first + i] == kOmitted ? NAN : values[i];
-      kept[count] = Row(samples ? samples[i] : first + i);
-      values[count] = value;
-      count += value != 0;
+    Key listed[kBlockRows];
+    std::size_t count = n;
+    if (!samples) {  // A dense column's zeros are passed over.
+      const Key zero = key_of_unit(column.type, 0);
+      count = 0;
+      for (std::size_t i = 0; i < n; ++i) {
+        listed[count] = Key(first + i);
+        count += (keys[i] != zero) | (used && used[first + i] == kOmitted);
+      }
+      for (std::size_t i = 0; i < count; ++i) keys[i] = keys[listed[i] - first];
+      samples = listed;
+    }
+    keys_to_numbers(column.type, keys, count, values);
+    for (std::size_t i = 0; used && i < count; ++i) {
+      if (used[samples[i]] == kOmitted) values[i] = NAN;
     }
     const auto& logarithm = setting_.logarithm;
     std::fill_n(values + count, 8, 0);
     if (logarithm)
       routines().antilogs(values, count, logarithm->ln_base, logarithm->of_one_more, amounts);
-    ValueRange range = range_;
+    const Row* class_of = setting_.class_of;
+    const double *weights = setting_.weights, *amount = logarithm ? amounts : values;
+    ClassSums* __restrict all = sums_;
+    double low = range_.low, high = range_.high;
     for (std::size_t i = 0; i < count; ++i) {
-      const Row own = setting_.class_of[kept[i]];
-      const double weight = setting_.weight(kept[i]), value = values[i];
-      if (own == SampleClasses::kUnlabelled || weight == 0) continue;
-      ClassSums& sums = sums_[own];
-      if (std::isnan(value)) {
-        sums.samples -= weight;
+      const Row own = class_of[samples[i]];
+      const double weight = weights ? weights[samples[i]] : 1, value = values[i];
+      if (own == SampleClasses::kUnlabelled || !(weight > 0)) continue;
+      if (!std::islessgreater(value, 0)) {
+        if (std::isnan(value)) all[own].samples -= weight;
         continue;
       }
-      sums.nonzero += weight;
-      sums.values += weight * value;
-      sums.amounts += weight * (logarithm ? amounts[i] : value);
-      range = {std::min(range.low, value), std::max(range.high, value)};
+      all[own].nonzero += weight;
+      all[own].values += weight * value;
+      all[own].amounts += weight * amount[i];
+      low = std::min(low, value), high = std::max(high, value);
     }
-    range_ = range;
+    range_ = {low, high};
   }
 
   // A plain logarithm of 0 stands for an amount of 1.

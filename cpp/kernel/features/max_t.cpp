@@ -21,14 +21,16 @@ double z_scale(double squares, double size, double used, Side side) {
          std::sqrt(squares * size * (used - size) / (used * (used - 1)));
 }
 
-// Adds each permutation's sum over its chosen members, in pieces whose sums fit in 32 bits.
+// Adds each permutation's sum over its chosen members, in pieces whose sums fit in a lane.
 void add_chosen(const Worker& worker, const std::vector<RankedMember>& ranked, Row members,
                 const Choices* chosen, double* sums) {
-  const std::size_t piece = std::min<std::size_t>(INT32_MAX / (2 * members), kPassRows);
+  const bool narrow = members <= 400;  // With more, the pieces are too short to pay.
+  const std::size_t piece =
+      std::min<std::size_t>((narrow ? INT16_MAX : INT32_MAX) / (2 * members), kPassRows);
   for (std::size_t first = 0; first < ranked.size(); first += piece) {
     if (first % kPassRows + piece > kPassRows) worker.check();
     routines().add_chosen_ranks(&ranked[first], std::min(piece, ranked.size() - first), chosen,
-                                sums);
+                                narrow, sums);
   }
 }
 

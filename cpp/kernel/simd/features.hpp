@@ -5,22 +5,32 @@
 
 namespace rankroc::RANKROC_ISA {
 
-inline void add_chosen_ranks(const RankedMember* ranked, std::size_t n, const Choices* chosen,
-                             double* sums) {
-  constexpr int kVectors = 8;  // As many sums as the registers hold.
-  for (std::size_t first = 0; first < kPermutationLanes; first += kVectors * kLanes) {
-    I32 totals[kVectors] = {};
+// Sums are taken in unsigned lanes of the type V, and read as the signed type Sum.
+template <class V, class Sum>
+RANKROC_INLINE void add_chosen_in(const RankedMember* ranked, std::size_t n, const Choices* chosen,
+                                  double* sums) {
+  // As many sums as the registers hold.
+  constexpr int kWidth = kLanesOf<V>, kVectors = kWidth > 16 ? kPermutationLanes / kWidth : 8;
+  for (std::size_t first = 0; first < kPermutationLanes; first += kVectors * kWidth) {
+    V totals[kVectors] = {};
     for (std::size_t i = 0; i < n; ++i) {
       const std::uint8_t* bits = chosen[ranked[i].member].bits + first / 8;
-      const I32 rank = I32{} + ranked[i].rank;
+      const V rank = V{} + std::make_unsigned_t<Sum>(ranked[i].rank);
 #pragma GCC unroll 8
-      for (int k = 0; k < kVectors; ++k) totals[k] = add_where(bits, k * kLanes, totals[k], rank);
+      for (int k = 0; k < kVectors; ++k) totals[k] = add_where(bits, k * kWidth, totals[k], rank);
     }
-    std::int32_t lanes[kVectors * kLanes];
+    Sum lanes[kVectors * kWidth];
 #pragma GCC unroll 8
-    for (int k = 0; k < kVectors; ++k) store(lanes + k * kLanes, totals[k]);
-    for (int lane = 0; lane < kVectors * kLanes; ++lane) sums[first + lane] += lanes[lane];
+    for (int k = 0; k < kVectors; ++k) store(lanes + k * kWidth, totals[k]);
+    for (int lane = 0; lane < kVectors * kWidth; ++lane) sums[first + lane] += lanes[lane];
   }
+}
+
+inline void add_chosen_ranks(const RankedMember* ranked, std::size_t n, const Choices* chosen,
+                             bool narrow, double* sums) {
+  using U16 = std::uint16_t __attribute__((vector_size(kBytes)));
+  if (narrow) return add_chosen_in<U16, std::int16_t>(ranked, n, chosen, sums);
+  add_chosen_in<U32, std::int32_t>(ranked, n, chosen, sums);
 }
 
 inline std::size_t lanes_reaching(double* sums, double scale, bool folded, double observed,

@@ -231,9 +231,10 @@ struct Routines {
   void (*spline_terms)(const double* knots, std::size_t n_knots, const double* values,
                        std::size_t n, double* const* columns);
 
-  // Adds to each permutation's sum the ranks of its chosen members, which must add up in 32 bits.
+  // Adds to each permutation's sum the ranks of its chosen members, which must add up in 32 bits,
+  // or in 16 if `narrow`.
   void (*add_chosen_ranks)(const RankedMember* ranked, std::size_t n, const Choices* chosen,
-                           double* sums);
+                           bool narrow, double* sums);
   // Turns each sum into z = sum * scale, or its size if `folded`. Lists and counts the lanes where
   // z reaches `observed`, unless [observed, z] lies within that lane's [low, high].
   std::size_t (*lanes_reaching)(double* sums, double scale, bool folded, double observed,

@@ -5,6 +5,7 @@
 // included: the linker could keep this file's AVX copy of it for the whole program.
 #pragma once
 
+#include <type_traits>
 #include <utility>
 
 #include "kernel/simd/routines.hpp"
@@ -171,15 +172,27 @@ RANKROC_INLINE void store_where(std::int32_t* to, I32 chosen, I32 v) {
 #endif
 }
 
-// Adds `v` in each lane i for which bit first + i is set. `first` is a multiple of kLanes.
-RANKROC_INLINE I32 add_where(const std::uint8_t* bits, int first, I32 sums, I32 v) {
+// Adds `v` in each lane i for which bit first + i is set. `first` is a multiple of the lanes, which
+// have 16 or 32 bits.
+template <class V>
+RANKROC_INLINE V add_where(const std::uint8_t* bits, int first, V sums, V v) {
 #if defined(__AVX512F__)
-  return I32(_mm512_mask_add_epi32(__m512i(sums), load<__mmask16>(bits + first / 8), __m512i(sums),
-                                   __m512i(v)));
+  // GCC would take the mask through a general register, at half the speed.
+  if constexpr (sizeof(v[0]) == 2) {
+    __mmask32 mask;
+    asm("kmovd %1, %0" : "=k"(mask) : "m"(*reinterpret_cast<const char (*)[4]>(bits + first / 8)));
+    return V(_mm512_mask_add_epi16(__m512i(sums), mask, __m512i(sums), __m512i(v)));
+  } else {
+    __mmask16 mask;
+    asm("kmovw %1, %0" : "=k"(mask) : "m"(*reinterpret_cast<const char (*)[2]>(bits + first / 8)));
+    return V(_mm512_mask_add_epi32(__m512i(sums), mask, __m512i(sums), __m512i(v)));
+  }
 #else
-  const U32 word = U32{} + load<std::uint32_t>(bits + first / 32 * 4);
-  const U32 own = (U32{} + 1) << (lane_numbers<U32>() + first % 32);
-  return sums + (((word & own) == own) & v);
+  using Word = std::remove_cvref_t<decltype(v[0])>;
+  constexpr int kBits = 8 * sizeof(Word);
+  const V word = V{} + load<Word>(bits + first / kBits * sizeof(Word));
+  const V own = (V{} + 1) << (lane_numbers<V>() + Word(first % kBits));
+  return sums + (V((word & own) == own) & v);
 #endif
 }
 

@@ -13,7 +13,7 @@ from rankroc._inputs.adapters import is_instance, is_lazy, is_sparse
 from rankroc._types import Array, Data
 
 # The values in a tile, unless a single chunk, row or column has more.
-TILE_VALUES = 1 << 22
+TILE_VALUES = 1 << 23
 
 
 class StoredMatrix(NamedTuple):

@@ -12,6 +12,7 @@ from typing import IO, Any
 import numpy as np
 
 from rankroc._inputs.adapters import is_sparse
+from rankroc._inputs.arrays import keeps_subnormals
 from rankroc._inputs.features import Compressed
 from rankroc._inputs.stored_matrices import StoredMatrix, cuts, sparse_matrix
 from rankroc._kernel.execution import Execution
@@ -62,7 +63,28 @@ def _tile(matrix: StoredMatrix, strip: Stretch, panel: Stretch) -> Any:
     if is_sparse(tile) and not (matrix.rows is None and matrix.columns is None):
         tile.check_format()  # scipy's indexing trusts the indices.
     tile = tile if strip[1] is None else tile[strip[1]]
-    return tile if panel[1] is None else tile[:, panel[1]]
+    tile = tile if panel[1] is None else tile[:, panel[1]]
+    return tile if is_sparse(tile) or not _is_mostly_zero(tile) else _as_sparse(tile)
+
+
+def _is_mostly_zero(tile: Array) -> bool:
+    """Whether a dense tile is much less work as a sparse one, in a type that scipy can hold."""
+    if not tile.dtype.isnative or tile.dtype == np.float16:
+        return False
+    some = tile[:: 1 + len(tile) // 64]
+    return bool(np.count_nonzero(some != 0) < some.size / 5)
+
+
+@keeps_subnormals
+def _as_sparse(tile: Array) -> Any:
+    """Several times faster than scipy's own conversion."""
+    from scipy import sparse
+
+    height, width = tile.shape
+    places = np.flatnonzero(tile != 0)
+    starts = places.searchsorted(np.arange(height + 1) * width)
+    indices = (places % width).astype(np.uint32)
+    return sparse_matrix(sparse.csr_array, (starts, indices, tile.take(places)), (height, width))
 
 
 def _through_file(tiles: Iterator[Any], height: int, execution: Execution) -> Iterator[Any]:
@@ -83,7 +105,7 @@ def _dense_columns(
     height, width = shape
     bands, done = list(pairwise(cuts(np.arange(width + 1), height))), 0
     for tile in tiles:
-        values = tile.toarray() if is_sparse(tile) else tile
+        values = keeps_subnormals(tile.toarray)() if is_sparse(tile) else tile
         for start, stop in bands:
             file.seek((start * height + done * (stop - start)) * dtype.itemsize)
             file.write(np.ascontiguousarray(values[:, start:stop]).data)
@@ -101,7 +123,7 @@ def _sparse_columns(
     from scipy import sparse
 
     def write(tile: Any) -> tuple[int, int, Array]:
-        tile = tile if is_sparse(tile) else sparse.csc_array(tile)
+        tile = tile if is_sparse(tile) else _as_sparse(tile)
         tile = tile if tile.format in ("csr", "csc") else tile.tocsc()
         given = Compressed(
             tile.indptr.astype(np.uintp), tile.indices, tile.data, tile.format == "csr"
