@@ -288,8 +288,9 @@ def multilabel(cell, design):
     for average in ("macro", "micro"):
         result = r.multilabel_auc(Y[:, None], A[:, None], average=average, **design.keys)
         assert_agree(result, expected, ("estimate", "n_positives", "n_negatives"))
-        # Under clusters or strata each class has its own factor K / (K - 1), for rare labels.
-        most = 0.02 if {"cluster", "strata"} & set(design.keys) else 1e-9
+        # For the sake of rare labels, each class has a factor K / (K - 1) from its effective size.
+        exact = cell.design in EXCHANGEABLE or "folds" in cell.design
+        most = 1e-9 if exact else 0.02
         if average == "macro":
             assert result.standard_error == pytest.approx(expected.standard_error, rel=most)
         assert_same_setting(result, expected)
