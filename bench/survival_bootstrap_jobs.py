@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from survival import validation
+from survival.r import Surv, concordancefit
 
 import rankroc
 from job import Contender, Job
@@ -24,19 +25,34 @@ def _peer_error(*data: Any) -> Any:
     return np.std([validation.cumulative_dynamic_auc(*one, [HORIZON]).auc for one in drawn], ddof=1)
 
 
+def _uno_error(time: Any, event: Any, score: Any) -> Any:
+    outcome, uno = rankroc.Survival(time, event, horizon=HORIZON), rankroc.Concordance("uno")
+    return rankroc.auc_interval(outcome, score, statistic=uno, method="bootstrap").standard_error
+
+
+def _peer_uno_error(time: Any, event: Any, score: Any) -> Any:
+    n, rng = len(time), np.random.default_rng(0)
+    options = {"timewt": "n/G2", "ymax": HORIZON, "timefix": False, "std_err": False}
+    fits = (
+        concordancefit(Surv(time[rows], event[rows]), score[rows], **options)
+        for rows in rng.integers(n, size=(LOOPED, n))
+    )
+    return np.std([fit.concordance for fit in fits], ddof=1)
+
+
 def all_jobs() -> list[Job]:
-    contenders = {
-        "rankroc": Contender(_error),
-        "survival": Contender(_peer_error, scale=RESAMPLES / LOOPED),
-    }
     return [
         Job(
-            f"horizon-bootstrap-{n}",
+            f"{name}-bootstrap-{n}",
             "censored",
             partial(cohorts, n, count),
-            contenders,
+            {"rankroc": Contender(ours), "survival": Contender(peer, scale=RESAMPLES / LOOPED)},
             (30, None),
             tolerance=0.4,
         )
         for n, count in ((1000, 8), (10**5, 1))
+        for name, ours, peer in (
+            ("horizon", _error, _peer_error),
+            ("uno", _uno_error, _peer_uno_error),
+        )
     ]

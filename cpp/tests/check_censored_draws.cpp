@@ -2,6 +2,7 @@
 #include "kernel/resampling/bca.hpp"
 #include "kernel/resampling/bootstrap.hpp"
 #include "kernel/survival/censoring.hpp"
+#include "kernel/survival/concordance_bootstrap.hpp"
 #include "kernel/survival/epochs.hpp"
 #include "tests/checks.hpp"
 
@@ -53,6 +54,21 @@ void check_censored_draws(std::size_t n, int kind) {
       right &= std::ranges::equal(drawn, inverse, near);
     }
     expect(right, "censored replicates", n, kind);
+
+    const bool uno = (design + kind) % 3;
+    RankedCohort ranked{copy_of(worker, follow_up.observed), {worker, line, uno}, uno};
+    ranked.ranks.push_back(rank_places(worker, line, ranked.subjects, {column(x)}));
+    ranked.replicates = {values};
+    plan.stratified = false, plan.any_classes = true;
+    const DrawnCohort ordered{{&ranked.subjects, units.data()}};
+    const RowDraws of_pairs(worker, {&ordered, 1}, plan);
+    bootstrap_concordances(worker, {&ranked, 1}, of_pairs);
+    of_pairs.fill(worker, 34, 1, drawn.data());
+    const double slow =
+        concordance(worker, ranked.plan, ranked.pair_weights(worker, drawn.data()), ranked.ranks[0])
+            .estimate;
+    expect(std::isnan(slow) ? std::isnan(values[34]) : std::abs(values[34] - slow) < 1e-12,
+           "replicates of a concordance", n, kind);
   }
 }
 

@@ -3,7 +3,7 @@
 from functools import partial
 
 import rankroc
-from levels.curves import band_results
+from levels.curves import CRITERIA, band_results
 from levels.populations import Population, some_of
 from levels.study import Plan, Study, limits
 from levels.survival import FOLLOW_UP, HORIZON, each_study, followed
@@ -14,6 +14,7 @@ STATISTICS = {
     "precision": rankroc.AveragePrecision(),
     "sensitivity": rankroc.SensitivityAt(0.9),
     "specificity": rankroc.SpecificityAt(0.8),
+    "smooth": rankroc.SmoothAUC(),
 }
 
 
@@ -58,6 +59,19 @@ def band(rng, population, auc, *follow_up):
     return Plan(followed([population.marker(auc)], *follow_up), analyses, 0, vectorized=False)
 
 
+def best_threshold(rng, population, auc, criterion, *follow_up):
+    best, keys = population.curve(auc).best(criterion), ("sensitivity", "specificity", "threshold")
+    truth = {key: getattr(best, key)[len(best.threshold) // 2] for key in keys}
+
+    def analyse(method, _, x, time, event):
+        own = rankroc.roc(rankroc.Survival(time, event, horizon=HORIZON), x)
+        result = own.best_interval(criterion, method=method, n_resamples=RESAMPLES)
+        return {key: limits(getattr(result, key)) for key in keys}
+
+    analyses = [partial(analyse, method) for method in METHODS]
+    return Plan(followed([population.marker(auc)], *follow_up), analyses, truth, vectorized=False)
+
+
 def settings(count, *more):
     return lambda g: some_of(g, count, g.populations, g.aucs, *more, *FOLLOW_UP[g.seed])
 
@@ -80,4 +94,11 @@ STUDIES = [
         400,
     ),
     Study("Censoring, resampled: simultaneous band", "Campbell", settings(6), band, 400),
+    Study(
+        "Censoring, resampled: best threshold",
+        "Bootstrap",
+        lambda g: some_of(g, 8, g.populations, g.aucs[1:], CRITERIA, *FOLLOW_UP[g.seed]),
+        best_threshold,
+        400,
+    ),
 ]

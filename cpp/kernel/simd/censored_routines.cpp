@@ -73,6 +73,61 @@ void multiply_back(Lanes<double>* ratios, std::size_t n) {
   }
 }
 
+void sweep(LaneSweep& state, const PairStep* steps, std::size_t n) {
+  constexpr int kVectors = kReplicateLanes / kWideLanes;
+  const auto each = [](auto body) __attribute__((always_inline)) {
+#pragma GCC unroll 16
+    for (int k = 0; k < kVectors; ++k) body(k, k * kWideLanes);
+  };
+  const auto add = [=](Lanes<double>& to, const F64* amount) __attribute__((always_inline)) {
+    each([&](int k, int lane) { store(to.of + lane, doubles_at(to, lane) + amount[k]); });
+  };
+  Lanes<double>* const tree = state.tree;
+  const std::size_t last = state.n_ranks;
+  for (std::size_t i = 0; i < n; ++i) {
+    const PairStep step = steps[i];
+    const PairStep& ahead = steps[min(i + 8, n - 1)];
+    __builtin_prefetch(state.counts + ahead.member);
+    for (int lane = 0; lane < int(kReplicateLanes); lane += 8)
+      __builtin_prefetch(tree[state.ranks[ahead.place] + 1].of + lane);
+    const std::size_t own = std::size_t{state.ranks[step.place]} + 1;
+    if (step.action == PairStep::kForget) {
+      for (std::size_t node = own; node <= last; node += node & -node) tree[node] = {};
+      state.entered = {};
+      continue;
+    }
+    F64 amount[kVectors];
+    each([&](int k, int lane) {
+      const U64 times = load_bytes<U64>(state.counts[step.member].of + lane);
+      amount[k] = (F64(times | U64(F64{} + 0x1p52)) - 0x1p52) * step.weight;
+    });
+    for (int power = 0; power < step.power; ++power)
+      each([&](int k, int lane) { amount[k] *= doubles_at(state.factors[step.epoch], lane); });
+    if (step.action == PairStep::kEnter) {
+      for (std::size_t node = own; node <= last; node += node & -node) add(tree[node], amount);
+      add(state.entered, amount);
+      continue;
+    }
+    // The sums up to the rank and below it share the nodes from `shared` down.
+    F64 apart[kVectors], both[kVectors] = {};
+    const auto gather = [&](F64* sum, std::size_t node,
+                            std::size_t stop) __attribute__((always_inline)) {
+      for (; node > stop; node &= node - 1)
+        each([&](int k, int lane) { sum[k] += doubles_at(tree[node], lane); });
+    };
+    const std::size_t shared = own & (own - 1);
+    each([&](int k, int lane) { apart[k] = doubles_at(tree[own], lane); });
+    gather(apart, own - 1, shared);
+    gather(both, shared, 0);
+    each([&](int k, int lane) {
+      apart[k] = amount[k] * (apart[k] + 2 * both[k]);
+      amount[k] *= doubles_at(state.entered, lane);
+    });
+    add(state.twice_lower, apart);
+    add(state.all, amount);
+  }
+}
+
 }  // namespace
 
 constinit const CensoredRoutines kCensoredRoutines{
@@ -80,6 +135,7 @@ constinit const CensoredRoutines kCensoredRoutines{
     .ratios_of_counts = ratios_of<std::uint32_t>,
     .ratios_of_weights = ratios_of<double>,
     .multiply_back = multiply_back,
+    .sweep = sweep,
 };
 
 }  // namespace rankroc::RANKROC_ISA

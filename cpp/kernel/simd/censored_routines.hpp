@@ -12,6 +12,26 @@ struct StepFactors {
   const Row* epochs;
 };
 
+// One subject's or unit's part in a sweep over a concordance's pairs: see sweep_types.hpp.
+struct PairStep {
+  enum Action : std::uint8_t { kAsk, kEnter, kForget };
+  Row member, place, epoch;
+  Action action;
+  std::uint8_t power;  // Of the epoch's factor in the amount.
+  double weight;
+};
+
+struct LaneSweep {
+  const DrawCounts* counts;
+  const Lanes<double>* factors;
+  const Row* ranks;     // By place.
+  Lanes<double>* tree;  // Fenwick's, from 1 to n_ranks.
+  std::size_t n_ranks;
+  Lanes<double> entered = {};
+  // Over the pairs so far: twice the discordant weight plus the tied, and all.
+  Lanes<double> twice_lower = {}, all = {};
+};
+
 struct CensoredRoutines {
   // As LaneRoutines::walk.
   std::size_t (*walk)(const DrawCounts* counts, const Steps& steps, const StepFactors& factors,
@@ -23,6 +43,7 @@ struct CensoredRoutines {
   void (*ratios_of_weights)(const LanePoint<double>* points, std::size_t n, Lanes<double>* ratios);
   // Multiplies each of `n` ratios by all that follow it, up to and with ratios[n].
   void (*multiply_back)(Lanes<double>* ratios, std::size_t n);
+  void (*sweep)(LaneSweep& state, const PairStep* steps, std::size_t n);
 };
 
 namespace baseline {

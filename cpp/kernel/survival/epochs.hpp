@@ -6,7 +6,7 @@
 
 namespace rankroc {
 
-// `counted` is empty for all 1, or holds doubles: the caller's weights, and 0 for a row left out.
+// `counted` is empty for all 1, or holds the caller's weights, and 0 for a row left out.
 DrawnFollowUp follow_up_to(const Worker& worker, const Timeline& timeline, std::size_t reach,
                            const Column& counted, bool frequencies);
 

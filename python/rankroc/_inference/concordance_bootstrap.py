@@ -35,9 +35,9 @@ def bootstrap_concordance(
         own = [as_batch(vector_of(sample, index, shape) if shape else sample) for sample in samples]
         inner = execution.again() if shape else execution
         estimates, replicates, acceleration = concordance_replicates(own, draws, inner, bca)
-        (a, b, *_), values, errors = (*estimates.tolist(), NAN), replicates[0], [NAN, NAN]
+        a, b, values, errors = float(estimates[0]), NAN, replicates[0], [NAN, NAN]
         if len(estimates) == 2:
-            values = replicates[0] - replicates[1]
+            b, values = float(estimates[1]), replicates[0] - replicates[1]
             errors = [_core.replicate_limits(ALONE, x, NAN, 0.0, None)[0] for x in replicates]
         if kept is not None:
             kept[:] = values
