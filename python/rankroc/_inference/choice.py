@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Mapping
 from typing import Any, Protocol, TypeVar
 
 from rankroc._inputs.options import choice
+from rankroc._statistics.concordance import Concordance
 from rankroc._statistics.definitions import Statistic
 
 FOLD_METHOD = "nadeau-bengio"
@@ -45,7 +46,7 @@ def choose_method(
 
 def is_in_kernel(statistic: Statistic, data: object) -> bool:
     """Say that a method needs the kernel to evaluate the statistic."""
-    return statistic._is_in_kernel
+    return statistic._is_in_kernel or isinstance(statistic, Concordance)
 
 
 def has_influence(statistic: Statistic, data: object) -> bool:

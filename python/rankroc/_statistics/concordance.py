@@ -73,10 +73,6 @@ class Concordance(Statistic):
         """The statistic in words."""
         return (self._title or NAMES[self.method]) + " within groups" * (self.groups is not None)
 
-    @property
-    def _is_in_kernel(self) -> bool:
-        return True
-
     def _influence(self, sample: Sample, rows: RowsByClass, execution: Execution) -> Influence:
         fields, values = pairs.influences(sample, rows.places, execution)
         values[~np.asarray(_can_vary(fields))] = NAN
