@@ -269,3 +269,11 @@ def test_concordances_with_few_pairs_or_none():
     assert np.isnan(result.replicates).mean() == pytest.approx(np.exp(-2), abs=0.03)
     with pytest.raises(ValueError, match="pair"):
         r.auc_interval(r.Survival(ROWS, ROWS == N - 1), A, **options)
+
+
+def test_a_density_refuses_frequencies_that_it_would_count_as_rows():
+    density, design = r.SmoothAUC("density"), DESIGNS["frequency"]
+    with pytest.raises(ValueError, match="repeat each row"):
+        r.auc_interval(OUTCOME, A, statistic=density, **design)
+    with pytest.raises(ValueError, match="repeat each row"):
+        r.roc(OUTCOME, A, **design).smooth("density")

@@ -11,7 +11,7 @@ from rankroc._design.covariance import Influence
 from rankroc._design.rows import RowsByClass
 from rankroc._inputs.arrays import is_missing
 from rankroc._inputs.options import choice, flag, number, proportion, rate_range, rates
-from rankroc._inputs.samples import Sample
+from rankroc._inputs.samples import FREQUENCY, Sample
 from rankroc._kernel.execution import Execution
 from rankroc._scalars import lesser
 from rankroc._statistics.confusion import MEASURE_NAMES, OddsRatio, Ratio, check_beta, ratio_of
@@ -83,6 +83,9 @@ class Statistic(Stored):
     def _effective_sizes(self, positives: Numbers, negatives: Numbers) -> tuple[Numbers, Numbers]:
         """Return how many subjects of each class inform it, for the shrunken Wilson interval."""
         return positives, negatives
+
+    def _check(self, sample: Sample) -> None:
+        """Refuse data on which a statistic that needs the scores' values would be wrong."""
 
     def _influence(self, sample: Sample, rows: RowsByClass, execution: Execution) -> Influence:
         """Estimate each vector of a batch with one axis, with the influences of some rows."""
@@ -343,6 +346,13 @@ class SmoothAUC(Statistic):
     def needs_values(self) -> bool:
         """Whether it depends on the scores themselves, beyond their order."""
         return self.method == "density"
+
+    def _check(self, sample: Sample) -> None:
+        if sample.censoring is not None and sample.censoring.weight_type == FREQUENCY:
+            raise ValueError(
+                "a density's bandwidth cannot count the subjects of a censored outcome with "
+                "frequencies; repeat each row as often as its frequency, or use a binormal curve"
+            )
 
     def _kernel_form(self) -> _core.Statistic:
         return SMOOTHERS[self.method]

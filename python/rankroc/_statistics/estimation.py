@@ -116,13 +116,11 @@ def sample_for(
         sample = with_probabilities(sample, statistic.name)
     if isinstance(statistic, AtThreshold):
         return dichotomised(sample, [statistic._thresholds(markers)[k] for k in members])
-    for columns in (
-        scores_as_read(sample)
-        if statistic.needs_values and not statistic.needs_probabilities
-        else ()
-    ):
-        for column in columns:
-            require_numbers(column)
+    if statistic.needs_values and not statistic.needs_probabilities:
+        statistic._check(sample)
+        for columns in scores_as_read(sample):
+            for column in columns:
+                require_numbers(column)
     return sample
 
 

@@ -73,6 +73,7 @@ class SortedMarker(NamedTuple):
             distinct = checked_probabilities(distinct, "y_score", self.higher, statistic.name)
         if statistic.needs_values:
             require_numbers(distinct)
+            statistic._check(sample)
             signed = self._replace(distinct=distinct).values()
             values = np.asarray(signed) if len(distinct.data) else np.zeros(1)
             return sample._replace(scores=(take(values, groups),), groups=None)
