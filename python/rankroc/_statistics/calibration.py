@@ -50,6 +50,7 @@ class CalibrationMoments(NamedTuple):
     # Under a design only.
     effects: DesignEffects | None = None
     bins: Floats | None = None
+    least_effect: Numbers = 0.0  # That the likelihood-ratio test of the slope takes.
 
 
 def observed_over_expected(fit: CalibrationFields) -> Numbers:
@@ -110,7 +111,20 @@ def design_moments(
         spiegelhalter.variance,
         effects,
         np.stack([one.variance for one in of_bins], axis=-1),
+        _least_effect(fit, cohort),
     )
+
+
+def _least_effect(fit: CalibrationFields, cohort: Cohort) -> Numbers:
+    """Return the design effect that censoring would have if each class's weights were equal.
+
+    Few controls with heavy weights often give a sandwich that is far less.
+    """
+    if (censoring := cohort.sample.censoring) is None:
+        return 0.0
+    m, n = censoring.sizes(cohort.sample.shape)[:2]
+    total = where(m * n > 0, fit.n_positives + fit.n_negatives, NAN)
+    return fit.observed * (total - fit.observed) / total * (m + n) / where(m * n > 0, m * n, NAN)
 
 
 def _wald(level: Numbers, slope: Numbers, effects: DesignEffects) -> Numbers:

@@ -133,7 +133,7 @@ def parts_of_ratio(ratio: Ratio) -> list[Ratio]:
 
 def call_variances(ratios: list[Ratio], cohort: Cohort, execution: Execution) -> Floats:
     """Return each ratio's variance under a design, with a column for each marker of one vector."""
-    parts = _parts(call_influence(ratios, cohort, execution), cohort)
+    parts = call_parts(call_influence(ratios, cohort, execution), cohort)
     squares = (factor * np.einsum("ij,ij->i", totals, totals) for factor, totals in parts)
     return np.asarray(rounded_to_zero(sum(squares))).reshape(len(ratios), -1)
 
@@ -168,7 +168,7 @@ def call_joint(ratio: Ratio, study: Study, execution: Execution) -> JointMoments
         first = cohorts[0]
         if not first.is_exchangeable and first.design.folds is None:
             return block_from(influences, [cohort.design for cohort in cohorts])
-        covariance, differences, _ = covariances(_parts(influences[0], first))
+        covariance, differences, _ = covariances(call_parts(influences[0], first))
         estimates, sizes = influences[0].estimates, influences[0].sizes
         moments = Moments(estimates, rounded_to_zero(covariance.diagonal()), INF, sizes)
         return Block([_under_folds(moments, first)], covariance, differences)
@@ -228,7 +228,8 @@ def call_influence(ratios: list[Ratio], cohort: Cohort, execution: Execution) ->
     return with_censoring(influence, sample, execution)
 
 
-def _parts(influence: Influence, cohort: Cohort) -> list[VariancePart]:
+def call_parts(influence: Influence, cohort: Cohort) -> list[VariancePart]:
+    """Split the covariance of some measures of calls into its parts."""
     values, rows, folds = influence.values, influence.rows, cohort.design.folds
     if folds is not None:
         of_row, count = folds.of_row[rows.places], folds.n_folds

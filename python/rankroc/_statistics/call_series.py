@@ -2,8 +2,11 @@
 
 import numpy as np
 
+from rankroc._design.censoring import with_censoring
 from rankroc._design.cohorts import Cohort
+from rankroc._design.covariance import Influence, VariancePart
 from rankroc._design.moments import Moments, Sizes, rounded_to_zero
+from rankroc._design.rows import rows_by_class
 from rankroc._inputs.arrays import Values, take
 from rankroc._inputs.samples import Sample, scores_as_read, vector_of, with_nan_masked
 from rankroc._inputs.thresholds import count_reaching
@@ -14,6 +17,7 @@ from rankroc._scalars import NAN
 from rankroc._statistics.call_moments import (
     CallMoments,
     binomial_variance,
+    call_parts,
     call_variances,
     parts_of_ratio,
     under_design,
@@ -87,6 +91,8 @@ def _variances(
 ) -> Floats:
     """Return the variances of some ratios, where so many tie groups are called positive."""
     counts, places = np.unique(called, return_inverse=True)
+    if parts[0].depends_on_prevalence:
+        return _variances_of_shares(cohort, groups, counts, execution)[:, places]
     step = max(1, CALLS_AT_ONCE // len(groups))
     samples = (
         calls_at(cohort.sample, groups, counts[start : start + step])
@@ -94,6 +100,39 @@ def _variances(
     )
     variances = [call_variances(parts, cohort._replace(sample=s), execution) for s in samples]
     return np.hstack(variances)[:, places]
+
+
+def _variances_of_shares(
+    cohort: Cohort, groups: Array, counts: Array, execution: Execution
+) -> Floats:
+    """Return those of TP, FP and TP - FP as shares of all subjects, then of TN, FN and TN - FN.
+
+    Their influences all follow from those of TP, FP and the prevalence.
+    """
+    sample, rows = cohort.sample, rows_by_class(cohort.sample)
+    shares = np.ones(len(rows.places)) if sample.weights is None else sample.weights[rows.places]
+    shares, groups = shares / shares.sum(dtype=np.float64), groups[rows.places]
+    sizes = Sizes(NAN, NAN, NAN, (NAN, NAN))
+
+    def part(called: Array, side: int) -> VariancePart:
+        values, among = np.zeros(called.shape), rows.classes[side]
+        values[:, among] = called[:, among]
+        estimates = np.einsum("ij,j->i", values, shares)
+        values -= estimates[:, None]
+        values *= shares
+        influence = Influence(estimates, values, rows, sizes, by_class=False)
+        return call_parts(with_censoring(influence, sample, execution), cohort)[0]
+
+    factor, prevalence = part(np.ones((1, len(groups)), bool), 0)
+    variances, step = np.empty((6, len(counts))), max(1, CALLS_AT_ONCE // len(groups))
+    for start in range(0, len(counts), step):
+        some = slice(start, start + step)
+        called = groups < counts[some, None].astype(groups.dtype)
+        tp, fp = part(called, 0).totals, part(called, 1).totals
+        tn, fn = -prevalence - fp, prevalence - tp
+        for k, totals in enumerate((tp, fp, tp - fp, tn, fn, tn - fn)):
+            variances[k, some] = np.einsum("ij,ij->i", totals, totals)
+    return np.asarray(rounded_to_zero(factor * variances))
 
 
 def calls_at(sample: Sample, groups: Array, counts: Array) -> Sample:

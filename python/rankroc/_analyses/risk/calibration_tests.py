@@ -31,7 +31,7 @@ def calibration_tests(
         joint = clip(fit.given_deviance - fit.fitted_deviance, 0.0, INF)
         if effects is not None:
             method = "rao-scott"
-            slope = slope / _positive(effects.slope)
+            slope = slope / greater(_positive(effects.slope), moments.least_effect)
             shift = shift * fit.shift_variance / _positive(moments.shift)
             joint = joint / _positive((effects.level + effects.slope) / 2)
     if refuted is not False:
