@@ -136,6 +136,8 @@ ONE_PASS = {
     "auc_interval, Brier score": lambda d: r.auc_interval(
         d.y, d.p, statistic=r.BrierScore(), **d.options
     ),
+    "calibration, horizon": lambda d: r.calibration(_outcome(d, 5), d.p, **d.options),
+    "decision_curve, horizon": lambda d: r.decision_curve(_outcome(d, 5), d.p, **d.options),
     "calibration, clusters": lambda d: r.calibration(d.y, d.p, cluster=d.groups, **d.options),
     "risk_spread, intervals": lambda d: r.risk_spread(d.y, d.p, intervals=True, **d.options),
     "risk_spread": lambda d: r.risk_spread(d.y, d.p, **d.options),

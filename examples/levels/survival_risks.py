@@ -47,7 +47,9 @@ def followed(centre, spread, events, lost, link):
 def of_calibration(truth, y, risks, _):
     edge, halves = np.median(truth), truth.reshape(2, -1).mean(axis=1)
     result = rankroc.calibration(y, risks, bin_edges=[edge])
-    curve, band = result.curve, result.smooth.at(np.quantile(truth, [0.1, 0.5, 0.9]))
+    drawn = result.smooth.predicted  # The band exists only among the risks of known outcomes.
+    places = np.fmin(np.fmax(np.quantile(truth, [0.1, 0.5, 0.9]), drawn[1]), drawn[-2])
+    curve, band = result.curve, result.smooth.at(places)
     return (
         {
             key: off_by(getattr(result, key), true) | {"pvalue": getattr(result, test).pvalue}

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -20,32 +21,33 @@ def blocks_of(sample: Sample) -> Iterator[tuple[slice, Sample]]:
     count, censoring = math.prod(shape), sample.censoring
     run = max(1, count if censoring is None else _vectors_sharing(sample.weights, shape))
 
-    def part(operand: Operand, index: tuple[Array, ...], shared: bool = False) -> Array:
-        if isinstance(operand, tuple):
-            return np.array([operand[k % len(operand)] for k in index[-1]])
-        if operand.ndim == 1:
+    def whole(operand: Operand) -> Operand:
+        if isinstance(operand, tuple) or operand.ndim == 1 or operand.shape[:-1] == shape:
             return operand
-        whole = np.broadcast_to(operand, (*shape, sample.rows))
-        return whole[_first(index)] if shared or len(index[0]) == 1 else whole[index]
+        return np.broadcast_to(operand, (*shape, sample.rows))
 
     keys = "labels", "weights", "label_mask", "score_mask"
-    given = {key: operand for key in keys if (operand := getattr(sample, key)) is not None}
-    shared = () if censoring is None else keys[:2]
+    given = {key: whole(x) for key in keys if (x := getattr(sample, key)) is not None}
+    markers, shared = list(map(whole, sample.scores)), () if censoring is None else keys[:2]
     for first in range(0, count, run):
         for start in range(first, first + run, step):
             stop = min(start + step, first + run)
-            index = np.unravel_index(np.arange(start, stop), shape)
+            one = tuple(map(int, np.unravel_index(start, shape)))
+            index = one if stop == start + 1 else np.unravel_index(np.arange(start, stop), shape)
             block = sample._replace(
                 shape=(stop - start,),
-                scores=tuple(part(scores, index) for scores in sample.scores),
-                censoring=censoring and censoring.of_vector(_first(index), shape),
-                **{key: part(operand, index, key in shared) for key, operand in given.items()},  # type: ignore[arg-type]
+                scores=tuple(_part(scores, index) for scores in markers),
+                censoring=censoring and censoring.of_vector(one, shape),
+                **{key: _part(x, one if key in shared else index) for key, x in given.items()},  # type: ignore[arg-type]
             )
             yield slice(start, stop), block
 
 
-def _first(index: tuple[Array, ...]) -> tuple[int, ...]:
-    return tuple(int(axis[0]) for axis in index)
+def _part(operand: Operand, index: tuple[Any, ...]) -> Array:
+    """Take one vector by its index, or several by arrays of indices."""
+    if isinstance(operand, tuple):
+        return np.array([operand[k % len(operand)] for k in np.ravel(index[-1])])
+    return operand if operand.ndim == 1 else operand[index]
 
 
 def _vectors_sharing(weights: Array | None, shape: tuple[int, ...]) -> int:
