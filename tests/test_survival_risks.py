@@ -363,3 +363,15 @@ def test_a_ranking_resamples_subjects_and_refuses_what_needs_known_classes():
     ]:
         with pytest.raises(ValueError, match=message):
             r.rank_features(outcome, features, **options)
+
+
+@pytest.mark.parametrize("statistic", [r.BrierScore(), r.NetBenefit(0.3)], ids=repr)
+@pytest.mark.parametrize("method", ["bootstrap", "bca"])
+def test_a_bootstrap_keeps_each_horizon_apart(statistic, method):
+    options = {"statistic": statistic, "method": method, "n_resamples": 200, "rng": 0}
+    one = r.auc_interval(OUTCOME, Q, **options)
+    assert_same_columns(r.auc_interval(SEVERAL, RISKS, **options), one, [3])
+    assert_same_columns(r.auc_interval(SEVERAL, RISKS[:, 1], **options), one, [1])
+    options["method"] = "bootstrap"
+    batch = r.auc_difference(SEVERAL, RISKS[:, 0], RISKS[:, 1], **options)
+    assert_same_columns(batch, r.auc_difference(OUTCOME, P, Q, **options), [1])

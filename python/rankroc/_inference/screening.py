@@ -13,7 +13,6 @@ from rankroc._design.design import Design
 from rankroc._design.moments import Moments, Sizes
 from rankroc._inference.bootstrap import BootstrapOptions, draws_for, streams_from
 from rankroc._inference.tests import Outcome, mann_whitney, test_auc
-from rankroc._inputs.censoring import Censoring
 from rankroc._inputs.expression import refuse_counts_as_logarithms
 from rankroc._inputs.features import UNLABELLED, Features, as_scipy, pair_of, with_matrix
 from rankroc._inputs.options import ALTERNATIVES
@@ -237,15 +236,11 @@ def _top_shares(
     statistic, side = plan.statistic, plan.side
     sample, (count,) = cohort.sample, cohort.sample.shape
     rows = sample._replace(shape=(), scores=(sample.labels,), score_mask=None)
-    if (censoring := sample.censoring) is not None:  # Draw all subjects, and estimate G anew.
-        rows = rows._replace(
-            weights=censoring.weights, weight_type=censoring.weight_type, censoring=None
-        )
     _, draws = draws_for([cohort._replace(sample=rows)], plan.resampling)
     shares = np.zeros(count)
     for weights in calls.each_replicate(rows, draws, execution):
-        anew = censoring and Censoring(censoring.outcome, weights, UNTYPED)
-        drawn = sample._replace(weights=weights, weight_type=UNTYPED, censoring=anew)
+        # The weights hold those of any censoring, estimated anew.
+        drawn = sample._replace(weights=weights, weight_type=UNTYPED, censoring=None)
         blocks = _dense_blocks(drawn, features)
         score = np.concatenate([_score(block, statistic, side, execution) for block in blocks])
         takes_part = has_score & ~np.isnan(score)
