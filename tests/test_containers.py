@@ -4,6 +4,7 @@ import datetime
 from decimal import Decimal
 from zoneinfo import ZoneInfo
 
+import dask
 import dask.array as da
 import numpy as np
 import pandas as pd
@@ -71,13 +72,13 @@ CALLS = {
         )
         for s in STATISTICS
     },
-    "roc": lambda y, x, **o: r.roc(y, x, **SAMPLING, **o).interval(),
+    "roc": lambda y, x, **o: dask.compute(r.roc(y, x, **SAMPLING, **o))[0].interval(),
     "groups": lambda y, x, **o: r.auc_by_group(y, x, np.arange(30) // 15, **o),
     "compare_all": lambda y, x, **o: (
         r.compare_all({"a": x, "b": np.arange(30)}, y_true=y, **SAMPLING, **o).summary
     ),
 }
-EAGER = ("roc", "groups", "compare_all")
+EAGER = ("groups", "compare_all")
 
 
 def outcome(call, *data, **options):
@@ -107,7 +108,12 @@ def test_every_container_gives_what_an_array_gives(rng, call, container):
         for policy in ("raise", "omit", "propagate"):
             y, x, w = map(CONTAINERS[container], data)
             expected = outcome(CALLS[call], *data[:2], sample_weight=data[2], nan_policy=policy)
-            assert outcome(CALLS[call], y, x, sample_weight=w, nan_policy=policy) == expected
+            own = outcome(CALLS[call], y, x, sample_weight=w, nan_policy=policy)
+            if "Dask" in container and call == "roc" and isinstance(expected, dict):
+                # A tally adds the rows in another order.
+                errors = (float(one.pop("standard_error")[1:-1]) for one in (own, expected))
+                np.testing.assert_allclose(*errors, rtol=1e-14)
+            assert own == expected
             assert weight or isinstance(expected, dict), "a row of weight 0 is absent"
 
 

@@ -21,7 +21,7 @@ import pytest
 import rankroc as r
 import reference
 from rankroc._analyses.streams import pile
-from rankroc._analyses.streams.census import CLOSED
+from rankroc._analyses.streams.batches import CLOSED
 from samples import KINDS, labels
 from stored_objects import describe, differences
 
@@ -281,6 +281,28 @@ def test_a_refused_batch_changes_nothing(options, batch, message):
     with pytest.raises(ValueError, match=message):
         stream.update(*batch)
     assert pickle.dumps(stream) == before
+
+
+@pytest.mark.parametrize("wrap", [list, tuple, np.array, functools.partial(np.array, dtype=object)])
+@pytest.mark.parametrize("names", [("no", "yes", "ye"), (7, 0, 1), (0, 2, 1)])
+def test_labels_that_earlier_batches_have_shown(rng, wrap, names):
+    negative, positive, third = names
+    y, x = labels(rng, 200), rng.random(200)
+    stream = r.Accumulator(pos_label=positive, nan_policy="omit")
+    for rows in np.array_split(np.arange(200), 60):
+        stream.update(wrap([positive if one else negative for one in y[rows]]), x[rows])
+    with pytest.raises(ValueError, match="more than two values"):
+        stream.update(wrap([negative, positive, third]), [1, 2, 3])
+    stream.update(wrap([negative, None]), [np.nan, 1])
+    assert (stream.auc(), stream.roc().n_omitted) == (r.auc(y, x), 2)
+
+
+def test_refusals_name_remedies_that_update_has():
+    for shape in (4, 2), (4, 3, 3), (1, 4):
+        with pytest.raises(ValueError, match=r"takes one vector.*reshape"):
+            r.Accumulator().update([0, 1, 0, 1], np.ones(shape))
+    with pytest.raises(ValueError, match="weights with every batch"):
+        r.Accumulator(weight_type="sampling").update([0, 1], [1, 2])
 
 
 def test_a_censored_outcome_is_refused():

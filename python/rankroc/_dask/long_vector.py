@@ -18,12 +18,12 @@ from dask.delayed import Delayed
 from dask.highlevelgraph import HighLevelGraph
 
 from rankroc._analyses.curves.roc import Roc
+from rankroc._analyses.streams.batches import read_batch
 from rankroc._analyses.streams.census import (
     Census,
     Options,
     combined,
     is_undefined,
-    read_batch,
     read_options,
 )
 from rankroc._analyses.streams.curve import curve_of

@@ -94,7 +94,7 @@ def _read(value: Data, name: str) -> Values:
     if is_instance(value, "pyarrow", "Array", "ChunkedArray"):
         return _from_arrow(value)
     if is_instance(value, "torch", "Tensor"):
-        return _from_torch(value, name)
+        return from_torch(value, name)
     if is_lazy(value):
         raise LazyInputError(
             f"{name} is a Dask collection, which is not taken here; pass {name}.compute()"
@@ -283,8 +283,9 @@ def _from_ordered_chunks(column: Any) -> Values:
     return Values(np.argsort(order)[joined.data], joined.mask, [levels[k] for k in order], True)
 
 
-def _from_torch(tensor: Any, name: str) -> Values:
-    if tensor.device.type != "cpu":
+def from_torch(tensor: Any, name: str) -> Values:
+    """Read a tensor on the CPU, whether or not it requires a gradient."""
+    if not tensor.is_cpu:
         raise TypeError(f"{name} is a tensor on {tensor.device}; pass {name}.cpu()")
     torch = sys.modules["torch"]
     if tensor.is_floating_point() and tensor.dtype not in (torch.half, torch.float, torch.double):

@@ -6,15 +6,13 @@ from collections.abc import Sequence
 from typing import Any, Self
 
 from rankroc._analyses.curves.roc import Roc
+from rankroc._analyses.streams.batches import inbox_for, read_batch, read_inbox
 from rankroc._analyses.streams.census import (
     NOBODY,
     Census,
     Options,
     combined,
-    inbox_for,
     is_undefined,
-    read_batch,
-    read_inbox,
     read_options,
 )
 from rankroc._analyses.streams.curve import curve_of
@@ -74,11 +72,15 @@ class Accumulator(Stored):
     def update(self, y_true: Data, y_score: Data, sample_weight: Data | None = None) -> None:
         """Add a batch, which may be empty or have one class. Its rows are copied.
 
-        A batch that is refused or interrupted adds nothing. Rows without `sample_weight` weigh 1.
+        A batch that is refused or interrupted adds nothing. Rows without `sample_weight` weigh 1,
+        but with a `weight_type` every batch needs weights.
         """
-        if sample_weight is None and self._content[2].add(y_true, y_score):
+        earlier, _, inbox = self._content
+        if sample_weight is None and inbox.add(y_true, y_score):
             return
-        tally, census = read_batch(y_true, y_score, sample_weight, self._options, self._execution)
+        tally, census = read_batch(
+            y_true, y_score, sample_weight, self._options, self._execution, earlier
+        )
         self._add(census, (tally,))
 
     def merge(self, other: "Accumulator") -> Self:
