@@ -53,8 +53,9 @@ class OperatingPoints(VectorResult):
     tn: Value
     prevalence: float
     direction: str | None = None
-    _borders: Array | None = None  # The scores on either side of each threshold.
 
+    # The scores on either side of each threshold. It is no field, so `asdict` leaves it out.
+    _borders: ClassVar[Array | None] = None
     shown: ClassVar = ("threshold", "sensitivity", "specificity", "ppv", "npv", "accuracy")
     per_vector: ClassVar = (
         *shown,
