@@ -104,6 +104,16 @@ def test_large_groups_agree_with_the_textbook(rng):
     assert test.pvalue == pytest.approx(stats.chi2.sf(cochran, 2), 0.1)
 
 
+@pytest.mark.parametrize("n_groups", [3, 50])
+@pytest.mark.parametrize("weights", ["pairs", "rows", "equal"])
+@quiet
+def test_the_call_alone_says_whether_groups_are_fixed(rng, n_groups, weights):
+    y, x, keys, design = study(rng, n_groups=n_groups)
+    bare, full = (rankroc.auc_by_group(y, x, keys, intervals=i, **design) for i in (False, True))
+    assert full.pooled(weights) == full.pooled(weights, groups="fixed")
+    assert bare.pooled(weights).low == pytest.approx(full.pooled(weights, groups="random").low)
+
+
 def test_one_group_pools_to_its_own_interval(rng):
     y, x, _, design = study(rng)
     result = rankroc.auc_by_group(y, x, np.zeros(N), intervals=True, **design)

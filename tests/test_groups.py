@@ -9,6 +9,7 @@ import pytest
 
 import rankroc
 import reference
+from rankroc._inputs.texts import from_arrow_text
 
 
 @pytest.mark.filterwarnings("ignore::rankroc.DegenerateDataWarning")
@@ -154,6 +155,29 @@ def test_several_keys_come_back_as_columns_that_parquet_stores(rng, container, t
     assert stored.columns[:5] == ["site", "id", "day", "group_auc", "auc"]
     assert stored[:, :4].rows() == [key for key, _ in parts] == result.groups.tolist()
     assert pickle.loads(pickle.dumps(result)) == result
+
+
+@pytest.mark.parametrize("dtype", ["M8[M]", "M8[D]", "M8[s]", "M8[ns]", "m8[D]", "m8[s]"])
+def test_times_of_any_unit_go_through_parquet(dtype, tmp_path):
+    keys = np.array([5000, 5000, 2000, 2000]).astype(dtype)
+    result = rankroc.auc_by_group([0, 1, 0, 1], [1, 2, 4, 3], {"when": keys, "site": [1] * 4})
+    pl.DataFrame(result.to_dict()).write_parquet(tmp_path / "aucs")
+    stored = pl.read_parquet(tmp_path / "aucs")
+    assert (stored["when"].to_numpy() == keys[[2, 0]]).all()
+    assert stored["auc"].to_list() == [0, 1]
+
+
+@pytest.mark.parametrize("words", [["é", None, "", "é", "a" * 20], [None, None], []])
+def test_text_without_an_arrow_stream_is_coded_alike(words):
+    class Streamless:  # As the columns of polars 1.0 and pyarrow 15 are.
+        def __array__(self, dtype=None, copy=None):
+            return np.array(words, dtype)
+
+    def decoded(column):
+        data, mask, levels, *_ = from_arrow_text(column)
+        return [None if mask is not None and mask[k] else levels[x] for k, x in enumerate(data)]
+
+    assert decoded(Streamless()) == decoded(pl.Series(words, dtype=pl.String)) == words
 
 
 def test_more_combinations_than_one_integer_holds(rng):

@@ -365,7 +365,6 @@ def test_refusals_say_why(call, message):
         lambda: r.studies.Pilot(OUTCOME, A),
         lambda: metrics.roc_auc_score(OUTCOME, A),
         lambda: metrics.roc_curve(OUTCOME, A),
-        lambda: r.auc_by_group(OUTCOME, A, ROWS % 2),
         lambda: r.auc(A, OUTCOME),
     ],
 )

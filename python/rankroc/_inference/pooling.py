@@ -15,12 +15,10 @@ from rankroc._inference.averages import (
     size_of_mean,
 )
 from rankroc._scalars import INF, NAN, special
-from rankroc._statistics.by_group import Links
+from rankroc._statistics.group_links import Links
 from rankroc._types import Array, Floats
 
 WEIGHTINGS = ("pairs", "rows", "equal")
-# From this many groups on, by Kish's count, their spread is known well enough to be the default.
-MANY_GROUPS = 30
 
 
 class Groups(NamedTuple):
@@ -50,12 +48,6 @@ def shares_of(groups: Groups, weighting: str) -> Floats:
     else:
         weights = positives + negatives if weighting == "rows" else np.ones(len(positives))
     return np.asarray(weights / weights.sum())
-
-
-def are_many(groups: Groups, weighting: str) -> bool:
-    """Say whether the groups are by default taken as a sample of groups."""
-    shares = shares_of(groups.only(groups.auc == groups.auc), weighting)
-    return bool(MANY_GROUPS * (shares @ shares) < 1 + 1e-9)
 
 
 def pooled_moments(

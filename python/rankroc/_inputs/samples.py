@@ -247,6 +247,13 @@ def vector_of(sample: Sample, index: tuple[int, ...], shape: tuple[int, ...]) ->
     )
 
 
+def vectors_of(sample: Sample) -> list[Sample]:
+    """List the vectors of a batch, or the only one."""
+    if not sample.shape:
+        return [sample]
+    return [vector_of(sample, index, sample.shape) for index in np.ndindex(sample.shape)]
+
+
 def scores_as_read(sample: Sample) -> list[list[Values]]:
     """Return each marker's array, or the columns of its data frame."""
     markers = (sample.described().arguments[name] for name in sample.names[1:-1])

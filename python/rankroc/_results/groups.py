@@ -13,7 +13,6 @@ from rankroc._inference.averages import limits_of_mean
 from rankroc._inference.pooling import (
     WEIGHTINGS,
     Groups,
-    are_many,
     heterogeneity_of,
     pooled_moments,
 )
@@ -25,14 +24,14 @@ from rankroc._results.base import VectorResult
 from rankroc._results.estimates import SIZES, Estimate
 from rankroc._results.layout import Part
 from rankroc._scalars import INF, NAN, counts, sqrt
-from rankroc._statistics.by_group import Links
+from rankroc._statistics.group_links import Links
 from rankroc._types import Array, Value
 from rankroc._warnings import warn_where
 
 R = TypeVar("R", bound=VectorResult)
 T = TypeVar("T")
 LIMITS = ("standard_error", "low", "high")
-DESIGN = ("direction", "weight_type", "n_clusters", "n_strata", "n_folds")
+DESIGN = ("direction", "weight_type", "n_clusters", "n_strata", "n_folds", "horizon")
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -95,6 +94,9 @@ class GroupAucs(VectorResult):
     direction, weighted, weight_type, n_clusters, n_strata, n_folds
         Which scores point to the positives, whether there were weights and what they stand for, and
         the design's sizes.
+    horizon, n_censored
+        For a `Survival`, its horizon, and how many of each group were censored by then. The
+        positives and negatives are its cases and controls.
     """
 
     groups: Array
@@ -114,6 +116,8 @@ class GroupAucs(VectorResult):
     n_clusters: int | None = None
     n_strata: int | None = None
     n_folds: int | None = None
+    horizon: Any = None
+    n_censored: Value = None
     _keys: dict[str, Array] | None = None  # If there are several.
     # Fields of `Groups` that the public ones do not give, and each model's `Links`.
     _figures: dict[str, Any] | None = None
@@ -121,7 +125,7 @@ class GroupAucs(VectorResult):
     _propagates: bool = False  # A missing value in any group leaves all sums over groups NaN.
 
     shown: ClassVar = ("auc", *LIMITS, *SIZES[:2])
-    per_vector: ClassVar = ("auc", *LIMITS, *SIZES)
+    per_vector: ClassVar = ("auc", *LIMITS, *SIZES, "n_censored")
 
     if not TYPE_CHECKING:
 
@@ -171,8 +175,7 @@ class GroupAucs(VectorResult):
         groups
             "fixed" gives an interval for these very groups, from their own variances, and needs
             `intervals=True`. "random" gives one for the population that they were drawn from, from
-            the spread of their AUCs. None takes "random" from 30 groups on, by Kish's count of the
-            weights, where it serves for both; and without `intervals=True`.
+            the spread of their AUCs. None takes "fixed" with `intervals=True`, else "random".
         confidence_level
             By default that of the groups' intervals, or 0.95.
         """
@@ -180,8 +183,7 @@ class GroupAucs(VectorResult):
         level = (self.confidence_level or 0.95) if confidence_level is None else confidence_level
         confidence, models = read_confidence(level), self._models()
         if groups is None:
-            few = self.low is not None and not all(are_many(own, weights) for own, _ in models)
-            groups = "fixed" if few else "random"
+            groups = "random" if self.low is None else "fixed"
         elif choice(groups, "groups", ("fixed", "random")) == "fixed" and self.low is None:
             raise ValueError("fixed groups need their variances; pass auc_by_group intervals=True")
         each = [pooled_moments(*model, weights, groups == "random") for model in models]
@@ -194,6 +196,11 @@ class GroupAucs(VectorResult):
         )
         low, high = limits_of_mean(moments, extra, confidence)
         omitted = self._array("n_omitted").sum(axis=-1) + self.n_ungrouped
+        censored = None
+        if self.n_censored is not None:  # As with the classes, in the groups that were pooled.
+            used = ~np.isnan([own.auc for own, _ in models]).reshape(*self._shape(), -1)
+            censored = (self._array("n_censored") * used).sum(axis=-1)
+            censored = censored if self._shape() else int(censored)
         weighting = "equal weights" if weights == "equal" else f"weighted by {weights}"
         estimate = Estimate(
             moments.estimate,
@@ -207,6 +214,7 @@ class GroupAucs(VectorResult):
             counts(moments.sizes.n_positives),
             counts(moments.sizes.n_negatives),
             omitted if self._shape() else int(omitted),
+            n_censored=censored,
             **{key: getattr(self, key) for key in DESIGN},
         )
         return self._labelled(estimate)
@@ -291,7 +299,8 @@ class GroupAucs(VectorResult):
         keyless = f"{self.n_ungrouped:,} omitted for a missing key" * bool(self.n_ungrouped)
         design = text.design(self.weight_type, self.n_clusters, self.n_strata, self.n_folds)
         weighted = "weighted" * bool(self.weighted and not self.weight_type)
-        notes = text.method(self.method or ""), text.direction(self.direction), design, weighted
+        notes: tuple[str, ...] = text.method(self.method or ""), text.direction(self.direction)
+        notes += text.horizon(self.horizon), design, weighted
         level = self.confidence_level and f" with {text.level(self.confidence_level, 'two-sided')}"
         return f"AUC by group{level or ''} {text.brackets(*notes, keyless)}".removesuffix(" ()")
 
@@ -301,7 +310,13 @@ def _unrounded(keys: Array, row: int) -> str:
 
 
 def _storable(keys: Array) -> Any:
-    """Give objects other than text as a list, from which polars infers their type."""
+    """Give keys a form that polars reads: times in its units, and most objects as a list."""
+    if keys.dtype.kind in "mM":
+        unit, _ = np.datetime_data(keys.dtype)
+        if keys.dtype.kind == "M" and unit in ("Y", "M", "W", "D"):
+            return keys.astype("M8[D]")
+        coarse = unit in ("W", "D", "h", "m", "s")
+        return keys.astype(f"{keys.dtype.kind}8[ms]") if coarse else keys
     is_plain = keys.dtype != object or not len(keys) or isinstance(keys[0], str | tuple)
     return keys if is_plain else keys.tolist()
 

@@ -14,7 +14,7 @@ from rankroc._inputs.grouping import Grouping, read_grouping
 from rankroc._inputs.keys import as_native
 from rankroc._inputs.options import Confidence, flag, read_confidence
 from rankroc._inputs.read_sample import NAMES, make_sample
-from rankroc._inputs.samples import OMIT, PROPAGATE, Sample
+from rankroc._inputs.samples import OMIT, PROPAGATE, Sample, require_one_horizon
 from rankroc._inputs.weights import for_inference, with_weight_type
 from rankroc._kernel.execution import Execution, execution_of
 from rankroc._results.groups import GroupAucs, by_model
@@ -53,6 +53,7 @@ def auc_by_group(
     ----------
     y_true, y_score, pos_label, direction, sample_weight, nan_policy, axis, workers, progress
         As for `auc`. Several models come as a data frame, a dict or a batch, and share the groups.
+        A `Survival` needs one horizon, and its censoring is estimated within each group.
     groups
         Each row's key: a number, text, date, category or tuple. Several keys come as a data frame
         or a dict of columns. A missing key is an error, except that `nan_policy="omit"` leaves its
@@ -83,7 +84,10 @@ def auc_by_group(
             "confidence_level, cluster, strata and folds are for intervals; pass intervals=True"
         )
     data, beside = (y_true, y_score), {"groups": groups, **(keys._asdict() if has_design else {})}
-    sample = make_sample(NAMES, data, sample_weight, pos_label, direction, nan_policy, axis, beside)
+    sample = make_sample(
+        NAMES, data, sample_weight, pos_label, direction, nan_policy, axis, beside, censored=True
+    )
+    require_one_horizon(sample)
     sample = (for_inference if intervals else with_weight_type)(sample, weight_type)
     grouping = read_grouping(groups, sample.rows)
     keyless = 0 if grouping.missing is None else int(np.count_nonzero(grouping.missing))
@@ -105,7 +109,14 @@ def auc_by_group(
     }
     figures: dict[str, Any] = {}
     result = _key_fields(grouping, found.examples)
-    if weighted := sample.weights is not None:
+    if found.n_censored is not None:
+        assert sample.censoring is not None
+        numbers["n_censored"], result["horizon"] = (
+            counts(found.n_censored),
+            sample.censoring.horizon,
+        )
+    weighted = (sample.censoring or sample).weights is not None
+    if sample.weights is not None:
         figures = {key: getattr(fields, key) for key in ("positive_weight", "negative_weight")}
     if weighted or intervals:
         result |= design_fields([[cohort]])
@@ -145,15 +156,17 @@ def _report_undefined(found: GroupMoments, sample: Sample, clustered: bool) -> N
         raise error
     whole = f"{size:,} groups" if len(found.fields.auc) == 1 else f"the models' {size:,} groups"
     if found.n_one_class:
-        notes.append(f"{found.n_one_class:,} of {whole} have one class and give NaN")
+        lack = (
+            "lack cases or follow-up beyond the horizon" if sample.censoring else "have one class"
+        )
+        notes.append(f"{found.n_one_class:,} of {whole} {lack} and give NaN")
     if found.moments is not None:
         lone = np.count_nonzero(
             np.isnan(found.moments.variance) & ~np.isnan(found.moments.estimate)
         )
         one = "cluster" if clustered else "member"
-        notes += [f"{lone:,} of {whole} have a class of one {one} and give no interval"] * bool(
-            lone
-        )
+        if lone:
+            notes.append(f"{lone:,} of {whole} have a class of one {one} and give no interval")
     if notes:
         warn("; ".join(notes))
 
