@@ -61,10 +61,12 @@ def pooled(rng, first, second, auc, layout, design, weights):
     if design == "weights":
         options |= {"sample_weight": rng.lognormal(0, 0.8, len(y)), "weight_type": "sampling"}
 
+    kind = "random" if weights == "rows" and count >= 20 else "fixed"  # A recommender's users.
+
     def analyse(by_default, y, scores):
         result = rankroc.auc_by_group(y, scores, group, **options)
         if by_default:
-            return limits(result.pooled(weights), result.heterogeneity.pvalue)
+            return limits(result.pooled(weights, groups=kind), result.heterogeneity.pvalue)
         return textbook_pooled(result, weights)
 
     source = Source(generator, (int(y.sum()), int((~y).sum())))
