@@ -303,7 +303,13 @@ def test_the_quick_constructor_of_named_tuples():
         y: int = 2
 
     assert Point(1) == Point(1, 2) == Point(y=2, x=1) == Point(1, y=2) == (1, 2)
-    assert Point(1)._replace(y=3).y == 3
+    point = Point(1)
+    assert (point._replace(y=3), point._replace(y=4, x=5), point) == ((1, 3), (5, 4), (1, 2))
+    assert type(point._replace()) is Point
+    with pytest.raises(ValueError, match="'z'"):
+        point._replace(z=3)
+    with pytest.raises(TypeError, match="keywords"):
+        point._replace(3)
     for wrong in ((), (1, 2, 3)):
         with pytest.raises(TypeError, match="argument"):
             Point(*wrong)

@@ -1,5 +1,5 @@
-// Named tuples that are made and read without Python code. A small call makes a dozen of them, and
-// their own constructor would take longer than its counting.
+// Named tuples that are made, read and copied without Python code. A small call makes a dozen of
+// them, and their own constructor would take longer than its counting.
 #include "bindings/bindings.hpp"
 
 // After Python.h, which the header above includes.
@@ -42,6 +42,42 @@ PyObject* construct(PyObject* type, PyObject* const* values, std::size_t flags, 
   return record;
 }
 
+// A name in the source is the very object that `fields` holds, so text is seldom compared.
+Py_ssize_t place_of(PyObject* fields, PyObject* name) {
+  for (Py_ssize_t k = 0; k < PyTuple_GET_SIZE(fields); ++k) {
+    if (PyTuple_GET_ITEM(fields, k) == name) return k;
+  }
+  const Py_ssize_t place = PySequence_Index(fields, name);
+  if (place < 0) PyErr_Format(PyExc_ValueError, "Got unexpected field name: %R", name);
+  return place;
+}
+
+// The method _replace.
+PyObject* replace(PyObject* self, PyObject* const* values, Py_ssize_t n, PyObject* names) {
+  if (n) return PyErr_Format(PyExc_TypeError, "_replace() takes only keywords");
+  PyObject* fields = PyObject_GetAttr(self, fields_name);
+  if (!fields) return nullptr;
+  const Py_ssize_t size = PyTuple_GET_SIZE(self);
+  PyObject* record = Py_TYPE(self)->tp_alloc(Py_TYPE(self), size);
+  for (Py_ssize_t k = 0; record && k < size; ++k)
+    PyTuple_SET_ITEM(record, k, Py_NewRef(PyTuple_GET_ITEM(self, k)));
+  for (Py_ssize_t k = 0; record && names && k < PyTuple_GET_SIZE(names); ++k) {
+    const Py_ssize_t place = place_of(fields, PyTuple_GET_ITEM(names, k));
+    if (place < 0 || PyTuple_SetItem(record, place, Py_NewRef(values[k])) < 0) Py_CLEAR(record);
+  }
+  Py_DECREF(fields);
+  return record;
+}
+
+void add_replace(const py::type& type) {
+  static PyMethodDef method{"_replace",
+                            reinterpret_cast<PyCFunction>(reinterpret_cast<void (*)()>(replace)),
+                            METH_FASTCALL | METH_KEYWORDS, nullptr};
+  PyObject* descriptor = PyDescr_NewMethod(reinterpret_cast<PyTypeObject*>(type.ptr()), &method);
+  if (!descriptor) throw py::error_already_set();
+  py::setattr(type, "_replace", py::reinterpret_steal<py::object>(descriptor));
+}
+
 // Makes each field a read-only slot, which the interpreter reads without a call.
 void make_slots(const py::type& type) {
   std::size_t offset = offsetof(PyTupleObject, ob_item);
@@ -63,6 +99,7 @@ py::type record(const py::type& type) {
     throw py::type_error("expected a named tuple");
   }
   make_slots(type);
+  add_replace(type);
   kind->tp_vectorcall = construct;
   return type;
 }

@@ -33,6 +33,7 @@ from rankroc._inputs.options import Confidence
 from rankroc._kernel.execution import Execution
 from rankroc._scalars import INF, NAN, where
 from rankroc._statistics.call_moments import call_moments
+from rankroc._statistics.concordance import Concordance
 from rankroc._statistics.definitions import AUC, WHOLE_AUC, AtThreshold, Statistic
 from rankroc._statistics.delong import fused_moments
 from rankroc._statistics.estimation import moments_of
@@ -277,8 +278,8 @@ def interval_method(
             return name, _AT_THRESHOLD
         if isinstance(statistic, AREAS):
             return name, _OF_AREA._replace(resamples=False)
-    elif method is None and statistic is WHOLE_AUC:  # The commonest call is spared the search.
-        name = "shrunken-wilson"
+    elif method is None and (statistic is WHOLE_AUC or type(statistic) is Concordance):
+        name = "shrunken-wilson"  # The commonest calls are spared the search.
     else:
         name = choose_method(method, INTERVAL_METHODS, statistic, cohort)
     return name, INTERVAL_METHODS[name]

@@ -1,5 +1,6 @@
 """What a sample remembers of the censored outcome that its labels and weights came from."""
 
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ from rankroc._inputs.survival import Survival
 from rankroc._types import Array, Floats, Numbers
 
 
+@_core.record
 class HorizonSizes(NamedTuple):
     """Numbers of subjects, then what each class is worth by Kish's rule and by its heavy rows."""
 
@@ -19,6 +21,9 @@ class HorizonSizes(NamedTuple):
     kish_controls: Numbers
     heavy_cases: Numbers
     heavy_controls: Numbers
+
+
+EACH_SIZE = itemgetter(*range(len(HorizonSizes._fields)))  # Faster than iterating over an array.
 
 
 @_core.record
@@ -51,11 +56,11 @@ class Censoring(NamedTuple):
         """Return floats for one vector, and arrays for a batch of some shape."""
         table = self.table
         if not shape:
-            return HorizonSizes._make(table.ravel().tolist())
+            return HorizonSizes(*table.ravel().tolist())
         if table.shape[1:] != shape:
             leading = (1,) * (1 + len(shape) - table.ndim)
             table = table.reshape(len(table), *leading, *table.shape[1:]) + np.zeros(shape)
-        return HorizonSizes._make(table)
+        return HorizonSizes(*EACH_SIZE(table))
 
     def of_vector(self, index: tuple[int, ...], shape: tuple[int, ...]) -> "Censoring":
         """Take one vector of a batch."""
