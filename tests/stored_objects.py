@@ -25,6 +25,7 @@ P = 1 / (1 + np.exp(0.7 - A))
 TABLE = np.column_stack([A, B, C])
 COLUMNS = {"a": A, "b": B, "c": C}
 ROWS = np.arange(40)
+OUTCOME = r.Survival(1 + ROWS % 7, np.where(ROWS % 10, Y, 2), horizon=4)
 DRAWS = {"n_resamples": 50, "rng": 0}
 
 
@@ -47,6 +48,7 @@ def curves():
         "ids": r.roc(Y, A, ids=index),
         "cluster": r.roc(Y, A, cluster=ROWS // 3),
         "pandas": r.roc(pd.Series(Y, ROWS + 5), pd.Series(A, ROWS + 5)),
+        "censored": r.roc(OUTCOME, A, sample_weight=ROWS % 3, weight_type="frequency"),
     }
 
 
@@ -134,6 +136,9 @@ def make_objects():
         "concordance": r.Concordance("uno"),
         "pair_counts": r.pair_counts(ROWS % 3, ROWS % 7),
         "survival": r.Survival(1 + ROWS % 7, Y, horizon=4),
+        "estimate censored": r.auc_interval(OUTCOME.at([3, 5]), COLUMNS),
+        "estimate concordance": r.auc_interval(OUTCOME, A, statistic=r.Concordance("uno")),
+        "comparison censored": r.auc_difference(OUTCOME, A, B),
         "wu lee": r.studies.wu_lee(1, 3, 0),
         "selector": AUCSelector(2, statistic=r.SensitivityAt(0.9)).fit(TABLE, Y),
         "panel": RulePanelClassifier().fit(TABLE, Y),
