@@ -384,3 +384,32 @@ def test_the_mayo_clinic_trial_gives_the_answers_of_r(published):
         two = r.auc_difference(outcome, pbc.risk_full, pbc.risk_bili)
         figures = one.estimate, one.standard_error, two.difference, two.standard_error
         assert_allclose(figures, expected, atol=5e-7)
+
+
+@pytest.mark.parametrize("horizon", [HORIZON, HORIZONS])
+def test_frequencies_in_clusters_are_repeated_rows(horizon):
+    rows, cluster = ROWS.repeat(COUNTS), ROWS // 2
+    scores = np.where([ROWS % 11, ROWS % 13, ROWS + 1], X, np.nan)
+    outcome, options = OUTCOME.at(horizon), {"nan_policy": "omit"}
+    weighted = r.auc_interval(outcome, scores, cluster=cluster, **DESIGNS["frequency"], **options)
+    outcome = r.Survival(TIME[rows], EVENT[rows], horizon=horizon)
+    repeated = r.auc_interval(outcome, scores[:, rows], cluster=cluster[rows], **options)
+    for figure in FIGURES:
+        assert_allclose(getattr(weighted, figure), getattr(repeated, figure))
+
+
+@pytest.mark.parametrize("statistic", [r.AUC(), r.Concordance()])
+@pytest.mark.parametrize("key", ["cluster", "strata", "folds"])
+def test_a_design_must_have_the_index_of_the_outcome(statistic, key):
+    outcome = r.Survival(pd.Series(TIME), pd.Series(EVENT), horizon=HORIZON)
+    with pytest.raises(ValueError, match="different pandas indexes"):
+        r.auc_interval(outcome, A, statistic=statistic, **{key: pd.Series(ROWS % 3)[::-1]})
+
+
+def test_two_kinds_of_event_in_one_cohort_are_not_independent():
+    curves = r.roc(OUTCOME, A), r.roc(r.Survival(TIME, EVENT > 0, horizon=HORIZON), B)
+    with pytest.raises(ValueError, match="same times"):
+        r.compare(*curves)
+    with pytest.raises(ValueError, match="same times"):
+        r.compare_all([*curves, curves[0]])
+    assert r.compare(*curves, paired=False).pairing == "unpaired, as requested"

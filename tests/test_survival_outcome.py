@@ -83,3 +83,23 @@ def test_it_cannot_be_changed():
 def test_bad_input_is_explained(time, event, horizon, error, message):
     with pytest.raises(error, match=message):
         r.Survival(time, event, horizon=horizon)
+
+
+def test_the_coding_of_r_is_never_taken_for_competing_events():
+    with pytest.raises(ValueError, match=r"only 1 and 2.*event == 2"):
+        r.Survival(TIME, [1, 2, 1, 2, 2, 1])
+    uncensored = r.Survival(TIME, [1, 3, 1, 3, 3, 1])
+    assert repr(uncensored) == "Survival(6 subjects: 3 events, 3 competing, 0 censored)"
+
+
+@pytest.mark.parametrize("kind", [bool, int, float])
+def test_swapped_arguments_are_refused(kind):
+    with pytest.raises(ValueError, match="times come first"):
+        r.Survival(np.array([0, 1, 0, 1, 1, 0], kind), [30, 41, 7, 365, 12, 90])
+
+
+@pytest.mark.parametrize("function", [r.auc, r.concordance])
+def test_a_structured_array_is_told_the_way(function):
+    y = np.rec.fromarrays([np.equal(EVENT, 1), TIME], names="dead, days")
+    with pytest.raises(TypeError, match=r"Survival\(y_true\['days'\], y_true\['dead'\]\)"):
+        function(y, TIME)

@@ -2,11 +2,13 @@
 
 from typing import TypeVar
 
+import numpy as np
+
 from rankroc._design.cohorts import Cohort
 from rankroc._design.degrees_of_freedom import kish_less_one, lost_to_weights
 from rankroc._design.design import Design
 from rankroc._design.moments import Difference, Moments, Sizes
-from rankroc._inputs.samples import SAMPLING, Sample
+from rankroc._inputs.samples import FREQUENCY, SAMPLING, Sample
 from rankroc._kernel import calls, pairs
 from rankroc._kernel.execution import Execution
 from rankroc._kernel.fields import CautiousFields
@@ -27,10 +29,22 @@ def cautious_sizes(
     """Size each class by its heavy rows, or by its clusters if those are given."""
     if sample.ordering is not None:
         return pairs.cautious_sizes(sample, clusters, execution.again())
-    if sample.censoring is None or clusters is not None:
+    censoring = sample.censoring
+    if censoring is None or (clusters is not None and censoring.weight_type != FREQUENCY):
         return calls.cautious_sizes(sample, clusters, execution.again())
-    m, n, _, kish_m, kish_n, heavy_m, heavy_n = sample.censoring.sizes(sample.shape)
-    return CautiousFields(m, n, 0.0, heavy_m, heavy_n, kish_m, kish_n)
+    m, n, _, kish_m, kish_n, heavy_m, heavy_n = censoring.sizes(sample.shape)
+    if clusters is None:
+        return CautiousFields(m, n, 0.0, heavy_m, heavy_n, kish_m, kish_n)
+    # The kernel would take a row of many subjects for a heavy one. Given their numbers in place of
+    # W, it says only how many the clusters can be worth.
+    assert sample.weights is not None
+    subjects = sample._replace(
+        weights=np.sign(sample.weights) * censoring.counted, weight_type=FREQUENCY
+    )
+    most = calls.cautious_sizes(subjects, clusters, execution.again())
+    return calls.cautious_sizes(sample, clusters, execution.again())._replace(
+        positives=lesser(heavy_m, most.positives), negatives=lesser(heavy_n, most.negatives)
+    )
 
 
 def cautious(moments: M, cohort: Cohort, execution: Execution) -> M:

@@ -147,6 +147,13 @@ def study_of(
             for token in tokens[k]:
                 holders.setdefault(token, []).append(len(groups))
             groups.append([(k, slice(None))])
+    if (
+        paired is None
+        and len(groups) > 1
+        and samples[0].censoring is not None
+        and subjects[0].ids is None
+    ):
+        _refuse_same_times([samples[group[0][0]] for group in groups])
     partial = any(reason.partial for reason in reasons)
     words = list({reason.reason: None for reason in reasons})[:3]
     if 1 < len(groups) < len(subjects):
@@ -174,6 +181,16 @@ def require_same_horizon(samples: Sequence[Sample]) -> None:
                 f"the markers have different horizons, {first.horizon} and {other.horizon}; "
                 "give all the same"
             )
+
+
+def _refuse_same_times(apart: Sequence[Sample]) -> None:
+    """Refuse to take two kinds of event in one cohort for independent samples."""
+    times = {sample.censoring.outcome._time.tobytes() for sample in apart if sample.censoring}
+    if len(times) < len(apart):
+        raise ValueError(
+            "two curves have the same times, row by row, so they seem to share their subjects, but "
+            "their events or indexes differ; give both one Survival, or pass paired=False"
+        )
 
 
 def _without_undefined(cohort: list[Member], samples: Sequence[Sample]) -> list[list[Member]]:

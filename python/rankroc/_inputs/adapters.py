@@ -73,6 +73,12 @@ def read_values(value: Data, name: str) -> Values:
     values = _read(value, name)
     if values.data.ndim == 0:
         raise _not_an_array(value, name)
+    if (fields := values.data.dtype.names) and len(fields) == 2 and name.startswith("y_true"):
+        event, time = fields if values.data.dtype[0].kind == "b" else fields[::-1]
+        raise TypeError(
+            f"{name} is a structured array; pass one of its fields or, for a censored outcome, "
+            f"rankroc.Survival({name}[{time!r}], {name}[{event!r}])"
+        )
     return values
 
 

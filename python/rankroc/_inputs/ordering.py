@@ -12,10 +12,8 @@ from rankroc._inputs.frames import common_index, indexes_of
 from rankroc._inputs.keys import read_codes
 from rankroc._inputs.options import within_limit
 from rankroc._inputs.scores import as_scores
-from rankroc._inputs.survival import Survival
+from rankroc._inputs.survival import EVENT, Survival
 from rankroc._types import Array, Codes, Data
-
-EVENT, COMPETING = 1, 2
 
 
 @_core.record

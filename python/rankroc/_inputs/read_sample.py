@@ -122,13 +122,23 @@ def beside_outcome(
     check_horizons(outcome, pos_label, names[0])
     index = outcome._row_index
     if index is not None:
-        beside = {**(beside or {}), names[0]: outcome}
+        beside = _with_indexed({names[0]: outcome}, beside)
     arrays = np.zeros(len(outcome), bool), *data[1:]
     sample = make_sample(names, arrays, weights, None, direction, nan_policy, axis, beside)
     if index is not None and sample.source is None:
         sample = sample._replace(source=sample.described()._replace(row_index=index))
     shape = (len(outcome._reaches),) * (type(outcome._horizon) is tuple) + sample.shape
     return sample._replace(shape=shape, censoring=Censoring(outcome, sample.weights, UNTYPED))
+
+
+def _with_indexed(
+    outcome: Mapping[str, Data], beside: Mapping[str, Data] | None
+) -> dict[str, Data]:
+    """Check an outcome's index against the design's, which plain scores would leave unread."""
+    both = {**outcome, **(beside or {})}
+    if beside:
+        common_index(both)
+    return both
 
 
 def check_horizons(outcome: Survival, pos_label: Any, name: str) -> None:
@@ -189,7 +199,7 @@ def ordered_sample(
     outcome: OrderedOutcome = data[0]
     labels, ordering, indexed, _ = outcome
     first = labels if labels.ndim == 1 else labels[0]
-    beside = {**indexed, **(beside or {})} if indexed else beside
+    beside = _with_indexed(indexed, beside) if indexed else beside
     sample = make_sample(
         names, (first, *data[1:]), weights, None, direction, nan_policy, axis, beside
     )

@@ -18,6 +18,7 @@ from rankroc._inputs.scores import as_scores
 from rankroc._stored import Stored
 from rankroc._types import Array, Data
 
+CENSORED, EVENT, COMPETING = range(3)  # A timeline's statuses.
 DURATIONS = (datetime.timedelta, np.timedelta64)
 EVENT_CODES = "0 for censored, 1 for the event, and 2 or more for a competing event"
 NOT_TAKEN = (
@@ -41,6 +42,8 @@ class Survival(Stored):
         Times are compared exactly. In a tie, events come before censoring.
     event
         0 or False for censored, 1 or True for the event, and 2 or more for a competing event.
+        Codes of 1 and 2 alone are refused, since R takes them for censored and the event: pass
+        `event == 2` for that meaning, or code the competing event as 3 if nobody is censored.
     horizon
         The time by which the event counts, inclusive: a duration if the times are. Several make a
         batch, whose first axis they are.
@@ -74,6 +77,7 @@ class Survival(Stored):
                 )
             index = common_index(given)
         self._prepare(np.array(time), np.array(event), index, horizon)
+        _refuse_other_codings(self._time, self._event, self._timeline)
 
     def _prepare(self, time: Array, event: Array, index: Any, horizon: Any) -> None:
         """Take over arrays that nobody else holds."""
@@ -98,9 +102,7 @@ class Survival(Stored):
         if horizon is not None:
             horizon = _read_horizon(horizon)
             each = horizon if type(horizon) is tuple else (horizon,)
-            ticks = _ticks(self._time)
-            limits = np.array([_in_ticks(one, self._time.dtype) for one in each], ticks.dtype)
-            reaches = self._timeline.reaches(ticks, limits)
+            reaches = self._timeline.reaches(_ticks(self._time), _limits(each, self._time.dtype))
         vars(self).update(_horizon=horizon, _reaches=reaches)
 
     @property
@@ -282,6 +284,21 @@ def _event_error(event: Array) -> ValueError:
     )
 
 
+def _refuse_other_codings(time: Array, event: Array, timeline: _core.Timeline) -> None:
+    """Refuse valid codes that most likely mean something else."""
+    if timeline.times <= 3 and event.max() > 2 >= _ticks(time).max() and len(np.unique(event)) > 4:
+        raise ValueError(
+            f"time goes up to {time.max()} and event up to {event.max()}; times come first, and "
+            "events second. If they already do, code all competing events as 2"
+        )
+    statuses = timeline.status_of_row.tobytes()
+    if CENSORED not in statuses and EVENT in statuses and event.max() == 2:
+        raise ValueError(
+            "event holds only 1 and 2. If 1 is censored and 2 the event, as in R, pass event == 2. "
+            "If nobody is censored and 2 is a competing event, code that as 3"
+        )
+
+
 def as_duration(value: Any) -> np.timedelta64:
     """Convert a duration of Python, numpy or pandas, whose nanoseconds numpy would drop."""
     return np.timedelta64(value.to_timedelta64() if hasattr(value, "to_timedelta64") else value)
@@ -311,6 +328,14 @@ def _one_horizon(value: Any) -> Any:
     if not positive:
         raise ValueError(f"horizon holds {value!r}; pass a finite time above 0")
     return value
+
+
+def _limits(horizons: tuple[Any, ...], dtype: np.dtype[Any]) -> Array:
+    """Return the horizons as an array of ticks."""
+    if dtype == np.float64 and set(map(type, horizons)) == {float}:
+        return np.array(horizons)
+    ticks = [_in_ticks(one, dtype) for one in horizons]
+    return np.array(ticks, np.int64 if dtype.kind == "m" else dtype)
 
 
 def _in_ticks(horizon: Any, dtype: np.dtype[Any]) -> Any:

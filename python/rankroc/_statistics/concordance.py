@@ -11,9 +11,9 @@ from rankroc._design.design import Design
 from rankroc._design.moments import Difference, Moments, Sizes, gap_between, rounded_to_zero
 from rankroc._design.rows import RowsByClass
 from rankroc._inputs.options import choice
-from rankroc._inputs.ordering import COMPETING, OrderedOutcome, read_outcome
+from rankroc._inputs.ordering import OrderedOutcome, read_outcome
 from rankroc._inputs.samples import Sample
-from rankroc._inputs.survival import Survival
+from rankroc._inputs.survival import COMPETING, Survival
 from rankroc._kernel import pairs
 from rankroc._kernel.execution import Execution
 from rankroc._kernel.fields import ConcordanceFields

@@ -50,7 +50,9 @@ def concordance(
         "uno" weights a pair by 1 / G^2, where G is the chance of being uncensored just before its
         event (Stat Med 2011; 30: 1105-1117). Give it a horizon at which many are still followed.
         With competing events "uno" is Wolbers' C (Biostatistics 2014; 15: 526-539), in which an
-        event also pairs with each competing event up to its time. "harrell" leaves those pairs out.
+        event also pairs with each competing event up to its time. "harrell" leaves those pairs out,
+        and so judges the cause-specific hazard. To count a competing event as censored, which adds
+        the pairs tied in time, pass `event == 1`.
     groups
         A key for each row, such as its centre. Pairs, and G, are then within each group, and the
         pairs of all groups are pooled.
