@@ -12,7 +12,7 @@ from rankroc import _core
 from rankroc._inputs.read_sample import make_sample
 from rankroc._inputs.samples import Sample
 from rankroc._inputs.weights import with_weight_type
-from rankroc._kernel import calls
+from rankroc._kernel import calls, fields
 from rankroc._kernel.calls import Draws, Units
 from rankroc._kernel.execution import Execution
 
@@ -53,7 +53,7 @@ def slow_influences(y, x, weights=None):
 
 @pytest.mark.parametrize("name", sorted(set(_core.FIELDS) - {"Sample"}))
 def test_results_have_the_fields_that_the_kernel_writes(name):
-    assert getattr(calls, name)._fields == _core.FIELDS[name]
+    assert (vars(calls) | vars(fields))[name]._fields == _core.FIELDS[name]
 
 
 def test_a_sample_starts_with_the_fields_that_the_kernel_reads():
