@@ -156,3 +156,8 @@ def test_bad_validation_sets(y, scores, message):
 def test_a_function_is_no_statistic():
     with pytest.raises(TypeError, match="an instance such as"):
         lightgbm_metric(r.partial_auc)
+
+
+def test_predicted_classes_are_refused():
+    with pytest.raises(ValueError, match="multi:softprob"):
+        xgboost_metric()([0, 1, 2], [0, 2, 2])

@@ -108,6 +108,11 @@ def _identifier(statistic: Statistic) -> str:
 def _evaluate(statistic: Statistic, y_true: Data, y_score: Data, weights: Data | None) -> float:
     labels, scores = np.asarray(y_true), np.asarray(y_score)
     if scores.ndim == 1:
+        if labels.dtype.kind in "iuf" and labels.max(initial=0) > 1:
+            raise ValueError(
+                f"the validation set has the label {labels.max():g}, but one prediction for each "
+                "row; with several classes, use an objective such as 'multi:softprob'"
+            )
         return _of_column(statistic, labels, scores, weights)
     if labels.size == scores.size:  # Several labels, which XGBoost flattens.
         labels = labels.reshape(scores.shape)
