@@ -220,7 +220,7 @@ class GroupAucs(VectorResult):
         return self._labelled(estimate)
 
     def plot(self, **options: Any) -> Any:
-        """Draw the groups' intervals and the pooled one. The options are those of `plot.forest`."""
+        """Draw the intervals with `plot.forest`, which takes the options, and return the axes."""
         return draw("forest", self, **options)
 
     def to_dict(self) -> dict[str, Any]:
