@@ -250,6 +250,7 @@ def test_displays_count_exactly_and_weigh_their_chance_level(rng):
     x = (rng.normal(size=len(y)) + y).astype(np.float16)
     roc = metrics.RocCurveDisplay.from_predictions(y, x)
     assert roc.roc_auc == pytest.approx(sklearn.metrics.roc_auc_score(y, x.astype(float)))
+    assert roc.pos_label is True
     display = metrics.PrecisionRecallDisplay.from_predictions(
         Y, X, sample_weight=[3, 3, 1, 1], plot_chance_level=True
     )

@@ -68,11 +68,9 @@ class _OnOurCurves:
             sample_weight=sample_weight,
             drop_intermediate=drop,
         )
-        display = cls(
-            name="Classifier" if name is None else name,
-            pos_label=1 if pos_label is None else pos_label,
-            **fields,
-        )
+        if pos_label is None:  # It is shown in the titles of the axes.
+            pos_label = True if read.as_array(y_true, "y_true").dtype == bool else 1
+        display = cls(name="Classifier" if name is None else name, pos_label=pos_label, **fields)
         return display.plot(**style)
 
     @classmethod
