@@ -143,6 +143,9 @@ ONE_PASS = {
     "risk_spread": lambda d: r.risk_spread(d.y, d.p, **d.options),
     "rank_features, 4 columns": lambda d: r.rank_features(d.classes, d.table, **d.options),
     "rank_features, sparse": lambda d: r.rank_features(d.y, d.sparse, **d.options),
+    "rank_features, reference": lambda d: r.rank_features(
+        d.classes, d.table, reference=0, scale="log2", **d.options
+    ),
     "fit_logistic, 4 columns": lambda d: r.studies.fit_logistic(d.y, d.table).predict(d.table),
     "Pilot, sample": lambda d: r.studies.Pilot(d.y, d.a).sample(len(d.y), 1, 1, rng=0),
     "simulate": _simulated,
@@ -182,6 +185,9 @@ RESAMPLING = {
     ),
     "crossings": lambda d: r.crossings(*_pair(d), paired=True, **_drawn(d)),
     "top_k, 4 columns": lambda d: r.rank_features(d.y, d.table, top_k=1, **_drawn(d), **d.options),
+    "max-t, 4 columns": lambda d: r.rank_features(
+        d.y, d.table, adjust="max-t", **_drawn(d), **d.options
+    ),
     "wu_lee": lambda d: r.studies.wu_lee(1, d.resamples, 0),
 }
 OPERATIONS = ONE_PASS | RESAMPLING

@@ -120,6 +120,10 @@ def make_objects():
         "spread": r.risk_spread(Y, P),
         "ranking": r.rank_features(Y, COLUMNS, top_k=1, **DRAWS),
         "ranking classes": r.rank_features(ROWS % 3, TABLE),
+        "ranking reference": r.rank_features(
+            ROWS % 3, np.maximum(TABLE, 0), reference=0, scale="log1p", adjust="max-t", **DRAWS
+        ),
+        "ranking pandas": r.rank_features(ROWS % 3, pd.DataFrame(COLUMNS), scale="log2"),
         "width plan": r.sample_size(sensitivity=0.9, width=0.1, prevalence=0.2),
         "sample size": r.sample_size(0.7, method="obuchowski"),
         "logistic": r.studies.fit_logistic(Y, TABLE),

@@ -1,20 +1,29 @@
 """AnnData, files and Dask arrays give the bits of a matrix in memory, a block at a time."""
 
+import errno
+import io
+import os
+import tempfile
 import tracemalloc
+from importlib.metadata import version
 
 import numpy as np
 import pandas as pd
 import pytest
+from packaging.version import Version
 from scipy import sparse
 
 from rankroc import rank_features
 from rankroc._inputs import stored_matrices
+from rankroc._kernel import scratch_file
+from rankroc._kernel.execution import execution_of
 
 anndata = pytest.importorskip("anndata")
 da = pytest.importorskip("dask.array")
 h5py = pytest.importorskip("h5py")
 # anndata sets this option of pandas when it makes a view.
 pytestmark = pytest.mark.filterwarnings("ignore:The .mode.chained_assignment. option")
+zarr_notices = pytest.mark.filterwarnings("ignore:.*([Zz]arr|[Cc]onsolidated)")
 
 FORMS = {"dense": np.asarray, "csr": sparse.csr_matrix, "csc": sparse.csc_matrix}
 OPTIONS = {"scale": "log1p", "adjust": "max-t", "n_resamples": 50, "rng": 0}
@@ -175,6 +184,83 @@ def test_memory_follows_the_tile_and_not_the_file(tmp_path, monkeypatch, form):
     cells.file.close()
 
 
+@zarr_notices
+@pytest.mark.parametrize("form", FORMS.values())
+def test_zarr(tmp_path, tiles, form):
+    zarr = pytest.importorskip("zarr")
+    annotated(form(X)).write_zarr(path := tmp_path / "cells.zarr", chunks=(20, 9))
+    x = zarr.open(path, mode="r")["X"]
+    x = x if isinstance(x, zarr.Array) else anndata.io.sparse_dataset(x)
+    assert rank_features(TYPES, x, **OPTIONS) == rank_features(TYPES, X, **OPTIONS)
+
+
+@zarr_notices
+@pytest.mark.parametrize("form", FORMS.values())
+def test_read_lazy(tmp_path, tiles, form):
+    if Version(version("anndata")) < Version("0.12.19"):
+        pytest.skip("an older read_lazy is missing, or fails beside scipy 1.17")
+    annotated(form(X)).write_zarr(path := tmp_path / "cells.zarr", chunks=(20, 9))
+    cells, rows = anndata.experimental.read_lazy(path), np.r_[89:10:-2]
+    assert rank_features("type", cells, **OPTIONS) == rank_features(TYPES, named(X), **OPTIONS)
+    expected = rank_features(TYPES[rows], named(X[rows, 3:9], GENES[3:9]), **OPTIONS)
+    assert rank_features("type", cells[rows, 3:9], **OPTIONS) == expected
+
+
+def by_rows(x, form):
+    return da.from_array(x, (10, -1)).map_blocks(form, meta=form(x[:0, :0]))
+
+
+@pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
+@pytest.mark.parametrize("stop", ["reading", "ranking"])
+def test_the_temporary_file_is_private_and_outlives_no_error(tmp_path, monkeypatch, form, stop):
+    files = []
+
+    def watched(**options):
+        files.append(tempfile.TemporaryFile(dir=tmp_path, **options))  # noqa: SIM115
+        if os.name == "posix":
+            assert os.fstat(files[0].fileno()).st_mode & 0o077 == 0
+            assert not list(tmp_path.iterdir())
+        return files[0]
+
+    def interrupted(chunk):
+        if files and stop == "reading":
+            raise KeyboardInterrupt
+        return form(chunk)
+
+    monkeypatch.setattr(stored_matrices, "TILE_VALUES", 170)
+    monkeypatch.setattr(scratch_file, "TemporaryFile", watched)
+    with pytest.raises(KeyboardInterrupt if stop == "reading" else ValueError) as kept:
+        rank_features(TYPES, by_rows(X - 1, interrupted), scale="linear")
+    assert kept.traceback
+    assert [file.closed for file in files] == [True]
+
+
+@pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
+def test_a_full_disk_is_explained(monkeypatch, form):
+    class Full(io.BytesIO):
+        def write(self, _):
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(stored_matrices, "TILE_VALUES", 170)
+    monkeypatch.setattr(scratch_file, "TemporaryFile", lambda **_: Full())
+    with pytest.raises(OSError, match=r"No space left.* temporary file .* TMPDIR") as caught:
+        rank_features(TYPES, by_rows(X, form))
+    assert caught.value.errno == errno.ENOSPC
+    assert tempfile.gettempdir() in str(caught.value)
+
+
+def test_memory_does_not_grow_with_tiles_times_features(monkeypatch):
+    monkeypatch.setattr(stored_matrices, "TILE_VALUES", 50_000)
+    tiles = (sparse.eye_array(300, 20_000, k=k, format="csr") for k in range(60))
+    tracemalloc.start()
+    blocks = scratch_file.columns_through_file(tiles, 18_000, execution_of(1, False))
+    entries = sum(block.nnz for block in blocks)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert entries == 18_000
+    assert peak < 60 * 20_000 * 2
+
+
 def test_missing_values(tiles):
     x = X.copy()
     x[3, 7] = x[80, 20] = np.nan
@@ -190,6 +276,7 @@ def test_bad_input():
     cells, lazy = annotated(X), da.from_array(X, 30)
     logged = annotated(X)
     logged.uns["log1p"] = {"base": 2}
+    logged.raw = cells
     for y, x, options, message in [
         ("kind", cells, {}, "no column of X.obs; pass one of 'type', 'donor'"),
         ("type", cells, {"layer": "counts"}, "its layers are none"),
@@ -198,6 +285,7 @@ def test_bad_input():
         ("type", logged, {"scale": "linear"}, "pass scale='log2p1'"),
         ("type", logged, {"scale": "log1p"}, "pass scale='log2p1'"),
         (cells.obs["type"][::-1], cells, {}, "index"),
+        (TYPES, logged.raw, {}, "with use_raw=True"),
         ("type", X, {}, "only an AnnData"),
         (TYPES[1:], lazy, {}, "89"),
         (TYPES, lazy[:, 0], {}, "a column for each feature"),

@@ -18,12 +18,12 @@ from rankroc._inference.bootstrap import (
 from rankroc._inference.intervals import warn_of_one_member
 from rankroc._inference.multiplicity import ADJUSTMENTS, adjusted
 from rankroc._inference.screening import Plan, screen
-from rankroc._inputs.adapters import adopted, is_lazy
-from rankroc._inputs.annotated import is_annotated, matrix_and_names, obs_column, refuse_other_scale
+from rankroc._inputs.adapters import adopted
+from rankroc._inputs.annotated import unpacked
 from rankroc._inputs.censored_features import cases_of, with_outcome
 from rankroc._inputs.expression import LOGARITHMS
 from rankroc._inputs.features import Features, read_features
-from rankroc._inputs.frames import ColumnNames, common_index
+from rankroc._inputs.frames import ColumnNames
 from rankroc._inputs.keys import count_rows
 from rankroc._inputs.options import ALTERNATIVES, choice, integer, optional_flag
 from rankroc._inputs.samples import scores_as_read
@@ -144,7 +144,7 @@ def rank_features(
             "features are measured, not fitted, so folds has no meaning here; leave it out"
         )
     given = {"y_true": y_true, "sample_weight": sample_weight, "cluster": cluster, "strata": strata}
-    matrix, names, (y_true, sample_weight, cluster, strata) = _unpacked(
+    matrix, names, (y_true, sample_weight, cluster, strata) = unpacked(
         X, given, layer, bool(optional_flag(use_raw, "use_raw")), scale
     )
     outcome = y_true if isinstance(y_true, Survival) else None
@@ -195,7 +195,7 @@ def rank_features(
     columns = features.sample.described().columns
     return FeatureRanking._of(
         {
-            key: None if x is None else _labelled(np.asarray(x), features)
+            key: None if x is None else _labelled(np.asarray(x), features.classes, columns)
             for key, x in fields.items()
         }
         | {
@@ -215,31 +215,6 @@ def rank_features(
             "scale": scale,
         }
     )
-
-
-def _unpacked(
-    matrix: Data, beside: dict[str, Data], layer: Any, use_raw: bool, scale: str | None
-) -> tuple[Data, ColumnNames | None, list[Data]]:
-    """Return the matrix, an AnnData's names, and the arguments beside it in memory."""
-    beside = {key: x.compute() if is_lazy(x) else x for key, x in beside.items()}
-    if is_annotated(matrix):
-        common_index({**beside, "X": matrix.obs_names.to_series()})
-        values, names = matrix_and_names(matrix, layer, use_raw)
-        refuse_other_scale(matrix, scale, layer is None and not use_raw)
-        columns = [obs_column(matrix, value, key) for key, value in beside.items()]
-        return values, ColumnNames(names, pandas=True), columns
-    if layer is not None or use_raw:
-        raise ValueError(
-            f"layer and use_raw choose a matrix of an AnnData, but X is of type "
-            f"{type(matrix).__name__}; leave them out"
-        )
-    for key, value in beside.items():
-        if isinstance(value, str):
-            raise TypeError(
-                f"{key} is the name {value!r}, which only an AnnData as X can look up; "
-                "pass one value per sample"
-            )
-    return matrix, None, list(beside.values())
 
 
 def _holds_amounts(features: Features, scale: str | None) -> bool:
@@ -309,12 +284,11 @@ def _best_first(score: Array, auc: Array | None, side: int) -> Array:
     return np.lexsort((-lead.round(14), -score.round(13)))
 
 
-def _labelled(values: Array, features: Features) -> Value:
-    columns = features.sample.described().columns
-    if features.classes is None:
+def _labelled(values: Array, classes: list[Any] | None, columns: ColumnNames | None) -> Value:
+    if classes is None:
         return values[0] if columns is None else columns.attach(values[0])
     if columns is not None and columns.pandas:
         # Text would otherwise become a column of strings for each feature, which is slow.
         dtype = object if values.dtype.kind == "U" else None
-        return sys.modules["pandas"].DataFrame(values, features.classes, columns.names, dtype)
+        return sys.modules["pandas"].DataFrame(values, classes, columns.names, dtype)
     return values if columns is None else columns.attach(values.T)

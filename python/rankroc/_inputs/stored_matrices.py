@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rankroc._inputs.adapters import is_instance, is_lazy, is_sparse
+from rankroc._inputs.arrays import keeps_subnormals
 from rankroc._types import Array, Data
 
 # The values in a tile, unless a single chunk, row or column has more.
@@ -136,6 +137,18 @@ def sparse_matrix(layout: Any, arrays: Sequence[Array], shape: tuple[int, int]) 
     if narrow and indices.dtype == np.uint32:
         indices = indices.view(np.int32)
     return layout((values, indices, starts.astype(np.int32 if narrow else np.int64)), shape)
+
+
+@keeps_subnormals
+def as_sparse(tile: Array) -> Any:
+    """Return a dense tile as CSR, several times faster than scipy does."""
+    from scipy import sparse
+
+    height, width = tile.shape
+    places = np.flatnonzero(tile != 0)
+    starts = places.searchsorted(np.arange(height + 1) * width)
+    indices = (places % width).astype(np.uint32)
+    return sparse_matrix(sparse.csr_array, (starts, indices, tile.take(places)), (height, width))
 
 
 def _read_chunks(
