@@ -63,7 +63,7 @@ def test_a_batch_equals_its_vectors(rng, analyse):
     for k in range(0, 1500, 25):
         for key, value in analyse(y, a[k], b).to_dict().items():
             assert batch[key][k] == pytest.approx(
-                value, rel=LIMIT_TOLERANCE if key in ("low", "high") else 1e-11
+                value[0], rel=LIMIT_TOLERANCE if key in ("low", "high") else 1e-11
             ), key
 
 

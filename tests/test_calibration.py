@@ -106,7 +106,7 @@ def test_a_batch_and_a_frame_equal_their_vectors(risks, rng):
     y, p = risks
     batch = np.array([p, p**2, np.where(rng.random(300) < 0.1, np.nan, p)])
     each = [rankroc.calibration(y, row, nan_policy="omit") for row in batch]
-    expected = pd.DataFrame([one.to_dict() for one in each])
+    expected = pd.concat([pd.DataFrame(one.to_dict()) for one in each], ignore_index=True)
     found = rankroc.calibration(y, batch, nan_policy="omit", smooth=True)
     pd.testing.assert_frame_equal(pd.DataFrame(found.to_dict()), expected)
     np.testing.assert_array_equal(found.curve.observed, [one.curve.observed for one in each])

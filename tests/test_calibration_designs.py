@@ -36,7 +36,7 @@ def keywords(design):
 
 
 def numbers(result, vector=0):
-    row = [np.atleast_1d(column)[vector] for column in result.to_dict().values()]
+    row = [column[vector] for column in result.to_dict().values()]
     if isinstance(result, r.Calibration):
         curve = result.curve
         fields = curve.predicted, curve.observed, curve.low, curve.high, curve.n

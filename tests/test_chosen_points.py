@@ -102,7 +102,7 @@ def test_stored_points_and_curves_have_the_new_measures(path):
     )
     assert point.f1 == pytest.approx(2 * point.tp / (2 * point.tp + point.fp + point.fn))
     assert point.diagnostic_odds_ratio == pytest.approx(point.tp * point.tn / (point.fp * point.fn))
-    assert point.to_dict()["f1"] == point.f1
+    assert point.to_dict()["f1"] == [point.f1]
     assert 0 < smooth.at(specificity=0.9).sensitivity < 1
     assert 0 < smooth.at(specificity=0.9, prevalence=0.1).ppv < 1
 

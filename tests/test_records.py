@@ -47,10 +47,6 @@ def assert_plain(result):
         return
     record = result.to_record()
     assert {type(value) for value in record.values()} <= PLAIN
-    if hasattr(result, "shown") and not isinstance(getattr(result, result.shown[0]), np.ndarray):
-        figures = result.to_dict()
-        assert {type(value) for value in figures.values()} <= PLAIN
-        np.testing.assert_equal(json.loads(json.dumps(figures)), {k: record[k] for k in figures})
     assert any(type(value) is float for value in record.values())
     np.testing.assert_equal(json.loads(json.dumps(record)), record)
     for key, value in vars(result).items():
@@ -129,7 +125,7 @@ def test_inner_results_and_pairs():
     record = r.compare(r.roc(Y, A), r.roc(Y, B, direction="lower")).to_record()
     assert (record["direction_1"], record["direction_2"]) == ("higher", "lower")
     logistic = r.studies.fit_logistic(Y, TABLE)
-    assert logistic.to_record()["x2"] == logistic.to_dict()["x2"] == logistic.coefficients[3]
+    assert logistic.to_record()["x2"] == logistic.coefficients[3]
 
 
 def test_a_batch_is_no_record():
@@ -152,24 +148,20 @@ def test_json_takes_asdict():
         assert fields[result.shown[0]] == getattr(result, result.shown[0])
 
 
-def test_a_batch_of_one_keeps_its_columns():
-    single = r.auc_interval(Y, A).to_dict()
-    batch = r.auc_interval(Y, A[None]).to_dict()
-    pd.testing.assert_frame_equal(pd.DataFrame([single]), pd.DataFrame(batch))
+def test_a_single_result_still_makes_a_frame():
+    single, batch = (pd.DataFrame(r.auc_interval(Y, x).to_dict()) for x in (A, A[None]))
+    pd.testing.assert_frame_equal(single, batch)
 
 
-@pytest.mark.parametrize("method", ["to_dict", "to_record"])
-def test_group_bys_give_typed_columns(method):
+def test_group_bys_give_typed_columns():
     def record(rows):
-        return getattr(r.auc_interval(rows["y"], rows["x"]), method)()
+        return r.auc_interval(rows["y"], rows["x"]).to_record()
 
     columns = {"site": ROWS % 2, "y": Y, "x": A}
     expected = [r.auc_interval(Y[k::2], A[k::2]).low for k in (0, 1)]
     groups = pd.DataFrame(columns).groupby("site")[["y", "x"]]
     frame = groups.apply(lambda rows: pd.Series(record(rows)))
-    assert (frame.low.tolist(), frame.low.dtype) == (expected, float)
-    # pandas makes floats of a Series of numbers alone.
-    assert frame.n_positives.dtype == (int if method == "to_record" else float)
+    assert (frame.low.tolist(), frame.low.dtype, frame.n_positives.dtype) == (expected, float, int)
     groups = pl.DataFrame(columns).group_by("site", maintain_order=True)
     frame = groups.map_groups(lambda rows: pl.DataFrame([record(rows)]))
     assert (frame["low"].to_list(), frame["n_positives"].dtype) == (expected, pl.Int64)

@@ -52,8 +52,7 @@ def test_results_are_frozen_picklable_tables(scores):
         rankroc.delong_test(Y, scores, A[::-1]),
     ):
         assert pickle.loads(pickle.dumps(result)) == result == dataclasses.replace(result)
-        table = result.to_dict() if np.ndim(scores) > 1 else [result.to_dict()]
-        assert pd.DataFrame(table).shape == pl.DataFrame(table).shape
+        assert pd.DataFrame(result.to_dict()).shape == pl.DataFrame(result.to_dict()).shape
         with pytest.raises(dataclasses.FrozenInstanceError):
             result.method = "other"
 

@@ -76,7 +76,7 @@ def figures(result):
 def assert_same_columns(one, other, rows=slice(None)):
     one, other = one.to_dict(), other.to_dict()
     for key in other.keys() - {"name", "horizon", "n_omitted", "n_omitted_b"}:
-        assert_allclose(np.atleast_1d(one[key])[rows], other[key], 1e-7, 1e-12, err_msg=key)
+        assert_allclose(np.asarray(one[key])[rows], other[key], 1e-7, 1e-12, err_msg=key)
 
 
 @every_design

@@ -10,7 +10,7 @@ import numpy as np
 from rankroc._inputs.adapters import is_lazy
 from rankroc._inputs.samples import Sample
 from rankroc._results.layout import Part, Printable
-from rankroc._results.plain_values import Record, is_scalar, only_row, record_of
+from rankroc._results.plain_values import Record, is_scalar, record_of
 from rankroc._stored import Stored
 from rankroc._types import Array, Value
 
@@ -33,8 +33,8 @@ class Result(Stored, Printable):
     def to_record(self) -> Record:
         """Return a single result as a flat dictionary of Python's bool, int, float and str.
 
-        It has the settings, such as the method, beside the figures. Arrays, tables and fields that
-        are None are left out. A batch or a table has no one record: call its `to_dict`.
+        `json.dumps`, a logger and a group-by take it. Arrays, tables and fields that are None are
+        left out. A batch or a table has no one record: call its `to_dict`.
         """
         if _lazy_members(self):
             raise ValueError(f"this {type(self).__name__} is lazy; call compute() first")
@@ -85,7 +85,7 @@ class VectorResult(Result):
         return parts if whole else [*parts, self._shown_columns()]
 
     def _shown_columns(self) -> dict[str, Any]:
-        columns = self._as_columns()
+        columns = self.to_dict()
         omissions = [k for k in ("n_omitted", "n_omitted_b") if np.any(columns.get(k, 0))]
         keys = "horizon", "name", *self.shown, *omissions
         if "horizon" in columns:
@@ -104,16 +104,7 @@ class VectorResult(Result):
         return self
 
     def to_dict(self) -> dict[str, Any]:
-        """Return the figures: Python's own scalars for a single result, and else columns.
-
-        `json.dumps` and a group-by take the former. The latter have a row for each vector or
-        point, for `pandas.DataFrame` or `polars.DataFrame`.
-        """
-        columns = self._as_columns()
-        return only_row(columns) if is_scalar(getattr(self, self.shown[0])) else columns
-
-    def _as_columns(self) -> dict[str, Any]:
-        """Return the figures as columns, even for a single result."""
+        """Return columns with a row per vector, for `pandas.DataFrame` or `polars.DataFrame`."""
         first = getattr(self, self.shown[0])
         columns: dict[str, Any] = {"name": list(first.keys())} if hasattr(first, "keys") else {}
         if type(horizons := getattr(self, "horizon", None)) is tuple:
@@ -126,8 +117,8 @@ class VectorResult(Result):
         return is_scalar(getattr(self, self.shown[0]))
 
     def _record_fields(self) -> dict[str, Any]:
-        own = {key: x for key, x in self._fields().items() if not isinstance(x, Result)}
-        return self.to_dict() | own
+        row = {key: column[0] for key, column in self.to_dict().items()}
+        return row | {key: x for key, x in self._fields().items() if not isinstance(x, Result)}
 
     def _vector_fields(self) -> list[str]:
         return [

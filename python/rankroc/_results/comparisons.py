@@ -119,7 +119,7 @@ class Comparison(VectorResult):
         return f"Difference in {self.name}{text.better(self)} with {level}{margin} {setting}"
 
     def _shown_columns(self) -> dict[str, Any]:
-        columns, shown = self._as_columns(), super()._shown_columns()
+        columns, shown = self.to_dict(), super()._shown_columns()
         if self.pairing_kind == "paired":
             shown.pop("n_omitted_b", None)
         return shown | {key: columns[key] for key in MARGIN_PVALUES if key in columns}

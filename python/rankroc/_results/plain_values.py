@@ -31,11 +31,6 @@ def plain(value: Any) -> Plain:
     return str(value)
 
 
-def only_row(columns: Mapping[str, Any]) -> Record:
-    """Return the values of columns that have one row."""
-    return {key: plain(value) for key, (value,) in columns.items()}
-
-
 def record_of(values: Mapping[str, Any]) -> Record:
     """Keep the scalars. A pair, as of degrees of freedom, gets the endings `_1` and `_2`."""
     record: Record = {}

@@ -72,7 +72,7 @@ class CalibrationCurve(VectorResult):
 
     Tied predictions share a bin, so few distinct predictions make few bins. One vector has only the
     bins that hold subjects. A batch has all of them on the last axis of each field, with NaN in the
-    empty ones. Its `to_dict()` leaves those out, and gives each row its vector's `name`.
+    empty ones.
 
     Attributes
     ----------
@@ -106,12 +106,12 @@ class CalibrationCurve(VectorResult):
     shown: ClassVar = ("predicted", "observed", "low", "high", "n")
     per_vector: ClassVar = shown
 
-    def _as_columns(self) -> dict[str, Any]:
+    def to_dict(self) -> dict[str, Any]:
         """Return a row for each bin that holds subjects. A batch's have their vector's `name`."""
         filled = self.n.ravel() > 0
         columns = {
             key: list(compress(column, filled)) if key == "horizon" else column[filled]
-            for key, column in super()._as_columns().items()
+            for key, column in super().to_dict().items()
         }
         if self.n.ndim == 1:
             return columns
@@ -132,8 +132,6 @@ class CalibrationCurve(VectorResult):
 @dataclass(frozen=True, repr=False, eq=False)
 class Calibration(VectorResult):
     """How well predicted probabilities match outcomes.
-
-    In `to_dict()`, `intercept_statistic` and `intercept_pvalue` belong to `intercept_in_the_large`.
 
     Attributes
     ----------
@@ -217,9 +215,12 @@ class Calibration(VectorResult):
         """Draw it with `rankroc.plot.calibration`, and return the axes."""
         return draw("calibration", self, ax=ax, **options)
 
-    def _as_columns(self) -> dict[str, Any]:
-        """Return columns with a row per vector: each estimate, each test, and the other fields."""
-        plain = super()._as_columns()
+    def to_dict(self) -> dict[str, Any]:
+        """Return columns with a row per vector: each estimate, each test, and the other fields.
+
+        `intercept_statistic` and `intercept_pvalue` belong to `intercept_in_the_large`.
+        """
+        plain = super().to_dict()
         columns: dict[str, Any] = {k: plain.pop(k) for k in ("horizon", "name") if k in plain}
         for key in ("intercept", "slope", "intercept_in_the_large"):
             for part in Estimate.shown:
@@ -232,7 +233,7 @@ class Calibration(VectorResult):
         return columns | plain | _interval_columns(self, self.shown)
 
     def _shown_columns(self) -> dict[str, Any]:
-        columns = self._as_columns()
+        columns = self.to_dict()
         left_out = [key for key in ("n_omitted", *CERTAIN) if key in columns and columns[key].any()]
         keys = ("horizon", "name", *FIT_HEADINGS, *self.shown, "ici", *left_out)
         return {FIT_HEADINGS.get(key, key): columns[key] for key in keys if key in columns}
@@ -324,9 +325,9 @@ class RiskSpread(VectorResult):
     shown: ClassVar = tuple(SPREAD_NAMES)
     per_vector: ClassVar = (*shown, *SIZES, "n_censored")
 
-    def _as_columns(self) -> dict[str, Any]:
+    def to_dict(self) -> dict[str, Any]:
         """Return columns with a row per vector, with the limits if there are any."""
-        return super()._as_columns() | _interval_columns(self, self.shown)
+        return super().to_dict() | _interval_columns(self, self.shown)
 
     def _shown_columns(self) -> dict[str, Any]:
         limits = _interval_columns(self, self.shown)

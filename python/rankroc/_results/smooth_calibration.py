@@ -72,9 +72,9 @@ class SmoothCalibration(VectorResult):
         points = calls.spline_band(*fit, given)
         return self._of(vars(self) | dict(zip(self.shown, points, strict=True)))
 
-    def _as_columns(self) -> dict[str, Any]:
+    def to_dict(self) -> dict[str, Any]:
         """Return a row for each point. A batch's have their vector's `name`."""
-        columns = super()._as_columns()
+        columns = super().to_dict()
         if self.predicted.ndim == 1:
             return columns
         vectors = np.arange(self.predicted.size) // self.predicted.shape[-1]

@@ -126,7 +126,7 @@ def _rows_of_groups(result: GroupAucs, differences: bool) -> tuple[list[Any], st
     if not count * models:
         raise ValueError("there is nothing to plot; pass some groups and some scores")
     _refuse_too_many((count + 1) * models)
-    columns, pooled = result.to_dict(), result.pooled()._as_columns()
+    columns, pooled = result.to_dict(), result.pooled().to_dict()
     names = [*(", ".join(map(str, key)) for key in zip(*keys, strict=True)), "Pooled by pairs"]
     rows: list[Any] = []
     for k in range(models):
@@ -145,7 +145,7 @@ def _rows_of_each(results: Any, differences: bool) -> tuple[list[Any], str, floa
     titles, reference = set(), None
     what = "the result of compare_all or auc_by_group, or estimates or comparisons"
     for key, result in style.named(results, Estimate | Comparison, what):
-        compared, columns = isinstance(result, Comparison), result._as_columns()
+        compared, columns = isinstance(result, Comparison), result.to_dict()
         if differences and not compared:
             raise ValueError("estimates have no differences; pass the result of compare_all")
         values = columns["difference" if compared else "estimate"]

@@ -233,7 +233,7 @@ def _mark(ax: Axes, curve: Roc, thresholds: Any, colour: str) -> None:
     best = isinstance(thresholds, str) and thresholds == "best"
     are_points = best or isinstance(thresholds, OperatingPoints)
     points = curve.best() if best else thresholds if are_points else curve.at(threshold=thresholds)
-    columns = points._as_columns()
+    columns = points.to_dict()
     fpr, tpr = 1 - columns["specificity"], columns["sensitivity"]
     ax.scatter(fpr, tpr, 30, "white", edgecolors=colour, linewidths=1.5, zorder=4)
     size = _room.type_size(ax, "x-small" if _room.is_narrow(ax) else "small")

@@ -81,7 +81,7 @@ def _curves(key: Any, result: Estimate | Comparison) -> Iterator[tuple[str, Floa
         [flat(field).reshape(len(x), -1) for field in (values, result.low, result.high)]
     )
     count = table.shape[2]
-    names = result._as_columns().get("name") or (range(count) if count > 1 else [None])
+    names = result.to_dict().get("name") or (range(count) if count > 1 else [None])
     parts = [] if key is None or key is result.name else [key]
     for k in range(count):
         title = ": ".join(map(str, parts + [names[k]] * (names[k] is not None)))

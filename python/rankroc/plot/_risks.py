@@ -77,7 +77,7 @@ class Model(NamedTuple):
 
 
 def _models(key: Any, result: Calibration) -> Iterator[Model]:
-    columns, curve, smooth = result._as_columns(), result.curve, result.smooth
+    columns, curve, smooth = result.to_dict(), result.curve, result.smooth
     count = len(columns["slope"])
     if count > MOST_CURVES:
         raise ValueError(f"the batch has {count:,} curves; the limit is {MOST_CURVES}")

@@ -11,7 +11,6 @@ from rankroc._kernel.execution import Execution
 from rankroc._kernel.logistic import FitStatus
 from rankroc._results.base import Result
 from rankroc._results.layout import Part
-from rankroc._results.plain_values import only_row
 from rankroc._types import Data, Flags, Floats
 from rankroc._warnings import warn
 
@@ -69,10 +68,7 @@ class LogisticFit(Result):
         return logistic.risks(coefficients, predictors, workers)
 
     def to_dict(self) -> dict[str, Any]:
-        """Return Python's own scalars for one study, and else columns with a row per study."""
-        return only_row(self._as_columns()) if self._is_single() else self._as_columns()
-
-    def _as_columns(self) -> dict[str, Any]:
+        """Return columns with a row per study, for `pandas.DataFrame` or `polars.DataFrame`."""
         intercepts, *slopes = self.coefficients.reshape(-1, self.coefficients.shape[-1]).T
         flags = {key: np.ravel(vars(self)[key]) for key in ("converged", "separated", "collinear")}
         return {"intercept": intercepts} | {f"x{k}": x for k, x in enumerate(slopes)} | flags
@@ -81,11 +77,11 @@ class LogisticFit(Result):
         return self.coefficients.ndim == 1
 
     def _record_fields(self) -> dict[str, Any]:
-        return self.to_dict()
+        return {key: column[0] for key, column in self.to_dict().items()}
 
     def _parts(self) -> list[Part]:
         fitted, studies = np.count_nonzero(self.converged), np.size(self.converged)
-        return [f"Logistic regression: {fitted:,} of {studies:,} converged", self._as_columns()]
+        return [f"Logistic regression: {fitted:,} of {studies:,} converged", self.to_dict()]
 
 
 def fit_logistic(

@@ -79,7 +79,7 @@ def _judged(
             area = rankroc.auc_interval(y, risks, **common)
     for message in dict.fromkeys(str(warning.message) for warning in caught):
         warn(f"column {name!r}: {message.replace('y_prob', 'it')}")
-    row = _led_by_the_large(result._as_columns())
+    row = _led_by_the_large(result.to_dict())
     row["auc"] = [np.nan if area is None else area.estimate]
     for prefix, estimate in (("brier", brier), ("auc", area)):
         row |= {f"{prefix}_{key}": [getattr(estimate, key, np.nan)] for key in OF_INTERVAL}
