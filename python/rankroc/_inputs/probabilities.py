@@ -1,6 +1,7 @@
 """Labels with predicted probabilities."""
 
 from functools import partial
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -9,9 +10,11 @@ from rankroc._inputs.arrays import Values
 from rankroc._inputs.errors import range_error
 from rankroc._inputs.read_sample import with_markers
 from rankroc._inputs.samples import Sample, reweighted
+from rankroc._warnings import warn
 
 ARGUMENTS = ("y_true", "y_prob", "sample_weight")
 MOST_BINS = 1000
+MOST_FALLING = 1 / 3  # Models that were fitted for each horizon apart may cross now and then.
 
 
 def as_probabilities(sample: Sample) -> Sample:
@@ -62,6 +65,7 @@ def _at_own_horizons(sample: Sample, markers: list[Values | list[Values]]) -> Sa
             "put them in one order"
         )
     sample = with_markers(sample._replace(shape=shape), markers)
+    _warn_of_falling_risks(sample)
     labels, weights = sample.labels, sample.weights
     assert weights is not None
     if weights.shape[1] > 1:  # Missing risks, or the caller's weights, differ by horizon.
@@ -70,6 +74,22 @@ def _at_own_horizons(sample: Sample, markers: list[Values | list[Values]]) -> Sa
     assert censoring is not None
     censoring = censoring._replace(table=censoring.table[:, :, 0])
     return sample._replace(labels=labels[:, 0], weights=weights[:, 0], censoring=censoring)
+
+
+def _warn_of_falling_risks(sample: Sample) -> None:
+    """Catch chances of survival, or as many models as horizons, passed for the horizons' risks."""
+    assert sample.censoring is not None
+    horizons = sample.censoring.horizon
+    order = sorted(range(len(horizons)), key=horizons.__getitem__)
+    steps = [(a, b) for a, b in pairwise(order) if horizons[a] < horizons[b]]
+    for name, risks in zip(sample.names[1:-1], sample.scores, strict=True):
+        falls = sum(np.count_nonzero(risks[b] < risks[a]) for a, b in steps)
+        if falls > MOST_FALLING * (count := len(steps) * risks[0].size):
+            warn(
+                f"{falls / count:.0%} of the risks in {name} fall from one horizon to the next, "
+                "which a risk of the event by then cannot; for chances of survival pass 1 - those, "
+                "and for several models an array of shape (horizons, models, subjects)"
+            )
 
 
 def horizons_error(name: str, shape: tuple[int, ...], count: int) -> ValueError:

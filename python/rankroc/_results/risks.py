@@ -126,7 +126,9 @@ class CalibrationCurve(VectorResult):
 
     def _title(self) -> str:
         level = text.level(self.confidence_level, "two-sided")
-        return f"Calibration curve with {level} ({text.method(self.method)})"
+        counted = "" if self.horizon is None else "n leaves out the censored"
+        notes = filter(None, [text.method(self.method), text.horizon(self.horizon), counted])
+        return f"Calibration curve with {level} ({'; '.join(notes)})"
 
 
 @dataclass(frozen=True, repr=False, eq=False)

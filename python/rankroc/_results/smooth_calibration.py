@@ -82,4 +82,5 @@ class SmoothCalibration(VectorResult):
 
     def _title(self) -> str:
         level = text.level(self.confidence_level, "two-sided")
-        return f"Smooth calibration curve with pointwise {level} (spline)"
+        notes = filter(None, ["spline", text.horizon(self.horizon)])
+        return f"Smooth calibration curve with pointwise {level} ({'; '.join(notes)})"

@@ -42,9 +42,8 @@ def read_risks(
         axis,
         censored=True,
     )
-    if (
-        cohort.sample.censoring is not None
-    ):  # The kernel would not look at the risks of the censored.
+    # The kernel would not look at the risks of the censored.
+    if cohort.sample.censoring is not None:
         sample = with_probabilities(cohort.sample, function)
         return cohort._replace(sample=_with_follow_up(sample))
     if cohort.sample.source is None:
