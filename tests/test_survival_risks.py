@@ -375,3 +375,46 @@ def test_a_bootstrap_keeps_each_horizon_apart(statistic, method):
     options["method"] = "bootstrap"
     batch = r.auc_difference(SEVERAL, RISKS[:, 0], RISKS[:, 1], **options)
     assert_same_columns(batch, r.auc_difference(OUTCOME, P, Q, **options), [1])
+
+
+@pytest.mark.parametrize("name", ["plain", "sampling", "frequency"])
+@pytest.mark.parametrize("gaps", [False, True])
+def test_fused_brier_scores_are_those_of_the_influences(name, gaps):
+    risks, options = RISKS.copy(), DESIGNS[name] | BRIER | {"nan_policy": "omit"}
+    if gaps:
+        risks[0, 0, :7] = risks[2, 1, 20:30] = np.nan
+    each = r.auc_interval(SEVERAL, risks, **options)
+    gap = r.auc_difference(SEVERAL, risks[:, 0], risks[:, 1], **options)
+    for k, horizon in enumerate(HORIZONS):
+
+        def joint(*models, horizon=horizon):
+            columns = dict(enumerate(models))
+            return r.compare_all(columns, y_true=OUTCOME.at(horizon), **options)
+
+        assert_allclose(gap.standard_error[k], joint(*risks[k]).pairs.standard_error[0])
+        for j, own in enumerate(risks[k]):
+            alone = joint(own, own**2)
+            assert_allclose(each.estimate[k, j], alone.estimate[0])
+            assert_allclose(each.standard_error[k, j] ** 2, alone.covariance[0, 0])
+
+
+def test_a_batch_too_large_to_take_at_once_gives_the_same_bits():
+    few = r.auc_interval(SEVERAL, RISKS, **BRIER)
+    many = r.auc_interval(SEVERAL, np.tile(RISKS, (1, 2000, 1)), **BRIER, workers=2)
+    assert_array_equal(many.standard_error[:, -2:], few.standard_error)
+
+
+@pytest.mark.parametrize("analysis", [r.calibration, r.decision_curve, r.risk_spread])
+def test_risks_that_fall_with_time_are_reported(analysis):
+    with pytest.warns(UserWarning, match="100% of the risks in y_prob fall"):
+        analysis(SEVERAL, 1 - RISKS[:, 0])
+    with pytest.warns(UserWarning, match="for several models an array"):
+        analysis(OUTCOME.at([3, 6]), {"one model": P, "another": Q})
+    analysis(OUTCOME.at(HORIZONS[::-1]), RISKS[::-1, 0])
+
+
+def test_printed_curves_name_the_horizon_and_whom_they_count():
+    result = r.calibration(OUTCOME, P)
+    assert "horizon 6; n leaves out the censored" in str(result.curve)
+    assert "horizon 6" in str(result.smooth)
+    assert "horizon 6" in str(result.smooth.at([0.3]))

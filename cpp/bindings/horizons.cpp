@@ -2,6 +2,7 @@
 #include "bindings/horizons.hpp"
 
 #include "kernel/survival/horizon_aucs.hpp"
+#include "kernel/survival/horizon_means.hpp"
 #include "kernel/survival/horizon_sizes.hpp"
 
 namespace rankroc::bindings {
@@ -98,6 +99,31 @@ void add_censoring_term(const Execution& execution, const Timeline& timeline, st
   });
 }
 
+// Each horizon has an equal run of the vectors of `values`. Returns the fields of HorizonMean, as
+// (fields, vectors).
+Doubles horizon_means(const Execution& execution, const Timeline& timeline, const Reaches& reaches,
+                      const std::optional<Doubles>& counted, bool frequencies,
+                      const Doubles& values) {
+  check_reaches(timeline, reaches);
+  if (counted && vectors_in(*counted, timeline) != 1) throw py::value_error("expected one vector");
+  const std::size_t n = timeline.size(), vectors = vectors_in(values, timeline);
+  if (vectors % reaches.size()) throw py::value_error("expected as many vectors at each horizon");
+  const double *weights = counted ? counted->data() : nullptr, *all_values = values.data();
+  Doubles table({std::size_t{2}, vectors});
+  double* fields = table.mutable_data();
+  execute(execution, double(n * (3 + vectors)), 1, [&](const Worker& worker) {
+    const HorizonMeans means(worker, timeline, weights, frequencies);
+    worker.limited_to(n * vectors / kPassRows)
+        .each(vectors, [&](std::size_t k, const Worker& task) {
+          const std::size_t reach = reaches[k / (vectors / reaches.size())];
+          const HorizonMean mean = means.of(task, reach, all_values + k * n);
+          fields[k] = mean.estimate;
+          fields[vectors + k] = mean.variance;
+        });
+  });
+  return table;
+}
+
 // The sample's labels are ignored, and its weights are the caller's own. Returns the numbers of
 // omitted rows, then each estimate and each variance of HorizonAuc, as (fields, horizons, *batch).
 py::tuple horizon_aucs(const py::tuple& sample, const Execution& execution,
@@ -147,6 +173,7 @@ py::tuple horizon_aucs(const py::tuple& sample, const Execution& execution,
 void bind_horizons(py::module_& module) {
   export_fields(module, "HorizonSizes", kHorizonSizes);
   module.def("horizon_aucs", &horizon_aucs);
+  module.def("horizon_means", &horizon_means);
   module.def("at_horizons", &at_horizons);
   module.def("add_censoring_term", &add_censoring_term, py::arg(), py::arg(), py::arg(), py::arg(),
              py::arg().noconvert());

@@ -1,6 +1,7 @@
 // The timeline, the inverse weights of censoring, and their derivatives.
 #include "kernel/survival/censoring.hpp"
 #include "kernel/survival/horizon_aucs.hpp"
+#include "kernel/survival/horizon_means.hpp"
 #include "kernel/survival/horizon_sizes.hpp"
 #include "tests/checks.hpp"
 
@@ -79,6 +80,23 @@ void check_censoring(std::size_t n, int kind) {
     for (std::size_t i = 0; i < n; ++i) slope += (changed[i] - inverse[i]) * values[i] / (2 * step);
   }
   expect(std::abs(slope - influences[row]) < 1e-5, "term for censoring", n, kind);
+
+  // The fused mean of the values, against the influences of every row.
+  const bool frequencies = kind % 4 == 1;
+  const HorizonMean mean =
+      HorizonMeans(worker, line, kind % 2 ? weights.data() : nullptr, frequencies)
+          .of(worker, reach, values.data());
+  if (censoring.from(reach) == 0) return expect(std::isnan(mean.estimate), "no mean", n, kind);
+  for (std::size_t i = 0; i < n; ++i) {
+    influences[i] = inverse[i] * (values[i] - mean.estimate) / censoring.from(0);
+  }
+  double excess = 0, variance = 0;
+  for (const double influence : influences) excess += influence;
+  censoring.add_term(worker, reach, influences.data(), influences.data());
+  for (std::size_t i = 0; i < n; ++i) {
+    variance += influences[i] * influences[i] / (frequencies && weights[i] > 0 ? weights[i] : 1);
+  }
+  expect(std::abs(excess) < 1e-12 && near(mean.variance, variance), "mean at a horizon", n, kind);
 }
 
 // The fused AUCs against all pairs, and their variances against the influences of every row.

@@ -365,6 +365,15 @@ def at_horizons(
 def horizon_aucs(
     sample: _Sample, team: _Team, timeline: Timeline, reaches: Sequence[int], variances: bool, /
 ) -> tuple[Floats, int]: ...
+def horizon_means(
+    team: _Team,
+    timeline: Timeline,
+    reaches: Sequence[int],
+    counted: Floats | None,
+    frequencies: bool,
+    values: Floats,
+    /,
+) -> Floats: ...
 def add_censoring_term(
     team: _Team, timeline: Timeline, reach: int, counted: Floats | None, influences: Floats, /
 ) -> None: ...

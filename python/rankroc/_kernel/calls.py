@@ -9,7 +9,7 @@ from rankroc import _core
 from rankroc._inputs.censoring import Censoring, HorizonSizes
 from rankroc._inputs.keys import sortable
 from rankroc._inputs.samples import Sample
-from rankroc._kernel.execution import ALONE, Execution, Team, run
+from rankroc._kernel.execution import ALONE, Execution, Team, run, team_for
 from rankroc._kernel.fields import (
     BandFields,
     BestPointFields,
@@ -48,7 +48,6 @@ from rankroc._kernel.resampling import (
     sectors,
     venkatraman,
 )
-from rankroc._kernel.threads import thread_count
 from rankroc._types import Array, Codes, Floats, Numbers
 
 __all__ = [
@@ -237,9 +236,21 @@ def _horizon_aucs(sample: Sample, team: Team, variances: bool) -> tuple[Floats, 
 
 def add_censoring_term(censoring: Censoring, influences: Floats, execution: Execution) -> None:
     """Add the term for G, at one horizon, to some vectors of influences that have every row."""
-    outcome, team = censoring.outcome, (thread_count(execution.workers), None)
+    outcome, team = censoring.outcome, team_for(influences.size, execution)
     (reach,) = outcome._reaches
     _core.add_censoring_term(team, outcome._timeline, reach, censoring.counted, influences)
+
+
+def horizon_means(censoring: Censoring, values: Floats, execution: Execution) -> Floats:
+    """Return each vector's mean under W, then its variance for independent rows with divisor n.
+
+    The vectors share their subjects, and any several horizons are their first axis.
+    """
+    outcome, _, weight_type, counted, _ = censoring
+    team, frequencies = team_for(values.size, execution), weight_type == _core.WeightType.FREQUENCY
+    return _core.horizon_means(
+        team, outcome._timeline, outcome._reaches, counted, frequencies, values
+    )
 
 
 def tie_table(sample: Sample, execution: Execution) -> TieTable:

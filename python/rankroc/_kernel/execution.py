@@ -42,6 +42,11 @@ def execution_of(workers: int | None, progress: bool | None) -> Execution:
     return BY_DEFAULT if workers is None and progress is None else Execution(workers, progress)
 
 
+def team_for(size: int, execution: Execution) -> Team:
+    """Return the threads for a step over so many numbers, which shows no progress."""
+    return ALONE if size <= SHORT else (thread_count(execution.workers), None)
+
+
 def run(
     function: Callable[[Sample, Team, *Arguments], tuple[Fields, int]],
     sample: Sample,

@@ -134,6 +134,10 @@ def sizes_and_df(cohort: Cohort, execution: Execution) -> tuple[Sizes, Numbers]:
     """Return the sizes and degrees of freedom of `fused`, without its sort."""
     sample, design, _ = cohort
     if not design.is_complex:
+        if sample.censoring is not None and sample.censoring.counted is None:
+            m, n, _, kish_m, kish_n, _, _ = sample.censoring.sizes(sample.shape)
+            if not np.count_nonzero(kish_m != kish_m):  # Else the kernel reports a missing class.
+                return Sizes(m, n, 0 * m, (kish_m, kish_n)), NORMAL
         return in_subjects(sizes_from(calls.design_sizes(sample, None, execution)), sample), NORMAL
     fields = calls.design_sizes(sample, design.checked_units(), execution)
     if sample.censoring is None:
