@@ -277,3 +277,12 @@ def test_a_density_refuses_frequencies_that_it_would_count_as_rows():
         r.auc_interval(OUTCOME, A, statistic=density, **design)
     with pytest.raises(ValueError, match="repeat each row"):
         r.roc(OUTCOME, A, **design).smooth("density")
+
+
+def test_crossings_and_plots_of_curves_name_the_horizon():
+    plot = pytest.importorskip("rankroc.plot")
+    a, b = r.roc(OUTCOME, A), r.roc(OUTCOME, B)
+    result, words = r.crossings(a, b, n_resamples=200, rng=0), f"horizon {OUTCOME.horizon}"
+    assert words in str(result)
+    for axes in result.plot(), a.plot(), plot.precision_recall({"model": a}):
+        assert words in axes.get_legend_handles_labels()[1][0]

@@ -66,5 +66,6 @@ class Crossings(Result):
     def _parts(self) -> list[Part]:
         test = "" if self.test is None else f"; Venkatraman {text.pvalue(self.pvalue)}"
         times = f"{self.n_crossings} crossing{'s' * (self.n_crossings != 1)}"
-        title = f"Difference in area {self.difference:.3f}, {times}{test} ({self.pairing})"
+        notes = "; ".join(filter(None, [self.pairing, text.horizon(self.curves[0].horizon)]))
+        title = f"Difference in area {self.difference:.3f}, {times}{test} ({notes})"
         return [title, self.regions.to_dict()]

@@ -106,7 +106,7 @@ def roc(
                 band if isinstance(band, Band) else curve.band(band == "simultaneous", **options)
             )
             _band(axes, limits, look)
-        axes.plot(fpr, tpr, label=style.caption(name, facts), **look)
+        axes.plot(fpr, tpr, label=_caption(name, curve, facts), **look)
         if thresholds is not None:
             _mark(axes, curve, thresholds, look["color"])
     if not empirical and (band is not False or partial is not None or thresholds is not None):
@@ -142,7 +142,7 @@ def precision_recall(curves: Any, *, ax: Axes | None = None) -> Axes:
             np.append(0, recall),
             np.append(precision[0], precision),
             drawstyle="steps-pre",
-            label=style.caption(name, f"average precision {value:.3f}"),
+            label=_caption(name, curve, f"average precision {value:.3f}"),
             **style.next_style(axes),
         )
     return style.finish(axes, ("lower left", "upper right"), ax is None)
@@ -166,7 +166,7 @@ def crossings(result: Crossings, *, ax: Axes | None = None) -> Axes:
         names[key], look = key if curve.name is None else curve.name, style.next_style(axes)
         colours[key] = look["color"]
         outlines.append(_visible(curve))
-        axes.plot(*outlines[-1], label=style.caption(names[key], f"AUC {curve.auc:.3f}"), **look)
+        axes.plot(*outlines[-1], label=_caption(names[key], curve, f"AUC {curve.auc:.3f}"), **look)
     # A region lies between two rays from the corner (1, 0), so it is cut out by angle.
     angles = [np.arctan2(tpr, 1 - fpr) for fpr, tpr in outlines]
     step, labelled = np.pi / 2 / len(result.sectors), set()
@@ -227,6 +227,13 @@ def _band(ax: Axes, band: Band, look: dict[str, Any]) -> None:
     ax.fill_between(fpr, low, high, color=look["color"], alpha=0.13, linewidth=0)
     for edge in (low, high):
         ax.plot(fpr, edge, color=look["color"], linestyle=look["linestyle"], linewidth=0.5)
+
+
+def _caption(name: Any, curve: Roc, facts: str) -> str:
+    """Name a curve, with any horizon, before its figures."""
+    if curve.horizon is not None:
+        (name,) = style.curve_titles(name, None, curve.horizon, 1)
+    return style.caption(name, facts)
 
 
 def _mark(ax: Axes, curve: Roc, thresholds: Any, colour: str) -> None:
