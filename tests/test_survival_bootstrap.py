@@ -284,5 +284,9 @@ def test_crossings_and_plots_of_curves_name_the_horizon():
     a, b = r.roc(OUTCOME, A), r.roc(OUTCOME, B)
     result, words = r.crossings(a, b, n_resamples=200, rng=0), f"horizon {OUTCOME.horizon}"
     assert words in str(result)
-    for axes in result.plot(), a.plot(), plot.precision_recall({"model": a}):
+    panels = pytest.importorskip("matplotlib.figure").Figure().subplots(3)
+    result.plot(panels[0])
+    plot.roc(a, ax=panels[1])
+    plot.precision_recall({"model": a}, ax=panels[2])
+    for axes in panels:
         assert words in axes.get_legend_handles_labels()[1][0]
