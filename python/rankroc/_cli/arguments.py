@@ -1,8 +1,9 @@
 """The command's arguments. This module imports nothing slow, so that --help is quick."""
 
 import argparse
+import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NoReturn
@@ -48,6 +49,14 @@ def _whole(least: int) -> Callable[[str], int]:
     return convert
 
 
+def _time(word: str) -> float:
+    for convert in (int, float):
+        with suppress(ValueError):
+            if 0 < convert(word) < math.inf:
+                return convert(word)
+    raise argparse.ArgumentTypeError(f"{word!r} is not a number above 0, in the units of --time")
+
+
 def _threshold(word: str) -> tuple[str | None, float]:
     name, named, value = word.rpartition("=")
     for convert in (int, float):  # Large integer scores would lose digits as floats.
@@ -67,8 +76,9 @@ def _add_input(parser: Parser, scores: str) -> None:
     kinds = "CSV, TSV, xlsx, Parquet, Feather, Stata, SPSS or SAS; - for standard input"
     parser.add_argument("file", help=kinds)
     add = parser.add_argument_group("input").add_argument
-    add("--label", required=True, metavar="COLUMN", help="the column of outcomes")
-    add("--positive", metavar="VALUE", help="the positive outcome, unless it is 1 or true")
+    add("--label", metavar="COLUMN", help="the column of outcomes; or pass --time and --event")
+    words = "the positive outcome or the event, unless it is 1 or true"
+    add("--positive", action="append", metavar="VALUE", help=words)
     add("--scores", nargs="+", action="extend", metavar="COLUMN", help=scores)
     add("--id", metavar="COLUMN", help="names the subjects; checked for repeats")
     add("--omit-missing", action="store_true", help="drop missing values instead of stopping")
@@ -82,6 +92,15 @@ def _add_input(parser: Parser, scores: str) -> None:
     add("--delimiter", choices=DELIMITERS, help="if the one found is wrong")
     add("--decimal", choices=("point", "comma"), help="where numbers such as 1,234 leave it open")
     add("--encoding", default="utf-8", help="of a text file (default: utf-8)")
+    add = parser.add_argument_group("follow-up, in place of --label").add_argument
+    add("--time", metavar="COLUMN", help="the time to an event, or to when last seen")
+    add("--event", metavar="COLUMN", help="how that time ended; see --positive")
+    for option, kind, metavar, words in (
+        ("--censored", str, "VALUE", "the values of --event that mean no event was seen"),
+        ("--competing", str, "VALUE", "those that mean another event, which rules this one out"),
+        ("--horizon", _time, "TIME", "the time by which the event counts; compare takes several"),
+    ):
+        add(option, nargs="+", action="extend", type=kind, metavar=metavar, help=words)
     add = parser.add_argument_group("design").add_argument
     add("--cluster", metavar="COLUMN", help="rows with one value here are not independent")
     add("--strata", metavar="COLUMN", help="a survey's sampling strata")
@@ -124,6 +143,8 @@ def _add_compare(parser: Parser) -> None:
         choices=("delong", "logit", "bootstrap", "hanley-mcneil", "venkatraman"),
         help="a published method (default: those that hold their level in small studies)",
     )
+    words = "the C-index of follow-up (default: harrell); uno ends at the last --horizon"
+    add("--concordance", choices=("harrell", "uno"), help=words)
     _add_alpha(parser)
     _add_adjust(parser, "holm")
     add("--bands", action="store_true", help="draw pointwise bands in the report")
@@ -171,13 +192,38 @@ def _add_wu_lee(parser: Parser) -> None:
     _add_output(parser, "the simulation")
 
 
-def make_parser() -> Parser:
-    """Describe all the commands."""
+def _outcome_problem(options: argparse.Namespace) -> str | None:
+    """Say what is wrong with the options that name the outcome."""
+    of_follow_up = ("time", "event", "horizon", "censored", "competing", "concordance")
+    given = [name for name in of_follow_up if getattr(options, name, None) is not None]
+    if options.label is not None:
+        if given:
+            return f"--{given[0]} does not go with --label; for follow-up pass --time and --event"
+        return None
+    if options.time is None or options.event is None:
+        return "the outcome is required: pass --label, or both --time and --event"
+    if options.command != "compare" and len(set(options.horizon or [])) != 1:
+        reason = {"calibrate": "the time by which the risks predict the event"}.get(
+            options.command, "the time by which the event counts"
+        )
+        return f"{options.command} needs one --horizon, {reason}"
+    return None
+
+
+def parse(words: Sequence[str]) -> argparse.Namespace:
+    """Read the arguments of any command."""
+    options = _make_parser().parse_args(words)
+    if "label" in options and (problem := _outcome_problem(options)):
+        raise UsageError(f"{problem}; see rankroc {options.command} --help")
+    return options
+
+
+def _make_parser() -> Parser:
     parser = Parser(prog="rankroc", description="Fast, exact ROC analysis.", epilog=EXAMPLE)
     parser.add_argument("--version", action="version", version=f"rankroc {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for name, words, add_options in (
-        ("compare", "compare the AUCs of classifiers", _add_compare),
+        ("compare", "compare the AUCs or C-indexes of classifiers", _add_compare),
         ("calibrate", "check predicted probabilities against outcomes", _add_calibrate),
         ("rank", "rank features, such as genes, by their ROC curves", _add_rank),
         ("wu-lee", "run Wu and Lee's simulation study", _add_wu_lee),

@@ -8,7 +8,7 @@ import warnings
 from argparse import Namespace
 from collections.abc import Sequence
 
-from rankroc._cli.arguments import UsageError, make_parser
+from rankroc._cli.arguments import UsageError, parse
 from rankroc._cli.startup import keep_pandas_from_arrow
 from rankroc._extras import require
 
@@ -17,7 +17,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Return the exit status: 0, 1 for a failure, 2 for wrong arguments, or 130 after Ctrl-C."""
     words = list(sys.argv[1:] if arguments is None else arguments)
     try:
-        options = make_parser().parse_args(words)
+        options = parse(words)
         require("cli", "the command")
         if arguments is None:  # The process is the command's own.
             keep_pandas_from_arrow()

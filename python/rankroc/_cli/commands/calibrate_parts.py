@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from rankroc._cli.commands.design import is_complex
-from rankroc._cli.commands.wording import level_of, row_counts
+from rankroc._cli.commands.wording import at_horizon, level_of, row_counts
 from rankroc._cli.output.findings import Columns, only
 from rankroc._cli.output.tables import estimates, intervals
 from rankroc._cli.reading.dataset import Dataset
@@ -19,6 +19,7 @@ DISTANCES = {"ici": "Mean (ICI)", "e50": "Median (E50)", "e90": "90th percentile
 def calibration_parts(data: Dataset, summary: Columns, options: Namespace) -> list[Part]:
     """Lay out the rows used, the fits, the smooth curve's distances, AUCs and Brier scores."""
     level, models = level_of(options), {"model": summary["name"]}
+    area = "AUC, or C statistic" if data.times is None else f"AUC{at_horizon(data)}"
 
     def with_limits(words: str, key: str) -> dict[str, Any]:
         limits = summary[f"{key}_low"], summary[f"{key}_high"]
@@ -27,7 +28,7 @@ def calibration_parts(data: Dataset, summary: Columns, options: Namespace) -> li
     parts: list[Part] = [
         *_rows_used(data, summary),
         "Calibration in the large: the intercept at slope 1, with a test of 0, and observed over "
-        "expected positives",
+        f"expected {'positives' if data.times is None else 'events'}",
         models
         | with_limits("Intercept", "intercept_in_the_large")
         | {"pvalue": summary["intercept_in_the_large_pvalue"]}
@@ -50,7 +51,7 @@ def calibration_parts(data: Dataset, summary: Columns, options: Namespace) -> li
         ]
     return [
         *parts,
-        "Discrimination, as the area under the ROC curve (AUC, or C statistic), and Brier scores, "
+        f"Discrimination, as the area under the ROC curve ({area}), and Brier scores, "
         "of which lower is better",
         models
         | with_limits("AUC", "auc")
@@ -62,9 +63,13 @@ def calibration_parts(data: Dataset, summary: Columns, options: Namespace) -> li
 def _rows_used(data: Dataset, summary: Columns) -> list[Part]:
     table = {"model": summary["name"]} | row_counts(summary)
     caption = f"{'Subjects' if data.weight_type == 'frequency' else 'Rows'} analysed"
+    caption += f", by their state{at_horizon(data)}" * (data.times is not None)
     if "omitted" not in table:
         return [f"{caption}. No value was missing", table]
-    lacking = {"outcome": np.count_nonzero(data.counted(data.labels.codes < 0))}
+    label = "outcome" if data.times is None else "event"
+    lacking = {label: np.count_nonzero(data.counted(data.labels.codes < 0))}
+    if data.times is not None:
+        lacking["time"] = np.count_nonzero(data.counted(np.isnan(data.times)))
     if data.weights is not None:
         lacking["weight"] = np.count_nonzero(np.isnan(data.weights))
     table["missing prediction"] = summary["n_missing"]
@@ -76,9 +81,15 @@ def _rows_used(data: Dataset, summary: Columns) -> list[Part]:
 def describe_calibration(data: Dataset, summary: Columns, options: Namespace) -> list[str]:
     """Say how each model was judged."""
     level, test = level_of(options), text.method(options.test)
-    corrected = options.test != "wald" and is_complex(data)
+    censored = data.times is not None
+    corrected = options.test != "wald" and (is_complex(data) or censored)
+    prevalence = "cumulative incidence" if censored else "prevalence"
     return [
         "Each model's calibration, AUC and Brier score are of the rows that have its prediction.",
+        "The predictions are taken as risks of the event by the horizon, and all measures and fits "
+        "use the weights for censoring. The AUC is the cumulative/dynamic one (Uno and others "
+        "2007), and the Brier score that of Graf and others (1999). Variances come from influence "
+        "functions that include the estimation of the weights." * censored,
         "The outcome was regressed on the predicted log odds (Cox 1958), with Wald intervals.",
         "All variances are linearisation (sandwich) estimates for the design." * is_complex(data),
         "Calibration in the large is the intercept at slope 1. That it is 0, that the slope is 1, "
@@ -92,10 +103,10 @@ def describe_calibration(data: Dataset, summary: Columns, options: Namespace) ->
         "reject." * bool(summary["n_certain"].any()),
         f"The binned curves have up to {options.bins} bins of about equal size, with Wilson's "
         f"{level}.",
-        "The interval of observed over expected is Wilson's for the prevalence, modified near 0 "
+        f"The interval of observed over expected is Wilson's for the {prevalence}, modified near 0 "
         "and 1 and given the ratio's relative error, and widened by any variance that a prevalence "
         "cannot have. Those of the AUC and the Brier score are Wilson score intervals on a "
         "shrunken variance (a method of rankroc's own).",
         "The scaled Brier score is 1 less the ratio of the Brier score to that of predicting the "
-        "prevalence.",
+        f"{prevalence}.",
     ]

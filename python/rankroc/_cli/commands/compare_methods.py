@@ -5,10 +5,11 @@ from typing import Any, NamedTuple
 
 import rankroc
 from rankroc._cli.commands.design import describe_design, drawn_by_bootstrap, is_complex
-from rankroc._cli.commands.wording import ADJUSTMENTS
+from rankroc._cli.commands.wording import ADJUSTMENTS, describe_outcomes
 from rankroc._cli.output.findings import Columns
 from rankroc._cli.reading.dataset import Dataset
 from rankroc._inference.bootstrap import DEFAULT_RESAMPLES
+from rankroc._inference.choice import FOLD_METHOD
 
 
 class Method(NamedTuple):
@@ -75,6 +76,12 @@ def check_options(options: Namespace) -> None:
     """Refuse options that do not go together, before the file is read."""
     if options.bands and options.report is None:
         raise ValueError("--bands has no effect without --report")
+    if options.time is not None:
+        if not METHODS[options.method].takes_clusters:
+            raise ValueError(f"--method {options.method} cannot allow for censoring; leave it out")
+        for option in ("threshold", "criterion", "prevalence", "bands"):
+            if getattr(options, option) and options.horizon is None:
+                raise ValueError(f"--{option} is for a ROC curve, which needs --horizon")
     if options.folds is not None:
         for option, reason in (
             ("method", "the named methods take the scores as independent"),
@@ -104,6 +111,23 @@ def check_options(options: Namespace) -> None:
 def keywords(method: str | None, seed: int) -> dict[str, Any]:
     """Return the library's options for one of its methods."""
     return {"method": method, "rng": seed if method in RESAMPLING else None}
+
+
+def interval_method(options: Namespace) -> str:
+    """Return the library's name for the method of each interval."""
+    default = "shrunken-wilson" if options.folds is None else FOLD_METHOD
+    return METHODS[options.method].interval or default
+
+
+def describe_rows(data: Dataset, omitted: int) -> list[str]:
+    """Say what was read, and which way the scores point."""
+    lower = f", except for {', '.join(data.lower)}, where lower ones do" * bool(data.lower)
+    target = "the positives" if data.times is None else "an earlier event"
+    return [
+        describe_outcomes(data),
+        f"Rows with a missing value, {omitted:,} in all, were left out." * bool(omitted),
+        f"Higher scores point to {target}{lower}.",
+    ]
 
 
 def describe_intervals(data: Dataset, options: Namespace) -> list[str]:
@@ -137,10 +161,18 @@ def describe_intervals(data: Dataset, options: Namespace) -> list[str]:
 
 
 def describe_tests(
-    data: Dataset, options: Namespace, result: rankroc.MultipleComparison, joints: Columns
+    data: Dataset,
+    options: Namespace,
+    n_pairs: int,
+    joints: Columns,
+    joint_test: rankroc.Contrast | None,
 ) -> list[str]:
     """Say how the pairs were compared, and all curves together."""
     method, sentences = METHODS[options.method], []
+    if data.times is not None and method.comparison == "delong":
+        method = method._replace(
+            paired_by="a Wald test", unpaired_by="a Wald test with Student's t"
+        )
     if len(data.scores) > 1:
         sentences.append(f"Markers on the same subjects were compared by {method.paired_by}.")
     if data.groups is not None:
@@ -155,12 +187,9 @@ def describe_tests(
             "Each marker was compared across the groups, and the markers within each group."
             * (len(data.scores) > 1)
         )
-    one_family = data.groups is None or len(result.names) in (
-        len(data.scores),
-        len(data.groups.levels),
-    )
+    one_family = data.groups is None or 1 in (len(data.scores), len(data.groups.levels))
     references = joints.get(
-        "reference", [result.joint.reference] * (one_family and len(result.names) > 2)
+        "reference", [joint_test.reference] if joint_test and one_family and n_pairs > 1 else []
     )
     joint = ", or ".join(dict.fromkeys(_joint_test(name, method) for name in references))
     limits = "; the intervals of the differences are not adjusted"
@@ -168,7 +197,7 @@ def describe_tests(
         *sentences,
         f"The p-values of the pairs are two-sided, and were {ADJUSTMENTS[options.adjust]} and "
         f"judged at {options.alpha:g}{limits * (options.method != 'venkatraman')}."
-        if len(result.pairs) > 1
+        if n_pairs > 1
         else f"The p-value is two-sided, and was judged at {options.alpha:g}.",
         f"{'The' if len(references) == 1 else 'Each'} joint test is {joint}." * bool(joint),
     ]

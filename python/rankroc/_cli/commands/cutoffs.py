@@ -174,7 +174,9 @@ def _with_limits(key: str, estimate: rankroc.Estimate) -> dict[str, Any]:
     return {key: estimate.estimate, f"{key}_low": estimate.low, f"{key}_high": estimate.high}
 
 
-def cutoff_parts(summary: Columns, spelt: list[list[str]], options: Namespace) -> list[Part]:
+def cutoff_parts(
+    summary: Columns, spelt: list[list[str]], options: Namespace, when: str = ""
+) -> list[Part]:
     """Lay out the rates, the 2x2 counts, the predictive values and the ratios."""
     level, names = level_of(options), curve_names(summary)
     given = [criterion == GIVEN for criterion in summary["cutoff_criterion"]]
@@ -206,13 +208,14 @@ def cutoff_parts(summary: Columns, spelt: list[list[str]], options: Namespace) -
         if options.prevalence is None
         else f"a prevalence of {100 * options.prevalence:.10g}%"
     )
+    weighted = ", as sums of sampling weights" * (options.weight_type == "sampling")
+    weighted += ", weighted for censoring" * bool(when)
     suffix = f" ({level})" * any(given)
     of_rates = f" ({level})" if options.folds is None else suffix
     return [
-        f"Sensitivity and specificity at {source}",
+        f"Sensitivity and specificity{when}{',' * bool(when)} at {source}",
         names | cutoffs | {key + of_rates: column(key) for key in RATES},
-        "Test results against the outcome, at that cut-off"
-        + ", as sums of sampling weights" * (options.weight_type == "sampling"),
+        f"Test results against the outcome{when}, at that cut-off{weighted}",
         names | _counts(summary),
         f"Positive and negative predictive values (PPV, NPV) and accuracy, at {prevalence}",
         names | {words + suffix: column(key) for key, words in PREDICTIVE.items()},

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from rankroc._cli.commands.outcomes import Outcomes
+from rankroc._cli.commands.outcomes import Outcomes, horizons_of
 from rankroc._cli.output.findings import only
 from rankroc._cli.reading.dataset import Dataset
 from rankroc._types import Array
@@ -54,9 +54,12 @@ def count_clusters(data: Dataset, y: Outcomes, rows: Array | slice) -> int:
     return len(np.unique(data.clusters[rows][used[rows]]))
 
 
-def design_facts(data: Dataset) -> dict[str, str]:
-    """Return the columns of the design, and the type of any weights, for JSON."""
+def design_facts(data: Dataset) -> dict[str, Any]:
+    """Return the columns of the design and of any follow-up, with their options, for JSON."""
     facts = only(data.columns, "weight", "strata")
+    if data.times is not None:
+        facts |= {"time": data.columns["time"], "event": data.columns["label"]}
+        facts["horizons"] = horizons_of(data)
     return facts if data.weight_type is None else facts | {"weight_type": data.weight_type}
 
 
@@ -70,7 +73,7 @@ def describe_design(data: Dataset) -> str:
     elif data.weight_type == "sampling":
         sentences.append(
             f"Estimates are weighted by the sampling weights in {names['weight']}, and the numbers "
-            "of positives and negatives are of rows."
+            f"of {'positives and negatives' if data.times is None else 'subjects'} are of rows."
         )
     if data.clusters is not None:
         within = " within a stratum" * (data.strata is not None)
@@ -90,9 +93,11 @@ def describe_weighted(data: Dataset, y: Outcomes) -> str:
     if data.weights is None:
         return ""
     total, positives = (data.weights[rows].sum() for rows in (~y.mask, y.filled(False)))
+    share, labelled = f"{positives / total:.1%}", data.times is None
     if data.weight_type == "sampling":
-        return f" By weight, {positives / total:.1%} are positive."
-    return f" They stand for {total:,.0f} subjects, {positives / total:.1%} of them positive."
+        return f" By weight, {share} {'are positive' if labelled else 'had the event'}."
+    kind = "positive" if labelled else "with the event"
+    return f" They stand for {total:,.0f} subjects, {share} of them {kind}."
 
 
 def drawn_by_bootstrap(data: Dataset) -> str:
@@ -100,4 +105,4 @@ def drawn_by_bootstrap(data: Dataset) -> str:
     units = "whole rows" if data.clusters is None else "whole clusters"
     if data.strata is not None:
         return f"{units} within each stratum"
-    return units + " within each class" * (data.clusters is None)
+    return units + " within each class" * (data.clusters is None and data.times is None)

@@ -17,7 +17,7 @@ from rankroc._results.layout import Part
 from rankroc._types import Array
 
 
-def _pairs_by_group(data: Dataset) -> tuple[Array, Array, Array]:
+def pairs_by_group(data: Dataset) -> tuple[Array, Array, Array]:
     """Find the pairs that share a marker or a group: their rows among all pairs, and their curves.
 
     Curves run through the groups of one marker, and then those of the next.
@@ -34,7 +34,7 @@ def like_with_like(data: Dataset, result: rankroc.MultipleComparison) -> rankroc
     """Keep each marker across the groups and the markers within each, and adjust for only those."""
     if data.groups is None:
         return result
-    rows, first, second = _pairs_by_group(data)
+    rows, first, second = pairs_by_group(data)
     names, groups = np.array(result.names, object), len(data.groups.levels)
     numbers = {k: v[rows] for k, v in result.pairs.to_dict().items() if isinstance(v, np.ndarray)}
     pairs = {"first": names[first].tolist(), "second": names[second].tolist()} | numbers
@@ -72,31 +72,37 @@ def joint_fields(test: rankroc.Contrast) -> dict[str, Any]:
 
 def pair_parts(
     data: Dataset,
-    result: rankroc.MultipleComparison,
     pairs: Columns,
     joints: Columns,
+    joint: rankroc.Contrast | None,
     options: Namespace,
+    measure: str = "AUC",
+    measures: str = "AUCs",
 ) -> list[Part]:
     """Lay out the pairs, and then the joint tests."""
-    whole_curves = result.method == "venkatraman"
+    whole_curves, count = options.method == "venkatraman", len(pairs["first"])
     outcomes = _outcomes(pairs, whole_curves, options)
     tables: dict[str, Columns]
     if data.groups is None:
         tables = {"markers": only(pairs, "first", "second") | outcomes}
     else:
         tables = _tables_by_group(data, outcomes)
-    what = "Tests of whole curves" if whole_curves else "Differences in AUC, first minus second,"
+    what = (
+        "Tests of whole curves"
+        if whole_curves
+        else f"Differences in {measure}, first minus second,"
+    )
     adjustment = ADJUSTMENTS[options.adjust]
     if len(tables) > 1 and options.adjust != "none":
-        adjustment += f" over all {len(result.pairs):,} comparisons"
+        adjustment += f" over all {count:,} comparisons"
     parts: list[Part] = []
     for between, table in tables.items():
         caption = f"{what} between {between}"
-        parts += [caption + f", with p-values {adjustment}" * (len(result.pairs) > 1), table]
+        parts += [caption + f", with p-values {adjustment}" * (count > 1), table]
     if joints:
-        parts += ["Joint tests that AUCs are equal, not adjusted", _joint_table(joints)]
-    elif len(tables) == 1 and len(result.names) > 2:
-        parts.append(_joint_line(result.joint, whole_curves))
+        parts += [f"Joint tests that {measures} are equal, not adjusted", _joint_table(joints)]
+    elif joint is not None and len(tables) == 1 and count > 1:
+        parts.append(_joint_line(joint, "curves" if whole_curves else measures))
     return parts
 
 
@@ -104,7 +110,7 @@ def _tables_by_group(data: Dataset, outcomes: Columns) -> dict[str, Columns]:
     """Part the pairs into those of groups and those of markers, each under its description."""
     assert data.groups is not None
     markers, levels = (np.array(list(x), object) for x in (data.scores, data.groups.levels))
-    marker, group = np.divmod(_pairs_by_group(data)[1:], len(levels))
+    marker, group = np.divmod(pairs_by_group(data)[1:], len(levels))
     across, order = marker[0] == marker[1], group[0].argsort(kind="stable")
 
     def table(rows: Array, key: str, families: Array, compared: Array) -> Columns:
@@ -135,9 +141,9 @@ def _outcomes(pairs: Columns, whole_curves: bool, options: Namespace) -> dict[st
     )
 
 
-def _joint_line(test: rankroc.Contrast, whole_curves: bool) -> str:
+def _joint_line(test: rankroc.Contrast, compared: str) -> str:
     return (
-        f"Joint test that all {'curves' if whole_curves else 'AUCs'} are equal: "
+        f"Joint test that all {compared} are equal: "
         f"{_statistic(test.reference, test.df, test.statistic)}, {pvalue_phrase(test.pvalue)}"
     )
 

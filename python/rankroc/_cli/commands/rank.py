@@ -13,10 +13,24 @@ from rankroc._cli.commands.design import (
     drawn_by_bootstrap,
     is_complex,
 )
-from rankroc._cli.commands.outcomes import outcomes, require_both_classes
-from rankroc._cli.commands.wording import ADJUSTMENTS, describe_outcomes, row_counts
+from rankroc._cli.commands.outcomes import (
+    EVERY_ROW,
+    known,
+    outcomes,
+    require_both_classes,
+    require_follow_up,
+    truth,
+)
+from rankroc._cli.commands.wording import (
+    ADJUSTMENTS,
+    at_horizon,
+    describe_horizon,
+    describe_outcomes,
+    row_counts,
+)
 from rankroc._cli.output.findings import Figures, Findings, only
 from rankroc._cli.reading.dataset import load
+from rankroc._types import Data
 
 SHOWN_FEATURES = 20
 MOST_DRAWN_CLASSES = 30
@@ -30,6 +44,12 @@ DESIGN_TESTS = (
     "design-based",
     "The p-values are from score tests that the AUC is 0.5, on its linearisation variance under "
     "that design (a method of rankroc's own), and were {adjusted}.",
+)
+CENSORED_TESTS = (
+    "influence-based",
+    "The AUC is the cumulative/dynamic one (Uno and others 2007). The p-values are from score "
+    "tests that it is 0.5 (a method of rankroc's own), on the variance from its influence "
+    "function, which includes the estimation of the weights. They were {adjusted}.",
 )
 
 
@@ -59,13 +79,15 @@ def rank(options: Namespace) -> Findings:
     """Rank the columns by how well each separates the classes."""
     settings, data = _ranking_options(options), load(options)
     codes, levels = data.labels
-    labels = np.ma.array(codes, mask=codes < 0)
-    design = design_of(data)
-    if data.weights is not None and len(levels) == 2:
-        require_both_classes(
-            outcomes(data.labels), data.weights, "the data have", "an AUC needs both classes"
-        )
-    result = rankroc.rank_features(labels, data.scores, nan_policy="omit", **design, **settings)
+    y, design, censored = outcomes(data), design_of(data), data.times is not None
+    labels: Data = np.ma.array(codes, mask=codes < 0)
+    if censored:
+        require_follow_up(data, y, EVERY_ROW, "in the data")
+        labels = truth(data, y)
+    elif data.weights is not None and len(levels) == 2:
+        require_both_classes(y, data.weights, "the data have", "an AUC needs both classes")
+    features = known(data, y)
+    result = rankroc.rank_features(labels, features, nan_policy="omit", **design, **settings)
 
     def best(count: int) -> dict[str, Any]:
         columns = result.top(count).to_dict()
@@ -82,15 +104,18 @@ def rank(options: Namespace) -> Findings:
                 lower = {"two-sided": area < 0.5, "greater": False}.get(options.alternative, True)
                 if area == area:
                     curves[name + " (lower)" * lower] = rankroc.roc(
-                        labels == code,
-                        data.scores[name],
+                        labels if censored else labels == code,
+                        features[name],
                         direction="lower" if lower else "higher",
                         nan_policy="omit",
                         **design,
                     )
-            caption = (
-                f"ROC curves of the best features for “{levels[code]}” in {data.columns['label']}"
+            target = (
+                f"the event{at_horizon(data)}"
+                if censored
+                else f"“{levels[code]}” in {data.columns['label']}"
             )
+            caption = f"ROC curves of the best features for {target}"
             yield caption, plot.roc(curves, interval=False)
 
     shown = best(options.show or SHOWN_FEATURES)
@@ -101,32 +126,41 @@ def rank(options: Namespace) -> Findings:
         else f"Nothing was resampled, so the seed ({options.seed}) has no effect."
     )
     top = f", and the probability of being in the top {options.top_k}" if options.top_k else ""
-    tests, described = DESIGN_TESTS if is_complex(data) else PLAIN_TESTS
+    tests, described = (
+        CENSORED_TESTS if censored else DESIGN_TESTS if is_complex(data) else PLAIN_TESTS
+    )
     sentences = [
         describe_outcomes(data),
+        describe_horizon(data),
         describe_design(data),
         "A row with a missing value was left out for that feature only, and one with no outcome "
         "for all." * bool(np.any(result.n_omitted)),
-        "Each class was set against the rest." * (len(levels) > 2),
+        "Each class was set against the rest." * bool(result.classes),
         f"{len(data.scores):,} features were ranked by their score, the {result.name}, following "
         f"Pepe and others (2003). The search and the tests were {options.alternative}.",
         described.format(adjusted=ADJUSTMENTS[options.adjust]),
         f"The best features' figures are flattered by their selection. {resampled}",
+    ]
+    lacking = {"time": data.times is not None and np.isnan(data.times), "label": codes < 0}
+    notes = [
+        f"left out {count:,} of {len(y):,} rows that lack {data.columns[role]!r}"
+        for role, rows in lacking.items()
+        if censored and (count := np.count_nonzero(data.counted(np.asarray(rows))))
     ]
     return Findings(
         "Ranking of features",
         " ".join(filter(None, sentences)),
         [
             f"The best {min(options.show or SHOWN_FEATURES, len(data.scores)):,} of "
-            f"{len(data.scores):,} features by their score, the {result.name}, with {tests} "
-            f"p-values ({options.alternative}) {ADJUSTMENTS[options.adjust]}{top}",
+            f"{len(data.scores):,} features by their score, the {result.name}{at_horizon(data)}, "
+            f"with {tests} p-values ({options.alternative}) {ADJUSTMENTS[options.adjust]}{top}",
             only(shown, "class", "rank", "feature", "auc", "standard_error", *result.shown)
-            | row_counts(shown),
+            | row_counts(shown, censored),
         ],
         {"features": best(options.show or len(data.scores))},
         {},
         {"statistic": result.name, **only(vars(options), "alternative", "adjust", "top_k", "seed")}
         | design_facts(data),
         figures,
-        data.notes,
+        data.notes + notes,
     )

@@ -8,7 +8,7 @@ import numpy as np
 
 import rankroc
 from rankroc._cli.commands.design import shared_options
-from rankroc._cli.commands.outcomes import Outcomes
+from rankroc._cli.commands.outcomes import EVERY_ROW, Outcomes, known, require_follow_up, truth
 from rankroc._cli.commands.wording import ADJUSTMENTS, level_of
 from rankroc._cli.output.findings import Columns, Figures, in_panels, only
 from rankroc._cli.output.report import MOST_REPORTED
@@ -16,6 +16,7 @@ from rankroc._cli.output.tables import estimates, intervals
 from rankroc._cli.reading.dataset import Dataset
 from rankroc._results import text
 from rankroc._results.layout import Part
+from rankroc._types import Data
 
 THRESHOLDS = (0.05, 0.1, 0.2, 0.3, 0.4, 0.5)
 DRAWN_THRESHOLDS = 101
@@ -40,10 +41,12 @@ def side_by_side(data: Dataset, y: Outcomes, options: Namespace) -> Section:
     used = y.compressed() if data.weights is None else y[data.weights > 0].compressed()
     facts = {"adjust": options.adjust, "n_complete": len(used)}
     tables: dict[str, Columns] = {"pairs": {}, "net_benefit": {}}
-    if used.all() or not used.any():
+    if data.times is not None:
+        require_follow_up(data, y, EVERY_ROW, "in the complete rows")
+    elif used.all() or not used.any():
         note = "net benefit and differences need both classes among the complete rows"
         return Section([], [], tables, facts, lambda: (), [note])
-    common = shared_options(data, options)
+    outcome, models, common = truth(data, y), known(data, y), shared_options(data, options)
     where = f", on the {len(used):,} complete rows" * (len(data.scores) > 1 and bool(y.mask.any()))
     parts: list[Part] = []
     methods, notes = [], []
@@ -51,7 +54,7 @@ def side_by_side(data: Dataset, y: Outcomes, options: Namespace) -> Section:
         notes.append(f"Brier scores are compared for up to {MOST_REPORTED} models; see --scores")
     elif len(data.scores) > 1:
         result = rankroc.compare_all(
-            data.scores, y_true=y, statistic=rankroc.BrierScore(), adjust=options.adjust, **common
+            models, y_true=outcome, statistic=rankroc.BrierScore(), adjust=options.adjust, **common
         )
         significant = result.pairs.adjusted_pvalue < options.alpha
         tables["pairs"] = result.pairs.to_dict() | {"significant": significant}
@@ -65,17 +68,27 @@ def side_by_side(data: Dataset, y: Outcomes, options: Namespace) -> Section:
             * (len(result.pairs) > 1)
         )
     thresholds = sorted(set(options.thresholds or THRESHOLDS))
-    curve = rankroc.decision_curve(y, data.scores, thresholds=thresholds, **common)
+    curve = rankroc.decision_curve(outcome, models, thresholds=thresholds, **common)
     tables["net_benefit"] = curve.to_dict()
     parts += _benefit_parts(tables["net_benefit"], where, options)
     methods.append(
         f"Net benefit{where}{',' * bool(where)} is that of treating those whose risk is at least a "
         "threshold probability t: the share of true positives, less that of false positives times "
         "t / (1 - t) (Vickers and Elkin 2006). Its pointwise intervals combine Wilson's limits "
-        "(MOVER). It rests on the sample's prevalence."
+        "(MOVER). It rests on the sample's "
+        + (
+            "prevalence."
+            if data.times is None
+            else "cumulative incidence, and both shares use the weights for censoring."
+        )
     )
     return Section(
-        parts, methods, tables, facts, lambda: _figures(data, y, thresholds[-1], common), notes
+        parts,
+        methods,
+        tables,
+        facts,
+        lambda: _figures(outcome, models, thresholds[-1], common),
+        notes,
     )
 
 
@@ -113,14 +126,14 @@ def _benefit_parts(points: Columns, where: str, options: Namespace) -> list[Part
     ]
 
 
-def _figures(data: Dataset, y: Outcomes, highest: float, common: dict[str, Any]) -> Figures:
+def _figures(outcome: Data, models: Columns, highest: float, common: dict[str, Any]) -> Figures:
     from rankroc import plot
 
     thresholds = np.linspace(0, highest, DRAWN_THRESHOLDS)
     level = text.level(common["confidence_level"], "two-sided")
-    for names in in_panels(list(data.scores), 6):
+    for names in in_panels(list(models), 6):
         curve = rankroc.decision_curve(
-            y, only(data.scores, *names), thresholds=thresholds, **common
+            outcome, only(models, *names), thresholds=thresholds, **common
         )
         band = len(names) <= 3
         yield (

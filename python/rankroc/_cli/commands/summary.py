@@ -15,6 +15,8 @@ from rankroc._cli.commands.wording import row_counts
 from rankroc._cli.output.findings import Columns, only
 from rankroc._cli.output.tables import intervals
 from rankroc._cli.reading.dataset import Dataset
+from rankroc._cli.reading.follow_up import CENSORED, COMPETING, EVENT
+from rankroc._inputs.survival import time_in_words
 from rankroc._results.layout import Part
 from rankroc._types import Array
 
@@ -37,6 +39,8 @@ def summary_of_one(curve: rankroc.Roc, level: float, method: dict[str, Any]) -> 
         "tpr": best.sensitivity.item(k),
         **only(vars(curve), "n_positives", "n_negatives", "n_omitted"),
     }
+    if area.horizon is not None:
+        row["n_censored"] = area.n_censored
     return {key: [value] for key, value in row.items()}
 
 
@@ -93,6 +97,24 @@ def auc_table(summary: Columns, level: str) -> Columns:
     return curve_names(summary) | only(summary, "direction") | {f"AUC ({level})": area} | counts
 
 
+def left_out(omitted: int, n_rows: int) -> list[str]:
+    """Return any note on incomplete rows."""
+    return [f"left out {omitted:,} of {n_rows:,} rows as incomplete"] if omitted else []
+
+
+def _endings(data: Dataset, y: Outcomes) -> str:
+    """Count the ways in which follow-up ended, and give its range."""
+    assert data.times is not None
+    used = data.counted(~np.ma.getmaskarray(y))
+    counts, times = np.bincount(data.labels.codes[used], minlength=3), data.times[used]
+    first, last = (time_in_words(float(str(time))) for time in (times.min(), times.max()))
+    return (
+        f"{counts[EVENT]:,} had the event ({counts[EVENT] / len(times):.1%})"
+        + f", {counts[COMPETING]:,} a competing event," * bool(data.labels.levels[COMPETING])
+        + f" and {counts[CENSORED]:,} were censored, at times from {first} to {last}"
+    )
+
+
 def participants(data: Dataset, y: Outcomes) -> list[Part]:
     """Say how many rows were analysed, and which columns the others lack."""
     incomplete = np.ma.getmaskarray(y)
@@ -101,22 +123,26 @@ def participants(data: Dataset, y: Outcomes) -> list[Part]:
         for rows in (~incomplete, y.filled(False), incomplete)
     )
     weightless = len(y) - used - omitted
+    kinds = f"{positives:,} positive ({positives / used:.1%}) and {used - positives:,} negative"
     line = (
-        f"Of {len(y):,} rows, {used:,} were analysed: {positives:,} positive "
-        f"({positives / used:.1%}) and {used - positives:,} negative.{describe_weighted(data, y)}"
+        f"Of {len(y):,} rows, {used:,} were analysed: "
+        f"{kinds if data.times is None else _endings(data, y)}.{describe_weighted(data, y)}"
     ) + f" Another {weightless:,} had weight 0." * bool(weightless)
     if not omitted:
         return [f"{line} No value was missing{' from the rest' * bool(weightless)}."]
     keys = {"label": data.labels, "by": data.groups}
+    numbers = {"time": data.times, "weight": data.weights}
     lacking = chain(
         ((data.columns[role], key.codes < 0) for role, key in keys.items() if key is not None),
-        [] if data.weights is None else [(data.columns["weight"], np.isnan(data.weights))],
+        ((data.columns[role], np.isnan(x)) for role, x in numbers.items() if x is not None),
         ((name, values != values) for name, values in data.scores.items()),
     )
     codes = data.labels.codes
-    classes = [data.counted(some) for some in (np.ones(len(y), bool), codes == 1, codes == 0)]
+    others = (codes >= 0) & ~y.data
+    classes = [data.counted(some) for some in (np.ones(len(y), bool), y.data, others)]
     rows = [(name, *(int((mask & some).sum()) for some in classes)) for name, mask in lacking]
-    headings = "column", "missing", "among positives", "among negatives"
+    among = ("positives", "negatives") if data.times is None else ("events", "the others")
+    headings = "column", "missing", *(f"among {kind}" for kind in among)
     return [
         f"{line} The other {omitted:,} lacked a value, and were left out for every marker.",
         "Missing values",

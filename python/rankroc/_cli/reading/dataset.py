@@ -2,12 +2,13 @@
 
 from argparse import Namespace
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from rankroc._cli.reading.cells import Kind, folded
 from rankroc._cli.reading.files import opened
+from rankroc._cli.reading.follow_up import as_events, read_times
 from rankroc._cli.reading.header import Header
 from rankroc._cli.reading.keys import Keys, as_classes, read_keys
 from rankroc._cli.reading.scan import Scan, scan
@@ -20,12 +21,15 @@ from rankroc._cli.reading.survey import (
 )
 from rankroc._types import Array, Flags
 
-ROLES = ("label", "id", "cluster", "strata", "folds", "by", "weight")
+ROLES = ("label", "id", "cluster", "strata", "folds", "by", "weight", "time")
 OMIT = "pass --omit-missing to leave such rows out"
 
 
 class Dataset(NamedTuple):
-    """With two classes, the positive one has the code 1. `columns` names each role's column."""
+    """With two classes, the positive one has the code 1. `columns` names each role's column.
+
+    With `times`, the labels are the event codes of a `Survival`, and `horizon` is its horizon.
+    """
 
     labels: Keys
     scores: dict[str, Array]
@@ -38,6 +42,8 @@ class Dataset(NamedTuple):
     strata: Array | None
     weights: Array | None
     weight_type: str | None
+    times: Array | None
+    horizon: Any
 
     def counted(self, rows: Array) -> Array:
         """Unmark the rows of weight 0, which are neither analysed nor missing."""
@@ -48,18 +54,27 @@ def load(options: Namespace) -> Dataset:
     """Read the input of a command."""
     check_weight_options(options)
     codes = {key: set(map(folded, getattr(options, key))) for key in ("missing", "not_missing")}
-    options = Namespace(**vars(options) | codes)
+    label = {"label": options.label, "label_option": "--label"}
+    if options.event is not None:
+        label = {"label": options.event, "label_option": "--event"}
+    options = Namespace(**vars(options) | codes | label)
+    flags = {role: f"--{role}" for role in ROLES} | {"label": options.label_option}
     with opened(options) as source:
         header, names = Header(source.names), source.names
         given = {role: getattr(options, role, None) for role in ROLES}
-        keys = {role: header.find(n, f"--{role}") for role, n in given.items() if n is not None}
+        keys = {role: header.find(n, flags[role]) for role, n in given.items() if n is not None}
         others = [k for k in range(len(names)) if k not in keys.values()]
         wanted = header.find_all(options.scores, "--scores") if options.scores else others
         if taken := [role for role, k in keys.items() if k in wanted]:
-            raise ValueError(f"--scores names {given[taken[0]]!r}, the --{taken[0]} column")
+            raise ValueError(f"--scores names {given[taken[0]]!r}, the {flags[taken[0]]} column")
+        if keys.get("time") == keys["label"]:
+            raise ValueError(
+                f"--time and --event both name {options.time!r}; they need a column each"
+            )
         lower = header.find_all(getattr(options, "lower", None) or [], "--lower")
-        columns, weight = {role: names[k] for role, k in keys.items()}, keys.pop("weight", None)
-        numeric = wanted if weight is None else [*wanted, weight]
+        columns = {role: names[k] for role, k in keys.items()}
+        weight, time = keys.pop("weight", None), keys.pop("time", None)
+        numeric = [*wanted, *(k for k in dict.fromkeys([weight, time]) if k is not None)]
         table = scan(source, list(keys.values()), numeric, options.missing)
         used, notes = choose(table, wanted, others, options)
         if unused := [names[k] for k in lower if k not in used]:
@@ -80,6 +95,9 @@ def load(options: Namespace) -> Dataset:
                 _refuse_missing(table, weight, np.isnan(weights), OMIT)
         counted = True if weights is None else weights != 0
         _check_keys(table, keys, coded, counted, options)
+        times = None if time is None else read_times(table, time, options, file_marks)
+        if time is not None and times is not None and not options.omit_missing:
+            _refuse_missing(table, time, np.isnan(times) & counted, OMIT)
         for k, values in scores.items():
             if not options.omit_missing:
                 _refuse_missing(table, k, (values != values) & counted, OMIT)
@@ -94,8 +112,11 @@ def load(options: Namespace) -> Dataset:
         if strata is not None:
             clusters = None if clusters is None else within_strata(clusters, strata)
             refuse_stratum_of_one(table, keys["strata"], strata, clusters)
+        horizons = sorted(set(options.horizon or []))
         return Dataset(
-            as_classes(table, keys["label"], coded["label"], options),
+            (as_classes if time is None else as_events)(
+                table, keys["label"], coded["label"], options
+            ),
             {names[k]: values for k, values in scores.items()},
             [names[k] for k in lower],
             clusters,
@@ -106,6 +127,8 @@ def load(options: Namespace) -> Dataset:
             strata,
             weights,
             options.weight_type,
+            times,
+            horizons[0] if len(horizons) == 1 else horizons or None,
         )
 
 

@@ -24,7 +24,7 @@ def read_header(rows: list[list[str]], options: Namespace) -> tuple[int, list[st
     if options.no_header:
         return first, [str(k + 1) for k in range(len(rows[first]))]
     if (header := header_among(rows, options.label)) is None:
-        problem = no_column(options.label, "--label", list(map(tidy, rows[first])))
+        problem = no_column(options.label, options.label_option, list(map(tidy, rows[first])))
         raise ValueError(problem + f". If it has no header, {NO_HEADER}" * _has_number(rows[first]))
     if _is_data(rows[header], rows[header + 1 :], options.label):
         raise ValueError(f"there is no header, as row {header + 1} holds data; {NO_HEADER}")

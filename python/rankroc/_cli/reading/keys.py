@@ -63,21 +63,32 @@ def as_classes(table: Scan, column: int, labels: Keys, options: Namespace) -> Ke
         )
     if len(levels) < (1 if options.command == "calibrate" else 2):
         raise ValueError(f"{has} only {listed(levels) or 'missing values'}; it needs both classes")
-    # A value label comes before its code: R writes the factor levels 0 and 1 as the codes 1 and 2.
-    code_of = {label: code for code, label in table.source.value_labels.get(column, {}).items()}
-    spellings = [levels, [code_of.get(level, level) for level in levels]]
-    if options.positive is None and not (spellings := list(filter(_are_truths, spellings))):
+    spellings = spellings_of(table, column, levels)
+    if options.positive is None and not (spellings := list(filter(are_truths, spellings))):
         raise ValueError(f"{has} {listed(levels)}; say which is positive with --positive")
-    wanted = options.positive or "1"
-    matches = max((_matches(wanted, values) for values in spellings), key=any)
+    wanted = options.positive[-1] if options.positive else "1"
+    matches = marked(wanted, spellings)
     if len(levels) == 2 and sum(matches) != 1:
-        raise ValueError(f"--positive is {options.positive!r}, but {has} {listed(levels)}")
+        raise ValueError(f"--positive is {wanted!r}, but {has} {listed(levels)}")
     names = dict(zip(matches, levels, strict=True))
     recoded = np.array([*matches, -1], np.int16)[codes]
     return Keys(recoded, [names.get(False, ""), names.get(True, wanted)])
 
 
-def _are_truths(values: list[str]) -> bool:
+def spellings_of(table: Scan, column: int, levels: list[str]) -> list[list[str]]:
+    """Return the levels as they print, and then with codes in place of any value labels."""
+    # A value label comes before its code: R writes the factor levels 0 and 1 as the codes 1 and 2.
+    code_of = {label: code for code, label in table.source.value_labels.get(column, {}).items()}
+    return [levels, [code_of.get(level, level) for level in levels]]
+
+
+def marked(wanted: str, spellings: list[list[str]]) -> list[bool]:
+    """Mark the levels that an option's value names, by the first spelling in which it names any."""
+    return max((_matches(wanted, values) for values in spellings), key=any)
+
+
+def are_truths(values: list[str]) -> bool:
+    """Whether the values are 0 and 1, -1 and 1, or false and true."""
     numbers = {read_cell(value)[0] for value in values}
     return numbers <= {0, 1} or numbers <= {-1, 1}
 

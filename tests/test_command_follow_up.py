@@ -1,0 +1,82 @@
+"""--time, --event and --horizon in every command."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import rankroc as r
+
+rng = np.random.default_rng(3)
+A, B = rng.uniform(0.1, 0.9, (2, 120)).round(2)
+TIME, EVENT = np.ceil(rng.exponential(3 / A)), rng.choice(3, 120, p=[0.3, 0.6, 0.1])
+TABLE = pd.DataFrame({"t": TIME, "e": EVENT, "a": A, "b": B, "site": ["x", "y"] * 60})
+CAUSES = "--positive 1 --censored 0 --competing 2"
+DIED = EVENT == 1
+
+
+@pytest.fixture
+def run(command, tmp_path):
+    def on_table(name, words="", event="e", **columns):
+        TABLE.assign(**columns).to_csv(path := tmp_path / "table.csv", index=False)
+        fixed = "--time", "t", "--event", event, "--scores", "a", "b", "--format", "json"
+        status, output, error = command(name, path, *fixed, *words.split())
+        return error if status else json.loads(output)
+
+    return on_table
+
+
+@pytest.mark.parametrize(
+    ("event", "words"),
+    [
+        (1 * DIED, ""),
+        (DIED, ""),
+        (1 + DIED, "--positive 2"),
+        (np.where(DIED, "Dead", "alive"), "--censored alive"),
+        (EVENT, "--positive 1 --censored 0 2"),
+        (DIED * (1 + (B > 0.5)), "--positive 1 --positive 2 --censored 0"),
+    ],
+)
+def test_events_as_users_type_them(run, event, words):
+    found = run("compare", words, e=event)["concordance"][0]["concordance"]
+    assert found == r.concordance(r.Survival(TIME, DIED), A)
+
+
+@pytest.mark.parametrize(
+    ("name", "words", "columns", "message"),
+    [
+        ("compare", "", {"e": 1 + DIED}, "say which is the event"),
+        ("compare", "", {"event": "CNSR", "CNSR": 1 - DIED}, "either may mean censored"),
+        ("compare", "--positive 1 --censored 0", {}, "no option names '2'"),
+        ("compare", CAUSES, {"t": -TIME}, "not negative"),
+        ("compare", CAUSES, {"t": "2020-01-01"}, "not a length of time"),
+        ("compare", CAUSES, {"t": np.r_[np.nan, TIME[1:]]}, "--omit-missing"),
+        ("compare", f"{CAUSES} --horizon 999", {}, "nobody is followed beyond"),
+        ("calibrate", CAUSES, {}, "needs one --horizon"),
+    ],
+)
+def test_nothing_is_guessed(run, name, words, columns, message):
+    assert message in run(name, words, **columns)
+
+
+def test_each_command_gives_the_library_s_answers_on_the_complete_rows(run, tmp_path):
+    holed = {"t": np.r_[np.nan, TIME[1:]], "e": np.r_[1, np.nan, EVENT[2:]]}
+    words = f"{CAUSES} --omit-missing --horizon 5 --report {tmp_path / 'out.html'}"
+    y, a, b = r.Survival(TIME[2:], EVENT[2:], horizon=5), A[2:], B[2:]
+    found = run("compare", f"{words} --horizon 3 --concordance uno --threshold 0.5", **holed)
+    assert found["n_omitted"] == 2
+    assert found["pairs"][1]["pvalue"] == pytest.approx(r.auc_difference(y, a, b).pvalue)
+    expected = r.auc_difference(y, a, b, statistic=r.Concordance("uno"))
+    assert found["concordance_pairs"][0]["low"] == pytest.approx(expected.low)
+    slope = run("calibrate", words, **holed)["summary"][0]["slope"]
+    assert slope == pytest.approx(r.calibration(y, a).slope.estimate)
+    assert run("rank", words, **holed)["features"][0]["auc"] == pytest.approx(r.auc(y, a))
+
+
+def test_groups_are_separate_samples(run):
+    x, y = (r.Survival(TIME[k::2], EVENT[k::2]) for k in range(2))
+    expected = r.auc_difference(x, A[::2], A[1::2], y_true_b=y, statistic=r.Concordance())
+    found = run("compare", f"{CAUSES} --by site --horizon 4")
+    assert found["concordance_pairs"][0]["pvalue"] == pytest.approx(expected.pvalue)
+    assert found["summary"][1]["auc"] == pytest.approx(r.auc(y.at(4), A[1::2]))
