@@ -231,3 +231,21 @@ def test_a_list_of_series_with_one_name_or_with_indexes_in_dispute(cluster):
     for other in (a[::-1], a[::-1].to_frame()):
         with pytest.raises(ValueError, match="different pandas indexes"):
             rankroc.compare_all({"a": a, "b": other}, y_true=y, cluster=cluster)
+
+
+@pytest.mark.parametrize("count", [3, 4, 7])
+def test_the_default_joint_test_is_the_contrast_of_each_with_the_first(count):
+    y = np.arange(60) % 2
+    scores = np.random.default_rng(count).normal(size=(count, 60)) + y
+    result = rankroc.compare_all(list(scores), y_true=y)
+    expected = result.contrast(np.eye(count)[1:] - np.eye(1, count))
+    assert (result.joint.df, result.joint.reference) == (count - 1, "Hotelling")
+    for field in ("estimate", "standard_error", "low", "high", "statistic", "pvalue"):
+        np.testing.assert_allclose(getattr(result.joint, field), getattr(expected, field))
+
+
+@pytest.mark.parametrize("count", [3, 4, 7])
+def test_rounding_gives_perfect_markers_no_degrees_of_freedom(count):
+    y = np.arange(60) % 2
+    joint = rankroc.compare_all([y] * count, y_true=y).joint
+    assert (joint.statistic, joint.df, joint.pvalue) == (0, 0, 1)

@@ -8,7 +8,7 @@ import numpy as np
 from rankroc._design.moments import JointMoments, joint_from_state, joint_state
 from rankroc._extras import draw
 from rankroc._inference.contrasts import JointTest, contrast_of
-from rankroc._inference.default_contrasts import bonferroni, default_contrast, supports_joint_test
+from rankroc._inference.default_contrasts import bonferroni, default_contrast, equality_test
 from rankroc._inputs.frames import in_order_of
 from rankroc._results import text
 from rankroc._results.base import Result
@@ -145,16 +145,17 @@ class MultipleComparison(Result):
 
     def _all_equal(self) -> Contrast:
         count, joint, pairs = len(self.names), self._joint, self.pairs
-        if joint is not None and (
-            joint.half_widths is None or count == 2 or supports_joint_test(joint)
-        ):
+        if joint is not None and (joint.half_widths is None or count == 2):
             return self.contrast(np.eye(count)[1:] - np.eye(1, count))
         # The first pairs are those of the first classifier with each other one.
         gap, error, low, high = (
             pairs[key][: count - 1] for key in ("difference", "standard_error", "low", "high")
         )
-        test = bonferroni(pairs.statistic, pairs.pvalue)
-        return Contrast(-gap, error, -high, -low, self.confidence_level, *test, method=self.method)
+        test = None if joint is None else equality_test(joint, self.name == "AUC")
+        test = test or bonferroni(pairs.statistic, pairs.pvalue)
+        return Contrast(
+            0.0 - gap, error, -high, -low, self.confidence_level, *test, method=self.method
+        )
 
     def _state(self) -> dict[str, Any]:
         return self._fields() | {"joint_moments": self._joint and joint_state(self._joint)}

@@ -176,7 +176,9 @@ def _in_parts(
     table: dict[str, Floats] = {}
     for start in range(0, len(first), PAIRS_AT_ONCE):
         some = slice(start, start + PAIRS_AT_ONCE)
-        for key, values in _columns(*compare(first[some], second[some])).items():
+        # numpy would widen the places anew for each array that they index.
+        compared = compare(first[some].astype(np.intp), second[some].astype(np.intp))
+        for key, values in _columns(*compared).items():
             if key not in table:
                 table[key] = np.empty(len(first))
             table[key][some] = values
