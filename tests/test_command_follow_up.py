@@ -74,6 +74,11 @@ def test_each_command_gives_the_library_s_answers_on_the_complete_rows(run, tmp_
     assert run("rank", words, **holed)["features"][0]["auc"] == pytest.approx(r.auc(y, a))
 
 
+def test_two_causes_need_no_censoring(run):
+    found = run("compare", "--positive 1 --competing 2 --horizon 5", e=2 - DIED)
+    assert found["summary"][0]["auc"] == pytest.approx(r.auc(DIED & (TIME <= 5), A))
+
+
 def test_groups_are_separate_samples(run):
     x, y = (r.Survival(TIME[k::2], EVENT[k::2]) for k in range(2))
     expected = r.auc_difference(x, A[::2], A[1::2], y_true_b=y, statistic=r.Concordance())

@@ -120,7 +120,7 @@ def tiny_studies(draw, lowest_event=0):
     rows += [(max(t, int(horizon) + 1), *rest) for t, *rest in needed[2:]]
     rows = draw(st.permutations(rows + draw(st.lists(row, min_size=2, max_size=12))))
     time, event, x, w = np.array(rows).T
-    return time, event, horizon, x / 4, w
+    return time, event + (event > 1), horizon, x / 4, w  # 1 and 2 alone would be refused.
 
 
 def references(time, event, horizon, x):

@@ -4,7 +4,7 @@ import numpy as np
 
 import rankroc
 from rankroc._cli.reading.dataset import Dataset
-from rankroc._cli.reading.follow_up import EVENT
+from rankroc._cli.reading.follow_up import COMPETING, EVENT
 from rankroc._inputs.survival import time_in_words
 from rankroc._types import Array, Data
 
@@ -30,6 +30,7 @@ def truth(data: Dataset, y: Outcomes, rows: Rows = EVERY_ROW) -> Data:
     if data.times is None:
         return y[rows]
     times, codes = np.nan_to_num(data.times[rows]), data.labels.codes[rows].clip(0)
+    codes[codes == COMPETING] = 3  # A Survival refuses 1 and 2 alone, which may be R's coding.
     return rankroc.Survival(times, codes, horizon=data.horizon)
 
 
