@@ -191,7 +191,8 @@ RANKROC_INLINE V add_where(const std::uint8_t* bits, int first, V sums, V v) {
   using Word = std::remove_cvref_t<decltype(v[0])>;
   constexpr int kBits = 8 * sizeof(Word);
   const V word = V{} + load<Word>(bits + first / kBits * sizeof(Word));
-  const V own = (V{} + 1) << (lane_numbers<V>() + Word(first % kBits));
+  const Word first_bit = Word(first % kBits);
+  const V own = (V{} + 1) << (lane_numbers<V>() + first_bit);
   return sums + (V((word & own) == own) & v);
 #endif
 }
