@@ -7,25 +7,28 @@ import pytest
 
 import rankroc as r
 import reference
+from rankroc._design.caution import cautious
 from rankroc._design.cohorts import Study, read_cohort
 from rankroc._design.covariance import Influence
 from rankroc._design.design import DesignKeys
 from rankroc._kernel.execution import Execution
 from rankroc._records import pick
+from rankroc._statistics.concordance import with_outcome
 from rankroc._statistics.delong import auc_influence, fused_difference, fused_moments
-from rankroc._statistics.estimation import joint_of
+from rankroc._statistics.estimation import difference_of, joint_of, moments_of
 from samples import KINDS, labels
 
 QUIET = Execution(quiet=True)
 
 
-def random_cohorts(seed):
+def random_cohorts(seed, outcome_of=None):
     """One marker, and the same with a second, under a random design with missing values."""
     rng = np.random.default_rng(seed)
     n = rng.choice([24, 70, 400, 9000], p=[0.35, 0.35, 0.25, 0.05])
     y = labels(rng, n, rng.uniform(0.2, 0.8))
     a, b = (KINDS[kind](rng, n) for kind in rng.choice(list(KINDS), 2))
     y = np.ma.array(y, mask=rng.random(n) < rng.choice([0, 0.1]))
+    y = y if outcome_of is None else outcome_of(rng, n)
     a = np.ma.array(a, mask=rng.random(n) < rng.choice([0, 0.1]))
     weight_type = (None, "frequency", "sampling")[seed % 3]
     weights = weight_type and rng.integers(4, size=n) * (1 if weight_type == "frequency" else 0.7)
@@ -35,8 +38,8 @@ def random_cohorts(seed):
         strata = np.arange(n) % 3
     options = weights, weight_type, DesignKeys(cluster, strata), None, "higher", "omit", None
     return (
-        read_cohort(("y", "a", "w"), (y, a), *options),
-        read_cohort(("y", "a", "b", "w"), (y, a, b), *options, (0, 1)),
+        read_cohort(("y", "a", "w"), (y, a), *options, (0,), True),
+        read_cohort(("y", "a", "b", "w"), (y, a, b), *options, (0, 1), True),
     )
 
 
@@ -60,6 +63,28 @@ def test_the_fused_kernels_equal_the_general_route(first_seed):
             assert fused.class_variances == pytest.approx(moments.class_variances, 1e-10, 1e-15)
         difference = pick(general(two).difference(np.array([0]), np.array([1])), 0)
         assert_same_moments(fused_difference(two, QUIET), difference)
+
+
+@pytest.mark.parametrize("statistic", [r.AUC(), r.Concordance(), r.Concordance("uno")], ids=str)
+def test_the_fused_kernels_equal_the_general_route_under_censoring(statistic):
+    def outcome_of(rng, n):
+        time = rng.permutation(n) // rng.choice([1, 6])
+        event = rng.choice([0, 1, 1, 1, rng.choice([0, 2])], n)
+        outcome = r.Survival(time, event, horizon=np.quantile(time, 0.6))
+        return outcome if statistic == r.AUC() else with_outcome(statistic, outcome)[1]
+
+    for seed in range(96):
+        one, two = (Study([[c]], "paired", "") for c in random_cohorts(seed, outcome_of))
+        moments = pick(joint_of(statistic._influence, one, QUIET).each, 0)
+        gaps = joint_of(statistic._influence, two, QUIET).difference(np.array([0]), np.array([1]))
+        for both in (
+            (moments_of(statistic, one.cohorts[0], QUIET), moments),
+            (difference_of(statistic, two, QUIET), pick(gaps, 0)),
+        ):
+            clustered = one.cohorts[0].design.clustered  # Then `cautious` gives the sizes.
+            assert_same_moments(
+                *(cautious(m, one.cohorts[0], QUIET) if clustered else m for m in both)
+            )
 
 
 @dataclass(frozen=True)

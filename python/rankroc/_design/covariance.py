@@ -118,14 +118,25 @@ def pooled_part(
     units_in_use: Numbers,
 ) -> VariancePart:
     """Return the one part of some rows' influences that sum to 0 only over both classes."""
+    factor = pooled_factor(design, units_in_use)
     if not design.is_complex:
         totals = values if frequencies is None else values / np.sqrt(frequencies)
-        return VariancePart(unbiased(units_in_use), totals)
+        return VariancePart(factor, totals)
     of_row, n_units, strata = design.checked_units()
     totals = _totals(values, take(of_row, places), n_units)
-    if strata is None:
-        return VariancePart(unbiased(units_in_use), totals)
-    return VariancePart(1.0, _within_strata(totals, strata))
+    return VariancePart(factor, totals if strata is None else _within_strata(totals, strata))
+
+
+def pooled_factor(design: Design, units_in_use: Numbers) -> Numbers:
+    """Return the factor of that part. With strata, each one's is already in its totals."""
+    return 1.0 if design.stratified else unbiased(units_in_use)
+
+
+def design_df(design: Design, n_units: Numbers, n_strata: Numbers) -> Numbers:
+    """Return the degrees of freedom of a variance, given the units and any strata in use."""
+    if not design.is_complex:
+        return NORMAL
+    return units_less_strata(n_units, n_strata if design.stratified else 1.0)
 
 
 def _within_strata(totals: Floats, strata: Array) -> Floats:
@@ -177,9 +188,8 @@ def _moments(influence: Influence, design: Design, parts: list[VariancePart]) ->
 
 def _unit_df(held: Array, design: Design) -> Numbers:
     strata = design.checked_units().strata
-    return units_less_strata(
-        _count(held), 1.0 if strata is None else float(len(np.unique(strata[held])))
-    )
+    n_strata = 0 if strata is None else len(np.unique(strata[held]))
+    return design_df(design, _count(held), float(n_strata))
 
 
 class Block(NamedTuple):

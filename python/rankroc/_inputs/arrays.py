@@ -115,7 +115,7 @@ def either(first: Array | None, second: Array | None) -> Array | None:
 
 def if_any(mask: Any) -> Array | None:
     """Drop a mask that marks nothing."""
-    return np.asarray(mask) if mask.any() else None
+    return np.asarray(mask) if np.count_nonzero(mask) else None
 
 
 def may_be_rounded(floats: Array, originals: Any) -> bool:

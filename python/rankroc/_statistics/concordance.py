@@ -5,8 +5,7 @@ from dataclasses import KW_ONLY, dataclass, field
 import numpy as np
 
 from rankroc._design.cohorts import Cohort
-from rankroc._design.covariance import Influence, unbiased
-from rankroc._design.degrees_of_freedom import NORMAL, units_less_strata
+from rankroc._design.covariance import Influence, design_df, pooled_factor
 from rankroc._design.design import Design
 from rankroc._design.moments import Difference, Moments, Sizes, gap_between, rounded_to_zero
 from rankroc._design.rows import RowsByClass
@@ -152,13 +151,7 @@ def _can_vary(fields: ConcordanceFields) -> Flags:
 def _moments(
     fields: ConcordanceFields, design: Design, estimate: Numbers, squares: Numbers
 ) -> Moments:
-    """Scale the sum of squares as `pooled_part` does."""
-    factor: Numbers
-    if design.stratified:
-        factor, df = 1.0, units_less_strata(fields.n_units, fields.n_strata)
-    elif design.clustered:
-        factor, df = unbiased(fields.n_units), units_less_strata(fields.n_units, 1.0)
-    else:
-        factor, df = unbiased(fields.n_positives + fields.n_negatives), NORMAL
+    units = fields.n_units if design.is_complex else fields.n_positives + fields.n_negatives
+    factor, df = pooled_factor(design, units), design_df(design, units, fields.n_strata)
     variance = where(_can_vary(fields), rounded_to_zero(factor * squares), NAN)
     return Moments(estimate, variance, df, _sizes(fields), ())

@@ -4,8 +4,8 @@ import numpy as np
 
 from rankroc._design.censoring import in_subjects, with_censoring
 from rankroc._design.cohorts import Cohort
-from rankroc._design.covariance import Influence, cluster_factors, moments_from
-from rankroc._design.degrees_of_freedom import NORMAL, units_less_strata
+from rankroc._design.covariance import Influence, cluster_factors, design_df, moments_from
+from rankroc._design.degrees_of_freedom import NORMAL
 from rankroc._design.design import Design
 from rankroc._design.moments import Difference, Moments, Sizes, gap_between, rounded_to_zero
 from rankroc._design.rows import RowsByClass, rows_by_class
@@ -157,7 +157,7 @@ def _unit_sizes(fields: SizeFields | UnitFields, design: Design) -> tuple[Sizes,
     sizes = sizes_from(fields)._replace(n_units=fields.n_units)
     if design.clustered:
         sizes = sizes._replace(effective=(fields.positive_units, fields.negative_units))
-    return sizes, units_less_strata(fields.n_units, fields.n_strata if design.stratified else 1.0)
+    return sizes, design_df(design, fields.n_units, fields.n_strata)
 
 
 def from_units(fields: UnitFields, design: Design) -> tuple[Numbers, Numbers, Sizes]:
