@@ -103,3 +103,18 @@ def test_a_structured_array_is_told_the_way(function):
     y = np.rec.fromarrays([np.equal(EVENT, 1), TIME], names="dead, days")
     with pytest.raises(TypeError, match=r"Survival\(y_true\['days'\], y_true\['dead'\]\)"):
         function(y, TIME)
+
+
+def test_an_outcome_gives_the_same_bits_whatever_it_was_used_for():
+    rng = np.random.default_rng(5)
+    time, event, score = rng.integers(1, 40, 200), rng.integers(3, size=200), rng.random(200)
+    weights = {"sample_weight": rng.random(200), "weight_type": "sampling"}
+    holed = np.where(np.arange(200) % 7, score, np.nan)
+    used = r.Survival(time, event)
+    for horizon, statistic in [(9, r.AUC()), (25, r.Concordance("uno"))] * 2:
+        for x, options in ((score, weights), (holed, {"nan_policy": "omit"}), (score, {})):
+            again, fresh = (
+                r.auc_interval(y, x, statistic=statistic, **options)
+                for y in (used.at(horizon), r.Survival(time, event, horizon=horizon))
+            )
+            assert (again.estimate, again.standard_error) == (fresh.estimate, fresh.standard_error)

@@ -14,6 +14,7 @@ const FieldNames kMoments =
     sizes_and({"effective_positives", "effective_negatives", "n_units", "n_strata", "estimate_a",
                "squares_a", "estimate_b", "squares_b", "squares_of_gaps"});
 constexpr std::size_t kCautiousFields = 7;
+constexpr std::size_t kCountingPasses = 3;  // Work that takes more has influences.
 
 // One vector that can be counted.
 struct Pairs {
@@ -56,7 +57,8 @@ std::size_t each_vector(const Execution& execution, const Batch& batch, const Ti
         std::unique_lock lock(mutex, std::defer_lock);
         if (&weights != &own) lock.lock();
         if (!weights) {
-          weights.emplace(worker, plan, subjects.classes.data(), subjects.weights.data(), uno);
+          weights.emplace(worker, plan, subjects.classes.data(), subjects.weights.data(), uno,
+                          passes > kCountingPasses);
         }
       }
       if (subjects.used() && count(Pairs{worker, vector, plan, *weights})) return;
@@ -80,7 +82,8 @@ py::tuple estimates(const py::tuple& sample, const Execution& execution, const T
     return !std::isnan(value);
   };
   const auto skip = [&](const Vector& vector) { fields.set(vector.index, 0, NAN); };
-  return fields.result(each_vector(execution, input.batch, timeline, uno, 3, count, skip));
+  return fields.result(
+      each_vector(execution, input.batch, timeline, uno, kCountingPasses, count, skip));
 }
 
 // The result is (the sizes, the estimate and the three sums, those sums as exact counts).
@@ -102,7 +105,8 @@ py::tuple sums(const py::tuple& sample, const Execution& execution, const Timeli
     return !std::isnan(estimate);
   };
   const auto skip = [&](const Vector& vector) { fields.set(vector, {NAN, 0, 0, 0}); };
-  const std::size_t none = each_vector(execution, input.batch, timeline, uno, 3, count, skip);
+  const std::size_t none =
+      each_vector(execution, input.batch, timeline, uno, kCountingPasses, count, skip);
   return py::make_tuple(py::make_tuple(fields.values(), counts), none);
 }
 

@@ -54,7 +54,8 @@ py::tuple at_horizons(const Execution& execution, const Timeline& timeline, cons
   double *all_inverse = inverse.mutable_data(), *fields = table.mutable_data();
   const auto of_vector = [&](std::size_t vector, const Worker& worker) {
     const double* weights = all_weights ? all_weights + vector * n : nullptr;
-    const Censoring censoring(worker, timeline, weights);
+    const auto shared = censoring_of(worker, timeline, weights, false);
+    const Censoring& censoring = *shared;
     censoring.inverse_weights(worker, reaches, all_inverse + vector * n, vectors * n);
     std::vector<HorizonSizes> sizes(horizons);
     horizon_sizes(worker, timeline, censoring, weights, frequencies, reaches, sizes.data());

@@ -2,28 +2,66 @@
 // first in a tie. Also the inverse weights that it gives, and what its estimation adds to
 // influences.
 //
-// All arrays are indexed by row. A horizon is given by its reach; see reach_of(). If the timeline
-// has groups, each has a G of its own.
+// Arrays are indexed by row unless they say otherwise. A horizon is given by its reach; see
+// reach_of(). If the timeline has groups, each has a G of its own.
 #pragma once
 
+#include <cfloat>
 #include <span>
 
 #include "kernel/survival/timeline.hpp"
 
 namespace rankroc {
 
+// The power of 2 that brings a weight near 1, so that products and inverses stay in range.
+double unit_scale(double weight);
+
+// What a place's time means for the term for G. There c is the weight censored, L the weight that
+// comes later, and R = c + L.
+struct CensoringStep {
+  double own;    // 1 / R if the place is censored.
+  double drift;  // c / (R * L) if it is the last of its time.
+};
+
+// The term for G, in a walk up the places of one group. A `Number` may have a lane for each
+// horizon.
+template <class Number>
+struct CensoringTerm {
+  // Returns a place's term per unit of its weight. `later` is Q, the sum of the slopes after it.
+  Number next(Number later, CensoringStep step) {
+    const Number term = later * step.own - drift;
+    drift += later * step.drift;
+    return term;
+  }
+  // That of every place beyond the horizon, once the walk is there.
+  Number beyond() const { return -drift; }
+
+  Number drift{};
+};
+
 class Censoring {
  public:
   // `weights` is null for all 1, and has 0 for a row that is left out. It and the timeline must
-  // outlive this.
-  Censoring(const Worker& worker, const Timeline& timeline, const double* weights);
+  // outlive this. `with_steps` prepares steps(), for which the weights must have been
+  // scaled so that their inverses are in range.
+  Censoring(const Worker& worker, const Timeline& timeline, const double* weights,
+            bool with_steps = false);
 
-  // G(t-) at a time, which is positive wherever a row has weight. G(h) is before(reach of h).
-  double before(std::size_t time) const { return before_[time]; }
+  // 1 / G(t-) at a time, or 0 where G is 0 and no weight is left. A horizon's is at its reach.
+  double inverse(std::size_t time) const { return inverse_[time]; }
   // The weight of the rows whose time is this one or later, for a time up to timeline.times.
   double from(std::size_t time) const { return from_[time]; }
-  // The weight censored at a time.
-  double lost(std::size_t time) const { return censored_[time]; }
+  // That of a place at a time, if all weights are multiplied by `scale`.
+  CensoringStep step_at(std::size_t time, Status status, bool last, double scale = 1) const {
+    using Pair = double __attribute__((vector_size(16)));
+    static constexpr double kLost[] = {1, 0, 0};
+    const double later = scale * from_[time + 1], lost = scale * censored_[time];
+    if (later < DBL_MIN) return {0, 0};
+    const Pair ratios = Pair{1, lost} / Pair{later + lost, later};
+    return {ratios[0] * kLost[status], ratios[0] * ratios[1] * last};
+  }
+  // One for each place.
+  const CensoringStep* steps() const { return steps_.data(); }
 
   // Writes W: w / G(T-) for an event of any cause by the horizon, w / G(h) beyond it, and else 0.
   void inverse_weights(const Worker& worker, std::size_t reach, double* inverse) const {
@@ -38,13 +76,20 @@ class Censoring {
   // that has no such factor. The two arrays may be one.
   void add_term(const Worker& worker, std::size_t reach, const double* slopes,
                 double* influences) const;
+  // The same for arrays by place, with no horizon. It needs steps(), and overwrites the slopes.
+  void add_term_by_place(const Worker& worker, double* slopes, double* influences) const;
 
  private:
   const Timeline& timeline_;
   const double* weights_;
   Buffer<double> censored_;  // The weight censored at each time.
   Buffer<double> from_;
-  Buffer<double> before_;
+  Buffer<double> inverse_;
+  Buffer<CensoringStep> steps_;
 };
+
+// As the constructor. A short timeline keeps its G without weights, for all calls to share.
+std::shared_ptr<const Censoring> censoring_of(const Worker& worker, const Timeline& timeline,
+                                              const double* weights, bool with_steps);
 
 }  // namespace rankroc

@@ -164,27 +164,33 @@ PairInfluences pair_influences(const Worker& worker, const PairPlan& plan,
     weigh(worker, leading_rivals, weights.rivals.leading, true, whole);
     weigh(worker, trailing_rivals, weights.rivals.trailing, false, whole);
   }
-  Buffer<double> of_row(size), slopes(weights.censoring ? size : 0);
+  // Each of the two roles' answers becomes what the term for G takes.
+  double *slopes = leading.outscoring.data(), *influences = trailing.outscoring.data();
+  if (weights.censoring) {
+    worker.each_range(size, kPassRows, [&](std::size_t first, std::size_t n, const Worker&) {
+      for (std::size_t place = first; place < first + n; ++place) {
+        influences[place] += slopes[place];
+        slopes[place] *= 2;
+      }
+      for (std::size_t place = first; rivals && place < first + n; ++place) {
+        const double own = leading_rivals.outscoring[place] + trailing_rivals.outscoring[place];
+        influences[place] += own;
+        slopes[place] += own;
+        leading.all[place] += leading_rivals.all[place];
+        trailing.all[place] += trailing_rivals.all[place];
+      }
+    });
+    weights.censoring->add_term_by_place(worker, slopes, influences);
+  }
+  Buffer<double> of_row(size);
   worker.each_range(size, kPassRows / 4, [&](std::size_t first, std::size_t n, const Worker&) {
     const Row* __restrict order = line.order.data();
-    const double* __restrict a = leading.outscoring.data(), * __restrict b =
-                                                                trailing.outscoring.data();
     double* __restrict out = of_row.data();
-    const std::size_t stop = first + n;
-    for (std::size_t place = first; place < stop; ++place) out[order[place]] = a[place] + b[place];
-    if (!weights.censoring) return;
-    for (std::size_t place = first; place < stop; ++place) slopes[order[place]] = 2 * a[place];
-    for (std::size_t place = first; rivals && place < stop; ++place) {
-      const double own = leading_rivals.outscoring[place] + trailing_rivals.outscoring[place];
-      out[order[place]] += own;
-      slopes[order[place]] += own;
-      leading.all[place] += leading_rivals.all[place];
-      trailing.all[place] += trailing_rivals.all[place];
+    const bool summed = bool(weights.censoring);
+    for (std::size_t place = first; place < first + n; ++place) {
+      out[order[place]] = summed ? influences[place] : slopes[place] + influences[place];
     }
   });
-  if (weights.censoring) {
-    weights.censoring->add_term(worker, line.times, slopes.data(), of_row.data());
-  }
   return {unscaled(whole, weights),
           std::move(of_row),
           {std::move(leading.all), std::move(trailing.all)}};

@@ -17,7 +17,7 @@ struct RankedCohort {
 
   // By row, and null for all 1.
   PairWeights pair_weights(const Worker& worker, const double* weights) const {
-    return {worker, plan, subjects.classes.data(), weights, uno};
+    return {worker, plan, subjects.classes.data(), weights, uno, false};
   }
 };
 

@@ -1,11 +1,10 @@
 // Each horizon takes one lane. A walk down the scores counts the weighted pairs and notes each
-// row's placement. A walk up the times then adds Censoring::add_term()'s term to each influence.
+// row's placement. A walk up the times then adds the CensoringTerm to each influence.
 #include "kernel/survival/horizon_aucs.hpp"
 
 #include <cmath>
 
 #include "kernel/order/ranking.hpp"
-#include "kernel/survival/censoring.hpp"
 
 namespace rankroc {
 namespace {
@@ -60,11 +59,11 @@ class FollowUp::Walk {
     Tally tallies[2];
     for (std::size_t m = 0; m < rankings.size(); ++m) {
       tallies[m] =
-          of_.risks_.data() ? tally<true>(worker, rankings[m]) : tally<false>(worker, rankings[m]);
+          of_.censoring_ ? tally<true>(worker, rankings[m]) : tally<false>(worker, rankings[m]);
     }
     const Slopes a(tallies[0]), b(tallies[rankings.size() - 1]);
     const auto write = [&](int which, auto estimate_of, auto slope_of) {
-      const Lanes variance = of_.risks_.data() ? variance_of(worker, subjects, slope_of) : Lanes{};
+      const Lanes variance = of_.censoring_ ? variance_of(worker, subjects, slope_of) : Lanes{};
       for (std::size_t k = 0; k < count_; ++k) {
         const bool defined =
             tallies[0].cases[k / 2][k % 2] > 0 && horizons_.beyond[k / 2][k % 2] > 0;
@@ -203,10 +202,11 @@ class FollowUp::Walk {
   Lanes variance_of(const Worker& worker, const Subjects& subjects, SlopeOf slope_of) const {
     const Horizons horizons = horizons_;
     const Place* places = of_.places_.data();
-    const Risk* risks = of_.risks_.data();
+    const CensoringStep* steps = of_.censoring_->steps();
     const std::size_t n = of_.places_.size();
     const bool frequencies = subjects.frequencies;
-    Lanes later{}, drift{}, squares{};
+    Lanes later{}, squares{};
+    CensoringTerm<Pair> terms[kPairs];
     for (std::size_t first = 0; first < n; first += kPassRows) {
       worker.check();
       for (std::size_t k = first; k < std::min(n, first + kPassRows); ++k) {
@@ -216,8 +216,7 @@ class FollowUp::Walk {
           const Amounts own = horizons.amounts(place, p);
           const Pair slope = slope_of(k, p, own);
           const Pair q = where(own.within, later[p] -= slope);
-          const Pair influence = slope + place.weight * (q * risks[k].own - drift[p]);
-          drift[p] += q * risks[k].step;
+          const Pair influence = slope + place.weight * terms[p].next(q, steps[k]);
           squares[p] += influence * influence * share;
         }
       }
@@ -236,38 +235,31 @@ FollowUp::FollowUp(const Worker& worker, const Timeline& timeline, const Subject
                    std::span<const std::size_t> reaches, bool with_variance)
     : reaches_(reaches), place_of_row_(timeline.size()), places_(timeline.size()) {
   const std::size_t n = timeline.size();
-  Buffer<double> counted;
   if (const double* given = subjects.weights.data(); given || subjects.used() < n) {
-    counted = Buffer<double>(n);
+    counted_ = Buffer<double>(n);
+    double total = 0;
     worker.in_order(n, [&](std::size_t row) {
-      counted[row] = subjects.classes[row] == kOmitted ? 0 : given ? given[row] : 1;
+      total += counted_[row] = subjects.classes[row] == kOmitted ? 0 : given ? given[row] : 1;
     });
+    scale_ = unit_scale(total);
+    worker.in_order(n, [&](std::size_t row) { counted_[row] *= scale_; });
   }
-  const double* weights = counted.data();
-  const Censoring censoring(worker, timeline, weights);
-  const double total = censoring.from(0);
-  const double scale = scale_ = std::ldexp(1, -std::ilogb(std::max(total, 0x1p-1000)));
+  const double* weights = counted_.data();
+  const auto shared = censoring_of(worker, timeline, weights, with_variance);
+  const Censoring& censoring = *shared;
+  if (with_variance) censoring_ = shared;
   for (const std::size_t reach : reaches) {
-    beyond_.push_back(censoring.from(reach) > 0 ? 1 / censoring.before(reach) : 0);
+    beyond_.push_back(censoring.from(reach) > 0 ? censoring.inverse(reach) : 0);
   }
-  if (with_variance) risks_ = Buffer<Risk>(n);
-  const Row *order = timeline.order.data(), *starts = timeline.starts.data();
+  const Row* order = timeline.order.data();
   const Status* status = timeline.status.data();
-  std::size_t time = 0;
-  worker.in_order(n, [&](std::size_t k) {
-    constexpr double kSigns[] = {0, 1, -1};
-    const double weight = weights ? weights[order[k]] * scale : scale;
-    const double chance = censoring.before(time);
-    const bool last = k + 1 == starts[time + 1];
-    place_of_row_[order[k]] = Row(k);
-    places_[k] = {kSigns[status[k]] * weight / (chance > 0 ? chance : 1), weight,
-                  double(Row(time))};
-    if (with_variance) {
-      const double later = censoring.from(time + 1) * scale, lost = censoring.lost(time) * scale;
-      const double own = later > 0 ? 1 / (later + lost) : 0;
-      risks_[k] = {own * (status[k] == kCensored), later > 0 ? lost * last * own / later : 0};
-    }
-    time += last;
+  Row* place_of_row = place_of_row_.data();
+  Place* places = places_.data();
+  timeline.each_place(worker, [=, &censoring](std::size_t k, std::size_t time, bool) {
+    static constexpr double kSigns[] = {0, 1, -1};
+    const double weight = weights ? weights[order[k]] : 1;
+    place_of_row[order[k]] = Row(k);
+    places[k] = {kSigns[status[k]] * weight * censoring.inverse(time), weight, double(Row(time))};
   });
 }
 
@@ -286,7 +278,7 @@ void FollowUp::estimate(const Worker& worker, const Subjects& subjects,
   }
   const std::span<const Ranking> ranked(rankings, markers.size());
   // For a long vector, the placements of more than one pair of horizons would leave the cache.
-  const std::size_t pairs = risks_.size() > kLongVector ? 1 : kMostPairs;
+  const std::size_t pairs = censoring_ && places_.size() > kLongVector ? 1 : kMostPairs;
   for (std::size_t first = 0; first < reaches_.size(); first += 2 * pairs) {
     const auto run = [&](const auto& walk) { walk.run(worker, subjects, ranked, results + first); };
     switch (std::min(pairs, (reaches_.size() - first + 1) / 2)) {

@@ -4,7 +4,7 @@
 #include <span>
 
 #include "kernel/input/score_reader.hpp"
-#include "kernel/survival/timeline.hpp"
+#include "kernel/survival/censoring.hpp"
 
 namespace rankroc {
 
@@ -31,11 +31,6 @@ class FollowUp {
     double weight;
     double time;
   };
-  // At a place's time, c is the weight censored, L the weight that comes later, and R = c + L.
-  struct Risk {
-    double own;   // 1 / R if the place is censored.
-    double step;  // c / (R * L) if it is the last of its time.
-  };
   template <int kPairs>
   class Walk;
 
@@ -43,8 +38,9 @@ class FollowUp {
   std::vector<double> beyond_;  // 1 / G(h), or 0 if no weight lies beyond h.
   Buffer<Row> place_of_row_;
   Buffer<Place> places_;
-  Buffer<Risk> risks_;  // Only for variances.
-  double scale_;  // Weights are multiplied by this power of 2, so that products stay in range.
+  Buffer<double> counted_;                      // The scaled weights by row, unless all are 1.
+  std::shared_ptr<const Censoring> censoring_;  // Only for variances.
+  double scale_ = 1;  // Weights are multiplied by this power of 2, so that products stay in range.
 };
 
 }  // namespace rankroc

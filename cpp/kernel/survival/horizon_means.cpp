@@ -1,4 +1,4 @@
-// The influences that take W as known sum to 0, so the Q of Censoring::add_term() is minus their
+// The influences that take W as known sum to 0, so the Q of the CensoringTerm is minus their
 // running sum, and one walk up the times gives the variance.
 #include "kernel/survival/horizon_means.hpp"
 
@@ -26,25 +26,19 @@ HorizonMeans::HorizonMeans(const Worker& worker, const Timeline& timeline, const
                            bool frequencies)
     : timeline_(timeline), censoring_(worker, timeline, weights), places_(timeline.size()) {
   const double scale = 1 / censoring_.from(0);
-  const auto inverse_of = [](double value) { return value > 0 ? 1 / value : 0; };
-  fold(worker, 0, timeline.size(), std::size_t{0}, [&](std::size_t time, std::size_t place) {
-    const bool censored = timeline.status[place] == kCensored;
-    const bool last = place + 1 == timeline.starts[time + 1];
+  timeline.each_place(worker, [&](std::size_t place, std::size_t time, bool last) {
+    const Status status = timeline.status[place];
     const double share = scale * (weights ? weights[timeline.order[place]] : 1);
-    const double lost = scale * censoring_.lost(time), later = scale * censoring_.from(time + 1);
-    const double per_at_risk = inverse_of(lost + later);
     places_[place] = {share, share * (frequencies ? scale : share),
-                      double(!censored) * inverse_of(censoring_.before(time)),
-                      double(censored) * per_at_risk,
-                      double(last) * lost * per_at_risk * inverse_of(later)};
-    return time + last;
+                      double(status != kCensored) * censoring_.inverse(time),
+                      censoring_.step_at(time, status, last, scale)};
   });
 }
 
 HorizonMean HorizonMeans::of(const Worker& worker, std::size_t reach, const double* values) const {
   if (!(censoring_.from(reach) > 0)) return {NAN, NAN};
   const std::size_t within = timeline_.starts[reach], n = timeline_.size();
-  const double beyond = 1 / censoring_.before(reach);
+  const double beyond = censoring_.inverse(reach);
   const Place* places = places_.data();
   const Row* order = timeline_.order.data();
   const auto value_at = [=](std::size_t k) { return places[k].share > 0 ? values[order[k]] : 0; };
@@ -63,18 +57,18 @@ HorizonMean HorizonMeans::of(const Worker& worker, std::size_t reach, const doub
   const double mean = totals.values / totals.weights;
 
   struct Walk {
-    double later, drift, squares;
+    double later, squares;
+    CensoringTerm<double> term;
   };
   const Walk walk = fold(worker, 0, within, Walk{}, [=](Walk before, std::size_t k) {
     const Place& place = places[k];
     const double slope = place.inverse * (value_at(k) - mean);
     const double later = before.later - place.share * slope;
-    const double influence = slope + place.own * later - before.drift;
-    return Walk{later, before.drift + place.step * later,
-                before.squares + place.square * influence * influence};
+    const double influence = slope + before.term.next(later, place.step);
+    return Walk{later, before.squares + place.square * influence * influence, before.term};
   });
   return {mean, fold(worker, within, n, walk.squares, [=](double squares, std::size_t k) {
-            const double influence = beyond * (value_at(k) - mean) - walk.drift;
+            const double influence = beyond * (value_at(k) - mean) + walk.term.beyond();
             return squares + places[k].square * influence * influence;
           })};
 }

@@ -27,8 +27,7 @@ class HorizonMeans {
     double share;    // Of all the weight.
     double square;   // The factor of its squared influence per share.
     double inverse;  // 1 / G(T-), or 0 if it is censored.
-    double own;      // 1 / R if it is censored.
-    double step;     // c / (R * L) if it is the last of its time.
+    CensoringStep step;
   };
 
   const Timeline& timeline_;

@@ -25,6 +25,25 @@ struct Powers {
   double heavy() const { return of[3] / of[2]; }
 };
 
+// The Powers of the event and of competing events side by side, so that no row branches.
+struct EventPowers {
+  using Pair = double __attribute__((vector_size(16)));
+  Pair of[4] = {}, lightest = {HUGE_VAL, HUGE_VAL};
+
+  void add(Status status, double times, double weight) {
+    static constexpr Pair kLanes[] = {{0, 0}, {1, 0}, {0, 1}};
+    static constexpr Pair kOthers[] = {{HUGE_VAL, HUGE_VAL}, {0, HUGE_VAL}, {HUGE_VAL, 0}};
+    const Pair count = kLanes[status] * times, sum = count * weight, squares = sum * weight;
+    const Pair own = kOthers[times > 0 ? status : kCensored] + weight;
+    lightest = own < lightest ? own : lightest;
+    of[0] += count, of[1] += sum, of[2] += squares, of[3] += squares * weight;
+  }
+  Powers of_status(Status status) const {
+    const int k = status - kEvent;
+    return {{of[0][k], of[1][k], of[2][k], of[3][k]}, lightest[k]};
+  }
+};
+
 HorizonSizes sizes_of(const Powers (&classes)[2], double censored) {
   HorizonSizes sizes{.censored = censored};
   for (const Class c : {kNegative, kPositive}) {
@@ -70,23 +89,26 @@ void horizon_sizes(const Worker& worker, const Timeline& timeline, const Censori
     beyond[*k] = later;
     stop = start;
   }
-  Powers by_status[3];
+  EventPowers events;
+  double censored = 0;
   std::size_t start = 0, time = 0;
+  const bool tied = timeline.times < timeline.size();
   for (const std::size_t k : ascending) {
-    stop = timeline.starts[reaches[k]];
-    worker.in_order(stop - start, [&](std::size_t j) {
-      const auto [times, weight] = subjects_at(start + j);
-      const double chance = censoring.before(time);
-      time += start + j + 1 == timeline.starts[time + 1];
-      by_status[timeline.status[start + j]].add(times, weight / (chance > 0 ? chance : 1));
-    });
-    start = stop;
-    Powers classes[2] = {{}, by_status[kEvent]};
-    if (beyond[k].of[0] > 0) {
-      classes[kNegative] = by_status[kCompeting];
-      classes[kNegative].add(beyond[k], 1 / censoring.before(reaches[k]));
+    for (stop = timeline.starts[reaches[k]]; start < stop; worker.check()) {
+      for (const std::size_t end = std::min(stop, start + kPassRows); start < end; ++start) {
+        const auto [times, weight] = subjects_at(start);
+        const Status status = timeline.status[start];
+        events.add(status, times, weight * censoring.inverse(time));
+        censored += times * (status == kCensored);
+        time = tied ? time + (start + 1 == timeline.starts[time + 1]) : start + 1;
+      }
     }
-    sizes[k] = sizes_of(classes, by_status[kCensored].of[0]);
+    Powers classes[2] = {{}, events.of_status(kEvent)};
+    if (beyond[k].of[0] > 0) {
+      classes[kNegative] = events.of_status(kCompeting);
+      classes[kNegative].add(beyond[k], censoring.inverse(reaches[k]));
+    }
+    sizes[k] = sizes_of(classes, censored);
   }
 }
 

@@ -1,6 +1,5 @@
 #include "kernel/survival/pair_weights.hpp"
 
-#include <cmath>
 #include <cstring>
 
 namespace rankroc {
@@ -33,13 +32,13 @@ double scale_for(const Worker& worker, const Class* classes, const double* weigh
   worker.in_order(n, [&](std::size_t row) {
     heaviest = std::max(heaviest, classes[row] == kOmitted ? 0 : weights[row]);
   });
-  return heaviest > 0 ? std::ldexp(1, -std::max(std::ilogb(heaviest), -1000)) : 1;
+  return unit_scale(heaviest);
 }
 
 }  // namespace
 
 PairWeights::PairWeights(const Worker& worker, const PairPlan& plan, const Class* classes,
-                         const double* weights, bool uno) {
+                         const double* weights, bool uno, bool for_influences) {
   const Timeline& line = plan.timeline;
   const std::size_t n = line.size();
   uno = uno && (plan.has_rivals() || std::memchr(line.status.data(), kCensored, n));
@@ -52,25 +51,27 @@ PairWeights::PairWeights(const Worker& worker, const PairPlan& plan, const Class
   const auto weight_of = [=, by = scale](std::size_t row) {
     return classes[row] == kOmitted ? 0 : weights ? by * weights[row] : 1;
   };
-  amounts = by_place<double>(worker, line, classes, weight_of);
+  const bool all_one = !weights && !std::memchr(classes, kOmitted, n);
+  amounts = all_one ? by_place<double>(worker, line, classes, [](Row) { return 1.0; })
+                    : by_place<double>(worker, line, classes, weight_of);
   if (!uno) return;
-  if (weights || std::memchr(classes, kOmitted, n)) {
+  if (!all_one) {
     of_row = Buffer<double>(n);
     worker.in_order(n, [&](std::size_t row) { of_row[row] = weight_of(row); });
   }
-  censoring.emplace(worker, line, of_row.data());
-  if (plan.has_rivals()) rivals = roles_for<double>(n);
-  std::size_t time = 0;
-  worker.in_order(n, [&](std::size_t place) {
-    const double chance = censoring->before(time), inverse = chance > 0 ? 1 / chance : 0;
-    const double leading = amounts.leading[place] * inverse;
-    amounts.leading[place] = leading * inverse;
-    if (plan.has_rivals()) {
-      rivals.leading[place] = leading;
+  censoring = censoring_of(worker, line, of_row.data(), for_influences);
+  const Censoring& chances = *censoring;
+  double* leading = amounts.leading.data();
+  if (plan.has_rivals()) {
+    rivals = roles_for<double>(n);
+    line.each_place(worker, [&](std::size_t place, std::size_t time, bool) {
+      rivals.leading[place] = leading[place] * chances.inverse(time);
       rivals.trailing[place] =
-          amounts.trailing[place] * inverse * (line.status[place] == kCompeting);
-    }
-    time += place + 1 == line.starts[time + 1];
+          amounts.trailing[place] * chances.inverse(time) * (line.status[place] == kCompeting);
+    });
+  }
+  line.each_place(worker, [&chances, leading](std::size_t place, std::size_t time, bool) {
+    leading[place] = leading[place] * chances.inverse(time) * chances.inverse(time);
   });
 }
 

@@ -14,9 +14,10 @@ struct Roles {
 
 struct PairWeights {
   // By row: the class is kPositive for an event by the horizon, and `weights` may be null.
-  // With `uno`, pairs are also weighted by the inverse chance of seeing them.
+  // With `uno`, pairs are also weighted by the inverse chance of seeing them. Counting alone
+  // needs less than `for_influences` prepares.
   PairWeights(const Worker& worker, const PairPlan& plan, const Class* classes,
-              const double* weights, bool uno);
+              const double* weights, bool uno, bool for_influences = true);
 
   bool are_counts() const { return counts.leading.data(); }
 
@@ -25,7 +26,7 @@ struct PairWeights {
   Roles<double> rivals;   // For Wolbers' pairs, w / G for an event and for a competing event.
   double scale = 1;       // The power of 2 in these w, which keeps their products in range.
   Buffer<double> of_row;  // Those w, if there is `censoring` and not all are 1.
-  std::optional<Censoring> censoring;
+  std::shared_ptr<const Censoring> censoring;
 };
 
 }  // namespace rankroc
