@@ -11,12 +11,13 @@ namespace rankroc::tests {
 
 // Every design and every reader of replicates, on one thread and on several.
 void check_resampling(std::size_t n, int kind) {
-  std::vector<double> labels(n), a(n), b(n), weights(n);
+  std::vector<double> labels(n), a(n), b(n), risks(n), weights(n);
   std::vector<Row> units(n);
   for (std::size_t i = 0; i < n; ++i) {
     labels[i] = i < 4 ? double(i % 2) : generator() % 9 == 0 ? NAN : generator() % 2;
     a[i] = score(kind, i);
     b[i] = score(0, i);
+    risks[i] = 1 / (1 + std::exp(-a[i]));
     weights[i] = double(1 + generator() % (kind % 2 ? 3 : 500));
     units[i] = Row(i / 2);
   }
@@ -59,8 +60,8 @@ void check_resampling(std::size_t n, int kind) {
       }
       for (const Statistic& smooth : {Statistic{BinormalAuc{}}, Statistic{LikelihoodAuc{}},
                                       Statistic{DensityAuc{}}, Statistic{BrierScore{}}}) {
-        const SortedMarker marker =
-            sort_marker(worker, smooth, subjects, {column_of(a, Dtype::kFloat64)}, true);
+        const Column scores = column_of(smooth.is<BrierScore>() ? risks : a, Dtype::kFloat64);
+        const SortedMarker marker = sort_marker(worker, smooth, subjects, {scores}, true);
         bootstrap(worker, {&marker, 1}, smooth, draws, 0.1, false, values);
         results.push_back(std::isnan(values[39]) ? -1 : values[39]);
       }
