@@ -7,7 +7,9 @@
 #include <span>
 #include <tuple>
 
+#include "kernel/inference/measures.hpp"
 #include "kernel/inference/pivots.hpp"
+#include "kernel/inference/rates.hpp"
 #include "kernel/inference/student.hpp"
 
 namespace rankroc::bindings {
@@ -54,6 +56,18 @@ py::object results_of(const Formula& formula, Make make) {
   return results;
 }
 
+// Reads a float, an int or a bool, and says whether it was one.
+bool read_number(PyObject* given, double& number) {
+  if (PyFloat_Check(given)) {
+    number = PyFloat_AS_DOUBLE(given);
+    return true;
+  }
+  if (!PyLong_Check(given)) return false;
+  number = PyLong_AsDouble(given);
+  if (number == -1 && PyErr_Occurred()) throw py::error_already_set();
+  return true;
+}
+
 py::object on_floats(const Formula& formula, const double* inputs) {
   double outputs[kMostNumbers];
   formula.apply(inputs, outputs);
@@ -66,10 +80,7 @@ py::object on_arrays(const Formula& formula, PyObject* const* arguments) {
   std::vector<py::ssize_t> shape;
   bool alike = true;
   for (std::size_t k = 0; k < formula.inputs; ++k) {
-    if (PyFloat_Check(arguments[k])) {
-      inputs[k] = PyFloat_AS_DOUBLE(arguments[k]);
-      continue;
-    }
+    if (read_number(arguments[k], inputs[k])) continue;
     const Converted array(py::reinterpret_borrow<py::object>(arguments[k]));
     if (array.ndim() == 0) {
       inputs[k] = *array.data();
@@ -126,13 +137,8 @@ PyObject* call(const Formula& formula, PyObject* const* arguments, std::size_t c
   try {
     double inputs[kMostNumbers];
     for (std::size_t k = 0; k < count; ++k) {
-      if (PyFloat_CheckExact(arguments[k])) {
-        inputs[k] = PyFloat_AS_DOUBLE(arguments[k]);
-      } else if (PyBool_Check(arguments[k])) {
-        inputs[k] = arguments[k] == Py_True;
-      } else {
+      if (!read_number(arguments[k], inputs[k]))
         return on_arrays(formula, arguments).release().ptr();
-      }
     }
     return on_floats(formula, inputs).release().ptr();
   } catch (py::error_already_set& error) {
@@ -198,6 +204,10 @@ void bind_formulas(py::module_& module) {
   define<mover_pivot>(module, "mover_pivot");
   define<pivot_statistic>(module, "pivot_statistic");
   define<pivot_limits>(module, "pivot_limits");
+  define<linearised_ratio>(module, "linearised_ratio");
+  define<linearised_odds_ratio>(module, "linearised_odds_ratio");
+  define<quotient_limits>(module, "quotient_limits");
+  define<odds_ratio_limits>(module, "odds_ratio_limits");
 }
 
 }  // namespace rankroc::bindings

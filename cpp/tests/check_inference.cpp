@@ -1,7 +1,9 @@
 // Student's t against its closed forms, and each limit against the test that it inverts.
-// A simulation's tallies against theirs.
+// A simulation's tallies against theirs, and derivatives against differences.
+#include "kernel/inference/measures.hpp"
 #include "kernel/inference/performance.hpp"
 #include "kernel/inference/pivots.hpp"
+#include "kernel/inference/rates.hpp"
 #include "kernel/inference/student.hpp"
 #include "kernel/infra/normal.hpp"
 #include "tests/checks.hpp"
@@ -88,10 +90,56 @@ void check_pivots() {
   }
 }
 
+void check_rates() {
+  std::uniform_real_distribution<double> uniform(0.05, 0.95);
+  const auto rate = [&] {
+    const double share = uniform(generator);
+    return Rate{share, share * uniform(generator), (1 - share) * uniform(generator)};
+  };
+  const auto logit = [](double x) { return std::log(x / (1 - x)); };
+  for (int round = 0; round < 100; ++round) {
+    const Rate a = rate(), b = rate();
+    const double correlation = uniform(generator) - 0.5;
+    const auto [low, high] = quotient_limits(a, b, correlation, {1, 0}, {0, 1});
+    expect(near(a.share - low * b.share, mover_distance(a.below, low * b.above, correlation)),
+           "a quotient's low limit", 0, round);
+    expect(near(b.share - a.share / high, mover_distance(a.above / high, b.below, correlation)),
+           "a quotient's high limit", 0, round);
+    const Ends odds = odds_ratio_limits(a, b, 0, 100, 100);
+    const double x = logit(a.share), y = logit(b.share);
+    const double below = std::hypot(x - logit(a.share - a.below), logit(b.share + b.above) - y);
+    const double above = std::hypot(logit(a.share + a.above) - x, y - logit(b.share - b.below));
+    expect(near(odds.low / std::exp(x - y - below), 1), "an odds ratio's low limit", 0, round);
+    expect(near(odds.high / std::exp(x - y + above), 1), "an odds ratio's high limit", 0, round);
+  }
+}
+
+// Each derivative against a central difference.
+void check_measures() {
+  std::uniform_real_distribution<double> uniform(1, 9);
+  const auto draw = [&] {
+    return ByCell{uniform(generator), uniform(generator), uniform(generator), uniform(generator)};
+  };
+  for (int round = 0; round < 99; ++round) {
+    const ByCell amounts = draw(), top = draw(), bottom = draw();
+    const auto measure = [&](ByCell at) {
+      return round % 3 == 2 ? linearised_odds_ratio(at, 9, 9)
+                            : linearised_ratio(at, top, bottom, round % 3, 9);
+    };
+    for (const auto cell : {&ByCell::tp, &ByCell::fn, &ByCell::fp, &ByCell::tn}) {
+      ByCell more = amounts, less = amounts;
+      more.*cell += 1e-5, less.*cell -= 1e-5;
+      const double slope = (measure(more).value - measure(less).value) / 2e-5;
+      expect(std::abs(measure(amounts).slopes.*cell - slope) < 1e-6, "a measure's slope", 0, round);
+    }
+  }
+}
+
 }  // namespace
 
 void check_inference() {
   check_student(), check_interpolated_quantiles(), check_performance(), check_pivots();
+  check_rates(), check_measures();
 }
 
 }  // namespace rankroc::tests

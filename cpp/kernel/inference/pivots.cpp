@@ -2,15 +2,13 @@
 
 #include <cmath>
 
+#include "kernel/inference/extremes.hpp"
+
 namespace rankroc {
 namespace {
 
 constexpr double kLeastDistance = 0.7;  // In subjects of each class.
 constexpr double kNegligible = 1e-28;   // Stands in for a variance of 0.
-
-// Unlike std::min and std::max, these pass on a NaN from either side.
-double lesser(double x, double y) { return y < x || std::isnan(y) ? y : x; }
-double greater(double x, double y) { return y > x || std::isnan(y) ? y : x; }
 
 double inverse_sizes(double m, double n) { return 1 / greater(m, 1) + 1 / greater(n, 1); }
 

@@ -113,12 +113,9 @@ def _log_limits(moments: Moments, tail: float) -> Limits:
     at_bound = (estimate == 0) | (estimate == INF)
     warn_where(at_bound, "a cell is empty, so the limits on the log scale are NaN")
     usable = where(at_bound, NAN, estimate)
-    factor = _exp(quantile(tail, moments.df) * sqrt(moments.variance) / usable)
+    margin = quantile(tail, moments.df) * sqrt(moments.variance) / usable
+    factor = special("exp2", margin / math.log(2))
     return Limits(usable / factor, usable * factor)
-
-
-def _exp(x: Numbers) -> Numbers:
-    return special("exp2", x / math.log(2))
 
 
 def warn_of_no_calls(statistic: AtThreshold, undefined: Flags) -> None:
@@ -162,12 +159,14 @@ def _positive_rates(
 
 
 def _of_rates(ratio: Ratio, tpr: Rate, fpr: Rate, marker: CallMoments) -> Limits:
+    correlation = _correlation(marker)
     if isinstance(ratio, OddsRatio):
-        return _of_odds(tpr, fpr, marker.moments.sizes, _correlation(marker))
+        m, n = marker.moments.sizes.effective
+        return Limits(*_core.odds_ratio_limits(*tpr, *fpr, correlation, m, n))
     if isinstance(ratio, FScore):
-        return _of_f_score(ratio, tpr, fpr, _correlation(marker))
+        return _of_f_score(ratio, tpr, fpr, correlation)
     combine = _of_sum if ratio.is_linear else _of_quotient
-    return combine(ratio, tpr, fpr, _correlation(marker))
+    return combine(ratio, tpr, fpr, correlation)
 
 
 def denominator_size(ratio: Ratio, marker: CallMoments) -> Numbers:
@@ -188,8 +187,8 @@ def _f_score_limits(ratio: Ratio, marker: CallMoments, df: Numbers, tail: float)
     divisor = 1 - score + k * score
     share, variance = k * score / divisor, variance * (k / divisor**2) ** 2
     size = denominator_size(ratio, marker) * divisor / k
-    limits = proportion_limits(share, size, variance, df, tail)
-    return Limits(*(end / (end + k * (1 - end)) for end in limits))
+    low, high = proportion_limits(share, size, variance, df, tail)
+    return Limits(low / (low + k * (1 - low)), high / (high + k * (1 - high)))
 
 
 def proportion_limits(
@@ -247,13 +246,8 @@ def _of_quotient(ratio: Ratio, tpr: Rate, fpr: Rate, correlation: Numbers) -> Li
     """Transform the limits of the likelihood ratio that the measure depends on."""
     i, j = (0, 2) if ratio.numerator[0] else (1, 3)
     a, b = (tpr, fpr) if i == 0 else (tpr.complement(), fpr.complement())
-    ends = []
-    for x, y in ((_quotient_low(a, b, correlation), 1.0), (1.0, _quotient_low(b, a, correlation))):
-        top, bottom = (
-            terms[i] * x + terms[j] * y for terms in (ratio.numerator, ratio.denominator)
-        )
-        ends.append(where(bottom == 0, INF, top / where(bottom == 0, 1.0, bottom)))
-    return Limits(lesser(ends[0], ends[1]), greater(ends[0], ends[1]))
+    top, bottom = ratio.numerator, ratio.denominator
+    return Limits(*_core.quotient_limits(*a, *b, correlation, top[i], top[j], bottom[i], bottom[j]))
 
 
 def _of_f_score(ratio: Ratio, tpr: Rate, fpr: Rate, correlation: Numbers) -> Limits:
@@ -262,37 +256,3 @@ def _of_f_score(ratio: Ratio, tpr: Rate, fpr: Rate, correlation: Numbers) -> Lim
     divisor = Rate(fn + fp * fpr.share, fp * fpr.below, fp * fpr.above)
     limits = _of_quotient(ratio._replace(denominator=(tp - fn, 0, 1, 0)), tpr, divisor, correlation)
     return Limits(limits.low, lesser(limits.high, 1.0))
-
-
-def _of_odds(tpr: Rate, fpr: Rate, sizes: Sizes, correlation: Numbers) -> Limits:
-    """Combine the limits of the two rates as log odds."""
-    m, n = sizes.effective
-    low = _odds_ratio_low(tpr, fpr, m, n, correlation)
-    inverse = _odds_ratio_low(fpr, tpr, n, m, correlation)
-    return Limits(low, where(inverse == 0, INF, 1 / where(inverse == 0, 1.0, inverse)))
-
-
-def _odds_ratio_low(a: Rate, b: Rate, m: Numbers, n: Numbers, correlation: Numbers) -> Numbers:
-    """Return the lower limit of the odds of a over those of b, for classes of m and n."""
-    is_zero = (a.share - a.below <= 0) | (b.share + b.above >= 1)
-    (x, x_below), (y, y_below) = _log_odds(a, m), _log_odds(b.complement(), n)
-    return where(is_zero, 0.0, _exp(x + y - mover_distance(x_below, y_below, correlation)))
-
-
-def _log_odds(rate: Rate, size: Numbers) -> tuple[Numbers, Numbers]:
-    """Return finite log odds, at most those with half a subject against, and their margin below."""
-    low = rate.share - rate.below
-    low = where(low <= 0, NAN, lesser(low, 1 - 1e-16))
-    centre = special("logit", greater(lesser(rate.share, 1 - 0.5 / greater(size, 1.0)), low))
-    return centre, centre - special("logit", low)
-
-
-def _quotient_low(a: Rate, b: Rate, correlation: Numbers) -> Numbers:
-    """Find the q at which MOVER's lower limit of a - q * b is 0.
-
-    Donner and Zou, Stat Methods Med Res 2012; 21: 347-359.
-    """
-    constant, square = a.share**2 - a.below**2, b.share**2 - b.above**2
-    half = a.share * b.share - correlation * a.below * b.above
-    divisor = half + sqrt(greater(half * half - constant * square, 0.0))
-    return constant / where(divisor <= 0, INF, divisor)

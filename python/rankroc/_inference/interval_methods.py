@@ -280,6 +280,8 @@ def interval_method(
             return name, _OF_AREA._replace(resamples=False)
     elif method is None and (statistic is WHOLE_AUC or type(statistic) is Concordance):
         name = "shrunken-wilson"  # The commonest calls are spared the search.
+    elif method is None and isinstance(statistic, AtThreshold):
+        name = "mover-wilson" if _is_of_two_rates(statistic, cohort) else "modified-wilson"
     else:
         name = choose_method(method, INTERVAL_METHODS, statistic, cohort)
     return name, INTERVAL_METHODS[name]

@@ -179,12 +179,10 @@ def call_joint(ratio: Ratio, study: Study, execution: Execution) -> JointMoments
 def as_observed(ratio: Ratio, marker: CallMoments) -> Moments:
     """Return the moments to report, which are infinite or NaN where the denominator is 0."""
     top, bottom = ratio.sums(marker.cells)
-    estimate, variance = marker.moments[:2]
-    undefined = where(top > 0, INF, NAN)
-    return Moments(
-        where(bottom > 0, estimate, undefined),
-        where(bottom > 0, variance, undefined),
-        *marker.moments[2:],
+    moments, defined, otherwise = marker.moments, bottom > 0, where(top > 0, INF, NAN)
+    return moments._replace(
+        estimate=where(defined, moments.estimate, otherwise),
+        variance=where(defined, moments.variance, otherwise),
     )
 
 

@@ -5,9 +5,9 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
+from rankroc import _core
 from rankroc._design.moments import Sizes
 from rankroc._inputs.options import number
-from rankroc._scalars import greater, where
 from rankroc._types import Array, Numbers
 
 Terms = tuple[float, float, float, float]
@@ -64,26 +64,10 @@ class Ratio(NamedTuple):
 
     def linearised(self, amounts: Cells, sizes: Sizes) -> tuple[Numbers, Cells]:
         """Return the value, and its derivative by each amount. Both are finite."""
-        value, slopes = self._with_slopes(amounts, sizes)
-        if not self.of_rates:
-            return value, slopes
-        tp, fn, fp, tn = amounts
-        tpr, fnr, fpr, tnr = _rates(amounts)
-        up, down = (slopes[0] - slopes[1]) / (tp + fn), (slopes[2] - slopes[3]) / (fp + tn)
-        return value, (up * fnr, -up * tpr, down * tnr, -down * fpr)
-
-    def _with_slopes(self, amounts: Cells, sizes: Sizes) -> tuple[Numbers, Cells]:
-        """Differentiate by the cells, which may be rates."""
-        top, bottom = self.sums(amounts)
-        bottom = _above_zero(bottom, sizes.n_negatives)
-        value = top / bottom
-        (a, b, c, d), (e, f, g, h) = self.numerator, self.denominator
-        return value, (
-            (a - value * e) / bottom,
-            (b - value * f) / bottom,
-            (c - value * g) / bottom,
-            (d - value * h) / bottom,
+        fields = _core.linearised_ratio(
+            *amounts, *self.numerator, *self.denominator, self.of_rates, sizes.n_negatives
         )
+        return fields[0], fields[1:]
 
 
 class FScore(Ratio):
@@ -105,17 +89,10 @@ class OddsRatio(Ratio):
         tpr, fnr, fpr, tnr = _rates(amounts)
         return tpr * tnr, fnr * fpr
 
-    def _with_slopes(self, amounts: Cells, sizes: Sizes) -> tuple[Numbers, Cells]:
-        tpr, fnr, fpr, tnr = _rates(amounts)
-        fnr, fpr = _above_zero(fnr, sizes.n_positives), _above_zero(fpr, sizes.n_negatives)
-        bottom = fnr * fpr
-        value = tpr * tnr / bottom
-        return value, (tnr / bottom, -value / fnr, -value / fpr, tpr / bottom)
-
-
-def _above_zero(rate: Numbers, size: Numbers) -> Numbers:
-    """Take a rate of 0 as that of half a subject."""
-    return where(rate == 0, 0.5 / greater(size, 1.0), rate)
+    def linearised(self, amounts: Cells, sizes: Sizes) -> tuple[Numbers, Cells]:
+        """Return the value, and its derivative by each amount. Both are finite."""
+        fields = _core.linearised_odds_ratio(*amounts, sizes.n_positives, sizes.n_negatives)
+        return fields[0], fields[1:]
 
 
 def _rates(amounts: Cells) -> Cells:

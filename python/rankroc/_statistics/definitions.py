@@ -1,7 +1,7 @@
 """The statistics that intervals and comparisons can be about."""
 
 from dataclasses import KW_ONLY, dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -280,10 +280,13 @@ class AtThreshold(Statistic):
             if not ratio_of(self.measure, None, self.beta).depends_on_prevalence:
                 raise ValueError(f"prevalence has no effect on {self.measure}; leave it out")
 
-    @property
+    @cached_property
     def ratio(self) -> Ratio:
         """How the measure follows from the four counts."""
         return ratio_of(self.measure, self.prevalence, self.beta)
+
+    def _state(self) -> dict[str, Any]:
+        return {key: value for key, value in vars(self).items() if key != "ratio"}
 
     @property
     def name(self) -> str:

@@ -61,9 +61,14 @@ def table_at(
         fields = estimate_fields(interval, statistics[k].name, methods[k], confidence)
         fields.update(shared)
         estimates[statistics[k].measure] = Estimate._of(fields)
-    estimate, low, high = np.array([(r.estimate, r.low, r.high) for r in estimates.values()]).T
+    columns = {
+        "measure": list(estimates),
+        "estimate": np.array([row.estimate for row in estimates.values()]),
+        "low": np.array([row.low for row in estimates.values()]),
+        "high": np.array([row.high for row in estimates.values()]),
+    }
     return DiagnosticTable(
-        {"measure": list(estimates), "estimate": estimate, "low": low, "high": high},
+        columns,
         as_builtin(threshold),
         prevalence,
         *counts,
@@ -99,9 +104,9 @@ def _statistics(prevalence: float | None, beta: float | None) -> list[AtThreshol
 
 
 def _moved(statistic: AtThreshold, threshold: Any) -> AtThreshold:
-    """As `dataclasses.replace`, without checking the options again."""
+    """As `dataclasses.replace`, without checking the options or finding the ratio again."""
     moved = object.__new__(AtThreshold)
-    vars(moved).update(vars(statistic), threshold=threshold)
+    vars(moved).update(vars(statistic), threshold=threshold, ratio=statistic.ratio)
     return moved
 
 
