@@ -10,42 +10,15 @@ import polars as pl
 import pytest
 
 import rankroc as r
+import survival_reference as slow
 from rankroc import Concordance, DegenerateDataWarning, Survival
+from survival_reference import pair_sums, share
 
 METHODS = "harrell", "uno"
 
 
-def uncensored_before(time, event, w):
-    chance, product = np.ones(len(time), w.dtype), 1.0
-    for u in np.unique(time):
-        chance[time == u] = product
-        later, lost = w[time > u].sum(), w[(time == u) & (event == 0)].sum()
-        product *= later / (later + lost) if (later + lost).real > 0 else 1
-    return np.where(chance == 0, 1, chance)
-
-
-def by_pairs(time, event, x, w, method="harrell", horizon=None, groups=None):
-    """The weight of the concordant, discordant and tied pairs."""
-    if groups is not None:
-        parts = (groups == key for key in np.unique(groups))
-        return sum(by_pairs(time[k], event[k], x[k], w[k], method, horizon) for k in parts)
-    i = np.s_[:, None]
-    leads = (event == 1) & (time <= (horizon or np.inf))
-    pairs = (time > time[i]) | ((time == time[i]) & (event == 0))
-    if method == "uno":
-        g = uncensored_before(time, event, w)
-        pairs = pairs / g[i] ** 2 + ((event > 1) & (time <= time[i])) / (g[i] * g)
-    pairs = pairs * (leads * w)[i] * w
-    return np.array([pairs[order].sum() for order in (x[i] > x, x[i] < x, x[i] == x)])
-
-
-def share(sums):
-    return (sums[0] + sums[2] / 2) / sums.sum()
-
-
 def influences(time, event, x, w, *options):
-    steps = 1 + 1e-30j * np.eye(len(w))
-    return np.array([share(by_pairs(time, event, x, w * s, *options)).imag for s in steps]) * 1e30
+    return slow.influences(lambda w: share(pair_sums(time, event, x, w, *options)), w)
 
 
 def cohort(seed, n=40, causes=1, distinct=9):
@@ -72,7 +45,7 @@ def test_estimates_counts_and_errors_match_all_pairs(seed):
     weights = {"sample_weight": w} if kind else {}
     outcome, options = Survival(time, event, horizon=horizon), (method, horizon, groups)
 
-    expected = by_pairs(time, event, a, w, *options)
+    expected = pair_sums(time, event, a, w, *options)
     pairs = r.pair_counts(outcome, a, method=method, groups=groups, **weights)
     assert [pairs.concordant, pairs.discordant, pairs.tied] == pytest.approx(expected)
     assert isinstance(pairs.tied, int) == (method == "harrell" and not kind)
@@ -125,7 +98,7 @@ def test_crossing_with_every_censoring_time_gives_the_uncensored_value(causes):
 
 def test_grades_give_the_generalised_auc():
     grades, _, (x, *_), _ = cohort(1, distinct=4)
-    expected = by_pairs(-grades, np.ones(40), x, np.ones(40))
+    expected = pair_sums(-grades, np.ones(40), x, np.ones(40))
     names = np.array(["none", "mild", "moderate", "severe"])
     for given in (
         grades.tolist(),
@@ -245,7 +218,7 @@ def test_separate_samples_add_their_variances_unless_they_share_clusters():
 def test_folds_each_have_their_own_pairs_and_censoring():
     (y, statistic), folds = CASES["wolbers"], ROWS // 30
     each = [
-        share(by_pairs(TIME[k], EVENT[k], SCORES[0, k], np.ones(30), "uno", 22))
+        share(pair_sums(TIME[k], EVENT[k], SCORES[0, k], np.ones(30), "uno", 22))
         for k in ROWS.reshape(3, 30)
     ]
     result = r.auc_interval(y, SCORES[0], statistic=statistic, folds=folds)

@@ -10,6 +10,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import rankroc as r
+import survival_reference as slow
 from rankroc import metrics, plot
 
 N, HORIZON, HORIZONS = 60, 6, (3, 6, 8)
@@ -34,27 +35,15 @@ FIGURES = "standard_error", "low", "high", "n_positives", "n_negatives", "n_cens
 
 
 def inverse_weights(w):
-    inverse = np.where(CENSORED, 0.0, w)
-    for u in np.unique(TIME[TIME <= HORIZON]):
-        later = w[u < TIME].sum()
-        inverse[u < TIME] *= 1 + w[(u == TIME) & (EVENT == 0)].sum() / later
-    return inverse
+    return slow.inverse_weights(TIME, EVENT, HORIZON, w)
 
 
 def slow_auc(w, x=A):
-    inverse, wins = inverse_weights(w), (1 + np.sign(x[:, None] - x)) / 2
-    return np.average(wins, weights=np.outer(inverse * CASE, inverse * ~CASE))
+    return slow.auc(TIME, EVENT, HORIZON, x, w)
 
 
 def slow_error(estimate, design):
-    """From the numerical derivative by each row's weight."""
-    w = design.get("sample_weight", np.ones(N)).astype(float)
-    u = np.array([estimate(w + 1e-20j * w * (k == ROWS)).imag for k in ROWS]) * 1e20
-    if design.get("weight_type") == "frequency":
-        return np.sqrt((u[w > 0] ** 2 / w[w > 0]).sum() * w.sum() / (w.sum() - 1))
-    u = np.bincount(design.get("cluster", ROWS), u)
-    strata = design.get("strata", np.zeros(len(u)))
-    return np.sqrt(sum(u[strata == s].var(ddof=1) * (strata == s).sum() for s in set(strata)))
+    return slow.standard_error(slow.influences(estimate, slow.weights_of(design, N)), design)
 
 
 def part(rows, horizon=HORIZON):
@@ -75,7 +64,7 @@ def test_errors_are_those_of_the_exact_derivative(design):
         return np.average(A >= 0, weights=inverse_weights(w) * CASE)
 
     def brier(w):
-        return (inverse_weights(w) * (CASE - risk) ** 2).sum() / w.sum()
+        return slow.brier(TIME, EVENT, HORIZON, risk, w)
 
     risk, w = 1 / (1 + np.exp(-A)), design.get("sample_weight", np.ones(N))
     for statistic, x, estimate in [
@@ -300,6 +289,24 @@ def test_results_count_subjects_and_name_the_horizon():
     assert r.auc_interval(days, A).to_record()["horizon"] == "6 days"
     header = str(r.auc_interval(OUTCOME.at(HORIZONS), A)).splitlines()[-4].split()
     assert (header[0], header[-1]) == ("horizon", "n_censored")
+
+
+@pytest.mark.parametrize("method", [None, "delong"])
+@pytest.mark.parametrize(
+    ("y", "statistic"),
+    [(OUTCOME, r.AUC()), (OUTCOME.at(None), r.Concordance()), (TIME // 4, r.Concordance())],
+)
+def test_no_result_names_delong(y, statistic, method):
+    keys = {"statistic": statistic, "method": method}
+    many = r.compare_all(dict(zip("abc", X, strict=True)), y_true=y, **keys)
+    tests = [r.auc_difference(y, x, B, **keys) for x in (A, X[::2])]
+    tests += [many, many.joint, pickle.loads(pickle.dumps(many.contrast([1, -1, 0])))]
+    default = "on the influence-function variance" if statistic == r.AUC() else "MOVER"
+    for result in tests:
+        assert ("Wald" if method else default) in str(result)
+    others = [f(y, x, **keys) for f in (r.auc_interval, r.auc_test) for x in (A, X)]
+    others += [r.rank_features(OUTCOME, X.T), r.auc_interval(OUTCOME, A, method="logit")]
+    assert not any("DeLong" in str(result) for result in tests + others)
 
 
 def test_an_early_horizon_of_several_gives_nan():

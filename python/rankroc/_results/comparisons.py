@@ -125,7 +125,8 @@ class Comparison(VectorResult):
         return shown | {key: columns[key] for key in MARGIN_PVALUES if key in columns}
 
     def _method(self) -> str:
-        return f"{self.pairing_kind} {text.method(self.method, self.n_resamples, self.name)}"
+        method = text.method(self.method, self.n_resamples, text.is_beyond_delong(self))
+        return f"{self.pairing_kind} {method}"
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -157,6 +158,7 @@ class Contrast(VectorResult):
     pvalue: float
     reference: str
     method: str = "delong"
+    _beyond_delong: bool = False
 
     shown: ClassVar = ("estimate", "standard_error", "low", "high")
     per_vector: ClassVar = shown
@@ -177,8 +179,10 @@ class Contrast(VectorResult):
 
     def _sentence(self) -> str:
         value = text.fixed(self.estimate, self.standard_error)
-        method = text.method(self.method)
-        return f"Contrast {value}, {text.interval(self)}, {self._outcome()} ({method})"
+        return f"Contrast {value}, {text.interval(self)}, {self._outcome()} ({self._method()})"
 
     def _title(self) -> str:
-        return f"Contrasts: {self._outcome()} ({text.method(self.method)})"
+        return f"Contrasts: {self._outcome()} ({self._method()})"
+
+    def _method(self) -> str:
+        return text.method(self.method, None, self._beyond_delong)

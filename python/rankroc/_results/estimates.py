@@ -87,7 +87,7 @@ class Estimate(VectorResult):
         return f"{self.name} with {level} {text.setting(self, self._method())}"
 
     def _method(self) -> str:
-        return text.method(self.method, self.n_resamples, self.name)
+        return text.method(self.method, self.n_resamples, text.is_beyond_delong(self))
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -138,9 +138,12 @@ class HypothesisTest(VectorResult):
         return (
             f"{self.name} {self.estimate:.3f} against {self.null:g}, "
             f"{text.outcome(self.statistic, self.df, self.pvalue, self.alternative)} "
-            f"{text.setting(self, text.method(self.method, None, self.name), sizes)}"
+            f"{text.setting(self, self._method(), sizes)}"
         )
 
     def _title(self) -> str:
-        setting = text.setting(self, text.method(self.method, None, self.name))
+        setting = text.setting(self, self._method())
         return f"{self.name} against {self.null:g}, {self.alternative} {setting}"
+
+    def _method(self) -> str:
+        return text.method(self.method, None, text.is_beyond_delong(self))

@@ -35,8 +35,8 @@ class FeatureRanking(VectorResult):
     Attributes
     ----------
     auc, standard_error
-        The chance that a positive has the higher value, never folded about 0.5, and DeLong's
-        standard error.
+        The chance that a positive has the higher value, never folded about 0.5, and its
+        standard error: DeLong's, or under censoring that from its influence function.
     direction
         Whether the positives are "higher" or "lower", or "neither" if the AUC is 0.5 or NaN.
     statistic, pvalue, adjusted_pvalue
@@ -163,7 +163,7 @@ class FeatureRanking(VectorResult):
             *["n_omitted"] * bool(omitted.any()),
         )
         setting = text.brackets(
-            f"{self.alternative} {text.method(self.method)}",
+            f"{self.alternative} {text.method(self.method, None, text.is_beyond_delong(self))}",
             f"adjustment: {self.adjust}",
             text.horizon(self.horizon),
             text.design(self.weight_type, self.n_clusters, self.n_strata),

@@ -16,7 +16,7 @@ from rankroc._results.comparisons import MARGIN_PVALUES, Contrast
 from rankroc._results.estimates import SIZES
 from rankroc._results.layout import Part
 from rankroc._results.table import Table
-from rankroc._types import Array, Data
+from rankroc._types import Array, Data, Value
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -123,9 +123,11 @@ class MultipleComparison(Result):
         estimate, error, low, high = (
             x if rows.ndim == 2 else x.item() for x in (estimates, errors, *ends)
         )
-        return Contrast(
-            estimate, error, low, high, self.confidence_level, *test, method=self.method
-        )
+        return self._contrast((estimate, error, low, high), test)
+
+    def _contrast(self, sums: tuple[Value, Value, Value, Value], test: JointTest) -> Contrast:
+        beyond_delong = text.is_beyond_delong(self)
+        return Contrast(*sums, self.confidence_level, *test, self.method, beyond_delong)
 
     def _pair_in(self, row: Array) -> tuple[int | None, float]:
         """Find the pair whose difference a row is a multiple of, and the factor."""
@@ -153,9 +155,7 @@ class MultipleComparison(Result):
         )
         test = None if joint is None else equality_test(joint, self.name == "AUC")
         test = test or bonferroni(pairs.statistic, pairs.pvalue)
-        return Contrast(
-            0.0 - gap, error, -high, -low, self.confidence_level, *test, method=self.method
-        )
+        return self._contrast((0.0 - gap, error, -high, -low), test)
 
     def _state(self) -> dict[str, Any]:
         return self._fields() | {"joint_moments": self._joint and joint_state(self._joint)}
@@ -203,7 +203,7 @@ class MultipleComparison(Result):
             sizes.pop() if len(sizes) == 1 else "",
             text.design(self.weight_type, self.n_clusters, self.n_strata, self.n_folds),
         )
-        method = text.method(self.method, self.n_resamples, self.name)
+        method = text.method(self.method, self.n_resamples, text.is_beyond_delong(self))
         margin = "" if self.margin is None else f"margin {self.margin:g}"
         return [
             f"{self.name}{text.better(self)} with {level} {setting}",

@@ -45,6 +45,11 @@ METHOD_NAMES = {
     "buderer": "Buderer's formula",
     "obuchowski": "Obuchowski's formula",
 }
+NAMES_BEYOND_DELONG = METHOD_NAMES | {
+    "shrunken-score": "score test on the influence-function variance",
+    "delong": "Wald",
+    "logit": "Student's t on the logit scale",
+}
 
 
 def decimals_for(standard_error: float) -> int:
@@ -92,11 +97,15 @@ def outcome(statistic: float, df: float, p: float, alternative: str) -> str:
     return f"{symbol} = {statistic:.2f}, {'one-sided ' * (alternative != 'two-sided')}{pvalue(p)}"
 
 
-def method(name: str, n_resamples: int | None = None, statistic: str = "") -> str:
-    """Name a method as a paper would. DeLong's variance is that of an AUC alone."""
-    words = METHOD_NAMES.get(name, name)
-    if name == "delong" and statistic.startswith(("Brier score", *OF_EVENTS, OF_GRADES)):
-        words = "Wald"
+def is_beyond_delong(result: Any) -> bool:
+    """Whether a result's variance is not DeLong's, which needs two classes and no censoring."""
+    others = "Brier score", *OF_EVENTS, OF_GRADES
+    return result.horizon is not None or result.name.startswith(others)
+
+
+def method(name: str, n_resamples: int | None = None, beyond_delong: bool = False) -> str:
+    """Name a method as a paper would."""
+    words = (NAMES_BEYOND_DELONG if beyond_delong else METHOD_NAMES).get(name, name)
     return words if n_resamples is None else f"{words}, {n_resamples:,} resamples"
 
 
