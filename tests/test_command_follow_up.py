@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 import rankroc as r
+import survival_reference as slow
 
 rng = np.random.default_rng(3)
 A, B = rng.uniform(0.1, 0.9, (2, 120)).round(2)
@@ -53,6 +54,8 @@ def test_events_as_users_type_them(run, event, words):
         ("compare", CAUSES, {"t": "2020-01-01"}, "not a length of time"),
         ("compare", CAUSES, {"t": np.r_[np.nan, TIME[1:]]}, "--omit-missing"),
         ("compare", f"{CAUSES} --horizon 999", {}, "nobody is followed beyond"),
+        ("compare", f"{CAUSES} --method logit", {}, "no interval for a C-index"),
+        ("compare", f"{CAUSES} --horizon 5 --folds k", {"k": TIME > 5}, "one of the folds of 'k'"),
         ("calibrate", CAUSES, {}, "needs one --horizon"),
     ],
 )
@@ -85,3 +88,84 @@ def test_groups_are_separate_samples(run):
     found = run("compare", f"{CAUSES} --by site --horizon 4")
     assert found["concordance_pairs"][0]["pvalue"] == pytest.approx(expected.pvalue)
     assert found["summary"][1]["auc"] == pytest.approx(r.auc(y.at(4), A[1::2]))
+
+
+ROWS = np.arange(120)
+KEYS = {"w": 1 + B, "f": ROWS % 3, "c": ROWS // 4, "s": ROWS // 4 % 3}
+SURVEY = "--weight w --weight-type sampling --cluster c --strata s"
+DESIGNS = {
+    "": {},
+    "--weight f --weight-type frequency": {"sample_weight": KEYS["f"], "weight_type": "frequency"},
+    "--cluster c": {"cluster": KEYS["c"]},
+    SURVEY: {
+        "sample_weight": KEYS["w"],
+        "weight_type": "sampling",
+        "cluster": KEYS["c"],
+        "strata": KEYS["s"],
+    },
+}
+
+
+@pytest.mark.parametrize(
+    ("words", "design"),
+    [
+        *DESIGNS.items(),
+        ("--folds s", {"folds": KEYS["s"]}),
+        ("--method delong", {"method": "delong"}),
+        ("--method bootstrap --seed 4", {"method": "bootstrap", "rng": 4}),
+    ],
+)
+def test_compare_passes_on_the_design_and_the_method(run, words, design):
+    found = run("compare", f"{CAUSES} --horizon 5 --lower b {words}", **KEYS)
+    for each, pairs, horizon, statistic in [
+        ("concordance", "concordance_pairs", None, r.Concordance()),
+        ("summary", "pairs", 5, r.AUC()),
+    ]:
+        y, keys = r.Survival(TIME, EVENT, horizon=horizon), {"statistic": statistic, **design}
+        assert found[each][1]["low"] == pytest.approx(r.auc_interval(y, -B, **keys).low)
+        assert found[pairs][0]["low"] == pytest.approx(r.auc_difference(y, A, -B, **keys).low)
+
+
+@pytest.mark.parametrize("words", ["--cluster c", SURVEY])
+def test_groups_that_share_clusters_have_the_error_of_the_whole_design(run, words):
+    found = run("compare", f"{CAUSES} --by site --horizon 5 {words}", **KEYS)
+    x, y, design = np.s_[::2], np.s_[1::2], DESIGNS[words]
+    for pairs, of in [
+        ("pairs", lambda k, w: slow.auc(TIME[k], EVENT[k], 5, A[k], w[k])),
+        (
+            "concordance_pairs",
+            lambda k, w: slow.share(slow.pair_sums(TIME[k], EVENT[k], A[k], w[k])),
+        ),
+    ]:
+        u = slow.influences(lambda w, of=of: of(x, w) - of(y, w), slow.weights_of(design, 120))
+        assert found[pairs][0]["standard_error"] == pytest.approx(slow.standard_error(u, design))
+    sizes = [(row["n_subjects"], row["n_events"]) for row in found["concordance"]]
+    assert sizes == [(60, DIED[x].sum()), (60, DIED[y].sum())] * 2
+
+
+@pytest.mark.parametrize(("words", "design"), DESIGNS.items())
+def test_rank_and_calibrate_count_the_censored_of_each_column(run, words, design):
+    holed = {"a": np.where(ROWS % 4 == 1, np.nan, A), "t": np.where(ROWS == 2, np.nan, TIME)}
+    words = f"{CAUSES} --horizon 5 --omit-missing {words}"
+    ranked = run("rank", f"{words} --top-k 1 --resamples 20", **holed, **KEYS)["features"]
+    calibrated = run("calibrate", words, **holed, **KEYS)["summary"]
+    y, keys = r.Survival(TIME, EVENT, horizon=5), {"nan_policy": "omit", **design}
+    for row in (*ranked, *calibrated):
+        x = {"a": holed["a"], "b": B}[row.get("feature") or row["name"]]
+        expected = r.auc_interval(y, np.where(ROWS == 2, np.nan, x), **keys)
+        assert row["auc"] == pytest.approx(expected.estimate)
+        assert row["n_censored"] == expected.n_censored > 0
+
+
+def test_the_methods_say_what_was_run(run, tmp_path):
+    def report(words):
+        run("compare", f"{CAUSES} {words} --report {tmp_path / 'out.html'}")
+        return (tmp_path / "out.html").read_text(encoding="utf-8")
+
+    y, alone, both = r.Survival(TIME, EVENT, horizon=5), report(""), report("--horizon 5 --bands")
+    assert r.auc_difference(y, A, B, statistic=r.Concordance()).method == "mover"
+    assert "MOVER" in alone
+    assert "score test" not in alone
+    assert "in their AUCs by a score test" in both
+    assert f"each band drew {r.roc(y, A).band(rng=0).n_resamples:,} bootstrap" in both
+    assert "DeLong" not in alone + both + report("--horizon 5 --method delong")

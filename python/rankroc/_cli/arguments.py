@@ -77,7 +77,7 @@ def _add_input(parser: Parser, scores: str) -> None:
     parser.add_argument("file", help=kinds)
     add = parser.add_argument_group("input").add_argument
     add("--label", metavar="COLUMN", help="the column of outcomes; or pass --time and --event")
-    words = "the positive outcome or the event, unless it is 1 or true"
+    words = "the positive outcome, unless it is 1 or true; for --event it may be repeated"
     add("--positive", action="append", metavar="VALUE", help=words)
     add("--scores", nargs="+", action="extend", metavar="COLUMN", help=scores)
     add("--id", metavar="COLUMN", help="names the subjects; checked for repeats")
@@ -155,7 +155,9 @@ def _add_compare(parser: Parser) -> None:
     add("--criterion", choices=("youden", "topleft", "accuracy", "f1"), help=words)
     words = "for predictive values and accuracy (default: the sample's)"
     add("--prevalence", type=_share, metavar="SHARE", help=words)
-    _add_output(parser, "a resampling --method, and of cut-offs and --bands under a design")
+    _add_output(
+        parser, "a resampling --method, and of cut-offs and --bands under a design or --time"
+    )
 
 
 def _add_calibrate(parser: Parser) -> None:

@@ -68,17 +68,19 @@ class AtHorizon(NamedTuple):
 def compare_follow_up(data: Dataset, options: Namespace) -> Findings:
     """Compare markers, or groups of rows, by how well they order the times to an event."""
     y, horizons, level = complete_outcomes(data), horizons_of(data), level_of(options)
-    members, omitted = (
-        group_rows(data, y),
-        int(np.count_nonzero(data.counted(np.ma.getmaskarray(y)))),
-    )
+    members = group_rows(data, y)
+    omitted = int(np.count_nonzero(data.counted(np.ma.getmaskarray(y))))
     index = c_indexes(data, y, members, options)
     each = [_at_horizon(data._replace(horizon=h), y, members, options) for h in horizons]
     values = intervals(*(index.summary[key] for key in ("concordance", "low", "high")))
+    sizes = {key: index.summary[f"n_{key}"] for key in ("subjects", "events")}
     parts: list[Part] = [
         *participants(data, y),
         f"{index.name}{', as the mean over the folds,' * (data.folds is not None)} with {level}",
-        curve_names(index.summary) | only(index.summary, "direction") | {f"C ({level})": values},
+        curve_names(index.summary)
+        | only(index.summary, "direction")
+        | {f"C ({level})": values}
+        | sizes,
     ]
     if index.pairs:
         parts += pair_parts(data, index.pairs, {}, index.joint, options, index.name, "C-indexes")

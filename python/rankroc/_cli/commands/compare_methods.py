@@ -79,6 +79,11 @@ def check_options(options: Namespace) -> None:
     if options.time is not None:
         if not METHODS[options.method].takes_clusters:
             raise ValueError(f"--method {options.method} cannot allow for censoring; leave it out")
+        if options.method == "logit":
+            raise ValueError(
+                "--method logit has no interval for a C-index; leave it out, or pass --method "
+                "delong for Wald's intervals"
+            )
         for option in ("threshold", "criterion", "prevalence", "bands"):
             if getattr(options, option) and options.horizon is None:
                 raise ValueError(f"--{option} is for a ROC curve, which needs --horizon")
@@ -169,19 +174,16 @@ def describe_tests(
 ) -> list[str]:
     """Say how the pairs were compared, and all curves together."""
     method, sentences = METHODS[options.method], []
-    if data.times is not None and method.comparison == "delong":
-        method = method._replace(
-            paired_by="a Wald test", unpaired_by="a Wald test with Student's t"
-        )
+    paired_by, unpaired_by = _tests_in_words(data, method)
     if len(data.scores) > 1:
-        sentences.append(f"Markers on the same subjects were compared by {method.paired_by}.")
+        sentences.append(f"Markers on the same subjects were compared by {paired_by}.")
     if data.groups is not None:
         shared = ", but for the covariance from any clusters that they share,"
         kind = f"independent samples{shared * (data.clusters is not None)}"
         sentences.append(
             f"The groups of {data.columns['by']} were taken as "
             f"{kind if data.strata is None else 'subpopulations of the survey'} and compared by "
-            f"{method.unpaired_by}."
+            f"{unpaired_by}."
         )
         sentences.append(
             "Each marker was compared across the groups, and the markers within each group."
@@ -203,6 +205,21 @@ def describe_tests(
     ]
 
 
+def _tests_in_words(data: Dataset, method: Method) -> tuple[str, str]:
+    """Name the paired and the unpaired test. Those of follow-up must be true of a C-index too."""
+    if data.times is not None and method.comparison == "delong":
+        return "a Wald test", "a Wald test with Student's t"
+    if data.times is None or method is not DEFAULT:
+        return method.paired_by, method.unpaired_by
+    paired = (
+        "a test that combines the C-indexes' own intervals and allows for their correlation "
+        "(adapted from MOVER; Zou and Donner 2008), with Student's t"
+    )
+    if data.horizon is not None:
+        paired += f", and in their AUCs by {method.paired_by}"
+    return paired, method.unpaired_by.replace("AUCs'", "estimates'")
+
+
 def _joint_test(reference: str, method: Method) -> str:
     if reference == "Bonferroni":
         return "the smallest p-value of a pair, with Bonferroni's correction"
@@ -219,7 +236,7 @@ def describe_draws(data: Dataset, options: Namespace, for_cutoffs: bool) -> str:
     uses = []
     if options.method in RESAMPLING:
         uses.append(f"the method drew {DEFAULT_RESAMPLES:,} {RESAMPLING[options.method]}")
-    if options.bands and is_complex(data):
+    if options.bands and (is_complex(data) or data.times is not None):
         drawn = drawn_by_bootstrap(data)
         uses.append(f"each band drew {DEFAULT_RESAMPLES:,} bootstrap replicates of {drawn}")
     if for_cutoffs:

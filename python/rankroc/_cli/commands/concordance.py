@@ -64,6 +64,8 @@ def c_indexes(data: Dataset, y: Outcomes, members: dict[str, Rows], options: Nam
     summary["direction"] = ["lower" if score in data.lower else "higher" for score, _ in markers]
     for key, field in (("concordance", "estimate"), *zip(OF_INTERVAL, OF_INTERVAL, strict=True)):
         summary[key] = np.array([getattr(one, field) for one in estimates.values()])
+    summary["n_subjects"] = [one.n_positives + one.n_negatives for one in estimates.values()]
+    summary["n_events"] = [one.n_positives for one in estimates.values()]
     pairs, joint = dict[str, Any](), None
     if len(curves) > 1 and data.groups is None:
         result = compare_curves(data, y, curves, options, statistic=statistic)

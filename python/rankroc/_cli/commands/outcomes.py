@@ -61,6 +61,15 @@ def require_follow_up(data: Dataset, y: Outcomes, rows: Rows, where: str) -> Non
     times, events = data.times[rows][used], y.data[rows][used]
     if not events.any():
         raise ValueError(f"nobody has the event {where}; check --event and --positive")
+    _check_horizons(data, times, events, where)
+    if data.folds is not None:
+        folds = data.folds[rows][used]
+        for fold in (folds == code for code in np.unique(folds[events])):
+            place = f"in one of the folds of {data.columns['folds']!r}, {where}"
+            _check_horizons(data, times[fold], events[fold], place)
+
+
+def _check_horizons(data: Dataset, times: Array, events: Array, where: str) -> None:
     first, last = (float(str(time)) for time in (times[events].min(), times.max()))
     for horizon in horizons_of(data):
         if not first <= horizon < last:

@@ -29,8 +29,8 @@ from rankroc._cli.commands.wording import (
     row_counts,
 )
 from rankroc._cli.output.findings import Figures, Findings, only
-from rankroc._cli.reading.dataset import load
-from rankroc._types import Data
+from rankroc._cli.reading.dataset import Dataset, load
+from rankroc._types import Array, Data
 
 SHOWN_FEATURES = 20
 MOST_DRAWN_CLASSES = 30
@@ -75,6 +75,15 @@ def _ranking_options(options: Namespace) -> dict[str, Any]:
     return settings | {"top_k": options.top_k, "n_resamples": count, "rng": options.seed}
 
 
+def _count_subjects(data: Dataset, values: Array) -> int:
+    """Count those who have a feature and an outcome. The result's `n_censored` is of all rows."""
+    used = np.ma.filled(values == values, False)
+    if data.weights is None:
+        return int(np.count_nonzero(used))
+    weights = data.weights[used & (data.weights > 0)]
+    return int(weights.sum(dtype=float)) if data.weight_type == "frequency" else len(weights)
+
+
 def rank(options: Namespace) -> Findings:
     """Rank the columns by how well each separates the classes."""
     settings, data = _ranking_options(options), load(options)
@@ -91,6 +100,9 @@ def rank(options: Namespace) -> Findings:
 
     def best(count: int) -> dict[str, Any]:
         columns = result.top(count).to_dict()
+        if censored:
+            analysed = [_count_subjects(data, features[name]) for name in columns["feature"]]
+            columns["n_censored"] = analysed - columns["n_positives"] - columns["n_negatives"]
         return columns | {key: [levels[k] for k in columns[key]] for key in only(columns, "class")}
 
     def figures() -> Figures:
@@ -155,7 +167,7 @@ def rank(options: Namespace) -> Findings:
             f"{len(data.scores):,} features by their score, the {result.name}{at_horizon(data)}, "
             f"with {tests} p-values ({options.alternative}) {ADJUSTMENTS[options.adjust]}{top}",
             only(shown, "class", "rank", "feature", "auc", "standard_error", *result.shown)
-            | row_counts(shown, censored),
+            | row_counts(shown),
         ],
         {"features": best(options.show or len(data.scores))},
         {},

@@ -60,10 +60,10 @@ def level_of(options: Namespace) -> str:
     return text.level(1 - options.alpha, "two-sided")
 
 
-def row_counts(columns: Columns, censored: bool = False) -> dict[str, object]:
+def row_counts(columns: Columns) -> dict[str, object]:
     """Head the counts for people. Omitted rows show only if there are some."""
     counts = only(columns, "n_positives", "n_negatives")
-    if censored or "n_censored" in columns:
+    if "n_censored" in columns:
         counts = {"cases": counts["n_positives"], "controls": counts["n_negatives"]}
     counts |= only(columns, "n_censored", "n_omitted", "n_clusters")
     if not any(counts["n_omitted"]):
