@@ -104,12 +104,34 @@ py::type record(const py::type& type) {
   return type;
 }
 
+// Copies nested tuples, and changes each other field that is of some kind and is not None.
+py::object map_fields(py::handle given, py::handle kind, py::handle change) {
+  if (!PyTuple_Check(given.ptr())) {
+    if (given.is_none() || !py::isinstance(given, kind))
+      return py::reinterpret_borrow<py::object>(given);
+    PyObject* changed = PyObject_CallOneArg(change.ptr(), given.ptr());
+    if (!changed) throw py::error_already_set();
+    return py::reinterpret_steal<py::object>(changed);
+  }
+  PyTypeObject* type = Py_TYPE(given.ptr());
+  const Py_ssize_t size = PyTuple_GET_SIZE(given.ptr());
+  const auto copy = py::reinterpret_steal<py::object>(
+      type == &PyTuple_Type ? PyTuple_New(size) : type->tp_alloc(type, size));
+  if (!copy) throw py::error_already_set();
+  for (Py_ssize_t k = 0; k < size; ++k) {
+    py::object field = map_fields(PyTuple_GET_ITEM(given.ptr(), k), kind, change);
+    PyTuple_SET_ITEM(copy.ptr(), k, field.release().ptr());
+  }
+  return copy;
+}
+
 }  // namespace
 
 void bind_records(py::module_& module) {
   fields_name = PyUnicode_InternFromString("_fields");
   defaults_name = PyUnicode_InternFromString("_field_defaults");
   module.def("record", &record);
+  module.def("map_fields", &map_fields);
 }
 
 }  // namespace rankroc::bindings

@@ -1,10 +1,12 @@
 """Steps on named tuples whose numbers have one entry for each vector of a batch."""
 
 from collections.abc import Callable, Sequence
+from operator import itemgetter, methodcaller
 from typing import Any, TypeVar, cast
 
 import numpy as np
 
+from rankroc import _core
 from rankroc._types import Array
 
 T = TypeVar("T")
@@ -19,33 +21,20 @@ def combined(records: Sequence[T], combine: Callable[[list[Any]], object]) -> T:
     return cast("T", first._make(fields) if hasattr(first, "_make") else tuple(fields))
 
 
-def _mapped(record: Any, change: Callable[[Any], object]) -> Any:
-    """As `combined` for one record."""
-    if not isinstance(record, tuple):
-        return None if record is None else change(record)
-    fields = [change(x) if type(x) is np.ndarray else _mapped(x, change) for x in record]
-    return tuple.__new__(type(record), fields)
-
-
 def pick(record: T, index: Array | int) -> T:
     """Take some vectors, or one as floats. A float stands for all vectors."""
-
-    def take(value: Any) -> object:
-        if not isinstance(value, np.ndarray):
-            return value
-        return value.item(index) if isinstance(index, int) else value[index]
-
-    return cast("T", _mapped(record, take))
+    take = methodcaller("item", index) if isinstance(index, int) else itemgetter(index)
+    return _core.map_fields(record, np.ndarray, take)
 
 
 def broadcast(record: T, shape: tuple[int, ...]) -> T:
     """Give every field the shape of a batch."""
 
-    def filled(value: Any) -> Array:
+    def filled(value: Any) -> object:
         whole = type(value) is np.ndarray and value.shape == shape
-        return cast("Array", value.copy()) if whole else np.full(shape, value)
+        return value.copy() if whole else np.full(shape, value)
 
-    return cast("T", _mapped(record, filled))
+    return _core.map_fields(record, object, filled)
 
 
 def stacked(records: Sequence[T], shape: tuple[int, ...]) -> T:

@@ -14,6 +14,7 @@ each row or each cluster, and K / (K - 1) for K of those, as for a mean in a sur
 """
 
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import product
 from typing import NamedTuple
 
@@ -223,10 +224,10 @@ def covariances(parts: list[VariancePart]) -> tuple[Floats, Floats, Floats]:
     """Return the covariance, the variance of each difference, and the first part's covariance."""
     first_part, *others = (factor * (totals @ totals.T) for factor, totals in parts)
     covariance = sum(others, first_part)
-    sums = covariance.diagonal() + covariance.diagonal()[:, None]
+    sums = (own := covariance.diagonal()) + own[:, None]
     variances = sums - 2 * covariance
-    order = np.arange(len(sums))
-    for i, j in zip(*((variances < 1e-7 * sums) & (order[:, None] < order)).nonzero(), strict=True):
+    first, second = (variances < 1e-7 * sums).nonzero()
+    for i, j in zip(first[upper := first < second], second[upper], strict=True):
         gaps = ((factor, totals[i] - totals[j]) for factor, totals in parts)
         variances[i, j] = variances[j, i] = sum(factor * (gap @ gap) for factor, gap in gaps)
     variances[variances < NEGLIGIBLE] = 0
@@ -248,14 +249,21 @@ def _by_unit(parts: list[VariancePart], influence: Influence, design: Design) ->
     return totals
 
 
-def shared_df(first: Cohort, second: Cohort) -> Numbers:
+def shared_df(first: Cohort, second: Cohort) -> float:
     """Return the degrees of freedom of a difference between linked cohorts."""
     if first.design.folds is not None:
         return fold_df(first.design.folds.n_folds, first.design.folds.repeats)
     if not first.design.is_complex:
         return NORMAL
     units = [c.design.checked_units().of_row[rows_observed(c.sample)] for c in (first, second)]
-    return _unit_df(_held(np.concatenate(units), first.design.checked_units().count), first.design)
+    held = _held(np.concatenate(units), first.design.checked_units().count)
+    return float(_unit_df(held, first.design))
+
+
+@lru_cache(typed=True)
+def _constant(value: float, count: int) -> Array:
+    """Return a read-only square matrix that holds one number."""
+    return np.broadcast_to(value, (count, count))
 
 
 def joint_from(study: Study, blocks: Sequence[Block]) -> JointMoments:
@@ -270,8 +278,8 @@ def joint_from(study: Study, blocks: Sequence[Block]) -> JointMoments:
     )
     count, (first, *others) = len(np.asarray(each.variance)), study.cohorts
     if not others and list(first.members) == list(range(count)):
-        (_, covariance, differences, positives), shape = blocks[0], (count, count)
-        df, same = np.broadcast_to(shared_df(first, first), shape), np.broadcast_to(True, shape)
+        _, covariance, differences, positives = blocks[0]
+        df, same = _constant(shared_df(first, first), count), _constant(True, count)
         return JointMoments(each, covariance, df, same, differences, positives)
     variance, own_df = np.asarray(each.variance), np.asarray(sample_df(each))
     covariance, differences = np.zeros((count, count)), variance + variance[:, None]

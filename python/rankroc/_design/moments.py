@@ -91,8 +91,9 @@ class JointMoments(NamedTuple):
         variance = self.difference_variances[pair]
         parts: tuple[Numbers, ...] = ()
         if (positives := self.positive_covariance) is not None:
-            own = positives[first, first] + positives[second, second] - 2 * positives[pair]
-            parts = (own := own.clip(0, variance)), variance - own
+            each = positives.diagonal()
+            own = lesser(greater(each[first] + each[second] - 2 * positives[pair], 0.0), variance)
+            parts = own, variance - own
         gap, same = gap_between(a.estimate, b.estimate), self.same_subjects[pair]
         return Difference(
             gap,
@@ -110,7 +111,8 @@ class JointMoments(NamedTuple):
 
 def gap_between(a: Numbers, b: Numbers) -> Numbers:
     """Subtract, taking a rounding error for no difference."""
-    return where(absolute(a - b) < 1e-14, 0.0, a - b)
+    gap = a - b
+    return where(absolute(gap) < 1e-14, 0.0, gap)
 
 
 def rounded_to_zero(variance: Numbers) -> Numbers:

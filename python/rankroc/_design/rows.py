@@ -22,7 +22,7 @@ def rows_by_class(sample: Sample) -> RowsByClass:
     """List the rows of one vector, or of vectors that share their subjects."""
     used, positive = rows_in_use(sample), positive_rows(sample)
     return in_classes(
-        [np.flatnonzero(used & positive), np.flatnonzero(used & ~positive)],
+        [(used & positive).nonzero()[0], (used & ~positive).nonzero()[0]],
         sample.weights if sample.weight_type == FREQUENCY else None,
     )
 

@@ -67,7 +67,8 @@ def _slopes(joint: JointMoments, is_auc: bool) -> tuple[Floats, Floats, Numbers]
     """Return how each marker's variance grows below it and above it, and the far slope."""
     assert joint.half_widths is not None
     estimate, variance, _, sizes, _ = joint.each
-    below, above = (np.asarray(_core.side_through(x, variance)[1]) for x in joint.half_widths)
+    below = np.asarray(_core.side_through(joint.half_widths[0], variance)[1])
+    above = np.asarray(_core.side_through(joint.half_widths[1], variance)[1])
     if not (is_auc and joint.same_subjects[0].all()):
         return below, above, 0.0
     # On the same subjects much of the skew cancels, though less against a mean than in a pair.

@@ -175,7 +175,8 @@ def _of_columns(
         return many._replace(study=many.study._replace(reason=SHARED_LABELS))
 
     def threshold_of(k: int, row: int) -> Any:
-        score = columns[k]._replace(data=columns[k].data[[max(0, row)]])
+        place = max(0, row)
+        score = columns[k]._replace(data=columns[k].data[place : place + 1])
         return thresholds_from(score, higher[k]).item(int(row >= 0))
 
     # Influences need no tie table to be kept, so the columns go to the kernel as they are.

@@ -87,7 +87,9 @@ def _tabulate(
         aucs = fold_joint(area, many.plain, execution.again())
     warn_of_one_member(aucs.each)
     order = np.arange(len(names))
-    first, second = (places.astype(np.int16) for places in (order[:, None] < order).nonzero())
+    first, second = (order[:, None] < order).nonzero()
+    if len(first) > PAIRS_AT_ONCE:  # Narrow places save memory, and cost time at each use.
+        first, second = first.astype(np.int16), second.astype(np.int16)
     with_limits = with_caution(area, many.plain, aucs, execution)
     joint: JointMoments | None
     if is_of_counts(question):
@@ -176,9 +178,7 @@ def _in_parts(
     table: dict[str, Floats] = {}
     for start in range(0, len(first), PAIRS_AT_ONCE):
         some = slice(start, start + PAIRS_AT_ONCE)
-        # numpy would widen the places anew for each array that they index.
-        compared = compare(first[some].astype(np.intp), second[some].astype(np.intp))
-        for key, values in _columns(*compared).items():
+        for key, values in _columns(*compare(first[some], second[some])).items():
             if key not in table:
                 table[key] = np.empty(len(first))
             table[key][some] = values
@@ -270,7 +270,7 @@ def _summary(
 def _best_columns(many: Classifiers, best: BestPointFields) -> dict[str, object]:
     thresholds = [
         NAN if math.isnan(row) else many.threshold_of(k, int(row))
-        for k, row in enumerate(np.asarray(best.row))
+        for k, row in enumerate(np.asarray(best.row).tolist())
     ]
     return {
         "accuracy": best.accuracy,
