@@ -420,3 +420,18 @@ def test_two_kinds_of_event_in_one_cohort_are_not_independent():
     with pytest.raises(ValueError, match="same times"):
         r.compare_all([*curves, curves[0]])
     assert r.compare(*curves, paired=False).pairing == "unpaired, as requested"
+
+
+@pytest.mark.parametrize("design", ["plain", "sampling", "frequency"])
+def test_a_horizon_has_the_same_bits_in_any_lane_of_any_instruction_set(each_isa, design):
+    horizons, holed = np.arange(2, 13), np.where(ROWS % 9, B, np.nan)
+
+    def at(horizon):
+        gap = r.auc_difference(OUTCOME.at(horizon), A, holed, nan_policy="omit", **DESIGNS[design])
+        return np.array([gap.difference, gap.standard_error, r.auc(OUTCOME.at(horizon), A)])
+
+    alone = np.transpose([at(horizon) for horizon in horizons])
+    assert np.isfinite(alone).all()
+    for _ in each_isa():
+        for count in range(1, len(horizons) + 1):
+            assert_array_equal(at(horizons[:count]), alone[:, :count])

@@ -113,7 +113,7 @@ void check_horizon_aucs(std::size_t n, int kind) {
   const Column own = kind % 2 ? column_of(weights, Dtype::kFloat64) : Column{};
   const Subjects subjects =
       read_subjects({}, n, {Dtype::kFloat64, {}}, {column_of(labels, Dtype::kFloat64), own});
-  std::vector<std::size_t> reaches(1 + generator() % 8);
+  std::vector<std::size_t> reaches(1 + generator() % 11);
   for (std::size_t& reach : reaches) reach = generator() % (line.times + 1);
   const Scores scores[] = {{column_of(x, Dtype::kFloat64)}};
   const auto estimate = [&](unsigned threads) {
@@ -123,7 +123,10 @@ void check_horizon_aucs(std::size_t n, int kind) {
         .estimate(team.leader(), subjects, scores, results.data());
     return results;
   };
-  const std::vector<HorizonAuc> results = estimate(1), again = estimate(3);
+  cap_instruction_set("baseline");
+  const std::vector<HorizonAuc> results = estimate(1);
+  cap_instruction_set("avx512");
+  const std::vector<HorizonAuc> again = estimate(3);
   const Censoring censoring({}, line, weights.data());
   std::vector<HorizonSizes> sizes(reaches.size());
   horizon_sizes({}, line, censoring, weights.data(), false, reaches, sizes.data());
@@ -146,7 +149,7 @@ void check_horizon_aucs(std::size_t n, int kind) {
     for (const Class c : {kNegative, kPositive}) {
       right &= near(sizes[k].kish.of[c], totals.of[c] * totals.of[c] / squares.of[c]);
     }
-    expect(right, "sizes and threads at a horizon", n, kind);
+    expect(right, "sizes, threads and widths at a horizon", n, kind);
     if (n > 500) continue;
     Numbers influences(n);
     double excess = 0, sum = 0;

@@ -1,6 +1,7 @@
 // Compiled once per instruction set. No lane reads another, so every width gives the same bits.
 #include "kernel/simd/censored_routines.hpp"
 
+#include "kernel/simd/horizons.hpp"
 #include "kernel/simd/replicates.hpp"
 
 namespace rankroc::RANKROC_ISA {
@@ -136,6 +137,7 @@ constinit const CensoredRoutines kCensoredRoutines{
     .ratios_of_weights = ratios_of<double>,
     .multiply_back = multiply_back,
     .sweep = sweep,
+    .walk_horizons = walk_horizons,
 };
 
 }  // namespace rankroc::RANKROC_ISA

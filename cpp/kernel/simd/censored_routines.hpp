@@ -1,6 +1,7 @@
-// Replicates of a censored outcome side by side, each with its own G.
+// A censored outcome in lanes: its replicates, each with its own G, or its horizons.
 #pragma once
 
+#include "kernel/simd/horizon_types.hpp"
 #include "kernel/simd/replicate_types.hpp"
 
 namespace rankroc {
@@ -44,6 +45,7 @@ struct CensoredRoutines {
   // Multiplies each of `n` ratios by all that follow it, up to and with ratios[n].
   void (*multiply_back)(Lanes<double>* ratios, std::size_t n);
   void (*sweep)(LaneSweep& state, const PairStep* steps, std::size_t n);
+  void (*walk_horizons)(const HorizonWalk& walk, HorizonSums& sums);
 };
 
 namespace baseline {

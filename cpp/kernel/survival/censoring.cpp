@@ -50,12 +50,17 @@ Censoring::Censoring(const Worker& worker, const Timeline& timeline, const doubl
     });
   }
   inverse[0] = 1;
-  worker.in_order(times, [=, &timeline, product = 1.0](std::size_t time) mutable {
-    const double later = from[time + 1], at_risk = later + censored[time];
-    product *= later > 0 ? at_risk / later : at_risk == 0;
-    if (timeline.closes_group(time)) product = 1;
-    inverse[time + 1] = product;
-  });
+  // Each piece takes the product up again, which lets it stay in a register.
+  const auto multiply = [=, &timeline](std::size_t first, std::size_t count, const Worker&) {
+    double product = inverse[first];
+    for (std::size_t time = first; time < first + count; ++time) {
+      const double later = from[time + 1], at_risk = later + censored[time];
+      product *= later > 0 ? at_risk / later : at_risk == 0;
+      if (timeline.closes_group(time)) product = 1;
+      inverse[time + 1] = product;
+    }
+  };
+  worker.limited_to(1).each_range(times, kPassRows, multiply);
   if (!with_steps) return;
   steps_ = Buffer<CensoringStep>(n);
   timeline.each_place(worker, [this, steps = steps_.data(), status = timeline.status.data()](
@@ -125,7 +130,7 @@ void Censoring::add_term(const Worker& worker, std::size_t reach, const double* 
     later += terms[2 * time];
   });
   const double scale = weights && !timeline_.has_groups() ? unit_scale(from_[0]) : 1;
-  CensoringTerm<double> term;
+  CensoringTerm<double> term{};
   worker.in_order(reach, [&](std::size_t time) {
     terms[2 * time] = term.beyond();
     terms[2 * time + 1] = term.next(terms[2 * time + 1], step_at(time, kCensored, true, scale));
@@ -150,7 +155,7 @@ void Censoring::add_term_by_place(const Worker& worker, double* slopes, double* 
     });
     worker.in_order(stop - first,
                     [=, steps = steps(), weights = weights_, order = line.order.data(),
-                     term = CensoringTerm<double>()](std::size_t k) mutable {
+                     term = CensoringTerm<double>{}](std::size_t k) mutable {
                       const std::size_t place = first + k;
                       const double own = term.next(slopes[place], steps[place]);
                       influences[place] += weights ? weights[order[place]] * own : own;

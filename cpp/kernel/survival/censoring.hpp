@@ -9,35 +9,16 @@
 #include <cfloat>
 #include <span>
 
+#include "kernel/simd/censoring_term.hpp"
 #include "kernel/survival/timeline.hpp"
 
 namespace rankroc {
 
+// By status. A comparison would become a branch, which nothing predicts.
+inline constexpr double kIsCensored[] = {1, 0, 0};
+
 // The power of 2 that brings a weight near 1, so that products and inverses stay in range.
 double unit_scale(double weight);
-
-// What a place's time means for the term for G. There c is the weight censored, L the weight that
-// comes later, and R = c + L.
-struct CensoringStep {
-  double own;    // 1 / R if the place is censored.
-  double drift;  // c / (R * L) if it is the last of its time.
-};
-
-// The term for G, in a walk up the places of one group. A `Number` may have a lane for each
-// horizon.
-template <class Number>
-struct CensoringTerm {
-  // Returns a place's term per unit of its weight. `later` is Q, the sum of the slopes after it.
-  Number next(Number later, CensoringStep step) {
-    const Number term = later * step.own - drift;
-    drift += later * step.drift;
-    return term;
-  }
-  // That of every place beyond the horizon, once the walk is there.
-  Number beyond() const { return -drift; }
-
-  Number drift{};
-};
 
 class Censoring {
  public:
@@ -54,11 +35,10 @@ class Censoring {
   // That of a place at a time, if all weights are multiplied by `scale`.
   CensoringStep step_at(std::size_t time, Status status, bool last, double scale = 1) const {
     using Pair = double __attribute__((vector_size(16)));
-    static constexpr double kLost[] = {1, 0, 0};
     const double later = scale * from_[time + 1], lost = scale * censored_[time];
     if (later < DBL_MIN) return {0, 0};
     const Pair ratios = Pair{1, lost} / Pair{later + lost, later};
-    return {ratios[0] * kLost[status], ratios[0] * ratios[1] * last};
+    return {ratios[0] * kIsCensored[status], ratios[0] * ratios[1] * last};
   }
   // One for each place.
   const CensoringStep* steps() const { return steps_.data(); }

@@ -1,22 +1,15 @@
-// Each horizon takes one lane. A walk down the scores counts the weighted pairs and notes each
-// row's placement. A walk up the times then adds the CensoringTerm to each influence.
 #include "kernel/survival/horizon_aucs.hpp"
 
+#include <bit>
 #include <cmath>
 
 #include "kernel/order/ranking.hpp"
+#include "kernel/simd/censored_routines.hpp"
 
 namespace rankroc {
 namespace {
 
-using Pair = double __attribute__((vector_size(16)));
-using PairMask = std::int64_t __attribute__((vector_size(16)));
-constexpr int kMostPairs = 3;
 constexpr std::size_t kLongVector = 40'000;
-constexpr std::size_t kLead = 24;  // How many rows ahead a walk fetches.
-
-Pair both(double value) { return Pair{value, value}; }
-Pair where(PairMask mask, Pair value) { return Pair(mask & PairMask(value)); }
 
 // The sort leaves tied rows in any order, on which the sums would depend.
 void order_ties(const Worker& worker, std::size_t places, Ranking& ranking) {
@@ -42,195 +35,6 @@ void order_ties(const Worker& worker, std::size_t places, Ranking& ranking) {
 
 }  // namespace
 
-template <int kPairs>
-class FollowUp::Walk {
- public:
-  // For the horizons from `first` on, as many as fit.
-  Walk(const FollowUp& follow_up, std::size_t first)
-      : of_(follow_up), count_(std::min<std::size_t>(2 * kPairs, of_.reaches_.size() - first)) {
-    for (std::size_t k = 0; k < count_; ++k) {
-      horizons_.reach[k / 2][k % 2] = double(of_.reaches_[first + k]);
-      horizons_.beyond[k / 2][k % 2] = of_.beyond_[first + k];
-    }
-  }
-
-  void run(const Worker& worker, const Subjects& subjects, std::span<const Ranking> rankings,
-           HorizonAuc* results) const {
-    Tally tallies[2];
-    for (std::size_t m = 0; m < rankings.size(); ++m) {
-      tallies[m] =
-          of_.censoring_ ? tally<true>(worker, rankings[m]) : tally<false>(worker, rankings[m]);
-    }
-    const Slopes a(tallies[0]), b(tallies[rankings.size() - 1]);
-    const auto write = [&](int which, auto estimate_of, auto slope_of) {
-      const Lanes variance = of_.censoring_ ? variance_of(worker, subjects, slope_of) : Lanes{};
-      for (std::size_t k = 0; k < count_; ++k) {
-        const bool defined =
-            tallies[0].cases[k / 2][k % 2] > 0 && horizons_.beyond[k / 2][k % 2] > 0;
-        results[k].estimate[which] = defined ? estimate_of(k / 2)[k % 2] : NAN;
-        results[k].variance[which] = defined ? variance[k / 2][k % 2] : NAN;
-      }
-    };
-    write(0, [&](std::size_t p) { return a.auc[p]; }, a);
-    if (rankings.size() == 1) return;
-    write(1, [&](std::size_t p) { return b.auc[p]; }, b);
-    write(
-        2, [&](std::size_t p) { return a.auc[p] - b.auc[p]; },
-        [&](std::size_t place, int p, Amounts own) { return a(place, p, own) - b(place, p, own); });
-  }
-
- private:
-  struct Lanes {
-    Pair pairs[kPairs];
-    Pair& operator[](std::size_t p) { return pairs[p]; }
-    const Pair& operator[](std::size_t p) const { return pairs[p]; }
-  };
-
-  // A row's weight W in each class, of which at most one is not 0.
-  struct Amounts {
-    Pair as_case, as_control;
-    PairMask within;
-  };
-
-  struct Horizons {
-    Lanes reach{}, beyond{};
-
-    Amounts amounts(const Place& place, int p) const {
-      const PairMask within = both(place.time) < reach[p];
-      const Pair event = where(both(place.inverse) > 0, both(place.inverse));
-      return {where(within, event),
-              where(within, event - place.inverse) + where(~within, place.weight * beyond[p]),
-              within};
-    }
-  };
-
-  struct Tally {
-    Lanes cases{}, controls{}, twice_pairs{};
-    // For each place, twice the other class's weight with higher scores, plus that with equal ones.
-    Buffer<Lanes> placements;
-  };
-
-  // A row's influence while W is taken as known.
-  struct Slopes {
-    explicit Slopes(const Tally& tally) : placements(tally.placements.data()) {
-      for (int p = 0; p < kPairs; ++p) {
-        const Pair twice_all = 2 * tally.cases[p] * tally.controls[p];
-        const Pair share = tally.twice_pairs[p] / twice_all;
-        auc[p] = where(share < 1, share) + where(share >= 1, both(1));
-        per_pair[p] = 1 / twice_all;
-        of_cases[p] = 2 * tally.controls[p] * (1 - auc[p]);
-        of_controls[p] = 2 * tally.cases[p] * auc[p];
-      }
-    }
-
-    Pair operator()(std::size_t place, int p, Amounts own) const {
-      const Pair placement = placements[place][p];
-      return per_pair[p] * (own.as_case * (of_cases[p] - placement) +
-                            own.as_control * (placement - of_controls[p]));
-    }
-
-    const Lanes* placements;
-    Lanes auc, per_pair;
-    Lanes of_cases, of_controls;  // The mean placements.
-  };
-
-  template <bool kKeep>
-  Tally tally(const Worker& worker, const Ranking& ranking) const {
-    const std::size_t used = ranking.order.size(), n = of_.places_.size();
-    Buffer<Lanes> placements = kKeep ? Buffer<Lanes>(n) : Buffer<Lanes>();
-    if (kKeep && used < n) worker.in_order(n, [&](std::size_t k) { placements[k] = {}; });
-    const Horizons horizons = horizons_;
-    const Place* places = of_.places_.data();
-    const Row* order = ranking.order.data();
-    const std::uint8_t* marks = ranking.marks.data();
-    Lanes* kept = placements.data();
-    const auto prefetch = [=](std::size_t j) {
-      const Row place = order[std::min(j + kLead, used - 1)];
-      __builtin_prefetch(places + place);
-      if constexpr (kKeep) {
-        __builtin_prefetch(kept + place, 1);
-        __builtin_prefetch(&kept[place][kPairs - 1], 1);
-      }
-    };
-    Lanes cases{}, controls{}, twice_pairs{};
-    for (std::size_t start = 0, stop = 0, next_check = kPassRows; start < used; start = stop) {
-      prefetch(start);
-      Lanes tied_cases, tied_controls;
-      for (int p = 0; p < kPairs; ++p) {
-        const Amounts own = horizons.amounts(places[order[stop]], p);
-        tied_cases[p] = own.as_case, tied_controls[p] = own.as_control;
-      }
-      const Lanes first_as_case = tied_cases;
-      while (!(marks[stop++] & kTieGroupEnd)) {
-        if (stop % kPassRows == 0) worker.check();
-        prefetch(stop);
-        for (int p = 0; p < kPairs; ++p) {
-          const Amounts own = horizons.amounts(places[order[stop]], p);
-          tied_cases[p] += own.as_case, tied_controls[p] += own.as_control;
-        }
-      }
-      Lanes above_cases, above_controls;  // The placements of a case and of a control.
-      for (int p = 0; p < kPairs; ++p) {
-        above_cases[p] = 2 * controls[p] + tied_controls[p];
-        above_controls[p] = 2 * cases[p] + tied_cases[p];
-        twice_pairs[p] += tied_controls[p] * above_controls[p];
-        cases[p] += tied_cases[p], controls[p] += tied_controls[p];
-      }
-      if constexpr (kKeep) {
-        const auto keep = [&](Row place, int p, Pair as_case) {
-          kept[place][p] =
-              where(as_case > 0, above_cases[p]) + where(as_case == 0, above_controls[p]);
-        };
-        for (int p = 0; p < kPairs; ++p) keep(order[start], p, first_as_case[p]);
-        for (std::size_t j = start + 1; j < stop; ++j) {
-          if (j % kPassRows == 0) worker.check();
-          for (int p = 0; p < kPairs; ++p) {
-            keep(order[j], p, horizons.amounts(places[order[j]], p).as_case);
-          }
-        }
-      }
-      if (stop >= next_check) [[unlikely]] {
-        worker.check();
-        next_check = stop + kPassRows;
-      }
-    }
-    return {cases, controls, twice_pairs, std::move(placements)};
-  }
-
-  // An AUC's slopes add up to 0, so Q, their sum after a time, is minus their sum up to it.
-  template <class SlopeOf>
-  Lanes variance_of(const Worker& worker, const Subjects& subjects, SlopeOf slope_of) const {
-    const Horizons horizons = horizons_;
-    const Place* places = of_.places_.data();
-    const CensoringStep* steps = of_.censoring_->steps();
-    const std::size_t n = of_.places_.size();
-    const bool frequencies = subjects.frequencies;
-    Lanes later{}, squares{};
-    CensoringTerm<Pair> terms[kPairs];
-    for (std::size_t first = 0; first < n; first += kPassRows) {
-      worker.check();
-      for (std::size_t k = first; k < std::min(n, first + kPassRows); ++k) {
-        const Place place = places[k];
-        const double share = frequencies && place.weight > 0 ? of_.scale_ / place.weight : 1;
-        for (int p = 0; p < kPairs; ++p) {
-          const Amounts own = horizons.amounts(place, p);
-          const Pair slope = slope_of(k, p, own);
-          const Pair q = where(own.within, later[p] -= slope);
-          const Pair influence = slope + place.weight * terms[p].next(q, steps[k]);
-          squares[p] += influence * influence * share;
-        }
-      }
-    }
-    const double count = subjects.sizes().of[0] + subjects.sizes().of[1];
-    for (Pair& sum : squares.pairs) sum *= count / (count - 1);
-    return squares;
-  }
-
-  const FollowUp& of_;
-  std::size_t count_;
-  Horizons horizons_;
-};
-
 FollowUp::FollowUp(const Worker& worker, const Timeline& timeline, const Subjects& subjects,
                    std::span<const std::size_t> reaches, bool with_variance)
     : reaches_(reaches), place_of_row_(timeline.size()), places_(timeline.size()) {
@@ -254,7 +58,7 @@ FollowUp::FollowUp(const Worker& worker, const Timeline& timeline, const Subject
   const Row* order = timeline.order.data();
   const Status* status = timeline.status.data();
   Row* place_of_row = place_of_row_.data();
-  Place* places = places_.data();
+  HorizonPlace* places = places_.data();
   timeline.each_place(worker, [=, &censoring](std::size_t k, std::size_t time, bool) {
     static constexpr double kSigns[] = {0, 1, -1};
     const double weight = weights ? weights[order[k]] : 1;
@@ -276,15 +80,42 @@ void FollowUp::estimate(const Worker& worker, const Subjects& subjects,
     }
     order_ties(worker, places_.size(), rankings[m]);
   }
-  const std::span<const Ranking> ranked(rankings, markers.size());
-  // For a long vector, the placements of more than one pair of horizons would leave the cache.
-  const std::size_t pairs = censoring_ && places_.size() > kLongVector ? 1 : kMostPairs;
-  for (std::size_t first = 0; first < reaches_.size(); first += 2 * pairs) {
-    const auto run = [&](const auto& walk) { walk.run(worker, subjects, ranked, results + first); };
-    switch (std::min(pairs, (reaches_.size() - first + 1) / 2)) {
-      case 1: run(Walk<1>(*this, first)); break;
-      case 2: run(Walk<2>(*this, first)); break;
-      default: run(Walk<kMostPairs>(*this, first));
+  const std::size_t n = places_.size(), count = reaches_.size();
+  // For a long vector, the placements of more than two horizons would leave the cache.
+  const std::size_t lanes = censoring_ && n > kLongVector
+                                ? 2
+                                : std::clamp(std::bit_ceil(count), std::size_t{2}, kHorizonLanes);
+  HorizonWalk walk{};
+  walk.places = places_.data(), walk.n_places = n, walk.n_markers = markers.size();
+  walk.steps = censoring_ ? censoring_->steps() : nullptr;
+  walk.of_subject = subjects.frequencies ? scale_ : 0;
+  walk.check = [](const void* context) { static_cast<const Worker*>(context)->check(); };
+  walk.context = &worker;
+  Buffer<double> placements[2];
+  for (std::size_t m = 0; m < markers.size(); ++m) {
+    const Ranking& ranking = rankings[m];
+    if (censoring_) placements[m] = Buffer<double>(n * lanes);
+    double* kept = placements[m].data();
+    walk.markers[m] = {ranking.order.data(), ranking.marks.data(), ranking.order.size(), kept};
+  }
+  const double size = subjects.sizes().of[0] + subjects.sizes().of[1];
+  for (std::size_t first = 0; first < count; first += lanes) {
+    walk.n_horizons = std::min(lanes, count - first);
+    for (std::size_t k = 0; k < walk.n_horizons; ++k) {
+      walk.reach[k] = double(reaches_[first + k]), walk.beyond[k] = beyond_[first + k];
+    }
+    for (const Buffer<double>& own : placements) {
+      worker.in_order(subjects.used() < n ? own.size() : 0,
+                      [kept = own.data()](std::size_t k) { kept[k] = 0; });
+    }
+    HorizonSums sums{};
+    censored_routines().walk_horizons(walk, sums);
+    for (std::size_t k = 0; k < walk.n_horizons; ++k) {
+      const bool defined = sums.cases[k] > 0 && walk.beyond[k] > 0;
+      for (std::size_t j = 0; j < 2 * markers.size() - 1; ++j) {
+        results[first + k].estimate[j] = defined ? sums.auc[j][k] : NAN;
+        results[first + k].variance[j] = defined ? sums.squares[j][k] * (size / (size - 1)) : NAN;
+      }
     }
   }
 }

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "kernel/input/score_reader.hpp"
+#include "kernel/simd/horizon_types.hpp"
 #include "kernel/survival/censoring.hpp"
 
 namespace rankroc {
@@ -26,18 +27,10 @@ class FollowUp {
                 HorizonAuc* results) const;
 
  private:
-  struct Place {
-    double inverse;  // w / G(T-) for the event, its negative for a competing one, and else 0.
-    double weight;
-    double time;
-  };
-  template <int kPairs>
-  class Walk;
-
   std::span<const std::size_t> reaches_;
   std::vector<double> beyond_;  // 1 / G(h), or 0 if no weight lies beyond h.
   Buffer<Row> place_of_row_;
-  Buffer<Place> places_;
+  Buffer<HorizonPlace> places_;
   Buffer<double> counted_;                      // The scaled weights by row, unless all are 1.
   std::shared_ptr<const Censoring> censoring_;  // Only for variances.
   double scale_ = 1;  // Weights are multiplied by this power of 2, so that products stay in range.

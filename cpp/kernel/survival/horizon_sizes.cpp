@@ -99,7 +99,7 @@ void horizon_sizes(const Worker& worker, const Timeline& timeline, const Censori
         const auto [times, weight] = subjects_at(start);
         const Status status = timeline.status[start];
         events.add(status, times, weight * censoring.inverse(time));
-        censored += times * (status == kCensored);
+        censored += times * kIsCensored[status];
         time = tied ? time + (start + 1 == timeline.starts[time + 1]) : start + 1;
       }
     }
