@@ -4,11 +4,13 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import islice
+from mmap import mmap
 from threading import Event
 from typing import Any, TypeVar
 
 Task = TypeVar("Task")
 Answer = TypeVar("Answer")
+ROOM_FOR_A_THREAD = 32 << 20  # Bytes.
 
 
 def started_pool(threads: int) -> ThreadPoolExecutor | None:
@@ -16,8 +18,10 @@ def started_pool(threads: int) -> ThreadPoolExecutor | None:
     pool, started = ThreadPoolExecutor(threads, "rankroc"), Event()
     try:
         for _ in range(threads):  # A pool starts a thread only while all its others are busy.
+            # Python waits for ever on a new thread that has room for its stack and no more.
+            mmap(-1, ROOM_FOR_A_THREAD).close()
             pool.submit(started.wait)
-    except RuntimeError:
+    except (OSError, RuntimeError):
         pool.shutdown(wait=False)
         return None
     finally:
