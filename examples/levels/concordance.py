@@ -67,7 +67,7 @@ class Cohort(NamedTuple):
             steps = self.times / min(1, self.longest())
             onset, rival, end = (np.ceil(steps * t) / steps for t in (onset, rival, end))
         time = np.minimum(np.minimum(onset, rival), end)
-        return time, np.select([onset == time, rival == time], [1, 2]), scores
+        return time, np.select([onset == time, rival == time], [1, 3]), scores
 
     def longest(self):
         """The end of uniform censoring."""

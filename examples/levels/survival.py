@@ -41,7 +41,7 @@ def followed(markers, seen, lost, link, tied):
         losses = rng.exponential(1 / rate, case.shape)
         if tied:
             ends, losses = np.ceil(8 * ends) / 8, np.ceil(8 * losses) / 8
-        time, event = np.minimum(ends, losses), np.where(ends <= losses, 2 - case, 0)
+        time, event = np.minimum(ends, losses), np.where(ends <= losses, 3 - 2 * case, 0)
         kept = np.minimum((event == 1).sum(axis=1), (time > HORIZON).sum(axis=1)) >= 2
         return kept, case, time, event, *scored(markers, noise, case)
 

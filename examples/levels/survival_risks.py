@@ -33,7 +33,7 @@ def followed(centre, spread, events, lost, link):
         early = ndtr(np.sqrt(1 - link**2) * noise - link * score)
         ends = np.where(case, early, rng.uniform(0, 5, case.shape))
         losses = rng.exponential(1 / rate, case.shape)
-        time, event = np.minimum(ends, losses), np.where(ends <= losses, 2 - case, 0)
+        time, event = np.minimum(ends, losses), np.where(ends <= losses, 3 - 2 * case, 0)
         kept = np.minimum((event == 1).sum(axis=1), (time > HORIZON).sum(axis=1)) >= 2
         return kept, case, risks, time, event, other
 
