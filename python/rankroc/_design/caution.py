@@ -62,8 +62,9 @@ def cautious(moments: M, cohort: Cohort, execution: Execution) -> M:
 
 def with_cautious_sizes(moments: M, sizes: CautiousFields, design: Design) -> M:
     """As `cautious`, from sizes that the kernel has given."""
-    repeats = 1.0 if design.folds is None else design.folds.repeats
-    effective = sizes.positives / repeats, sizes.negatives / repeats
+    effective = sizes.positives, sizes.negatives
+    if design.folds is not None:
+        effective = sizes.positives / design.folds.repeats, sizes.negatives / design.folds.repeats
     if design.clustered:
         df = kish_less_one(sizes.kish_positives, sizes.kish_negatives)
     else:
