@@ -28,6 +28,8 @@ ON_LONG_VECTORS = (
     "auc_interval, clusters",
     "auc_difference",
     "auc_by_group",
+    "auc, horizons",
+    "concordance",
     "roc",
     "calibration",
 )
@@ -59,6 +61,7 @@ def jobs() -> dict[str, Callable[[], object]]:
         "bootstrap, 2,000 vectors of 1,000": lambda: bootstrap(y, a[:2000]),
         "bootstrap, 10^5 rows": lambda: bootstrap(medium.y, medium.a),
         "rank_features, 1,000 by 20,000": lambda: rankroc.rank_features(y, a.T),
+        "max-T, 1,000 by 20,000": lambda: rankroc.rank_features(y, a.T, adjust="max-t", rng=0),
         **{f"{name}, 10^7 rows": partial(OPERATIONS[name], long) for name in ON_LONG_VECTORS},
     }
 

@@ -63,7 +63,7 @@ def of_kind(kind: str, n: int) -> SimpleNamespace:
 
 def contained(way: str, n: int) -> SimpleNamespace:
     data, (column, table) = make_data(n, rng), CONTAINERS[way]
-    for name in ("y", "a", "b", "p", "weights", "groups", "classes", "ids"):
+    for name in ("y", "a", "b", "p", "time", "weights", "groups", "classes", "ids"):
         setattr(data, name, column(getattr(data, name)))
     data.table = table(data.table)
     return data

@@ -73,7 +73,7 @@ def edited():
         data = make_data(rows, rng)
         data.resamples, data.options = 3, {"nan_policy": "omit"} if rows > 3000 else {}
         arrays = [data.y, data.a, data.b, data.p, data.weights, data.groups, data.classes, data.ids]
-        arrays += [data.sparse.data]
+        arrays += [data.sparse.data, data.time]
         states = [
             (
                 array,
@@ -169,7 +169,7 @@ def limits():
     data = warmed(200)
     y, x = np.broadcast_to(True, 2**32), np.broadcast_to(0.5, 2**32)
     long = make_data(200, rng)
-    vars(long).update(y=y, a=x, b=x, p=x, weights=x, groups=y, classes=y, ids=y)
+    vars(long).update(y=y, a=x, b=x, p=x, weights=x, time=x, groups=y, classes=y, ids=y)
     long.table = long.sparse = np.broadcast_to(0.5, (2**32, 4))
     data.resamples = 10**8 + 1
     curve, heavy = rankroc.roc(data.y, data.a), np.full(200, 10**7)

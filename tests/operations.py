@@ -21,7 +21,7 @@ def with_scores(y, x, rng):
     """`x` has a row for each marker. The other arguments are made to fit."""
     n = len(y)
     p = np.abs(x[0].astype(float))
-    return SimpleNamespace(
+    data = SimpleNamespace(
         y=y,
         a=x[0],
         b=x[1],
@@ -35,6 +35,9 @@ def with_scores(y, x, rng):
         resamples=20,
         options={},
     )
+    # The positives have the event early, and most of the negatives are followed for long.
+    data.time = np.where(y, 2, 14) * (1 - data.weights)
+    return data
 
 
 def _curve(d, scores="a", **keys):
@@ -61,8 +64,7 @@ def _readers(d):
 
 
 def _outcome(d, horizon):
-    """The positives have the event early, and most of the negatives are followed for long."""
-    return r.Survival(np.where(d.y, 2, 14) * (1 - d.weights), d.y, horizon=horizon)
+    return r.Survival(d.time, d.y, horizon=horizon)
 
 
 def _simulated(d):
