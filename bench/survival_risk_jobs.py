@@ -44,7 +44,15 @@ def all_jobs() -> list[Job]:
             lambda *arrays: tuple(array.tolist() for array in arrays),
         ),
     }
+    # At 10^5 rows, survival's answers are 1e-9 from scikit-survival's and ours.
     return [
-        Job(f"horizon-brier-{n}", "censored", partial(_cohorts, n, count), contenders, (None, None))
+        Job(
+            f"horizon-brier-{n}",
+            "censored",
+            partial(_cohorts, n, count),
+            contenders,
+            (None, None),
+            tolerance=1e-8,
+        )
         for n, count in ((1000, 100), (10**5, 4))
     ]
