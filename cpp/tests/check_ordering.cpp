@@ -198,9 +198,21 @@ void check_segments(std::size_t n) {
   expect(std::ranges::equal(expected, std::span(segments.order.data(), n)) &&
              segments.starts[segments.count] == n,
          "segments", n, 0);
+  std::vector<std::uint8_t> mask(n);
+  for (auto& omitted : mask) omitted = generator() % 4 == 0;
+  std::vector<Row> kept = expected, starts;
+  std::erase_if(kept, [&](Row row) { return mask[row]; });
+  for (std::size_t i = 0; i <= kept.size(); ++i) {
+    if (i == 0 || i == kept.size() || keys[kept[i]] != keys[kept[i - 1]]) starts.push_back(Row(i));
+  }
   // Keys in a small range, and then too far apart for one.
   for (const int factor : {1, 50}) {
     for (auto& key : keys) key *= factor;
+    const Segments masked = segment_rows(team.leader(), column_of(keys, Dtype::kInt32),
+                                         column_of(mask, Dtype::kBool), n, true);
+    expect(std::ranges::equal(kept, std::span(masked.order.data(), masked.order.size())) &&
+               std::ranges::equal(starts, std::span(masked.starts.data(), masked.count + 1)),
+           "masked segments", n, factor);
     const DenseCodes codes = dense_codes(team.leader(), column_of(keys, Dtype::kInt32), n);
     const auto has_its_segment = [&](Row row) {
       return keys[segments.order[segments.starts[codes.of_row[row]]]] == keys[row];
