@@ -128,6 +128,21 @@ def test_text_keys_of_every_length(rng, container):
     assert result.auc.tolist() == [rankroc.auc(y[keys == k], x[keys == k]) for k in distinct]
 
 
+@pytest.mark.parametrize(
+    "container", [list, np.array, pl.Series, lambda words: in_chunks(words, pa.string())]
+)
+def test_threads_agree_on_text_keys_that_only_some_of_them_meet(rng, container):
+    n = 200_003
+    codes = (rng.integers(300, size=n) + np.arange(n) // 41_000 * 100) * 7 % 701
+    y, x = rng.random(n) < 0.5, rng.random(n)
+    names = np.array([f"{k // 10:02} of one long name {k % 10}" for k in range(701)], object)
+    keys, expected = container(names[codes].tolist()), rankroc.auc_by_group(y, x, codes / 2)
+    for workers in (1, 3):
+        result = rankroc.auc_by_group(y, x, keys, workers=workers)
+        assert result.groups.tolist() == names[np.unique(codes)].tolist()
+        np.testing.assert_array_equal(result.auc, expected.auc)
+
+
 @pytest.mark.parametrize("pair", [["a", "a\0"], ["a", "\ud800"], [b"a", b"b"]])
 def test_unusual_text_keys(pair):
     result = rankroc.auc_by_group(Y, X, [pair[k] for k in (1, 0, 1, 0, 1)])

@@ -61,6 +61,7 @@ std::string_view between_offsets(const ArrowArray& chunk, std::size_t row) {
 // A view is a length, and then either the text, or its first bytes, its buffer and its offset.
 std::string_view from_view(const ArrowArray& chunk, std::size_t row) {
   const char* view = static_cast<const char*>(chunk.buffers[1]) + 16 * row;
+  __builtin_prefetch(view + 16 * 128);
   const auto size = std::size_t(read_at<std::int32_t>(view, 0));
   if (size <= 12) return {view + 4, size};
   const auto* buffer = static_cast<const char*>(chunk.buffers[2 + read_at<std::int32_t>(view, 2)]);
@@ -69,30 +70,32 @@ std::string_view from_view(const ArrowArray& chunk, std::size_t row) {
 
 template <auto text_at>
 ReadTexts chunk_reader(const std::deque<Owned<ArrowArray>>& chunks) {
-  return [next = chunks.begin(), done = std::size_t{0}](std::size_t, std::size_t n,
-                                                        std::string_view* texts) mutable {
-    while (n) {
-      const ArrowArray& chunk = *next;
-      const std::size_t count = std::min(n, std::size_t(chunk.length) - done);
+  std::vector<std::size_t> starts{0};
+  for (const ArrowArray& chunk : chunks)
+    if (chunk.release) starts.push_back(starts.back() + std::size_t(chunk.length));
+  return [&chunks, starts](std::size_t first, std::size_t n, std::string_view* texts) {
+    for (auto k = std::ranges::upper_bound(starts, first) - starts.begin() - 1; n; ++k) {
+      const ArrowArray& chunk = chunks[k];
+      const std::size_t done = first - starts[k], count = std::min(n, starts[k + 1] - first);
       const void* valid = chunk.null_count ? chunk.buffers[0] : nullptr;
       for (std::size_t i = 0, row = std::size_t(chunk.offset) + done; i < count; ++i, ++row) {
         const bool present = !valid || read_at<std::uint8_t>(valid, row / 8) >> row % 8 & 1;
         texts[i] = present ? text_at(chunk, row) : std::string_view();
       }
-      texts += count, n -= count, done += count;
-      if (done == std::size_t(chunk.length)) ++next, done = 0;
+      texts += count, n -= count, first += count;
     }
   };
 }
 
 template <class Text>
-py::tuple coded(std::size_t rows, const ReadTexts& read) {
+py::tuple coded(unsigned threads, std::size_t rows, const ReadTexts& read) {
   TextCodes codes;
-  execute(py::make_tuple(1, py::none()), 10.0 * double(rows), 1,
+  execute(py::make_tuple(threads, py::none()), 10.0 * double(rows), 1,
           [&](const Worker& worker) { codes = text_codes(worker, rows, read); });
   py::list distinct(codes.distinct.size());
   for (std::size_t k = 0; k < codes.distinct.size(); ++k) {
     if (k % kPassRows == 0 && PyErr_CheckSignals() != 0) throw py::error_already_set();
+    if (k + 16 < codes.distinct.size()) __builtin_prefetch(codes.distinct[k + 16].data());
     distinct[k] = Text(codes.distinct[k].data(), codes.distinct[k].size());
   }
   return py::make_tuple(adopt<std::int32_t>(std::move(codes.of_row), {py::ssize_t(rows)}),
@@ -100,7 +103,7 @@ py::tuple coded(std::size_t rows, const ReadTexts& read) {
 }
 
 // `capsule` is what a column of text gives for __arrow_c_stream__().
-py::tuple of_arrow(const py::object& capsule) {
+py::tuple of_arrow(const py::object& capsule, unsigned threads) {
   auto* stream =
       static_cast<ArrowArrayStream*>(PyCapsule_GetPointer(capsule.ptr(), "arrow_array_stream"));
   if (!stream) throw py::error_already_set();
@@ -115,16 +118,16 @@ py::tuple of_arrow(const py::object& capsule) {
     if (chunks.back().release) rows += std::size_t(chunks.back().length);
   } while (chunks.back().release);
   const std::string_view format = schema.format;
-  if (format == "vu") return coded<py::str>(rows, chunk_reader<from_view>(chunks));
+  if (format == "vu") return coded<py::str>(threads, rows, chunk_reader<from_view>(chunks));
   if (format == "u")
-    return coded<py::str>(rows, chunk_reader<between_offsets<std::int32_t>>(chunks));
+    return coded<py::str>(threads, rows, chunk_reader<between_offsets<std::int32_t>>(chunks));
   if (format == "U")
-    return coded<py::str>(rows, chunk_reader<between_offsets<std::int64_t>>(chunks));
+    return coded<py::str>(threads, rows, chunk_reader<between_offsets<std::int64_t>>(chunks));
   throw py::type_error("expected an Arrow column of text");
 }
 
 // None unless every item is text that UTF-8 can hold, None or NaN. No other thread has the list.
-py::object of_list(const py::list& items) {
+py::object of_list(const py::list& items, unsigned threads) {
   const std::size_t rows = items.size();
   const Buffer<std::string_view> all(rows);
   for (std::size_t row = 0; row < rows; ++row) {
@@ -139,17 +142,18 @@ py::object of_list(const py::list& items) {
     }
     all[row] = {bytes, std::size_t(size)};
   }
-  return coded<py::str>(rows, [&](std::size_t first, std::size_t n, std::string_view* texts) {
-    std::copy_n(&all[first], n, texts);
-  });
+  return coded<py::str>(threads, rows,
+                        [&](std::size_t first, std::size_t n, std::string_view* texts) {
+                          std::copy_n(&all[first], n, texts);
+                        });
 }
 
 // The items of a vector, as raw bytes of one length.
-py::tuple of_fixed_width(const py::array& array) {
+py::tuple of_fixed_width(const py::array& array, unsigned threads) {
   if (array.ndim() != 1) throw py::value_error("expected a vector");
   const Column column{static_cast<const char*>(array.data()), array.strides(0)};
   const auto width = std::size_t(array.itemsize());
-  return coded<py::bytes>(std::size_t(array.size()),
+  return coded<py::bytes>(threads, std::size_t(array.size()),
                           [=](std::size_t first, std::size_t n, std::string_view* texts) {
                             for (std::size_t i = 0; i < n; ++i)
                               texts[i] = {column.at(first + i), width};

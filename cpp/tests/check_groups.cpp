@@ -21,8 +21,9 @@ void check_text_codes(std::size_t n) {
     if (!own.empty()) own[generator() % own.size()] = "\0ab\xff"[generator() % 4];
     distinct.insert(*(text = prefix + own));
   }
-  const TextCodes codes =
-      text_codes(Worker(), n, [&](std::size_t first, std::size_t count, std::string_view* out) {
+  Team team(2 + generator() % 2);
+  const TextCodes codes = text_codes(
+      team.leader(), n, [&](std::size_t first, std::size_t count, std::string_view* out) {
         for (std::size_t i = 0; i < count; ++i)
           out[i] = texts[first + i] ? std::string_view(*texts[first + i]) : std::string_view();
       });

@@ -46,6 +46,8 @@ int main(int count, char** arguments) {
       check_corrected_variances(4 + generator() % 24, kind);
     }
     for (std::size_t n : {20, 3000, 200'000}) check_flushing(n);
+    for (std::size_t n : {0, 1, 200'003}) check_text_codes(n);
+    for (std::size_t n : {1, 5, 300'007}) check_segments(n);
     for (std::size_t most : {20, 60, 150})
       check_batch(2 + generator() % most, 300 + generator() % 3000);
   }

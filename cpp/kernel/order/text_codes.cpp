@@ -4,11 +4,14 @@
 #include <cstring>
 #include <stdexcept>
 
+#include "kernel/order/group_rows.hpp"
+
 namespace rankroc {
 namespace {
 
 constexpr std::size_t kTextsPerBlock = 256;
 constexpr std::size_t kDigestBytes = 16;
+constexpr std::size_t kLeastRowsPerThread = 1 << 16;
 
 template <class Word>
 std::uint64_t load(const char* bytes) {
@@ -28,10 +31,33 @@ struct Digest {
   bool operator==(const Digest&) const = default;
 };
 
-class TextTable {
+class alignas(64) TextTable {
  public:
-  TextTable() : slots_(64) {}
+  // Writes the codes of rows [first, first + rows). They count up as texts first appear.
+  void add(const Worker& worker, const ReadTexts& read, std::size_t first, std::size_t rows,
+           std::int32_t* codes) {
+    std::string_view block[kTextsPerBlock];
+    Digest digests[kTextsPerBlock];
+    std::uint64_t hashes[kTextsPerBlock];
+    for (std::size_t done = 0; done < rows; done += kTextsPerBlock) {
+      if (done && done % kPassRows == 0) worker.check();
+      const std::size_t n = std::min(kTextsPerBlock, rows - done);
+      read(first + done, n, block);
+      make_room(worker, n);
+      for (std::size_t i = 0; i < n; ++i) {
+        digests[i] = digest_of(block[i]);
+        hashes[i] = hash_of(digests[i], std::uint32_t(block[i].size()));
+        __builtin_prefetch(&slots_[hashes[i] & (slots_.size() - 1)]);
+        __builtin_prefetch(&slots_[(hashes[i] + 1) & (slots_.size() - 1)].code);
+      }
+      for (std::size_t i = 0; i < n; ++i)
+        codes[done + i] = block[i].data() ? code_of(block[i], digests[i], hashes[i]) : -1;
+    }
+  }
 
+  std::vector<std::string_view> texts;
+
+ private:
   Digest digest_of(std::string_view text) const {
     const char* bytes = text.data();
     const std::size_t n = text.size();
@@ -56,11 +82,6 @@ class TextTable {
     return mixed(mixed(digest.head ^ seed_, digest.tail ^ kOdd) ^ length, kOdd);
   }
 
-  void prefetch(std::uint64_t hash) const {
-    __builtin_prefetch(&slots_[hash & (slots_.size() - 1)]);
-  }
-
-  // Codes count up as texts first appear.
   std::int32_t code_of(std::string_view text, Digest digest, std::uint64_t hash) {
     for (std::size_t at = hash;; ++at) {
       Slot& slot = slots_[at & (slots_.size() - 1)];
@@ -80,8 +101,9 @@ class TextTable {
   // Keeps the table at most half full, even after so many more texts.
   void make_room(const Worker& worker, std::size_t more) {
     if (2 * (texts.size() + more) <= slots_.size()) return;
-    std::vector<Slot> old(std::bit_ceil(2 * (texts.size() + more)));
-    old.swap(slots_);
+    const Buffer<Slot> old =
+        std::exchange(slots_, Buffer<Slot>(std::bit_ceil(2 * (texts.size() + more))));
+    worker.in_order(slots_.size(), [&](std::size_t i) { slots_[i].code = -1; });
     worker.in_order(old.size(), [&](std::size_t i) {
       if (old[i].code < 0) return;
       std::size_t at = hash_of(old[i].digest, old[i].length);
@@ -90,50 +112,48 @@ class TextTable {
     });
   }
 
-  std::vector<std::string_view> texts;
-
- private:
   static constexpr std::uint64_t kOdd = 0x9e3779b97f4a7c15;
   struct Slot {
     Digest digest;
     std::uint32_t length;
-    std::int32_t code = -1;
+    std::int32_t code;  // -1 in an empty slot.
   };
 
-  std::vector<Slot> slots_;
+  Buffer<Slot> slots_;
   // No fixed input collides every time. The codes are sorted, so no result depends on it.
   const std::uint64_t seed_ =
       mixed(std::uint64_t(std::chrono::steady_clock::now().time_since_epoch().count()), kOdd);
 };
 
 // Sorts the texts, and returns the place to which each has moved.
-std::vector<std::int32_t> sort_texts(const Worker& worker, std::vector<std::string_view>& texts) {
-  struct Entry {
-    std::uint64_t lead;  // Eight bytes, after those with which all texts begin.
-    std::int32_t code;
-  };
+Buffer<std::int32_t> sort_texts(const Worker& worker, std::vector<std::string_view>& texts) {
   std::size_t shared = texts.empty() ? 0 : texts[0].size();
   worker.in_order(texts.size(), [&](std::size_t k) {
     const std::string_view prefix = texts[0].substr(0, shared);
     shared = std::size_t(std::ranges::mismatch(prefix, texts[k]).in1 - prefix.begin());
   });
-  std::vector<Entry> entries(texts.size());
+  const Buffer<std::uint64_t> leads(texts.size());  // Eight bytes, after those that all share.
   worker.in_order(texts.size(), [&](std::size_t k) {
     std::uint64_t lead = 0;
     for (std::size_t i = shared; i < shared + 8; ++i)
       lead = lead << 8 | (i < texts[k].size() ? std::uint8_t(texts[k][i]) : 0);
-    entries[k] = {lead, std::int32_t(k)};
+    leads[k] = lead;
   });
+  const Column column{reinterpret_cast<const char*>(leads.data()), 8, Dtype::kUInt64};
+  const Segments alike = segment_rows(worker, column, {}, texts.size(), false);
+  Row* order = alike.order.data();
   std::size_t comparisons = 0;
-  std::ranges::sort(entries, [&](const Entry& a, const Entry& b) {
-    if (++comparisons % kPassRows == 0) worker.check();
-    return a.lead != b.lead ? a.lead < b.lead : texts[a.code] < texts[b.code];
+  worker.in_order(alike.count, [&](std::size_t k) {
+    std::sort(order + alike.starts[k], order + alike.starts[k + 1], [&](Row a, Row b) {
+      if (++comparisons % kPassRows == 0) worker.check();
+      return texts[a] < texts[b];
+    });
   });
-  std::vector<std::int32_t> places(texts.size());
+  Buffer<std::int32_t> places(texts.size());
   std::vector<std::string_view> sorted(texts.size());
   worker.in_order(texts.size(), [&](std::size_t k) {
-    places[entries[k].code] = std::int32_t(k);
-    sorted[k] = texts[entries[k].code];
+    places[order[k]] = std::int32_t(k);
+    sorted[k] = texts[order[k]];
   });
   texts = std::move(sorted);
   return places;
@@ -141,29 +161,36 @@ std::vector<std::int32_t> sort_texts(const Worker& worker, std::vector<std::stri
 
 }  // namespace
 
-TextCodes text_codes(const Worker& worker, std::size_t rows, const ReadTexts& read) {
-  TextTable table;
+// Each thread codes one part of the rows by a table of its own. The first table then takes in the
+// texts of the others.
+TextCodes text_codes(const Worker& leader, std::size_t rows, const ReadTexts& read) {
+  if (rows == 0) return {Buffer<std::int32_t>(0), {}};
+  const Worker worker = leader.limited_to(rows / kLeastRowsPerThread);
+  const std::size_t part_rows = (rows + worker.width() - 1) / worker.width();
+  std::vector<TextTable> tables(worker.width());
   Buffer<std::int32_t> codes(rows);
-  std::string_view texts[kTextsPerBlock];
-  Digest digests[kTextsPerBlock];
-  std::uint64_t hashes[kTextsPerBlock];
-  for (std::size_t first = 0; first < rows; first += kTextsPerBlock) {
-    if (first && first % kPassRows == 0) worker.check();
-    const std::size_t n = std::min(kTextsPerBlock, rows - first);
-    read(first, n, texts);
-    table.make_room(worker, n);
-    for (std::size_t i = 0; i < n; ++i) {
-      digests[i] = table.digest_of(texts[i]);
-      table.prefetch(hashes[i] = table.hash_of(digests[i], std::uint32_t(texts[i].size())));
-    }
-    for (std::size_t i = 0; i < n; ++i)
-      codes[first + i] = texts[i].data() ? table.code_of(texts[i], digests[i], hashes[i]) : -1;
-  }
-  const std::vector<std::int32_t> places = sort_texts(worker, table.texts);
-  worker.in_order(rows, [code = codes.data(), place = places.data()](std::size_t row) {
-    if (code[row] >= 0) code[row] = place[code[row]];
+  worker.each_range(rows, part_rows, [&](std::size_t first, std::size_t n, const Worker& task) {
+    tables[first / part_rows].add(task, read, first, n, &codes[first]);
   });
-  return {std::move(codes), std::move(table.texts)};
+
+  std::vector<Buffer<std::int32_t>> places(tables.size());  // Of each table's texts among all.
+  for (std::size_t part = 1; part < tables.size(); ++part) {
+    const TextTable own = std::move(tables[part]);
+    const auto read_own = [&](std::size_t first, std::size_t n, std::string_view* texts) {
+      std::copy_n(&own.texts[first], n, texts);
+    };
+    places[part] = Buffer<std::int32_t>(own.texts.size());
+    tables[0].add(worker, read_own, 0, own.texts.size(), places[part].data());
+  }
+  places[0] = sort_texts(worker, tables[0].texts);
+  worker.each_range(rows, part_rows, [&](std::size_t first, std::size_t n, const Worker& task) {
+    const Buffer<std::int32_t>& own = places[first / part_rows];
+    if (first) task.in_order(own.size(), [&](std::size_t k) { own[k] = places[0][own[k]]; });
+    task.in_order(n, [code = &codes[first], place = own.data()](std::size_t i) {
+      if (code[i] >= 0) code[i] = place[code[i]];
+    });
+  });
+  return {std::move(codes), std::move(tables[0].texts)};
 }
 
 }  // namespace rankroc

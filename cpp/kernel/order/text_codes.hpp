@@ -9,7 +9,7 @@
 
 namespace rankroc {
 
-// Writes the texts of rows [first, first + n). A missing one has no data.
+// Writes the texts of rows [first, first + n). A missing one has no data. Threads call it at once.
 using ReadTexts = std::function<void(std::size_t first, std::size_t n, std::string_view* texts)>;
 
 struct TextCodes {
@@ -17,7 +17,7 @@ struct TextCodes {
   std::vector<std::string_view> distinct;
 };
 
-// Reads the rows in order, once. Throws std::length_error past 2^31 - 1 distinct texts.
+// Reads each row once. Throws std::length_error past 2^31 - 1 distinct texts.
 TextCodes text_codes(const Worker& worker, std::size_t rows, const ReadTexts& read);
 
 }  // namespace rankroc

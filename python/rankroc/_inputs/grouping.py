@@ -9,6 +9,7 @@ from rankroc._inputs.adapters import adopted
 from rankroc._inputs.arrays import Values, either, take
 from rankroc._inputs.frames import column_names, read_columns
 from rankroc._inputs.keys import as_native, read_group_keys, sortable
+from rankroc._inputs.texts import TEXT_THREADS
 from rankroc._types import Array, Data
 
 MOST_CODES = 2**63
@@ -33,11 +34,18 @@ class Grouping(NamedTuple):
         ]
 
 
-def read_grouping(groups: Data, rows: int) -> Grouping:
+def read_grouping(groups: Data, rows: int, threads: int) -> Grouping:
     """Read one key per row. Several columns order the groups by the first, then by the next."""
     if type(groups) is np.ndarray and groups.shape == (rows,) and groups.dtype.kind in "biu":
         return Grouping(groups, None, [Values(groups)], None)
-    groups = adopted(groups, "groups")
+    token = TEXT_THREADS.set(threads)
+    try:
+        return _read_any_keys(adopted(groups, "groups"), rows)
+    finally:
+        TEXT_THREADS.reset(token)
+
+
+def _read_any_keys(groups: Data, rows: int) -> Grouping:
     frame = column_names(groups, "groups")
     if frame is None or len(frame.names) < 2:
         keys = read_group_keys(groups, rows)

@@ -16,7 +16,7 @@ from rankroc._inputs.options import Confidence, flag, read_confidence
 from rankroc._inputs.read_sample import NAMES, make_sample
 from rankroc._inputs.samples import OMIT, PROPAGATE, Sample, require_one_horizon
 from rankroc._inputs.weights import for_inference, with_weight_type
-from rankroc._kernel.execution import Execution, execution_of
+from rankroc._kernel.execution import Execution, execution_of, team_for
 from rankroc._results.groups import GroupAucs, by_model
 from rankroc._scalars import counts, sqrt
 from rankroc._statistics.by_group import GroupMoments, group_moments
@@ -89,13 +89,14 @@ def auc_by_group(
     )
     require_one_horizon(sample)
     sample = (for_inference if intervals else with_weight_type)(sample, weight_type)
-    grouping = read_grouping(groups, sample.rows)
+    execution = execution_of(workers, progress)
+    grouping = read_grouping(groups, sample.rows, team_for(sample.rows, execution)[0])
     keyless = 0 if grouping.missing is None else int(np.count_nonzero(grouping.missing))
     if keyless and sample.nan_policy != OMIT:
         raise ValueError(
             f"groups has {keyless:,} missing keys; pass nan_policy='omit' to drop those rows"
         )
-    cohort, execution = Cohort(sample, read_design(keys, sample)), execution_of(workers, progress)
+    cohort = Cohort(sample, read_design(keys, sample))
     found = group_moments(cohort, grouping, intervals, execution)
     if intervals or found.n_one_class or not found.fields.auc.size:
         _report_undefined(found, sample, cohort.design.clustered)
