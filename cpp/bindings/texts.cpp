@@ -65,7 +65,9 @@ std::string_view from_view(const ArrowArray& chunk, std::size_t row) {
   const auto size = std::size_t(read_at<std::int32_t>(view, 0));
   if (size <= 12) return {view + 4, size};
   const auto* buffer = static_cast<const char*>(chunk.buffers[2 + read_at<std::int32_t>(view, 2)]);
-  return {buffer + read_at<std::int32_t>(view, 3), size};
+  const char* text = buffer + read_at<std::int32_t>(view, 3);
+  __builtin_prefetch(text);
+  return {text, size};
 }
 
 template <auto text_at>

@@ -11,6 +11,7 @@ namespace {
 
 constexpr std::size_t kTextsPerBlock = 256;
 constexpr std::size_t kDigestBytes = 16;
+constexpr std::size_t kMostSparseSlots = 1 << 16;
 constexpr std::size_t kLeastRowsPerThread = 1 << 16;
 
 template <class Word>
@@ -30,6 +31,18 @@ struct Digest {
   std::uint64_t head, tail;
   bool operator==(const Digest&) const = default;
 };
+
+// For texts of eight bytes or more. At the usual lengths of keys, a call to memcmp costs more.
+bool are_same_long_texts(std::string_view a, std::string_view b) {
+  if (a.size() != b.size()) return false;
+  if (a.data() == b.data()) return true;  // Rows that were joined or gathered share their text.
+  const auto gap = [=](std::size_t i) {
+    return load<std::uint64_t>(a.data() + i) ^ load<std::uint64_t>(b.data() + i);
+  };
+  std::uint64_t gaps = gap(a.size() - 8);
+  for (std::size_t i = 0; i + 8 < a.size(); i += 8) gaps |= gap(i);
+  return gaps == 0;
+}
 
 class alignas(64) TextTable {
  public:
@@ -92,17 +105,19 @@ class alignas(64) TextTable {
         return slot.code;
       }
       if (slot.digest == digest && slot.length == std::uint32_t(text.size()) &&
-          (text.size() <= kDigestBytes || texts[slot.code] == text)) {
+          (text.size() <= kDigestBytes || are_same_long_texts(texts[slot.code], text))) {
         return slot.code;
       }
     }
   }
 
-  // Keeps the table at most half full, even after so many more texts.
+  // Keeps the table at most half full, even after so many more texts. A small one is kept
+  // sparser, since each collision is a mispredicted branch.
   void make_room(const Worker& worker, std::size_t more) {
-    if (2 * (texts.size() + more) <= slots_.size()) return;
-    const Buffer<Slot> old =
-        std::exchange(slots_, Buffer<Slot>(std::bit_ceil(2 * (texts.size() + more))));
+    const std::size_t most = texts.size() + more;
+    const std::size_t needed = std::max(2 * most, std::min(8 * most, kMostSparseSlots));
+    if (needed <= slots_.size()) return;
+    const Buffer<Slot> old = std::exchange(slots_, Buffer<Slot>(std::bit_ceil(needed)));
     worker.in_order(slots_.size(), [&](std::size_t i) { slots_[i].code = -1; });
     worker.in_order(old.size(), [&](std::size_t i) {
       if (old[i].code < 0) return;
