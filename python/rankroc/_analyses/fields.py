@@ -19,7 +19,7 @@ WEIGHT_WORDS = {code: word for word, code in WEIGHT_TYPES.items()}
 
 def weight_word(sample: Sample) -> str | None:
     """Return the caller's `weight_type`."""
-    return None if sample.counted else WEIGHT_WORDS.get((sample.censoring or sample).weight_type)
+    return None if sample.counted else WEIGHT_WORDS.get(sample.given.weight_type)
 
 
 def size_fields(sizes: Sizes) -> dict[str, object]:

@@ -241,7 +241,7 @@ def _require_alike(
     a: Sample, b: Sample, rows_a: Rows, rows_b: Rows, of_a: Subjects, of_b: Subjects
 ) -> None:
     """Refuse one subject with two weights or outcomes, or in two clusters or strata."""
-    given_a, given_b = a.censoring or a, b.censoring or b
+    given_a, given_b = a.given, b.given
     if a.censoring and b.censoring:
         outcome_a, outcome_b = a.censoring.outcome, b.censoring.outcome
         if not outcome_a._agrees_with(outcome_b, rows_a, rows_b):
@@ -375,7 +375,7 @@ def expanded(cohort: Cohort) -> Cohort:
     The units' codes are then left with gaps.
     """
     sample, units = cohort.sample, cohort.design.units
-    given = sample.censoring or sample
+    given = sample.given
     if given.weights is None or given.weight_type != FREQUENCY:
         return cohort
     times = np.nan_to_num(given.weights).astype(np.int64)

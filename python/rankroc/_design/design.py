@@ -145,7 +145,7 @@ def refuse_folds(design: Design, what: str) -> None:
 
 def refuse_stratified_frequencies(keys: DesignKeys, sample: Sample) -> None:
     """Refuse rows that stand for several units of a stratum."""
-    given = sample.censoring or sample
+    given = sample.given
     if keys.strata is not None and keys.cluster is None and given.weight_type == FREQUENCY:
         raise ValueError(
             "strata describe a survey, whose rows are its units; repeat each row as often as its "

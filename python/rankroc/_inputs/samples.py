@@ -57,6 +57,11 @@ class Sample(NamedTuple):
     ordering: Ordering | None = None  # For a concordance. The positives can then lead pairs.
 
     @property
+    def given(self) -> "Censoring | Sample":
+        """What holds the caller's own `weights` and `weight_type`, which censoring replaces."""
+        return self.censoring or self
+
+    @property
     def horizon(self) -> Any:
         """That of a `Survival`, a tuple of several, or None."""
         outcome = self.censoring or self.ordering
@@ -139,7 +144,7 @@ def missing_in_any(sample: Sample) -> Array | None:
 def complete_in_all(sample: Sample) -> Sample:
     """Make a row that one vector of a batch lacks missing in all."""
     require_one_horizon(sample)
-    given = sample.censoring or sample
+    given = sample.given
     if sample.labels.ndim > 1 or getattr(given.weights, "ndim", 1) > 1:
         raise ValueError("the classifiers must share one vector of labels, and one of weights")
     if sample.nan_policy == OMIT:

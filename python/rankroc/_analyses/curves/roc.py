@@ -341,7 +341,7 @@ class Roc(Result):
         sizes = text.sizes(self.n_positives, self.n_negatives, self.n_omitted, self.n_censored)
         cohort = self._marker.cohort
         fields: dict[str, Any] = design_fields([[cohort]])
-        given = cohort.sample.censoring or cohort.sample
+        given = cohort.sample.given
         has_weights = given.weights is not None and not cohort.sample.counted
         weighted = "weighted" * (has_weights and not fields["weight_type"])
         notes = text.brackets(

@@ -179,7 +179,7 @@ def _of_tie_groups(
 def marker_state(marker: SortedMarker) -> dict[str, Any]:
     """Return what a curve stores of its marker, as plain data."""
     sample, subjects, keys = marker.cohort.sample, marker.subjects._asdict(), marker.subjects.keys
-    given = sample.censoring or sample
+    given = sample.given
     return {
         "outcome": sample.censoring and sample.censoring.outcome._state() | {"index": None},
         "left_out": sample.censoring and sample.score_mask,

@@ -116,7 +116,7 @@ def auc_by_group(
             counts(found.n_censored),
             sample.censoring.horizon,
         )
-    weighted = (sample.censoring or sample).weights is not None
+    weighted = sample.given.weights is not None
     if sample.weights is not None:
         figures = {key: getattr(fields, key) for key in ("positive_weight", "negative_weight")}
     if weighted or intervals:

@@ -106,7 +106,7 @@ def decision_curve(
     sample = with_probabilities(cohort.sample, "Net benefit")
     columns = sample.described().columns
     names = None if columns is None else list(columns.names)
-    weights = (sample.censoring or sample).weights
+    weights = sample.given.weights
     if names is not None and sample.labels.ndim == getattr(weights, "ndim", 1) == 1:
         sample = complete_in_all(sample)
     if (points := len(cuts) * np.prod(sample.shape, dtype=int)) > MOST_POINTS:
