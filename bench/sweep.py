@@ -63,7 +63,7 @@ def of_kind(kind: str, n: int) -> SimpleNamespace:
 
 def contained(way: str, n: int) -> SimpleNamespace:
     data, (column, table) = make_data(n, rng), CONTAINERS[way]
-    for name in ("y", "a", "b", "p", "time", "weights", "groups", "classes", "ids"):
+    for name in ("y", "a", "b", "p", "time", "weights", "groups", "names", "classes", "ids"):
         setattr(data, name, column(getattr(data, name)))
     data.table = table(data.table)
     return data
@@ -71,15 +71,17 @@ def contained(way: str, n: int) -> SimpleNamespace:
 
 def seconds(call: Callable[[], Any]) -> float:
     """The median of a few calls, or NaN where the input is refused."""
-    times, end = [], time.perf_counter() + 0.08
     try:
-        while len(times) < 2 or time.perf_counter() < end:
-            start = time.perf_counter()
-            getattr(call(), "compute", bool)()
-            times.append(time.perf_counter() - start)
+        first = call()
+        lazy = hasattr(first, "compute") and first.compute() is not first
     except (ValueError, TypeError):
         return np.nan
-    return float(np.median(times[1:]))
+    times, end = [], time.perf_counter() + 0.05
+    while not times or time.perf_counter() < end:
+        start = time.perf_counter()
+        call().compute() if lazy else call()
+        times.append(time.perf_counter() - start)
+    return float(np.median(times))
 
 
 def table(header: Iterable[Any], rows: Iterable[Iterable[Any]]) -> None:

@@ -170,6 +170,7 @@ def limits():
     y, x = np.broadcast_to(True, 2**32), np.broadcast_to(0.5, 2**32)
     long = make_data(200, rng)
     vars(long).update(y=y, a=x, b=x, p=x, weights=x, time=x, groups=y, classes=y, ids=y)
+    long.names = y
     long.table = long.sparse = np.broadcast_to(0.5, (2**32, 4))
     data.resamples = 10**8 + 1
     curve, heavy = rankroc.roc(data.y, data.a), np.full(200, 10**7)

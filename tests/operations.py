@@ -37,6 +37,7 @@ def with_scores(y, x, rng):
     )
     # The positives have the event early, and most of the negatives are followed for long.
     data.time = np.where(y, 2, 14) * (1 - data.weights)
+    data.names = np.array([f"u{k}" for k in range(1 + n // 50)])[data.groups]
     return data
 
 
@@ -56,20 +57,33 @@ def _interval(d, method, **options):
     return r.auc_interval(d.y, d.a, method=method, **_drawn(d), **options, **d.options)
 
 
-def _readers(d):
+def _of(d, statistic, **keys):
+    return r.auc_interval(d.y, d.a, statistic=statistic, **keys, **d.options)
+
+
+def _gap(d, statistic):
+    return r.auc_difference(d.y, d.a, d.b, statistic=statistic, **d.options)
+
+
+def _readers(d, first=0):
+    """Two readers under two treatments, without the readings before `first`."""
     n = len(d.y)
-    reading, case = np.divmod(np.arange(COLUMNS * n), n)
+    reading, case = np.divmod(np.arange(first, COLUMNS * n), n)
     keys = {"reader": reading // 2, "treatment": reading % 2, "case": case}
-    return r.multireader(np.tile(d.y, COLUMNS), np.asarray(d.table).T.ravel(), **keys)
+    truth, ratings = np.tile(d.y, COLUMNS), np.asarray(d.table).T.ravel()
+    return r.multireader(truth[first:], ratings[first:], **keys)
 
 
 def _outcome(d, horizon):
     return r.Survival(d.time, d.y, horizon=horizon)
 
 
-def _simulated(d):
-    model, half = r.studies.Binormal(0.8), len(d.y) // 2
-    return r.studies.simulate(model, r.auc_interval, n_positives=half, n_studies=1, rng=0)
+def _followed(d, horizon, **options):
+    return r.auc_interval(_outcome(d, horizon), d.p, **options, **d.options)
+
+
+def _simulated(d, model):
+    return r.studies.simulate(model, r.auc_interval, n_positives=len(d.y) // 2, n_studies=1, rng=0)
 
 
 def _accumulated(d):
@@ -90,7 +104,22 @@ ONE_PASS = {
     "auc_interval, bamber": lambda d: r.auc_interval(d.y, d.a, method="bamber", **d.options),
     "auc_interval, clusters": lambda d: r.auc_interval(d.y, d.a, cluster=d.groups, **d.options),
     "auc_interval, strata": lambda d: r.auc_interval(d.y, d.a, strata=d.classes, **d.options),
+    "auc_interval, folds": lambda d: r.auc_interval(d.y, d.a, folds=d.classes, **d.options),
+    "auc_interval, sampling weights": lambda d: r.auc_interval(
+        d.y, d.a, sample_weight=d.weights, weight_type="sampling", **d.options
+    ),
+    "auc_interval, partial AUC": lambda d: _of(d, r.PartialAUC(fpr=(0, 0.2))),
+    "auc_interval, average precision": lambda d: _of(d, r.AveragePrecision()),
+    "auc_interval, sensitivity": lambda d: _of(d, r.SensitivityAt(0.9)),
+    "auc_interval, smooth AUC": lambda d: _of(d, r.SmoothAUC()),
+    "auc_interval, F1": lambda d: _of(d, r.AtThreshold(0.5, "f1")),
     "auc_difference": lambda d: r.auc_difference(d.y, d.a, d.b, **d.options),
+    "auc_difference, unpaired": lambda d: r.auc_difference(
+        d.y, d.a, d.b, y_true_b=d.y, **d.options
+    ),
+    "auc_difference, average precision": lambda d: _gap(d, r.AveragePrecision()),
+    "auc_difference, sensitivity": lambda d: _gap(d, r.SensitivityAt(0.9)),
+    "auc_difference, F1": lambda d: _gap(d, r.AtThreshold((0.5, 0.4), "f1")),
     "auc_difference, clusters": lambda d: r.auc_difference(
         d.y, d.a, d.b, cluster=d.groups, **d.options
     ),
@@ -101,12 +130,27 @@ ONE_PASS = {
     "auc_interval, horizon and clusters": lambda d: r.auc_interval(
         _outcome(d, 5), d.a, cluster=d.groups, **d.options
     ),
+    "auc_interval, horizon and Brier score": lambda d: _followed(d, 5, statistic=r.BrierScore()),
+    "concordance, Harrell": lambda d: r.concordance(_outcome(d, None), d.a, **d.options),
+    "concordance, grades": lambda d: r.concordance(d.classes, d.a, **d.options),
+    "auc_interval, Uno's C": lambda d: _followed(d, 5, statistic=r.Concordance("uno")),
+    "auc_difference, Harrell's C": lambda d: r.auc_difference(
+        _outcome(d, None), d.a, d.b, statistic=r.Concordance(), **d.options
+    ),
+    "roc, horizon": lambda d: r.roc(_outcome(d, 5), d.a, **d.options).interval(),
     "auc_test": lambda d: r.auc_test(d.y, d.a, **d.options),
     "delong_test": lambda d: r.delong_test(d.y, d.a, d.b, **d.options),
     "auc_by_group": lambda d: r.auc_by_group(d.y, d.a, d.groups, **d.options),
     "auc_by_group, pooled": lambda d: r.auc_by_group(
         d.y, d.a, {"user": d.groups, "site": d.classes}, intervals=True, **d.options
     ).pooled(),
+    "auc_by_group, text": lambda d: r.auc_by_group(d.y, d.a, d.names, **d.options),
+    "auc_by_group, clusters": lambda d: r.auc_by_group(
+        d.y, d.a, d.classes, intervals=True, cluster=d.groups, **d.options
+    ),
+    "auc_by_group, horizon": lambda d: r.auc_by_group(
+        _outcome(d, 5), d.a, d.classes, intervals=True, **d.options
+    ),
     "multilabel_auc, 2 columns": lambda d: r.multilabel_auc(
         {"a": d.y, "b": d.y}, {"a": d.a, "b": d.b}, **d.options
     ),
@@ -128,6 +172,7 @@ ONE_PASS = {
     "compare, hanley-mcneil": lambda d: r.compare(*_pair(d), paired=True, method="hanley-mcneil"),
     "compare_all": lambda d: r.compare_all({"a": d.a, "b": d.b}, y_true=d.y, **d.options),
     "multireader, 4 columns": _readers,
+    "multireader, one missing": lambda d: _readers(d, first=1),
     "size for a width, from a pilot": lambda d: r.sample_size(_curve(d), width=0.3),
     "power, from a pilot": lambda d: r.power(_curve(d), n_positives=500, n_negatives=500),
     "calibration": lambda d: r.calibration(d.y, d.p, **d.options),
@@ -148,9 +193,16 @@ ONE_PASS = {
     "rank_features, reference": lambda d: r.rank_features(
         d.classes, d.table, reference=0, scale="log2", **d.options
     ),
+    "rank_features, horizon": lambda d: r.rank_features(_outcome(d, 5), d.table, **d.options),
+    "rank_features, clusters": lambda d: r.rank_features(
+        d.y, d.table, cluster=d.groups, **d.options
+    ),
     "fit_logistic, 4 columns": lambda d: r.studies.fit_logistic(d.y, d.table).predict(d.table),
     "Pilot, sample": lambda d: r.studies.Pilot(d.y, d.a).sample(len(d.y), 1, 1, rng=0),
-    "simulate": _simulated,
+    "simulate": lambda d: _simulated(d, r.studies.Binormal(0.8)),
+    "simulate, ratings in clusters": lambda d: _simulated(
+        d, r.studies.Clustered(r.studies.Ratings(r.studies.Exponential(0.8), 5), 1, 0.3)
+    ),
     "band": lambda d: _curve(d).band(True),
     "metrics.roc_auc_score": lambda d: metrics.roc_auc_score(d.y, d.a),
     "metrics.average_precision_score": lambda d: metrics.average_precision_score(d.y, d.a),
@@ -173,6 +225,10 @@ RESAMPLING = {
         method="bootstrap", **_drawn(d)
     ),
     "bootstrap, smooth": lambda d: _interval(d, "bootstrap", statistic=r.SmoothAUC()),
+    "bootstrap, horizon": lambda d: _followed(d, 5, method="bootstrap", **_drawn(d)),
+    "bootstrap, Uno's C": lambda d: _followed(
+        d, 5, statistic=r.Concordance("uno"), method="bootstrap", **_drawn(d)
+    ),
     "band, bootstrap": lambda d: _curve(d).band(True, method="bootstrap", **_drawn(d)),
     "best_interval": lambda d: _curve(d).best_interval(**_drawn(d)),
     "compare, bootstrap": lambda d: r.compare(
