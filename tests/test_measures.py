@@ -164,6 +164,29 @@ def test_a_curve_that_cannot_be_fitted_has_the_empirical_limits():
     assert (result.low, result.high) == (empirical.low, empirical.high)
 
 
+@pytest.mark.filterwarnings("ignore:.*undefined in over 1%")
+@pytest.mark.parametrize("design", [{}, {"cluster": np.arange(60) % 20}], ids=["plain", "clusters"])
+def test_a_curve_that_cannot_be_fitted_is_compared_by_its_empirical_auc(rng, design):
+    y = np.arange(60) < 30
+    (a, b), separated = rng.normal(size=(2, 60)) + y, -np.arange(60.0)
+    shared = {"margin": 0.1, **design}
+    options = {"statistic": rankroc.SmoothAUC(), "rng": 0, **shared}
+    with pytest.warns(rankroc.DegenerateDataWarning, match="those of the empirical AUC"):  # noqa: PT031
+        alone = rankroc.auc_difference(y, separated, b, **options)
+        batch = rankroc.auc_difference(y, [a, separated], b, **options)
+        many = rankroc.compare_all({"separated": separated, "b": b, "a": a}, y_true=y, **options)
+    empirical = rankroc.auc_difference(y, separated, b, **shared)
+    fitted = rankroc.auc_difference(y, a, b, **options)
+    assert np.isnan(alone.difference)
+    for key in ("low", "high", "pvalue", "equivalence_pvalue"):
+        assert getattr(alone, key) == getattr(empirical, key)
+        assert getattr(batch, key).tolist() == [getattr(fitted, key), getattr(empirical, key)]
+        assert many.pairs[key][0] == pytest.approx(getattr(empirical, key))
+    assert many.joint.pvalue == 3 * many.pairs.pvalue.min()
+    contrast = many.contrast([1, -0.5, -0.5])
+    assert (contrast.low, contrast.high) == (-1, 1)
+
+
 def test_a_margin_at_the_limit_of_a_difference_of_areas_is_just_significant(two_markers):
     y, a, b = two_markers
     options = {"statistic": rankroc.AveragePrecision(), "rng": 0}

@@ -231,6 +231,19 @@ def area_pairs(kind, count):
     return lambda g: pair_settings(g, count, areas(g, kind), [*CORRELATIONS, None, None])
 
 
+def smooth_pairs(grid):
+    sizes = [(m, n) for m, n in grid.sizes if m + n < 500]
+    settings = area_pairs("smooth", 60)(grid)
+    return [setting for setting in settings if setting[4] in sizes][:30]
+
+
+def two_smooth_areas(rng, *setting):
+    try:
+        return two_areas(rng, *setting)
+    except ValueError:  # No curve fits the population itself, so there is no true value.
+        return None
+
+
 BOOTSTRAP = f"Bootstrap of {RESAMPLES}"
 NARROW, EQUAL, WIDE = (Population("normal", spread) for spread in (1 / 3, 1, 3))
 STUDIES = [
@@ -339,6 +352,13 @@ STUDIES = [
         two_areas,
         1500,
         [((WIDE, WIDE, 0.5, 0.9, (10, 150), rankroc.PartialAUC(tpr=(0.6, 0.9)), 0.1), 1500)],
+    ),
+    Study(
+        "Smooth AUC: difference",
+        BOOTSTRAP,
+        smooth_pairs,
+        two_smooth_areas,
+        300,
     ),
     Study(
         "Average precision: difference",

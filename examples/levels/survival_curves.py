@@ -92,6 +92,7 @@ STUDIES = [
         settings(20, list(STATISTICS)),
         equal_markers,
         400,
+        hardest=[((Population("normal", 2.7, 3), 0.65, "smooth", (21, 700), 0.6, 0.4, True), 200)],
     ),
     Study("Censoring, resampled: simultaneous band", "Campbell", settings(6), band, 400),
     Study(

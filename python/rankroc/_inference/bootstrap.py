@@ -30,7 +30,7 @@ from rankroc._kernel.resampling import Draws
 from rankroc._nesting import generator_from
 from rankroc._scalars import INF, NAN, special, where
 from rankroc._statistics.concordance import Concordance, concordance_moments
-from rankroc._statistics.definitions import AUC, Statistic
+from rankroc._statistics.definitions import AUC, SmoothAUC, Statistic
 from rankroc._statistics.delong import sizes_and_df
 from rankroc._statistics.estimation import as_given, by_vector
 from rankroc._types import Flags, Floats, Numbers, Seed
@@ -200,7 +200,10 @@ def _checked(
 
 
 def _warn(statistic: Statistic, undefined: Flags, often_undefined: Flags, single: Flags) -> None:
-    warn_where(undefined, f"{statistic.name} is undefined for these data, and so NaN")
+    message = f"{statistic.name} is undefined for these data, and so NaN"
+    if isinstance(statistic, SmoothAUC):
+        message += "; the default limits and tests are then those of the empirical AUC"
+    warn_where(undefined, message)
     warn_where(
         often_undefined,
         f"{statistic.name} is undefined in over 1% of the replicates, "

@@ -332,7 +332,8 @@ class AtThreshold(Statistic):
 class SmoothAUC(Statistic):
     """The area under a smooth curve, which a bootstrap fits anew in each replicate.
 
-    `method` is "binormal", "binormal-ml" or "density", as for `Roc.smooth`.
+    `method` is "binormal", "binormal-ml" or "density", as for `Roc.smooth`. Where no such curve
+    fits, the estimate is NaN, and the default limits and tests are those of the empirical AUC.
     """
 
     method: str = "binormal"

@@ -4,11 +4,13 @@ import dataclasses
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from rankroc import _core
 from rankroc._analyses.curves.sorted_marker import SortedMarker
 from rankroc._design.caution import cautious
 from rankroc._design.cohorts import PairingKind, Study, expanded, study_of
-from rankroc._design.moments import Difference, JointMoments
+from rankroc._design.moments import Difference, JointMoments, Moments
 from rankroc._inference.bootstrap import (
     DEFAULT_RESAMPLES,
     BootstrapOptions,
@@ -32,16 +34,24 @@ from rankroc._inference.continuity import allowing_for_bias
 from rankroc._inference.default_differences import default_difference
 from rankroc._inference.hanley_mcneil import CORRELATIONS, hanley_mcneil_difference
 from rankroc._inference.intervals import warn_of_one_member
-from rankroc._inference.pivots import paired_pivot, pivot_conclusion
+from rankroc._inference.pivots import Pivot, paired_pivot, pivot_conclusion
 from rankroc._inference.scales import Limits
 from rankroc._inference.tests import Conclusion, Outcome, wald_conclusion
 from rankroc._inputs.options import Confidence, checked_margin, choice
 from rankroc._inputs.weights import for_inference
 from rankroc._kernel import calls
 from rankroc._kernel.execution import Execution
+from rankroc._records import combined
 from rankroc._results.comparisons import Comparison
-from rankroc._scalars import NAN, counts, like, sqrt
-from rankroc._statistics.definitions import AUC, WHOLE_AUC, AtThreshold, Statistic, as_statistic
+from rankroc._scalars import NAN, counts, like, sqrt, where
+from rankroc._statistics.definitions import (
+    AUC,
+    WHOLE_AUC,
+    AtThreshold,
+    SmoothAUC,
+    Statistic,
+    as_statistic,
+)
 from rankroc._statistics.estimation import by_vector, difference_of, joint_of
 from rankroc._statistics.folds import fold_joint
 from rankroc._types import ScoreNumbers
@@ -88,7 +98,25 @@ def _default(question: Question, study: Study) -> tuple[Difference, Conclusion]:
     statistic, _, confidence, margin, options, execution, _, _ = question
     difference, pivot = default_difference(statistic, study, options, execution)
     corrected = allowing_for_bias(statistic, difference, pivot)
-    return difference, pivot_conclusion(corrected, statistic, confidence, margin)
+    conclusion = pivot_conclusion(corrected, statistic, confidence, margin)
+    if lacks_a_fit(statistic, difference):
+        _, pivot = default_difference(WHOLE_AUC, study, None, execution.again())
+        conclusion = or_empirical(question, difference, conclusion, pivot)
+    return difference, conclusion
+
+
+def lacks_a_fit(statistic: Statistic, estimated: Difference | Moments) -> bool:
+    """Whether it is a smooth AUC, and some marker has no such curve."""
+    return isinstance(statistic, SmoothAUC) and bool(np.isnan(estimated.estimate).any())
+
+
+def or_empirical(
+    question: Question, difference: Difference, smooth: Conclusion, empirical: Pivot
+) -> Conclusion:
+    """Compare the empirical AUCs where a curve does not fit, as one marker's interval does."""
+    other = pivot_conclusion(empirical, WHOLE_AUC, question.confidence, question.margin)
+    unfitted = difference.estimate != difference.estimate
+    return combined([other, smooth], lambda values: where(unfitted, *values))
 
 
 def _shrunken_score(question: Question, study: Study) -> tuple[Difference, Conclusion]:

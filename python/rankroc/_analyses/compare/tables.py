@@ -12,6 +12,8 @@ from rankroc._analyses.compare.methods import (
     Question,
     conclude,
     is_of_counts,
+    lacks_a_fit,
+    or_empirical,
     settled,
 )
 from rankroc._analyses.fields import design_fields, horizon_fields, size_fields
@@ -42,7 +44,7 @@ from rankroc._kernel.fields import BestPointFields
 from rankroc._results.comparisons import MARGIN_PVALUES
 from rankroc._results.many import MultipleComparison
 from rankroc._results.table import Table
-from rankroc._scalars import NAN, sqrt
+from rankroc._scalars import INF, NAN, sqrt
 from rankroc._statistics.call_moments import call_joint
 from rankroc._statistics.concordance import Concordance
 from rankroc._statistics.definitions import AUC, WHOLE_AUC, AtThreshold, Statistic
@@ -104,7 +106,11 @@ def _tabulate(
             joint = method.joint(question, study)
             if method.is_default:
                 joint = with_caution(question.statistic, study, joint, execution)
-        pairs = _in_parts(partial(_from_joint, question, joint), first, second)
+        pairs = _in_parts(partial(_from_joint, question, joint, with_limits), first, second)
+        if joint.half_widths is not None and lacks_a_fit(question.statistic, joint.each):
+            # Its contrasts rule no value out, so the joint test goes by the pairs.
+            unfitted = np.isnan(joint.each.estimate)
+            joint = joint._replace(half_widths=np.where(unfitted, INF, joint.half_widths))
     pairs["adjusted_pvalue"] = adjusted(pairs["pvalue"], adjust)
     matrices = [np.ones((len(names), len(names))) for _ in range(2)]
     for matrix, key in zip(matrices, ("pvalue", "adjusted_pvalue"), strict=True):
@@ -186,7 +192,7 @@ def _in_parts(
 
 
 def _from_joint(
-    question: Question, joint: JointMoments, first: Array, second: Array
+    question: Question, joint: JointMoments, aucs: JointMoments, first: Array, second: Array
 ) -> tuple[Difference, Conclusion]:
     if joint.half_widths is None:
         difference = joint.difference(first, second)
@@ -194,7 +200,11 @@ def _from_joint(
     statistic, _, confidence, margin, *_ = question
     difference, pivot = pair_pivots(joint, first, second, statistic)
     corrected = allowing_for_bias(statistic, difference, pivot)
-    return difference, pivot_conclusion(corrected, statistic, confidence, margin)
+    conclusion = pivot_conclusion(corrected, statistic, confidence, margin)
+    if lacks_a_fit(statistic, difference):
+        _, pivot = pair_pivots(aucs, first, second, WHOLE_AUC)
+        conclusion = or_empirical(question, difference, conclusion, pivot)
+    return difference, conclusion
 
 
 def _from_counts(
