@@ -55,15 +55,21 @@ class CalibrationTest(VectorResult):
     per_vector: ClassVar = (*shown, "design_df")
 
     def _sentence(self) -> str:
+        return self._in_words(text.horizon(self.horizon))
+
+    def _in_words(self, *notes: str) -> str:
         symbol = f"chi-square({self.df})" if self.df <= 2 else "z"
         value = f"{symbol} = {self.statistic:.2f}, " * (self.pvalue == self.pvalue)
         method = text.method(self.method)
         if self.design_df is not None and self.design_df < float("inf") and self.pvalue >= 0:
             method += f", {self.design_df:.1f} design df"
-        return f"{self.hypothesis}: {value}{text.pvalue(self.pvalue)} ({method})"
+        return (
+            f"{self.hypothesis}: {value}{text.pvalue(self.pvalue)} {text.brackets(method, *notes)}"
+        )
 
     def _title(self) -> str:
-        return f"{self.hypothesis} ({text.method(self.method)})"
+        notes = text.brackets(text.method(self.method), text.horizon(self.horizon))
+        return f"{self.hypothesis} {notes}"
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -244,7 +250,7 @@ class Calibration(VectorResult):
         lines = [
             _fit_line("in the large", self.intercept_in_the_large, 0, self.intercept_test),
             _fit_line("slope", self.slope, 1, self.slope_test),
-            str(self.joint_test),
+            self.joint_test._in_words(),
             f"Brier score {_figures(self.brier, self.brier_interval)} "
             f"(scaled {self.scaled_brier:.3f})",
             "Observed over expected "

@@ -29,7 +29,8 @@ def calibration(
     """Draw observed against predicted risk, above the distribution of the risks.
 
     The axes reach as far as the risks do. Below them the positives' risks point up and the
-    negatives' down, each class on its own scale. A result without a smooth curve has only its bins.
+    negatives' down, each class on its own scale. For a `Survival` the classes are the cases and the
+    controls. A result without a smooth curve has only its bins.
 
     Parameters
     ----------
@@ -62,7 +63,7 @@ def calibration(
         extent = max(extent, _draw_curve(axes, model, bool(bins), bool(band)))
         colour = style.series_on(axes)[-1].get_color()
         _draw_histogram(axes, model, colour, filled=is_first and len(models) == 1)
-    _set_limits(axes, extent or 1.0)
+    _set_limits(axes, extent or 1.0, ("Cases", "Controls") if censored else ("Pos.", "Neg."))
     return style.finish(axes, ("upper left",), ax is None)
 
 
@@ -139,7 +140,7 @@ def _draw_histogram(axes: Axes, model: Model, colour: Any, filled: bool) -> None
             )
 
 
-def _set_limits(axes: Axes, extent: float) -> None:
+def _set_limits(axes: Axes, extent: float, classes: tuple[str, str]) -> None:
     """Give both axes the same range, with room below for any histograms."""
     low, high = -0.02 * extent, 1.02 * extent
     axes.set(xlim=(low, high), ylim=(low, high))
@@ -150,7 +151,7 @@ def _set_limits(axes: Axes, extent: float) -> None:
         t for t in MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(0, extent) if 0 <= t <= high
     ]
     axes.set(xticks=ticks, yticks=ticks, ylim=(low - depth, high), box_aspect=1 / (1 - STRIP))
-    axes.set_yticks([low - 0.3 * depth, low - 0.75 * depth], ["Pos.", "Neg."], minor=True)
+    axes.set_yticks([low - 0.3 * depth, low - 0.75 * depth], classes, minor=True)
     axes.tick_params(axis="y", which="minor", length=0, labelsize="x-small")
     if not any(line.get_gid() == HISTOGRAM for line in axes.lines):
         axes.plot([0, 1], [STRIP] * 2, c="0.75", lw=0.6, transform=axes.transAxes, gid=HISTOGRAM)
