@@ -167,19 +167,32 @@ def test_crossing_every_subject_with_every_censoring_time_undoes_the_censoring()
     assert_allclose(r.risk_spread(*crossed).pietra, r.risk_spread(*whole).pietra)
 
 
-def test_frequencies_are_repeated_rows():
-    rows, risks = np.repeat(ROWS, COUNTS), np.where(CASE & (ROWS < 20), 1, P)
+@pytest.mark.parametrize("bins", [{"bin_edges": [0.3, 0.5]}, {"n_bins": 7}], ids=["edges", "count"])
+@pytest.mark.parametrize("certain", [20, 0])
+def test_frequencies_are_repeated_rows(bins, certain):
+    rows, risks = np.repeat(ROWS, COUNTS), np.where(CASE & (certain > ROWS), 1, P)
     repeated = r.Survival(TIME[rows], EVENT[rows], horizon=HORIZON), risks[rows]
-    weighted, options = DESIGNS["frequency"], {"smooth": False, "bin_edges": [0.3, 0.5]}
+    weighted = DESIGNS["frequency"]
     found, true = (
-        r.calibration(OUTCOME, risks, **options, **weighted),
-        r.calibration(*repeated, **options),
+        r.calibration(OUTCOME, risks, **bins, **weighted),
+        r.calibration(*repeated, **bins),
     )
-    assert true.n_certain > 0
-    for key in ("curve", "slope"):
+    assert bool(true.n_certain) == bool(certain)
+    assert_allclose(found.smooth.knots, true.smooth.knots)
+    assert_allclose(found.smooth.histogram, true.smooth.histogram)
+    batch = r.calibration(OUTCOME, [Q, risks], smooth=True, **weighted)
+    assert_allclose(batch.e90[1], true.e90)
+    for key in ("curve", "slope", "smooth"):
         assert_same_columns(getattr(found, key), getattr(true, key))
     assert_same_columns(found, true)
     assert_same_columns(r.decision_curve(OUTCOME, risks, **weighted), r.decision_curve(*repeated))
+
+
+def test_a_single_test_prints_its_horizon_and_the_whole_result_does_so_once():
+    result, words = r.calibration(OUTCOME, P), f"horizon {HORIZON:g}"
+    assert words in str(result.slope_test)
+    assert words in str(r.calibration(OUTCOME, [P, Q]).joint_test)
+    assert str(result).count(words) == 1
 
 
 ANALYSES = {

@@ -33,11 +33,21 @@ py::tuple measure_risk_spread(const py::tuple& sample, const Execution& executio
 
 // The result is (fields, bins, smooth curves or None), with the fields of kRiskBin along the last
 // axis of the bins. There are `count` bins of about equal weight, unless `cuts` lie between them.
+// `subjects` has the four numbers of a SubjectCounts for each vector.
 py::tuple calibration(const py::tuple& sample, const Execution& execution, std::uint16_t count,
-                      const std::optional<std::vector<double>>& cuts, bool smooth) {
+                      const std::optional<std::vector<double>>& cuts, bool smooth,
+                      const std::optional<Doubles>& subjects) {
   if (count == 0 || (cuts && cuts->size() + 1 != count))
     throw py::value_error("expected a bin, and one more for each cut");
   const Input input = read_sample(sample);
+  if (subjects && std::size_t(subjects->size()) != 4 * input.batch.vectors)
+    throw py::value_error("expected four counts for each vector");
+  const double* counts = subjects ? subjects->data() : nullptr;
+  const auto counted = [counts](std::size_t index) -> std::optional<SubjectCounts> {
+    if (!counts) return {};
+    const double* own = counts + 4 * index;
+    return SubjectCounts{{{own[0], own[1]}}, {{own[2], own[3]}}};
+  };
   const Fields fields(input, kCalibration.size());
   Buffer<RiskBin> bins(input.batch.vectors * count);
   const Buffer<SmoothCalibration> curves(smooth ? input.batch.vectors : 0);
@@ -53,7 +63,7 @@ py::tuple calibration(const py::tuple& sample, const Execution& execution, std::
     }
     const Risks risks(worker, vector.subjects, vector.scores[0].column);
     cuts ? bin_risks_at(worker, risks, *cuts, own) : bin_risks(worker, risks, count, own);
-    if (smooth) curves[vector.index] = smooth_calibration(worker, risks);
+    if (smooth) curves[vector.index] = smooth_calibration(worker, risks, counted(vector.index));
     const Calibration c = calibrate(worker, risks);
     fields.set(vector, {double(c.obstacle),
                         c.expected,

@@ -291,7 +291,13 @@ def venkatraman(
 ) -> tuple[_Fields, int]: ...
 def risk_spread(sample: _Sample, team: _Team, /) -> tuple[_Fields, int]: ...
 def calibration(
-    sample: _Sample, team: _Team, n_bins: int, cuts: list[float] | None, smooth: bool, /
+    sample: _Sample,
+    team: _Team,
+    n_bins: int,
+    cuts: list[float] | None,
+    smooth: bool,
+    subjects: Floats | None,
+    /,
 ) -> tuple[tuple[_Fields, Floats, _Fields | None], int]: ...
 def spline_terms(team: _Team, knots: Floats, risks: Floats, /) -> Floats: ...
 def spline_band(

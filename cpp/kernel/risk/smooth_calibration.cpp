@@ -215,6 +215,7 @@ Buffer<double> fit_curve(const Worker& worker, const Rows& rows, const Summary& 
 
 // As fit_curve, where some risks are 0 or 1.
 Buffer<double> fit_around_certain(const Worker& worker, const Rows& rows,
+                                  const std::optional<SubjectCounts>& counted,
                                   SmoothCalibration& curve) {
   const auto is_certain = [&](std::size_t i) { return rows.risks[i] == 0 || rows.risks[i] == 1; };
   const Buffer<double> risks(rows.size), weights(rows.weights ? rows.size : 0);
@@ -228,7 +229,9 @@ Buffer<double> fit_around_certain(const Worker& worker, const Rows& rows,
     risks[rest.size] = rows.risks[i];
     classes[rest.size++] = rows.classes[i];
   });
-  const Buffer<double> of_rest = fit_curve(worker, rest, summarise(worker, rest), curve);
+  Summary summary = summarise(worker, rest);
+  if (counted) summary.subjects = counted->uncertain;
+  const Buffer<double> of_rest = fit_curve(worker, rest, summary, curve);
   if (rest.size && !of_rest.data()) return {};
   Buffer<double> distances(rows.size);
   std::size_t next = 0;
@@ -240,7 +243,8 @@ Buffer<double> fit_around_certain(const Worker& worker, const Rows& rows,
   return distances;
 }
 
-void fill_histogram(const Worker& worker, const Rows& rows, SmoothCalibration& curve) {
+void fill_histogram(const Worker& worker, const Rows& rows, double per_weight,
+                    SmoothCalibration& curve) {
   const double scale = kHistogramBars / std::max(curve.largest, 1e-300);
   const auto bars = sum_pieces(worker, rows.size, [rows, scale](std::size_t first, std::size_t n) {
     Sums<2 * kHistogramBars> own{};
@@ -250,22 +254,25 @@ void fill_histogram(const Worker& worker, const Rows& rows, SmoothCalibration& c
     }
     return own;
   });
-  for (const Class c : {kNegative, kPositive})
-    std::copy_n(bars.of + c * kHistogramBars, kHistogramBars, curve.histogram[c]);
+  for (std::size_t k = 0; k < 2 * kHistogramBars; ++k)
+    curve.histogram[k / kHistogramBars][k % kHistogramBars] = bars.of[k] * per_weight;
 }
 
 }  // namespace
 
-SmoothCalibration smooth_calibration(const Worker& worker, const Risks& risks) {
+SmoothCalibration smooth_calibration(const Worker& worker, const Risks& risks,
+                                     const std::optional<SubjectCounts>& counted) {
   const Rows rows{risks.values.data(), risks.classes.data(), risks.weights.data(), risks.size(),
                   risks.frequencies};
-  const Summary summary = summarise(worker, rows);
+  Summary summary = summarise(worker, rows);
+  if (counted) summary.subjects = counted->all;
   SmoothCalibration curve;
   curve.largest = summary.highest;
-  fill_histogram(worker, rows, curve);
+  const double subjects = summary.subjects.of[kNegative] + summary.subjects.of[kPositive];
+  fill_histogram(worker, rows, counted ? subjects / summary.total_weight() : 1, curve);
   const Buffer<double> distances = summary.lowest > 0 && summary.highest < 1
                                        ? fit_curve(worker, rows, summary, curve)
-                                       : fit_around_certain(worker, rows, curve);
+                                       : fit_around_certain(worker, rows, counted, curve);
   if (!distances.data()) return curve;
   const auto sums = sum_rows(worker, rows.size, [rows, own = distances.data()](std::size_t i) {
     return Sums<1>{{rows.weight(i) * own[i]}};

@@ -1,6 +1,8 @@
 // The smooth calibration curve: a logistic regression on a spline of the predicted log odds.
 #pragma once
 
+#include <optional>
+
 #include "kernel/risk/risks.hpp"
 #include "kernel/risk/spline.hpp"
 
@@ -22,6 +24,13 @@ struct SmoothCalibration {
   double largest = NAN, histogram[2][kHistogramBars] = {};
 };
 
-SmoothCalibration smooth_calibration(const Worker& worker, const Risks& risks);
+// How many subjects of each class the rows stand for, where neither their number nor their weights
+// say so, as with frequencies under censoring.
+struct SubjectCounts {
+  Weights all, uncertain;  // The second leaves out risks of exactly 0 or 1.
+};
+
+SmoothCalibration smooth_calibration(const Worker& worker, const Risks& risks,
+                                     const std::optional<SubjectCounts>& counted = {});
 
 }  // namespace rankroc

@@ -315,10 +315,19 @@ def risk_spread(sample: Sample, execution: Execution) -> RiskSpreadFields:
 
 
 def calibration(
-    sample: Sample, n_bins: int, cuts: list[float] | None, smooth: bool, execution: Execution
+    sample: Sample,
+    n_bins: int,
+    cuts: list[float] | None,
+    smooth: bool,
+    subjects: Floats | None,
+    execution: Execution,
 ) -> tuple[CalibrationFields, RiskBins, SplineFit | None]:
-    """Check each vector of risks against the outcomes. If `smooth`, fit a spline to them too."""
-    fields, bins, spline = run(_core.calibration, sample, execution, n_bins, cuts, smooth)
+    """Check each vector of risks against the outcomes. If `smooth`, fit a spline to them too.
+
+    Where the weights hide how many subjects there are, `subjects` says so: (vectors, 2, 2), for all
+    rows and for those whose risk is not 0 or 1, by class.
+    """
+    fields, bins, spline = run(_core.calibration, sample, execution, n_bins, cuts, smooth, subjects)
     return (
         CalibrationFields._make(fields),
         RiskBins._make(bins.transpose(-1, *range(bins.ndim - 1))),

@@ -1,14 +1,15 @@
 """What the kernel cannot know of risks, when it sees a censored outcome as labels and weights."""
 
 import math
+from collections.abc import Iterator
 
 import numpy as np
 
 from rankroc._inputs.samples import FREQUENCY, Sample
 from rankroc._kernel.calls import CalibrationFields, RiskBins
 from rankroc._scalars import NAN
-from rankroc._statistics.risk_rows import risk_rows, shaped
-from rankroc._types import Numbers
+from rankroc._statistics.risk_rows import RiskRows, risk_rows, shaped
+from rankroc._types import Floats, Numbers
 
 
 def expected_of_all(fit: CalibrationFields, sample: Sample) -> Numbers:
@@ -19,22 +20,29 @@ def expected_of_all(fit: CalibrationFields, sample: Sample) -> Numbers:
     return shaped(expected, sample) + 0 * fit.expected
 
 
+def subjects_by_class(sample: Sample) -> Floats | None:
+    """Count controls and cases by any frequencies: all, then those whose risk is not 0 or 1."""
+    if not _has_frequencies(sample):
+        return None
+    counts = np.zeros((math.prod(sample.shape), 2, 2))
+    for rows, times in _frequencies(sample):
+        for k, own in enumerate([times, times * ((rows.risks > 0) & (rows.risks < 1))]):
+            cases = (own * rows.outcomes).sum(axis=1)
+            counts[rows.vectors, k] = np.column_stack([own.sum(axis=1) - cases, cases])
+    return counts
+
+
 def counted_in_subjects(
     fit: CalibrationFields, bins: RiskBins, sample: Sample
 ) -> tuple[CalibrationFields, RiskBins]:
     """Count the bins and the certain risks by the caller's frequencies, if there are any."""
-    if sample.censoring is None or sample.censoring.weight_type != FREQUENCY:
+    if not _has_frequencies(sample):
         return fit, bins
     count, width = math.prod(sample.shape), bins.size.shape[-1]
     sizes, certain = bins.size.reshape(count, width).copy(), np.full((3, count), NAN)
-    largest, subjects = (
-        bins.largest.reshape(count, width),
-        sum(sample.censoring.sizes(sample.shape)[:3]),
-    )
-    for rows in risk_rows(sample):
+    largest = bins.largest.reshape(count, width)
+    for rows, times in _frequencies(sample):
         y, p = rows.outcomes, rows.risks
-        scale = rows.own(subjects) / rows.risk_weights.sum(axis=1, keepdims=True)
-        times = (rows.risk_weights * scale).round() * (rows.weights > 0)
         sure = times * ((p == 0) | (p == 1))
         certain[:, rows.vectors] = np.sum([sure * y, sure * (1 - y), sure * (p != y)], axis=-1)
         for k, risks, own in zip(rows.vectors, p, times, strict=True):
@@ -49,3 +57,16 @@ def counted_in_subjects(
         ),
         bins._replace(size=sizes.reshape(bins.size.shape)),
     )
+
+
+def _has_frequencies(sample: Sample) -> bool:
+    return sample.censoring is not None and sample.censoring.weight_type == FREQUENCY
+
+
+def _frequencies(sample: Sample) -> Iterator[tuple[RiskRows, Floats]]:
+    """Yield rows with the caller's frequencies, which are 0 for those censored by the horizon."""
+    assert sample.censoring is not None
+    subjects = sum(sample.censoring.sizes(sample.shape)[:3])
+    for rows in risk_rows(sample):
+        scale = rows.own(subjects) / rows.risk_weights.sum(axis=1, keepdims=True)
+        yield rows, (rows.risk_weights * scale).round() * (rows.weights > 0)

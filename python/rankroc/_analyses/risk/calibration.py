@@ -30,7 +30,11 @@ from rankroc._results.estimates import Estimate
 from rankroc._results.risks import Calibration
 from rankroc._scalars import INF, NAN, counts, greater, lesser, sqrt, where
 from rankroc._statistics.calibration import CalibrationMoments, design_moments, model_moments
-from rankroc._statistics.censored_risks import counted_in_subjects, expected_of_all
+from rankroc._statistics.censored_risks import (
+    counted_in_subjects,
+    expected_of_all,
+    subjects_by_class,
+)
 from rankroc._statistics.risks import BrierScore
 from rankroc._types import Data, NanPolicy, Numbers, WeightType
 from rankroc._warnings import warn_where
@@ -136,7 +140,8 @@ def calibration(
     sample = cohort.sample
     n_bins, cuts = _read_bins(n_bins, bin_edges, sample)
     smooth = is_smoothed(smooth, sample)
-    fit, bins, spline = calls.calibration(sample, n_bins, cuts, smooth, execution)
+    subjects = subjects_by_class(sample) if smooth else None
+    fit, bins, spline = calls.calibration(sample, n_bins, cuts, smooth, subjects, execution)
     m, n = fit.n_positives, fit.n_negatives
     if sample.censoring is not None:
         fit = fit._replace(expected=expected_of_all(fit, sample))
