@@ -135,12 +135,46 @@ def test_scores_point_to_the_positive_class(positive):
     assert result.estimate == approx(means)
 
 
-@pytest.mark.parametrize(("response", "threshold"), [(None, 0.0), ("predict_proba", 0.5)])
+@pytest.mark.parametrize(
+    ("response", "threshold"), [("decision_function", 0.0), ("predict_proba", 0.5)]
+)
 def test_a_threshold_is_on_the_scale_of_the_response(response, threshold):
     options = {"statistic": rankroc.AtThreshold(threshold, "sensitivity")}
     result = estimator_interval(MODELS["linear"], X, Y, response_method=response, **options)
     called = selection.cross_val_predict(MODELS["linear"], X, Y)
     assert result.estimate == approx(called[Y == 1].mean())
+
+
+def test_a_threshold_needs_its_scale_only_if_there_are_two():
+    statistic = rankroc.AtThreshold((0.0, 0.5), "sensitivity")
+    with pytest.raises(ValueError, match="'linear' has scores on two scales"):
+        compare_estimators(MODELS, X, Y, statistic=statistic)
+    models = [SVC(), GaussianNB()]
+    called = [selection.cross_val_predict(model, X, Y)[Y == 1].mean() for model in models]
+    assert compare_estimators(models, X, Y, statistic=statistic).estimate == approx(called)
+
+
+@pytest.mark.parametrize("container", [np.asarray, list, pd.Series, pl.Series])
+def test_the_default_splits_keep_groups_whole(container):
+    """Each subject has four equal rows of noise, which a nearest neighbour could look up."""
+    rng, subjects = np.random.default_rng(0), np.arange(240) % 60
+    noise, labels = rng.normal(size=(60, 3))[subjects], subjects % 2
+    model, groups = KNeighborsClassifier(1), container(subjects.astype(str).tolist())
+    assert estimator_interval(model, noise, labels).estimate == 1
+    result = estimator_interval(model, noise, labels, groups=groups)
+    assert result.low < 0.5 < result.high
+    assert result.n_folds == 5
+
+
+def test_the_groups_of_a_single_test_set_are_its_clusters():
+    test = GROUPS >= 10
+    scores = GaussianNB().fit(X[~test], Y[~test]).predict_proba(X[test])[:, 1]
+    options = {"cv": [(~test, test)], "groups": GROUPS}
+    expected = rankroc.auc_interval(Y[test], scores, cluster=GROUPS[test])
+    assert estimator_interval(GaussianNB(), X, Y, **options) == expected
+    assert compare_estimators(MODELS, X, Y, **options).n_clusters == 10
+    one_site = estimator_interval(GaussianNB(), X, Y, **options | {"groups": test})
+    assert one_site == rankroc.auc_interval(Y[test], scores)
 
 
 class Unfittable(GaussianNB):
@@ -158,6 +192,7 @@ class Unfittable(GaussianNB):
         ({"y": Y[1:]}, "inconsistent numbers"),
         ({"cv": selection.LeaveOneOut()}, "test set of split 1 lacks a class"),
         ({"cv": [(range(80), range(70, 120))]}, "tests rows that it trains on"),
+        ({"cv": [(range(70), range(70, 120))], "groups": GROUPS}, "rows of one group"),
         ({"cv": iter([])}, "no splits"),
         ({"adjust": "sidak"}, "adjust is 'sidak'"),
         ({"margin": 2}, "margin"),

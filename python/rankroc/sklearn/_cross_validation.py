@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from numbers import Integral
 from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn.base import clone
-from sklearn.model_selection import check_cv
+from sklearn.model_selection import StratifiedGroupKFold, check_cv
 from sklearn.utils import _safe_indexing, get_tags, indexable
 from sklearn.utils.parallel import Parallel, delayed
 from sklearn.utils.validation import column_or_1d
@@ -19,7 +20,7 @@ from rankroc._inference.multiplicity import ADJUSTMENTS
 from rankroc._inputs.options import checked_margin, choice, read_confidence
 from rankroc._results.estimates import Estimate
 from rankroc._results.many import MultipleComparison
-from rankroc._statistics.definitions import WHOLE_AUC, Statistic, as_statistic
+from rankroc._statistics.definitions import WHOLE_AUC, AtThreshold, Statistic, as_statistic
 from rankroc._types import Array, Data, Seed
 from rankroc.sklearn._scorers import RANKING_METHODS
 
@@ -32,6 +33,7 @@ class HeldOut(NamedTuple):
     is_positive: Array
     scores: dict[Any, Array]
     folds: Folds | None
+    cluster: Array | None  # The groups within a single test set.
 
 
 def compare_estimators(
@@ -60,17 +62,21 @@ def compare_estimators(
     ----------
     estimators
         A dict of unfitted classifiers, or a list of them or of (name, classifier) pairs.
-    X, y, cv, groups, n_jobs
+    X, y, cv, n_jobs
         As for scikit-learn's `cross_validate`. `y` has two classes, and each set needs both. Any
         splitter will do, repeated ones too.
+    groups
+        A key for each row, where rows with one key are not independent. A number as `cv` then
+        means `StratifiedGroupKFold`, and a split that trains and tests on one group is an error.
+        The groups within a single test set are its clusters, if there are several.
     statistic, margin, adjust, confidence_level
         As for `rankroc.compare_all`.
     pos_label
         The positive class, unless it is 1 or True.
     response_method
         "decision_function" or "predict_proba". None takes the first of these that a classifier has,
-        as the scorers do. The threshold of an `AtThreshold` is on this scale. `BrierScore`
-        and `NetBenefit` take "predict_proba".
+        as the scorers do. The threshold of an `AtThreshold` is on this scale, so it must be named
+        if a classifier has both. `BrierScore` and `NetBenefit` take "predict_proba".
     rng
         Seeds the bootstrap, which only a single split may need. It does not seed `cv`.
 
@@ -96,11 +102,12 @@ def compare_estimators(
     read_confidence(confidence_level)
     if margin is not None:
         checked_margin(margin, greatest - least)
-    response = _response_for(statistic, response_method)
+    response = _response_for(statistic, response_method, named)
     held_out = _cross_validate(named, X, y, cv, groups, pos_label, response, n_jobs)
     return compare_all(
         held_out.scores,
         y_true=held_out.is_positive,
+        cluster=held_out.cluster,
         folds=held_out.folds,
         statistic=statistic,
         margin=margin,
@@ -143,11 +150,12 @@ def estimator_interval(
     as_statistic(statistic)
     read_confidence(confidence_level)
     named = {type(estimator).__name__: estimator}
-    response = _response_for(statistic, response_method)
+    response = _response_for(statistic, response_method, named)
     held_out = _cross_validate(named, X, y, cv, groups, pos_label, response, n_jobs)
     return auc_interval(
         held_out.is_positive,
         *held_out.scores.values(),
+        cluster=held_out.cluster,
         folds=held_out.folds,
         statistic=statistic,
         confidence_level=confidence_level,
@@ -165,8 +173,12 @@ def folds_of(splits: Sequence[Split]) -> Folds | None:
     return Folds(of_row, len(splits), len(tested) / trained, len(tested) / len(np.unique(tested)))
 
 
-def _response_for(statistic: Statistic, response_method: str | None) -> str | None:
+def _response_for(
+    statistic: Statistic, response_method: str | None, estimators: dict[Any, Any]
+) -> str | None:
     if not statistic.needs_probabilities:
+        if response_method is None and isinstance(statistic, AtThreshold):
+            _require_one_scale(estimators)
         return response_method
     if response_method not in (None, "predict_proba"):
         raise ValueError(
@@ -174,6 +186,15 @@ def _response_for(statistic: Statistic, response_method: str | None) -> str | No
             "does not give; leave it out"
         )
     return "predict_proba"
+
+
+def _require_one_scale(estimators: dict[Any, Any]) -> None:
+    for name, estimator in estimators.items():
+        if all(hasattr(estimator, method) for method in RANKING_METHODS):
+            raise ValueError(
+                f"the estimator {name!r} has scores on two scales, so the threshold could mean "
+                "either; pass response_method='predict_proba' or 'decision_function'"
+            )
 
 
 def _by_name(estimators: Any) -> dict[Any, Any]:
@@ -213,8 +234,11 @@ def _cross_validate(
     is_positive = labels == positive
     rows = np.arange(len(labels))  # Indexing these turns a splitter's masks into positions.
     splitter = check_cv(cv, labels, classifier=True)
+    if groups is not None and isinstance(cv, Integral | None):
+        splitter = StratifiedGroupKFold(splitter.n_splits)
     splits = [(rows[train], rows[test]) for train, test in splitter.split(features, labels, groups)]
     _check_splits(splits, is_positive)
+    cluster = None if groups is None else _clusters_of(splits, groups)
     methods: Sequence[str] = RANKING_METHODS
     if response_method is not None:
         methods = [choice(response_method, "response_method", RANKING_METHODS)]
@@ -230,7 +254,20 @@ def _cross_validate(
         if np.isnan(values).any():
             raise ValueError(f"the estimator {name!r} gave NaN scores; mend it, or leave it out")
     tested = np.concatenate([test for _, test in splits])
-    return HeldOut(is_positive[tested], scores, folds_of(splits))
+    return HeldOut(is_positive[tested], scores, folds_of(splits), cluster)
+
+
+def _clusters_of(splits: Sequence[Split], groups: Data) -> Array | None:
+    """Refuse a split that parts a group. Return the groups of a single test set, if several."""
+    _, codes = np.unique(column_or_1d(groups), return_inverse=True)
+    for k, (train, test) in enumerate(splits, 1):
+        if np.isin(codes[test], codes[train]).any():
+            raise ValueError(
+                f"split {k} trains and tests on rows of one group, which flatters the models; pass "
+                "a number or a splitter such as StratifiedGroupKFold as cv, or leave groups out"
+            )
+    tested: Array = codes[splits[0][1]]
+    return tested if len(splits) == 1 and np.ptp(tested) else None
 
 
 def _check_splits(splits: Sequence[Split], is_positive: Array) -> None:
