@@ -113,6 +113,24 @@ def test_maximum_likelihood_of_the_ct_ratings(ratings):
     assert fit.cutpoints == pytest.approx([0.169768, 0.463215, 0.766860, 1.797938], abs=1e-6)
 
 
+@pytest.mark.parametrize("step", [0.7, 0.4, 1e-9])
+def test_goodness_of_fit_holds_its_level_however_fine_the_scores(rng, step):
+    y = np.arange(100) < 50
+    samples = np.round((rng.normal(size=(400, 100)) + y) / step)
+    tests = [roc(y, x).smooth("binormal-ml").goodness_of_fit for x in samples]
+    assert [test.df for test in tests] == [len(set(x)) - 3 for x in samples]
+    assert np.mean([test.pvalue < 0.05 for test in tests]) <= 0.07
+    assert all(np.isnan(test.pvalue) == (test.df > 17) for test in tests)
+
+
+def test_goodness_of_fit_finds_a_curve_that_is_not_binormal():
+    counts = [40, 2, 40, 2, 40, 0, 0, 2, 40, 2, 40, 2, 9, 9]
+    curve = roc([0] * 7 + [1] * 7, [*range(7)] * 2, sample_weight=counts, weight_type="frequency")
+    test = curve.smooth("binormal-ml").goodness_of_fit
+    assert test.df == 4
+    assert test.pvalue < 1e-6
+
+
 def test_maximum_likelihood_of_van_dykes_readers(published):
     data = published("vandyke.csv").set_index(["reader", "treatment"]).sort_index()
     fit = roc(data.truth[1, 1].to_numpy(), data.rating[1, 1].to_numpy()).smooth("binormal-ml")

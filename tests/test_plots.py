@@ -187,3 +187,6 @@ def test_with_folds_the_legend_has_the_estimate_that_its_interval_is_of(rng):
     assert curve.auc < mean.low
     (label,) = curve.plot().get_legend().get_texts()
     assert label.get_text().startswith(f"Mean AUC over folds {mean.estimate:.3f} (")
+    assert f"AUC of the pooled scores {curve.auc:.3f}" in str(curve)
+    (label,) = curve.plot(partial=(0, 0.2)).get_legend().get_texts()
+    assert label.get_text().endswith("pooled")

@@ -40,7 +40,8 @@ def power(
         The expected AUC of one marker, or of two. Or pilot curves from `roc`, which also give the
         variances. Bare AUCs are taken to be binormal with equal variances.
     n_positives, n_negatives
-        The planned class sizes, of each sample if unpaired. For pilot curves the default is theirs.
+        The planned class sizes, of each sample if unpaired. Pass both, or for pilot curves neither,
+        which takes the pilot's sizes.
     null
         For one curve, the AUC to test against. None means 0.5.
     correlation

@@ -19,7 +19,9 @@ from rankroc._types import Array
 class GoodnessOfFit(Result):
     """Pearson's chi-square `statistic`, with `df` and `pvalue`.
 
-    It suits ratings. The runs of continuous scores hold too few subjects each for it to mean much.
+    It has a cell for each distinct score in each class, and `df` is the number of distinct scores
+    less 3. It is a test for ratings. With more than 20 distinct scores, many cells expect almost
+    nobody and the statistic does not follow chi-square, so `pvalue` is NaN.
     """
 
     statistic: float
@@ -41,7 +43,7 @@ class SmoothRoc(Result):
         Of "density".
     standard_error, a_standard_error, b_standard_error, log_likelihood, goodness_of_fit
         Of "binormal-ml", from the observed information. The first is the AUC's. They are NaN with
-        clusters, and with weights that are not frequencies.
+        clusters, strata, folds or sampling weights.
     cutpoints
         Of "binormal-ml": the borders between categories, on the negatives' standard normal scale.
     prevalence

@@ -99,7 +99,8 @@ def roc(
         if partial is not None:
             _shade(axes, fpr, tpr, partial, look["color"])
             area = measure(sample, partial)
-            facts += f"\n{partial.name} {area:.3g}"
+            pooled = "" if curve._marker.cohort.design.folds is None else ", pooled"
+            facts += f"\n{partial.name} {area:.3g}{pooled}"
         if isinstance(band, Band) or band:
             options: dict[str, Any] = {"confidence_level": confidence_level, "rng": generator}
             limits = (

@@ -76,7 +76,8 @@ class Roc(Result):
     Attributes
     ----------
     auc
-        The area under the curve.
+        The area under the curve. With `folds` it is that of the pooled scores, while intervals,
+        tests and comparisons are of the mean over the folds.
     fpr, tpr, thresholds
         One point for each distinct score, after (0, 0). A row is called positive when its score is
         at least the threshold (at most, for "lower"). No score meets the first threshold: it is
@@ -322,7 +323,7 @@ class Roc(Result):
             return SmoothRoc(method, np.nan, self.fpr, self.tpr, np.nan, np.nan)
         cohort = self._marker.cohort._replace(sample=self._marker.sample_for(statistic))
         negatives, positives = self._marker.points[-1].tolist()
-        smooth = smooth_curve(cohort, statistic, Execution(workers, False))
+        smooth = smooth_curve(cohort, statistic, len(self.fpr) - 1, Execution(workers, False))
         return replace(smooth, prevalence=positives / (positives + negatives))
 
     def plot(self, ax: Any = None, **options: Any) -> Any:
@@ -351,7 +352,9 @@ class Roc(Result):
             text.design(**fields),
             weighted,
         )
-        return [f"{title}: AUC {self.auc:.3f} {notes}"]
+        # With folds, intervals and tests are of their mean AUC, which is another number.
+        words = "AUC" if cohort.design.folds is None else "AUC of the pooled scores"
+        return [f"{title}: {words} {self.auc:.3f} {notes}"]
 
     def _notebook_parts(self) -> list[Part]:
         return [*self._parts(), {"threshold": self.thresholds, "fpr": self.fpr, "tpr": self.tpr}]

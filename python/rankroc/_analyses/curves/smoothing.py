@@ -13,6 +13,7 @@ from rankroc._scalars import special
 from rankroc._statistics.definitions import SmoothAUC
 
 POINTS = 512
+MOST_TESTED_SCORES = 20  # More leave so many cells nearly empty that Pearson's test is not valid.
 NO_FIT = {
     "binormal": "a binormal line needs two points inside the unit square that differ in both rates",
     "binormal-ml": "no finite maximum of the likelihood was found: the data are a step, or nearly",
@@ -20,8 +21,10 @@ NO_FIT = {
 }
 
 
-def smooth_curve(cohort: Cohort, statistic: SmoothAUC, execution: Execution) -> SmoothRoc:
-    """Fit one curve."""
+def smooth_curve(
+    cohort: Cohort, statistic: SmoothAUC, n_distinct: int, execution: Execution
+) -> SmoothRoc:
+    """Fit one curve, to a sample with `n_distinct` different scores."""
     method, sample = statistic.method, cohort.sample
     if method != "binormal":  # The bandwidth and the standard errors depend on the weights' type.
         for_inference(sample)
@@ -47,7 +50,10 @@ def smooth_curve(cohort: Cohort, statistic: SmoothAUC, execution: Execution) -> 
     )
     by_a = math.exp(-((a / scale) ** 2) / 2) / math.sqrt(2 * math.pi) / scale
     by_b = -by_a * a * b / scale**2
-    df = len(fit.cuts) - 2
+    # The fit merges neighbouring scores of one class. That leaves Pearson's statistic as it is, and
+    # the data chose the merges, so each score keeps its degree of freedom.
+    df = n_distinct - 3
+    testable = df > 0 and n_distinct <= MOST_TESTED_SCORES
     return SmoothRoc(
         method,
         auc,
@@ -63,6 +69,6 @@ def smooth_curve(cohort: Cohort, statistic: SmoothAUC, execution: Execution) -> 
         log_likelihood=log_likelihood,
         cutpoints=fit.cuts,
         goodness_of_fit=GoodnessOfFit(
-            pearson, df, special("chdtrc", float(df), pearson) if df else math.nan
+            pearson, df, special("chdtrc", float(df), pearson) if testable else math.nan
         ),
     )
