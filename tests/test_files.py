@@ -258,6 +258,20 @@ def test_row_numbers_are_scores_only_on_request(compare, start):
     assert "'n' (row numbers)" in compare(columns[:2], "--label", "y")
 
 
+@pytest.mark.parametrize("name", ["ID", "patient_id", "Study Id", "subjectID"])
+def test_identifiers_are_scores_only_on_request(compare, name):
+    columns = [[name, *range(100, 180, 10)], ["y", *Y], ["s", *S]]
+    assert compare(columns, "--label", "y") == {"s": 0.875}
+    assert compare(columns, "--label", "y", "--scores", name) == {name: 0.75}
+    assert f"{name!r} (identifiers)" in compare(columns[:2], "--label", "y")
+    assert compare([["y", *Y], [name, *S]], "--label", "y") == {name: 0.875}
+
+
+@pytest.mark.parametrize("name", ["lipid", "LIPID", "ID1", "BID"])
+def test_other_names_with_id_are_scores(compare, name):
+    assert compare([["y", *Y], [name, *range(100, 180, 10)]], "--label", "y") == {name: 0.75}
+
+
 @pytest.mark.parametrize(
     ("cell", "words"),
     [

@@ -1,5 +1,6 @@
 """Which columns are scores, and what their decimal marks and percent signs mean."""
 
+import re
 from argparse import Namespace
 from collections import Counter
 from collections.abc import Callable
@@ -12,6 +13,7 @@ from rankroc._cli.reading.scan import Numbers, Scan
 from rankroc._types import Array
 
 FEWEST_NUMBERED_ROWS = 4
+NAME_OF_AN_ID = re.compile(r"(?:^|[\W_])(?:id|Id|ID)$|[a-z](?:Id|ID)$")  # Not "lipid" or "LIPID".
 EXACT_INTEGERS = np.array([2.0**53])  # Floats tie larger ones. As a scalar, it overflows float16.
 FileMarks = Callable[[], list[Kind]]
 
@@ -54,6 +56,8 @@ def _why_skipped(name: str, column: Numbers, probabilities: bool) -> str | None:
         return "no header"
     if probabilities and 2 * np.count_nonzero((values < 0) | (values > 1)) > present:
         return "not probabilities"
+    if NAME_OF_AN_ID.search(name) and not (values > np.floor(values)).any():
+        return "identifiers"
     may_count = present >= FEWEST_NUMBERED_ROWS and values.item(1) - values.item(0) == 1
     return "row numbers" if may_count and (np.diff(values) == 1).all() else None
 
