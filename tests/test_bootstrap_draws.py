@@ -50,6 +50,23 @@ def test_counts_are_multinomial_within_classes(size):
         assert stats.chisquare(own.sum(axis=0)).pvalue > 1e-4
 
 
+@pytest.mark.parametrize(
+    "frequencies", [(1, 999), (9, 991), (11, 989), (60, 140), (990, 10), (3, 1e15), (2e15, 1e15)]
+)
+def test_large_frequencies_are_drawn_as_binomials(frequencies):
+    weights = np.array([*frequencies, 1.0])
+    sample = sample_of(
+        np.array([0, 0, 1]), np.arange(3.0), weights=weights, weight_type="frequency"
+    )
+    counts = calls.row_weights(sample, Draws(400_000, True, 1), 0, 400_000, Execution(1))
+    trials = sum(frequencies)
+    assert_array_equal(counts[:, 0] + counts[:, 1], trials)
+    if min(frequencies) < 1000:
+        assert_binomial(counts[:, 0], int(trials), frequencies[0] / trials)
+    else:
+        assert stats.kstest(counts[:, 0], "norm", (2e15, np.sqrt(2e15 / 3))).pvalue > 1e-4
+
+
 def test_rare_large_counts_have_their_exact_chances():
     y, n = np.arange(40_000) % 2, 20_000
     tallies = sum(

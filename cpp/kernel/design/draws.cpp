@@ -1,28 +1,12 @@
 #include "kernel/design/draws.hpp"
 
-#include <random>
 #include <stdexcept>
 
+#include "kernel/design/binomial.hpp"
 #include "kernel/infra/seeds.hpp"
 
 namespace rankroc {
 namespace {
-
-// Cheap to seed, which the standard engines are not.
-struct CountingEngine {
-  using result_type = std::uint64_t;
-  static constexpr result_type min() { return 0; }
-  static constexpr result_type max() { return UINT64_MAX; }
-  result_type operator()() { return child_seed(seed, next++); }
-
-  std::uint64_t seed;
-  std::uint64_t next = 0;
-};
-
-double binomial(CountingEngine& engine, double trials, double chance) {
-  if (trials == 0 || chance >= 1) return trials;
-  return double(std::binomial_distribution<std::int64_t>(std::int64_t(trials), chance)(engine));
-}
 
 // The class sizes of an unstratified replicate, drawn again until it has both classes or `any` do.
 Counts draw_class_sizes(const Worker& worker, Stream& stream, Counts counts, bool any) {
@@ -294,19 +278,19 @@ void RowDraws::fill_by_unit(const Worker& worker, std::uint64_t replicate, doubl
 void RowDraws::fill_frequencies(const Worker& worker, std::uint64_t replicate,
                                 double* weights) const {
   const Subjects& subjects = *cohorts_[0];
-  CountingEngine engine{child_seed(plan_.seed, replicate)};
+  BinomialDraws binomial(child_seed(plan_.seed, replicate));
   Weights pool = subjects.sizes(), wanted = pool;
   const double all = pool.of[kNegative] + pool.of[kPositive];
   if (!by_class()) {
     do {
-      wanted.of[kPositive] = binomial(engine, all, pool.of[kPositive] / all);
+      wanted.of[kPositive] = binomial(all, pool.of[kPositive] / all);
       wanted.of[kNegative] = all - wanted.of[kPositive];
     } while (!plan_.any_classes && (wanted.of[kNegative] == 0 || wanted.of[kPositive] == 0));
   }
   worker.in_order(subjects.size(), [&](std::size_t row) {
     const Class own = subjects.classes[row];
     if (own == kOmitted) return;
-    weights[row] = binomial(engine, wanted.of[own], subjects.weights[row] / pool.of[own]);
+    weights[row] = binomial(wanted.of[own], subjects.weights[row] / pool.of[own]);
     wanted.of[own] -= weights[row];
     pool.of[own] -= subjects.weights[row];
   });
