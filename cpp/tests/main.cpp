@@ -3,11 +3,6 @@
 
 #include "tests/checks.hpp"
 
-// The C++ library's binomial draws call lgamma, which writes a global sign that nothing reads.
-extern "C" [[gnu::visibility("default")]] const char* __tsan_default_suppressions() {
-  return "race:lgamma";
-}
-
 int main(int count, char** arguments) {
   using namespace rankroc;
   using namespace tests;
