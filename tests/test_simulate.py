@@ -143,7 +143,7 @@ def test_nan_answers_are_counted():
         estimate, low, pvalue = (np.where(even, x, np.nan) for x in (0.9, 0, 0))
         return {"estimate": estimate, "low": low, "high": np.ones(len(even)), "pvalue": pvalue}
 
-    result = simulate(MODEL, flawed, **SMALL)
+    result = simulate(MODEL, flawed, true_value=rankroc.AUC(), **SMALL)
     assert (result.n_failed, result.failed) == (150, 0.5)
     assert (result.coverage, result.rejection, result.width) == (0.5, 0.5, 1)
     assert result.bias == pytest.approx(0.1)
@@ -182,7 +182,7 @@ def test_degenerate_studies_do_not_warn_but_later_calls_do():
 
 def test_an_analysis_of_one_study_at_a_time_sees_the_same_studies():
     analyses = {"ours": rankroc.auc, "theirs": roc_auc_score}
-    result = simulate(MODEL, analyses, vectorized={"theirs": False}, **SMALL)
+    result = simulate(MODEL, analyses, vectorized={"theirs": False}, true_value=0.8, **SMALL)
     assert result.bias[0] == pytest.approx(result.bias[1], abs=1e-14)
 
 
@@ -207,6 +207,7 @@ TRUTHS = [
     (PAIR, rankroc.delong_test, None, lambda: 0.05),
     # Where the target is in doubt, none is assumed.
     (shifted, rankroc.auc, None, lambda: np.nan),
+    (MODEL, lambda y, x: rankroc.partial_auc(y, x, fpr=(0, 0.2)), None, lambda: np.nan),
     (PAIR, lambda y, a, b: rankroc.auc(y, b), None, lambda: np.nan),
     (MODEL, lambda y, x: rankroc.auc_interval(y, x, statistic=PARTIAL), None, lambda: np.nan),
     (MODEL, partial(rankroc.auc_interval, direction="lower"), None, lambda: np.nan),
@@ -293,7 +294,7 @@ def test_a_bare_nan_for_a_failed_study_is_a_miss_wherever_it_comes(failing):
         answers = {"difference": 0.1, "low": -1, "high": 1, "pvalue": 0}
         return np.nan if next(calls) in failing else answers
 
-    result = simulate(PAIR, analysis, vectorized=False, workers=1, **SMALL)
+    result = simulate(PAIR, analysis, true_value=0.05, vectorized=False, workers=1, **SMALL)
     assert result.n_failed == len(failing)
     assert result.coverage == result.rejection == pytest.approx(1 - len(failing) / 300)
     assert result.bias == pytest.approx(0.05)

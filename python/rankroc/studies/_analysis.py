@@ -24,6 +24,8 @@ from rankroc.studies._answers import (
 )
 from rankroc.studies._model import Drawn, Model
 
+BARE = auc, partial_auc, average_precision  # They return plain numbers.
+
 
 class Analysis(NamedTuple):
     """A user's function, with its checked options."""
@@ -42,7 +44,7 @@ class Analysis(NamedTuple):
         offered = {"rng": rng, "axis": -1}
         options: dict[str, Any] = {name: offered[name] for name in self.takes}
         options |= {name: value for name, value in design.items() if name not in fixed}
-        if inner in (auc, partial_auc, average_precision):
+        if inner in BARE:
             options.pop("cluster", None)  # A bare estimate is the same with clusters.
         if self.vectorized:
             parts = self._call(y, scores, options).items()
@@ -91,7 +93,7 @@ class Analysis(NamedTuple):
         is_reversed = (directions != "higher").any() or asked.get("pos_label") not in (None, True)
         if not isinstance(model, Model) or is_reversed:
             return NAN
-        if named is None and isinstance(result, Result) and not _is_of(result, statistic):
+        if named is None and not _is_of(self.function, result, statistic):
             return NAN
         values = model._true_values(statistic, prevalence)
         if len(values) == 2 and "difference" in answers.columns:
@@ -174,8 +176,12 @@ def _statistic_of(function: Any) -> Statistic:
     return AVERAGE_PRECISION if inner is average_precision else WHOLE_AUC
 
 
-def _is_of(result: Result, statistic: Statistic) -> bool:
-    return getattr(result, "name", WHOLE_AUC.name) == statistic.name
+def _is_of(function: Any, result: Any, statistic: Statistic) -> bool:
+    """Plain numbers may estimate anything, unless the function or its `statistic` says what."""
+    if isinstance(result, Result):
+        return getattr(result, "name", WHOLE_AUC.name) == statistic.name
+    inner, keywords = _unwrapped(function)
+    return inner in BARE or keywords.get("statistic") is statistic
 
 
 def _is_by_study(value: Any, count: int) -> bool:

@@ -73,8 +73,9 @@ def simulate(
     true_value
         What the estimates aim at: a `Statistic`, a number, a function of the model, or a dict of
         those by analysis, with an inner dict for one that gives several results. None takes the
-        model's AUC, or the `statistic` that a `partial` holds. For two markers, a `difference`
-        aims at the first's value minus the second's.
+        model's AUC, or the `statistic` that a `partial` holds. Plain numbers from a function of
+        your own then have no true value; if they are AUCs, pass `rankroc.AUC()`. For two markers,
+        a `difference` aims at the first's value minus the second's.
     alpha
         A p-value of at most this rejects.
     median_width
