@@ -219,9 +219,9 @@ class GroupAucs(VectorResult):
         )
         return self._labelled(estimate)
 
-    def plot(self, **options: Any) -> Any:
+    def plot(self, ax: Any = None, **options: Any) -> Any:
         """Draw the intervals with `plot.forest`, which takes the options, and return the axes."""
-        return draw("forest", self, **options)
+        return draw("forest", self, ax=ax, **options)
 
     def to_dict(self) -> dict[str, Any]:
         """Return columns with a row per group, for `pandas.DataFrame` or `polars.DataFrame`.
