@@ -359,3 +359,34 @@ def test_the_plot_includes_the_largest_risk(rng):
         result = rankroc.calibration(y, given)
         axes = result.plot(Figure().subplots())
         assert 0.8 <= axes.get_xlim()[1] == axes.get_ylim()[1] < 0.9
+
+
+@pytest.mark.filterwarnings("ignore::rankroc.DegenerateDataWarning")
+@pytest.mark.parametrize("design", [{}, {"cluster": np.arange(80) // 2}], ids=["plain", "clusters"])
+def test_a_coefficients_interval_agrees_with_its_test(rng, design):
+    log_odds = rng.normal(-1, 1.5, 80)
+    y, risks = rng.random((600, 80)) < expit(0.7 * log_odds), np.tile(expit(log_odds), (600, 1))
+    found, wald = (
+        rankroc.calibration(y, risks, axis=1, test=t, **design)
+        for t in ("likelihood-ratio", "wald")
+    )
+    for key, test, ideal in (
+        ("intercept_in_the_large", "intercept_test", 0),
+        ("slope", "slope_test", 1),
+    ):
+        fit, plain, rejects = (
+            getattr(found, key),
+            getattr(wald, key),
+            getattr(found, test).pvalue < 0.05,
+        )
+        assert np.array_equal((fit.low > ideal) | (fit.high < ideal), rejects)
+        moved = (fit.low != plain.low) | (fit.high != plain.high)
+        assert np.array_equal(moved, ((plain.low > ideal) | (plain.high < ideal)) != rejects)
+    k = np.flatnonzero(moved)[0]
+    alone = rankroc.calibration(y[k], risks[k], **design).slope
+    assert (alone.low, alone.high) == approx((fit.low[k], fit.high[k]))
+    if (
+        not design
+    ):  # The moved limit is about the profile likelihood's: a slope of 1 there is critical.
+        at_limit = rankroc.calibration(y[k], expit(alone.high * log_odds))
+        assert at_limit.slope_test.pvalue == approx(0.05, abs=0.003)

@@ -27,6 +27,7 @@ METHOD_NAMES = {
     "bamber": "Bamber",
     "binomial-unrounded": "binomial, unrounded",
     "wald": "Wald",
+    "matched-wald": "Wald, matched to the test",
     "likelihood-ratio": "likelihood ratio",
     "rao-scott": "Rao and Scott's likelihood ratio",
     "log-t": "Student's t on the log scale",

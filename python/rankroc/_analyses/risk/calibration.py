@@ -7,7 +7,7 @@ from rankroc._analyses.accepts_dask import accepts_dask
 from rankroc._analyses.fields import cohort_fields, size_fields
 from rankroc._analyses.risk.arguments import read_risks
 from rankroc._analyses.risk.binned_curve import binned_curve
-from rankroc._analyses.risk.calibration_tests import calibration_tests
+from rankroc._analyses.risk.calibration_tests import calibration_tests, matched_limits
 from rankroc._analyses.risk.smooth_curve import is_smoothed, smooth_fields
 from rankroc._design.caution import cautious_sizes
 from rankroc._design.censoring import in_subjects
@@ -95,8 +95,9 @@ def calibration(
         a `Survival`, that of the event by the horizon; several horizons each need their own, along
         the batch's first axis.
     test
-        "likelihood-ratio" or "wald". The coefficients' intervals are Wald's under both. Under a
-        design, the likelihood ratio has the correction of Rao and Scott (Ann Stat 1984; 12: 46-60).
+        "likelihood-ratio" or "wald". The coefficients' limits are Wald's, but one that would
+        contradict the likelihood-ratio test is moved to agree with it. Under a design, the
+        likelihood ratio has the correction of Rao and Scott (Ann Stat 1984; 12: 46-60).
     confidence_level
         Of every interval.
     n_bins
@@ -122,7 +123,8 @@ def calibration(
     >>> import rankroc
     >>> result = rankroc.calibration([0, 0, 1, 0, 1, 1], [0.1, 0.2, 0.4, 0.6, 0.7, 0.9])
     >>> result.slope
-    Calibration slope 1.465, 95% CI -0.775 to 3.706 (Wald; 3 positives, 3 negatives)
+    Calibration slope 1.465, 95% CI -0.775 to 3.706 (Wald, matched to the test; 3 positives,
+    3 negatives)
     """
     choice(test, "test", TESTS)
     confidence, execution = read_confidence(confidence_level), execution_of(workers, progress)
@@ -164,6 +166,7 @@ def calibration(
     fitted_rows["n_positives"] = counts(sizes.n_positives - certain_positives)
     fitted_rows["n_negatives"] = counts(sizes.n_negatives - certain_negatives)
     critical = quantile(confidence.tail, moments.fit_df)
+    tests = calibration_tests(fit, moments, test, failed > 0, design.get("horizon"))
 
     def estimate(
         name: str,
@@ -178,10 +181,15 @@ def calibration(
         (fields["low"], fields["high"]), fields["method"] = limits, method
         return finish(Estimate._of(fields), sample)
 
-    def coefficient(name: str, value: Numbers, variance: Numbers) -> Estimate:
-        error = sqrt(variance)
+    def coefficient(
+        name: str, value: Numbers, variance: Numbers, ideal: float = 0.0, tested: str = ""
+    ) -> Estimate:
+        error, method = sqrt(variance), "wald"
         limits = value - critical * error, value + critical * error
-        return estimate(name, value, error, limits, "wald", fitted_rows)
+        if tested and test != "wald":
+            limits = matched_limits(limits, value, ideal, tests[tested].statistic, critical)
+            method = "matched-wald"
+        return estimate(name, value, error, limits, method, fitted_rows)
 
     ratio = fit.observed / where(fit.expected == 0, NAN, fit.expected)
     ratio = where((fit.expected == 0) & (m > 0), INF, ratio)
@@ -191,8 +199,10 @@ def calibration(
     variance = where(n == 0, 0 * fit.brier, fit.observed / total * ((total - fit.observed) / total))
     result: dict[str, Any] = {
         "intercept": coefficient("Calibration intercept", fit.intercept, moments.intercept),
-        "slope": coefficient("Calibration slope", fit.slope, moments.slope),
-        "intercept_in_the_large": coefficient("Intercept at slope 1", fit.shift, moments.shift),
+        "slope": coefficient("Calibration slope", fit.slope, moments.slope, 1.0, "slope_test"),
+        "intercept_in_the_large": coefficient(
+            "Intercept at slope 1", fit.shift, moments.shift, 0.0, "intercept_test"
+        ),
         "brier": fit.brier,
         "brier_interval": estimate(
             BRIER.name,
@@ -221,9 +231,7 @@ def calibration(
         ),
         **design,
     }
-    for key, one in calibration_tests(
-        fit, moments, test, failed > 0, design.get("horizon")
-    ).items():
+    for key, one in tests.items():
         result[key] = finish(one, sample)
     return finish(Calibration._of(result), sample)
 

@@ -3,7 +3,7 @@
 from rankroc._inference.distributions import pvalue
 from rankroc._kernel.calls import CalibrationFields
 from rankroc._results.risks import CalibrationTest
-from rankroc._scalars import INF, NAN, clip, greater, special, sqrt, where
+from rankroc._scalars import INF, NAN, absolute, clip, greater, special, sqrt, where
 from rankroc._statistics.calibration import CalibrationMoments, DesignEffects
 from rankroc._types import Flags, Numbers
 
@@ -74,6 +74,33 @@ def calibration_tests(
         "joint_test": test(joint, 2, joint_pvalue, "Intercept 0 and slope 1"),
         "spiegelhalter": test(z, INF, z_pvalue, "Risks right", "spiegelhalter", moments.df),
     }
+
+
+def matched_limits(
+    wald: tuple[Numbers, Numbers],
+    value: Numbers,
+    ideal: float,
+    chi_square: Numbers,
+    critical: Numbers,
+) -> tuple[Numbers, Numbers]:
+    """Move a limit that holds the ideal value though its test rejects that, or the reverse.
+
+    The variance is taken as linear in the distance from the estimate: Wald's there, and at the
+    ideal value that which the test implies. The limit is then close to the profile likelihood's.
+    """
+    low, high = wald
+    contradicts = ((low > ideal) | (high < ideal)) != (chi_square > critical * critical)
+    if contradicts is False:
+        return wald
+    contradicts = contradicts & (chi_square > 0) & (chi_square < INF) & (low == low)
+    # A limit's distance d solves d^2 = margin^2 + slope * d.
+    margin, gap = high - value, _positive(absolute(value - ideal))
+    slope = ((critical * gap) ** 2 / _positive(chi_square) - margin**2) / gap
+    distance = slope / 2 + sqrt(slope**2 / 4 + margin**2)
+    return (
+        where(contradicts & (value > ideal), value - distance, low),
+        where(contradicts & (value < ideal), value + distance, high),
+    )
 
 
 def _positive(variance: Numbers) -> Numbers:

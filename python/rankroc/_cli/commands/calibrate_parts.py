@@ -91,6 +91,8 @@ def describe_calibration(data: Dataset, summary: Columns, options: Namespace) ->
         "2007), and the Brier score that of Graf and others (1999). Variances come from influence "
         "functions that include the estimation of the weights." * censored,
         "The outcome was regressed on the predicted log odds (Cox 1958), with Wald intervals.",
+        "A limit that would contradict its test was moved to agree with it."
+        * (options.test != "wald"),
         "All variances are linearisation (sandwich) estimates for the design." * is_complex(data),
         "Calibration in the large is the intercept at slope 1. That it is 0, that the slope is 1, "
         f"and both together were tested by {test} tests"
