@@ -11,6 +11,7 @@ y = rng.random(1000) < 0.4
 
 scores = rng.standard_normal((50_000, 1000))
 scores += y
+rankroc.auc(y, scores[:2])  # The first call imports the library, which is not what is timed.
 start = time.perf_counter()
 aucs = rankroc.auc(y, scores)
 rate = len(aucs) / (time.perf_counter() - start)
