@@ -19,6 +19,7 @@ print(rankroc.rank_features(y, X, pos_label="AML", top_k=10, rng=0))
 print(RulePanelClassifier().fit(X, y).describe())
 
 # Each fold chooses its own genes and cut-offs. Choosing them once, from all 38, would leak.
+print(f"Always naming the larger class is {np.mean(y == 'ALL'):.0%} right")
 for name, labels in (("true", y), ("shuffled", rng.permutation(y))):
     fitted = RulePanelClassifier().fit(X, labels).score(X, labels)
     left_out = cross_val_score(RulePanelClassifier(), X, labels, cv=LeaveOneOut()).mean()

@@ -1,4 +1,7 @@
-"""The exact AUC of a vector that is larger than the memory of all workers together."""
+"""The exact AUC of a vector that is larger than the memory of all workers together.
+
+Needs the extra `dask`.
+"""
 
 import dask.array as da
 from distributed import Client, LocalCluster

@@ -1,4 +1,4 @@
-"""Fits a risk model, then asks whether it is adequate on held-out data and in another population.
+"""Fits a risk model, then checks its calibration on held-out data and in another population.
 
 Needs the extra `sklearn`.
 """
@@ -29,9 +29,7 @@ samples = {
 }
 for name, (x_new, y_new) in samples.items():
     risk = model.predict_proba(x_new)[:, 1]
-    found = rankroc.calibration(y_new, risk)
-    print(f"{name}: {'not ' * (found.joint_test.pvalue < 0.05)}adequate at the 5% level")
-    print(
-        rankroc.auc_interval(y_new, risk), found, found.slope_test, found.intercept_test, sep="\n"
-    )
-    print()
+    result = rankroc.calibration(y_new, risk)
+    verdict = "miscalibrated" if result.joint_test.pvalue < 0.05 else "no sign of miscalibration"
+    print(f"{name}: {verdict} at the 5% level")
+    print(rankroc.auc_interval(y_new, risk), result, "", sep="\n")

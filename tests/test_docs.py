@@ -68,7 +68,7 @@ def test_manual(page):
     ("script", "words"),
     [
         ("quickstart", ("AUCs per second", "paired DeLong", "bootstrap")),
-        ("validate_model", ("held-out quarter: adequate", "other population: not adequate")),
+        ("validate_model", ("held-out quarter: no sign", "other population: miscalibrated")),
         ("make_scores", ("patient,outcome",)),
         ("gene_panel", ("Rule 1", "Leave-one-out, true labels", "shuffled labels")),
     ],
