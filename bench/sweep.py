@@ -23,9 +23,11 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 from matplotlib.figure import Figure
+from sklearn.naive_bayes import GaussianNB
 
 import rankroc
-from rankroc.sklearn import AUCSelector, RulePanelClassifier
+from rankroc import plot
+from rankroc.sklearn import AUCSelector, RulePanelClassifier, compare_estimators
 
 sys.path.append(str(Path(__file__).parent.parent / "tests"))
 from operations import COLUMNS, OPERATIONS, make_data, with_scores
@@ -117,19 +119,34 @@ def batches() -> None:
         "polars": (y, pl.DataFrame(x.T), {}),
         "dask": (y, da.from_array(x, (500, -1)), {}),
     }
-    functions = {
-        name: getattr(rankroc, name)
-        for name in (
-            "auc",
-            "average_precision",
-            "auc_interval",
-            "auc_test",
-            "calibration",
-            "risk_spread",
-        )
+    time_of = 1 + rng.exponential(4, 1000)
+
+    def followed(y: Any, horizon: float | None) -> rankroc.Survival:
+        return rankroc.Survival(time_of, y, horizon=horizon)
+
+    names = "auc", "average_precision", "auc_interval", "auc_test", "concordance", "calibration"
+    functions = {name: getattr(rankroc, name) for name in (*names, "risk_spread", "decision_curve")}
+    functions |= {
+        "auc_difference": lambda y, x, **k: rankroc.auc_difference(y, x, x, **k),
+        "delong_test": lambda y, x, **k: rankroc.delong_test(y, x, x, **k),
+        "auc, horizon": lambda y, x, **k: rankroc.auc(followed(y, 5), x, **k),
+        "auc_interval, horizon": lambda y, x, **k: rankroc.auc_interval(followed(y, 5), x, **k),
+        "concordance, Harrell": lambda y, x, **k: rankroc.concordance(followed(y, None), x, **k),
+        "auc_interval, Uno's C": lambda y, x, **k: rankroc.auc_interval(
+            followed(y, 5), x, statistic=rankroc.Concordance("uno"), **k
+        ),
+        "auc_by_group": partial(rankroc.auc_by_group, groups=np.arange(1000) % 5),
     }
-    functions["auc_difference"] = lambda y, x, **options: rankroc.auc_difference(y, x, x, **options)
-    functions["delong_test"] = lambda y, x, **options: rankroc.delong_test(y, x, x, **options)
+    options = {
+        "clusters": {"cluster": np.arange(1000) // 5},
+        "folds": {"folds": np.arange(1000) % 5},
+        "Brier score": {"statistic": rankroc.BrierScore()},
+        "F1": {"statistic": rankroc.AtThreshold(0.5, "f1")},
+        "partial AUC": {"statistic": rankroc.PartialAUC(fpr=(0, 0.2)), "n_resamples": 20},
+    }
+    functions |= {
+        f"auc_interval, {name}": partial(rankroc.auc_interval, **k) for name, k in options.items()
+    }
     rows = (
         [name, *(figure(500 * seconds(partial(call, y, x, **k))) for y, x, k in layouts.values())]
         for name, call in functions.items()
@@ -139,6 +156,7 @@ def batches() -> None:
 
 def _commands(data: SimpleNamespace, folder: Path) -> dict[str, Callable[[], Any]]:
     keys = {"y": data.y, "id": data.ids, "cluster": data.groups, "site": data.classes % 2}
+    keys |= {"time": data.time, "weight": data.weights, "fold": data.classes}
     frame = pl.DataFrame(keys | {"p": data.p} | dict(zip("abcd", data.table.T, strict=True)))
     frame.write_csv(folder / "a.csv")
     frame.write_csv(folder / "commas.csv", separator=";", decimal_comma=True)
@@ -146,7 +164,8 @@ def _commands(data: SimpleNamespace, folder: Path) -> dict[str, Callable[[], Any
 
     def command(name: str, file: str, *more: Any) -> Callable[[], Any]:
         scores = ["p"] if name == "calibrate" else list("abcd")
-        words = [name, folder / file, "--label", "y", "--scores", *scores, *more]
+        outcome = "--event" if "--time" in more else "--label"
+        words = [name, folder / file, outcome, "y", "--scores", *scores, *more]
         return partial(
             subprocess.run,
             [sys.executable, "-m", "rankroc", *words],
@@ -154,6 +173,7 @@ def _commands(data: SimpleNamespace, folder: Path) -> dict[str, Callable[[], Any
             capture_output=True,
         )
 
+    follow_up = "--time", "time", "--horizon", "5"
     return {
         "rankroc compare, CSV": command("compare", "a.csv"),
         "... decimal commas": command("compare", "commas.csv"),
@@ -161,25 +181,45 @@ def _commands(data: SimpleNamespace, folder: Path) -> dict[str, Callable[[], Any
         "... --id": command("compare", "a.csv", "--id", "id"),
         "... --cluster": command("compare", "a.csv", "--cluster", "cluster"),
         "... --by": command("compare", "a.csv", "--by", "site"),
+        "... --weight": command("compare", "a.csv", "--weight", "weight", "--weight-type", "sampling"),
+        "... --folds": command("compare", "a.csv", "--folds", "fold"),
+        "... --time": command("compare", "a.csv", *follow_up),
         "... --report": command("compare", "a.csv", "--report", folder / "a.html"),
         "rankroc calibrate": command("calibrate", "a.csv"),
+        "... with --time": command("calibrate", "a.csv", *follow_up),
         "rankroc rank": command("rank", "a.csv"),
     }
 
 
+def _estimators_and_plots(d: SimpleNamespace) -> dict[str, Callable[[], Any]]:
+    def drawn(analysis: Callable[..., Any], *arguments: Any, **options: Any) -> Callable[[], Any]:
+        return lambda: analysis(*arguments, **options).plot(ax=Figure().subplots())
+
+    models = {"a": GaussianNB(), "b": GaussianNB(var_smoothing=1)}
+    horizons = rankroc.Survival(d.time, d.y, horizon=[2, 5, 8])
+    return {
+        "AUCSelector.fit": partial(AUCSelector(2).fit, d.table, d.y),
+        "RulePanelClassifier.fit": partial(RulePanelClassifier().fit, d.table, d.y),
+        "compare_estimators, fits included": partial(compare_estimators, models, d.table, d.y),
+        "Roc.plot": drawn(rankroc.roc, d.y, d.a),
+        "Calibration.plot": drawn(rankroc.calibration, d.y, d.p),
+        "DecisionCurve.plot": drawn(rankroc.decision_curve, d.y, d.p),
+        "GroupAucs.plot": drawn(rankroc.auc_by_group, d.y, d.a, d.classes, intervals=True),
+        "plot.over_time": lambda: plot.over_time(
+            rankroc.auc_interval(horizons, d.a), ax=Figure().subplots()
+        ),
+    }
+
+
 def edges() -> None:
-    """The command as a whole process, the estimators and a plot, on four columns."""
-    columns = []
-    for n in (30, USUAL, 10 * USUAL):
+    """The command as a whole process, the estimators and the plots, on four columns."""
+    columns, sizes = [], (100, USUAL, 10 * USUAL)
+    for n in sizes:
         data = make_data(n, rng)
         with tempfile.TemporaryDirectory() as folder:
-            calls = _commands(data, Path(folder)) | {
-                "AUCSelector.fit": partial(AUCSelector(2).fit, data.table, data.y),
-                "RulePanelClassifier.fit": partial(RulePanelClassifier().fit, data.table, data.y),
-                "Roc.plot": lambda d=data: rankroc.roc(d.y, d.a).plot(Figure().subplots()),
-            }
+            calls = _commands(data, Path(folder)) | _estimators_and_plots(data)
             columns.append([figure(1e3 * seconds(call)) for call in calls.values()])
-    table(["ms, by rows", 30, f"{USUAL:,}", f"{10 * USUAL:,}"], zip(calls, *columns, strict=True))
+    table(["ms, by rows", *(f"{n:,}" for n in sizes)], zip(calls, *columns, strict=True))
 
 
 def peak_bytes(call: Callable[[], Any]) -> int:
