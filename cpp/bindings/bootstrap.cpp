@@ -193,11 +193,11 @@ py::tuple band(const py::tuple& sample, const Execution& execution, const Sample
 
 // The result is (table, single_unit), with a column for each other field of kChoices.
 py::tuple choices(const py::tuple& sample, const Execution& execution, const Samples& others,
-                  const Plan& plan, const Criterion& criterion) {
+                  const Plan& plan, const Criterion& criterion, bool out_of_bag) {
   Buffer<Choice> chosen(0);
   const auto use = [&](const Worker& worker, Markers markers, const RowDraws& draws) {
     chosen = Buffer<Choice>(plan.replicates());
-    bootstrap_best(worker, markers[0], draws, criterion, chosen.data());
+    bootstrap_best(worker, markers[0], draws, criterion, chosen.data(), out_of_bag);
   };
   const Outcome outcome = with_one_study(execution, plan.read_samples(sample, others), plan, use);
   const auto rows = py::ssize_t(chosen.size());

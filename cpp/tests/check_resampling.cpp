@@ -74,6 +74,17 @@ void check_resampling(std::size_t n, int kind) {
       results.push_back(choices[39].called.of[kPositive]);
       bootstrap_best(worker, markers[0], draws, {.per_true_positive = true}, choices);
       results.push_back(choices[39].point);
+      for (const Criterion& criterion : {Criterion{{{1, 3}}, true}, Criterion{{{1, 1}}, true, true},
+                                         Criterion{.per_true_positive = true}}) {
+        bootstrap_best(worker, markers[0], draws, criterion, choices, false);
+        std::atomic<bool> same = true;
+        Resampler(worker, {markers, 1}, draws, Detail::kTieGroups)
+            .each(worker, [&](const Worker& task, std::size_t r, std::size_t, auto curve, auto) {
+              const auto best = best_points(task, curve, criterion);
+              if (choices[r].point != double(best[(best.size() - r % 2) / 2])) same = false;
+            });
+        expect(same, "best points in lanes", n, kind);
+      }
       if (design != 0) continue;
       markers[0].table.visit([&](auto curve) {
         const auto f1 = [&](const auto& point) {

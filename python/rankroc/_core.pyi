@@ -281,6 +281,7 @@ def choices(
     others: Sequence[_Sample],
     plan: Resampling,
     criterion: Criterion,
+    out_of_bag: bool,
     /,
 ) -> tuple[tuple[Floats, bool], int]: ...
 def sectors(

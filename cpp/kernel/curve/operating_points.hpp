@@ -78,43 +78,76 @@ struct Criterion {
   bool per_true_positive = false;  // Divide by the true positives, which maximises an F score.
 };
 
-// The points of least loss, in order. Of points that coincide, only the first.
+// Finds the points of least loss on a curve that ends at `all`, a stretch at a time. Of points that
+// coincide, only the first counts.
+template <class Amount>
+class BestSearch {
+ public:
+  using Point = ByClass<Amount>;
+
+  // Rates are compared as cross products, which for counts are whole numbers. Scaling by a power of
+  // two keeps them exact, and keeps weights from overflowing.
+  BestSearch(const Criterion& criterion, Point all)
+      : criterion_(criterion), positives_(all.of[kPositive]) {
+    const double negatives = all.of[kNegative], unit = binary_unit(negatives);
+    per_hit_ = binary_unit(positives_);
+    per_false_positive_ = criterion.of_rates ? positives_ * per_hit_ * unit : unit;
+    per_miss_ = criterion.of_rates ? negatives * unit * per_hit_ : unit;
+  }
+
+  // Any point of the curve rules out those that do worse, which saves reading them.
+  void glance_at(Point point) { limit_ = std::min(limit_, loss(point) * kSlack); }
+
+  // Reads the points from `first` to before `stop`. Stretches must come in order.
+  template <class PointAt>
+  void read(std::size_t first, std::size_t stop, PointAt point_at) {
+    // No point has fewer false positives than the first, or more true positives than the last.
+    if (loss({{point_at(first).of[kNegative], point_at(stop - 1).of[kPositive]}}) > limit_) return;
+    for (std::size_t g = first; g < stop; ++g) {
+      const Point point = point_at(g);
+      if (loss(point) > limit_) continue;
+      glance_at(point);
+      if (g == 0 || !std::ranges::equal(point.of, point_at(g - 1).of)) best_.push_back({g, point});
+    }
+  }
+
+  // The best points in order, each after its place on the curve.
+  const std::vector<std::pair<std::size_t, Point>>& best() {
+    std::erase_if(best_, [&](const auto& one) { return loss(one.second) > limit_; });
+    return best_;
+  }
+
+ private:
+  static constexpr double kSlack = 1 + (std::is_integral_v<Amount> ? 4 * DBL_EPSILON : 1e-12);
+
+  double loss(Point point) const {
+    const double a = point.of[kNegative] * per_false_positive_,
+                 b = (positives_ - point.of[kPositive]) * per_miss_;
+    const double sum = criterion_.cost.of[kNegative] * (criterion_.squared ? a * a : a) +
+                       criterion_.cost.of[kPositive] * (criterion_.squared ? b * b : b);
+    return criterion_.per_true_positive ? sum / (point.of[kPositive] * per_hit_) : sum;
+  }
+
+  Criterion criterion_;
+  double positives_, per_false_positive_, per_miss_, per_hit_, limit_ = HUGE_VAL;
+  std::vector<std::pair<std::size_t, Point>> best_;
+};
+
+// The places of the points of least loss, in order.
 template <class Amount>
 std::vector<std::size_t> best_points(const Worker& worker, Curve<Amount> curve,
                                      const Criterion& criterion) {
-  // Rates are compared as cross products, which for counts are whole numbers. Scaling by a power of
-  // two keeps them exact, and keeps weights from overflowing.
-  const double negatives = curve.back().of[kNegative], positives = curve.back().of[kPositive];
-  const double unit[2] = {binary_unit(negatives), binary_unit(positives)};
-  const double per_false_positive = criterion.of_rates ? positives * unit[1] * unit[0] : unit[0];
-  const double per_miss = criterion.of_rates ? negatives * unit[0] * unit[1] : unit[0];
-  const auto loss = [=](const ByClass<Amount>& point) {
-    const double a = point.of[kNegative] * per_false_positive,
-                 b = (positives - point.of[kPositive]) * per_miss;
-    const double sum = criterion.cost.of[kNegative] * (criterion.squared ? a * a : a) +
-                       criterion.cost.of[kPositive] * (criterion.squared ? b * b : b);
-    return criterion.per_true_positive ? sum / (point.of[kPositive] * unit[1]) : sum;
-  };
-  const double slack = 1 + (std::is_integral_v<Amount> ? 4 * DBL_EPSILON : 1e-12);
-  // Block by block: no point of a block has fewer false positives than its first, or more true
-  // positives than its last, which rules out most blocks.
   constexpr std::size_t kBlock = 16;
   const std::size_t blocks = (curve.size() + kBlock - 1) / kBlock;
-  double limit = HUGE_VAL;
-  worker.in_order(blocks,
-                  [&](std::size_t b) { limit = std::min(limit, loss(curve[b * kBlock]) * slack); });
-  std::vector<std::size_t> best;
+  BestSearch<Amount> search(criterion, curve.back());
+  worker.in_order(blocks, [&](std::size_t b) { search.glance_at(curve[b * kBlock]); });
   worker.in_order(blocks, [&](std::size_t b) {
-    const std::size_t first = b * kBlock, stop = std::min(curve.size(), first + kBlock);
-    if (loss({{curve[first].of[kNegative], curve[stop - 1].of[kPositive]}}) > limit) return;
-    for (std::size_t g = first; g < stop; ++g) {
-      if (loss(curve[g]) > limit) continue;
-      limit = std::min(limit, loss(curve[g]) * slack);
-      if (g == 0 || !std::ranges::equal(curve[g].of, curve[g - 1].of)) best.push_back(g);
-    }
+    search.read(b * kBlock, std::min(curve.size(), (b + 1) * kBlock),
+                [=](std::size_t g) { return curve[g]; });
   });
-  std::erase_if(best, [&](std::size_t g) { return loss(curve[g]) > limit; });
-  return best;
+  std::vector<std::size_t> places;
+  for (const auto& [place, point] : search.best()) places.push_back(place);
+  return places;
 }
 
 struct AccuratePoint {

@@ -14,7 +14,8 @@ struct Choice {
   Weights called;    // and how much of that the threshold calls positive.
 };
 
+// Trying each threshold `out_of_bag` takes most of the time. Without it, those amounts are 0.
 void bootstrap_best(const Worker& worker, const SortedMarker& marker, const RowDraws& draws,
-                    const Criterion& criterion, Choice* choices);
+                    const Criterion& criterion, Choice* choices, bool out_of_bag = true);
 
 }  // namespace rankroc

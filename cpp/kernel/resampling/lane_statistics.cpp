@@ -28,7 +28,8 @@ struct LaneReader {
       LanePairs twice{};
       const Point all = add_up(routines().replicates.add_pairs, twice);
       return each_lane([&](std::size_t lane) {
-        return share_of_pairs(std::int64_t(twice.of[lane % 2][lane / 2]), point_of(all, lane));
+        return share_of_pairs(std::int64_t(twice.of[lane % 2][lane / 2]),
+                              point_in_lane<Amount>(all, lane));
       });
     } else {
       LaneSums areas{};
@@ -86,11 +87,6 @@ struct LaneReader {
   }
 
  private:
-  template <class T>
-  static ByClass<Amount> point_of(const LanePoint<T>& point, std::size_t lane) {
-    return {{Amount(point.of[kNegative].of[lane]), Amount(point.of[kPositive].of[lane])}};
-  }
-
   template <class Add, class Sums>
   Point add_up(Add add, Sums& sums) const {
     return walk.each_stretch<Amount>(worker, set, [&](const Point* points, std::size_t n) {
@@ -121,8 +117,9 @@ struct LaneReader {
         crossing_at(along, all, [=](double x) { return amount_before<Amount>(x, along, rate); });
     find_crossings({&crossing, 1});
     return each_lane([&](std::size_t lane) {
-      return point_between(point_of(crossing.from, lane), point_of(crossing.to, lane),
-                           point_of(all, lane), along, rate)
+      return point_between(point_in_lane<Amount>(crossing.from, lane),
+                           point_in_lane<Amount>(crossing.to, lane),
+                           point_in_lane<Amount>(all, lane), along, rate)
           .other_rate;
     });
   }

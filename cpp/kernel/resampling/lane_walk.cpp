@@ -86,8 +86,7 @@ void LaneWalk::write_curves(const Worker& worker, const LaneSet& set, std::size_
     for (std::size_t k = 0; k < n; ++k) {
       ByClass<Amount>* curve = curves + k * stride;
       const std::size_t lane = first_lane + k;
-      for (std::size_t g = 1; g <= count; ++g)
-        curve[g] = {{points[g].of[kNegative].of[lane], points[g].of[kPositive].of[lane]}};
+      for (std::size_t g = 1; g <= count; ++g) curve[g] = point_in_lane<Amount>(points[g], lane);
     }
     curves += count;
     return true;

@@ -16,6 +16,12 @@ const LaneRoutines<Amount>& lane_routines() {
   }
 }
 
+// One replicate's point.
+template <class Amount, class T>
+ByClass<Amount> point_in_lane(const LanePoint<T>& point, std::size_t lane) {
+  return {{Amount(point.of[kNegative].of[lane]), Amount(point.of[kPositive].of[lane])}};
+}
+
 // A set of replicates, as one cohort sees it.
 struct LaneSet {
   const DrawCounts* counts;

@@ -156,10 +156,14 @@ def band(
 
 
 def choices(
-    samples: list[Sample], draws: Draws, execution: Execution, criterion: _core.Criterion
+    samples: list[Sample],
+    draws: Draws,
+    execution: Execution,
+    criterion: _core.Criterion,
+    out_of_bag: bool = True,
 ) -> Choices:
-    """Choose the best threshold anew in each replicate."""
-    arguments = (_others(samples, execution), _plan(samples, draws), criterion)
+    """Choose the best threshold anew in each replicate, and try it on the rows left out."""
+    arguments = (_others(samples, execution), _plan(samples, draws), criterion, out_of_bag)
     table, single_unit = run(_core.choices, samples[0], execution, *arguments, heavy=True)
     return Choices._make([*table.T, single_unit])
 

@@ -98,18 +98,29 @@ def resample_best(
 
 
 def profile_limits(
-    marker: SortedMarker, criterion: Criterion, confidence: Confidence, execution: Execution
+    marker: SortedMarker,
+    criterion: Criterion,
+    confidence: Confidence,
+    options: BootstrapOptions,
+    execution: Execution,
 ) -> list[list[Any]]:
     """Return the default limits of the threshold, the sensitivity and the specificity.
 
-    They are those of `resample_best` on exchangeable subjects, where they need no replicates.
+    They are those of `resample_best`, for less work: exchangeable subjects need no replicates, and
+    nothing is tried out of bag.
     """
-    moments = fused_moments(marker.cohort_for(WHOLE_AUC), execution)
-    warn_of_one_member(moments)
-    if not moments.variance >= 0:
+    cohort, span = marker.cohort_for(WHOLE_AUC), None
+    plain = fused_moments(cohort, execution.again())
+    warn_of_one_member(plain)
+    if not plain.variance >= 0:
         return [[NAN, NAN]] * 3
+    if not cohort.is_exchangeable:
+        drawn = draws_for([cohort], options)
+        points = calls.choices(*drawn, execution, criterion.kernel, out_of_bag=False).point
+        span = _percentile_points(points, float(widened(confidence.tail, plain.df)))
     _, place = _middle(marker, best_points(marker, criterion))
-    ends, rate_limits = _by_profile(marker, place, criterion, moments, confidence.tail, None)
+    moments = cautious(plain, cohort, execution)
+    ends, rate_limits = _by_profile(marker, place, criterion, moments, confidence.tail, span)
     ends = ends[:: -1 if marker.higher else 1]
     return [[_threshold_at(marker, int(end)) for end in ends], *rate_limits]
 

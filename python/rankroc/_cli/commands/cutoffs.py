@@ -18,6 +18,7 @@ from rankroc._cli.output.findings import Columns
 from rankroc._cli.output.tables import UNDEFINED, estimates, intervals
 from rankroc._cli.reading.dataset import Dataset
 from rankroc._cli.reading.header import Header, listed
+from rankroc._inference.bootstrap import DEFAULT_RESAMPLES, read_bootstrap_options
 from rankroc._inputs.options import read_confidence
 from rankroc._kernel.execution import execution_of
 from rankroc._results.layout import Part
@@ -151,15 +152,10 @@ def _at_best(curve: rankroc.Roc, options: Namespace) -> dict[str, Any]:
     if options.folds is not None:
         return row
     level, keys = 1 - options.alpha, ("cutoff", *(f"cutoff_{key}" for key in RATES))
-    if _needs_replicates(curve, options):
-        best = curve.best_interval(
-            criterion, prevalence=prevalence, confidence_level=level, rng=options.seed
-        )
-        limits = [[x.low, x.high] for x in (best.threshold, best.sensitivity, best.specificity)]
-    else:
-        rule = read_criterion(criterion, 1, prevalence, None)
-        execution = execution_of(None, None)
-        limits = profile_limits(curve._marker, rule, read_confidence(level), execution)
+    rule = read_criterion(criterion, 1, prevalence, None)
+    drawn = read_bootstrap_options(DEFAULT_RESAMPLES, None, options.seed, not rule.kernel.of_rates)
+    execution = execution_of(None, None)
+    limits = profile_limits(curve._marker, rule, read_confidence(level), drawn, execution)
     for key, (low, high) in zip(keys, limits, strict=True):
         row |= {f"{key}_low": low, f"{key}_high": high}
     return row
