@@ -181,7 +181,9 @@ def _commands(data: SimpleNamespace, folder: Path) -> dict[str, Callable[[], Any
         "... --id": command("compare", "a.csv", "--id", "id"),
         "... --cluster": command("compare", "a.csv", "--cluster", "cluster"),
         "... --by": command("compare", "a.csv", "--by", "site"),
-        "... --weight": command("compare", "a.csv", "--weight", "weight", "--weight-type", "sampling"),
+        "... --weight": command(
+            "compare", "a.csv", "--weight", "weight", "--weight-type", "sampling"
+        ),
         "... --folds": command("compare", "a.csv", "--folds", "fold"),
         "... --time": command("compare", "a.csv", *follow_up),
         "... --report": command("compare", "a.csv", "--report", folder / "a.html"),

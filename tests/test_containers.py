@@ -197,6 +197,23 @@ def test_an_unknown_container_is_refused_at_once():
                 call(Y, scores)
 
 
+@pytest.mark.parametrize("kind", [float, int, bool])
+def test_nested_lists_give_the_result_of_the_array(kind):
+    scores = np.random.default_rng(0).integers(-1, 3, size=(5, len(Y))).astype(kind)
+    rows = scores.tolist()
+    for given in (
+        rows,
+        tuple(map(tuple, rows)),
+        [*rows[:4], scores[4] * 1.0],
+        [*rows[:4], [x + 0.0 for x in rows[4]]],
+    ):
+        assert r.auc(Y, given).tolist() == r.auc(Y, scores).tolist()
+    for ragged in ([*rows, rows[0][1:]], [*rows, 1]):
+        with pytest.raises(ValueError, match="different lengths"):
+            r.auc(Y, ragged)
+    assert r.auc([0, 1], [[2**53, 2**53 + 1], [2**64 + 1, 2**64], [1, 1]]).tolist() == [1, 0, 0.5]
+
+
 def test_tensors_that_need_gradients():
     torch = pytest.importorskip("torch")
     scores = torch.tensor(S, requires_grad=True)

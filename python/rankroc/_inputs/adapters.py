@@ -134,6 +134,8 @@ def _from_sequence(value: Sequence[Any], name: str) -> Values:
     value = list(value) if isinstance(value, deque) else value
     if (plain := _core.plain_list(value)) is not None:
         return Values(plain)
+    if value and isinstance(value[0], str):
+        return Values(np.fromiter(value, object, len(value)))
     if value and hasattr(value[0], "__len__") and not isinstance(value[0], NUMPY_READS):
         return _from_rows(value, name)
     try:

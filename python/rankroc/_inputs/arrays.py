@@ -69,6 +69,11 @@ def put(target: Array, places: Array, values: Any) -> None:
         target[places[block]] = values[block] if np.ndim(values) else values
 
 
+def stable_order(codes: Array, count: int) -> Array:
+    """Order rows by codes below `count`. numpy sorts by radix if they fit 16 bits."""
+    return codes.astype(np.min_scalar_type(count), copy=False).argsort(kind="stable")
+
+
 def factorize(values: Values, name: str) -> Values:
     """Replace values of any type by codes into their distinct values, and mask the missing."""
     flat = values.data.ravel()

@@ -158,6 +158,8 @@ def _one_per_row(keys: Data, name: str, rows: int) -> Values:
         )
     if isinstance(keys, Values):
         values = keys
+    elif (plain := _core.plain_list(keys)) is not None and plain.ndim == 1:
+        values = Values(plain)
     elif isinstance(keys, list | tuple) and tuple in set(map(type, keys)):
         values = Values(np.fromiter(keys, object))
     else:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rankroc._inputs.adapters import adopted
-from rankroc._inputs.arrays import either
+from rankroc._inputs.arrays import either, stable_order
 from rankroc._inputs.frames import column_names, common_index
 from rankroc._inputs.keys import class_codes, count_rows, read_group_keys
 from rankroc._inputs.names import numbers_in, positions_in
@@ -72,8 +72,9 @@ def read_classes(
     column_of = {label: k for k, label in enumerate(by_column)}
     used, places = np.unique([column_of[label] for label in present], return_inverse=True)
     columns = columns_of(sample)
-    order = np.arange(n_rows)[rows][places[codes].argsort(kind="stable")]
-    members = np.split(order, np.bincount(places[codes]).cumsum()[:-1])
+    codes = places[codes]
+    order = np.arange(n_rows)[rows][stable_order(codes, len(used))]
+    members = np.split(order, np.bincount(codes).cumsum()[:-1])
     return ManyClasses(
         [by_column[k] for k in used], members, [columns[k].data for k in used], sample, omitted
     )

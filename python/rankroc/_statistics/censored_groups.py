@@ -11,6 +11,7 @@ from rankroc._design.caution import cautious_sizes
 from rankroc._design.cohorts import Cohort
 from rankroc._design.design import INDEPENDENT, Design
 from rankroc._design.moments import Moments, Sizes
+from rankroc._inputs.arrays import stable_order
 from rankroc._inputs.samples import Sample, vectors_of, with_rows
 from rankroc._kernel import calls
 from rankroc._kernel.execution import Execution
@@ -29,7 +30,8 @@ class Part(NamedTuple):
 
 def split_outcome(sample: Sample, group_of_row: Any) -> list[Part]:
     """List the groups in ascending order. A row with a negative code is in none."""
-    order = group_of_row.argsort(kind="stable")[np.count_nonzero(group_of_row < 0) :]
+    order = stable_order(np.maximum(group_of_row, -1) + 1, int(group_of_row.max(initial=0)) + 2)
+    order = order[np.count_nonzero(group_of_row < 0) :]
     each = np.split(order, np.flatnonzero(np.diff(group_of_row[order])) + 1)
     return [Part(rows, with_rows(sample, rows)) for rows in each if len(rows)]
 

@@ -21,6 +21,7 @@ from rankroc._design.moments import (
     gap_between,
     rounded_to_zero,
 )
+from rankroc._inputs.arrays import stable_order
 from rankroc._inputs.samples import Sample, as_batch, with_nan_masked, with_only, with_rows
 from rankroc._kernel import calls
 from rankroc._kernel.execution import Execution
@@ -33,7 +34,7 @@ from rankroc._warnings import warn_where
 
 def fold_rows(folds: Folds) -> list[Array]:
     """List each fold's rows."""
-    order = folds.of_row.argsort(kind="stable")
+    order = stable_order(folds.of_row, folds.n_folds)
     return np.split(order, np.bincount(folds.of_row, minlength=folds.n_folds).cumsum()[:-1])
 
 

@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
+from rankroc import _core
 from rankroc._inputs.adapters import adopted, is_instance, is_opaque, is_sparse, read_values
 from rankroc._inputs.arrays import factorize, may_be_rounded
 from rankroc._inputs.frames import (
@@ -86,6 +87,8 @@ def as_array(value: Data, name: str) -> Array:
     """Convert as numpy would, refusing masked entries."""
     if type(value) is np.ndarray and value.ndim:
         return value
+    if (plain := _core.plain_list(value)) is not None:
+        return plain
     if is_sparse(value):
         raise invalid_parameter(name, "sparse", f"{name}.toarray()")
     value = adopted(value, name)
