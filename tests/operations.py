@@ -61,8 +61,8 @@ def _of(d, statistic, **keys):
     return r.auc_interval(d.y, d.a, statistic=statistic, **keys, **d.options)
 
 
-def _gap(d, statistic):
-    return r.auc_difference(d.y, d.a, d.b, statistic=statistic, **d.options)
+def _gap(d, statistic, **keys):
+    return r.auc_difference(d.y, d.a, d.b, statistic=statistic, **keys, **d.options)
 
 
 def _readers(d, first=0):
@@ -108,17 +108,11 @@ ONE_PASS = {
     "auc_interval, sampling weights": lambda d: r.auc_interval(
         d.y, d.a, sample_weight=d.weights, weight_type="sampling", **d.options
     ),
-    "auc_interval, partial AUC": lambda d: _of(d, r.PartialAUC(fpr=(0, 0.2))),
-    "auc_interval, average precision": lambda d: _of(d, r.AveragePrecision()),
-    "auc_interval, sensitivity": lambda d: _of(d, r.SensitivityAt(0.9)),
-    "auc_interval, smooth AUC": lambda d: _of(d, r.SmoothAUC()),
     "auc_interval, F1": lambda d: _of(d, r.AtThreshold(0.5, "f1")),
     "auc_difference": lambda d: r.auc_difference(d.y, d.a, d.b, **d.options),
     "auc_difference, unpaired": lambda d: r.auc_difference(
         d.y, d.a, d.b, y_true_b=d.y, **d.options
     ),
-    "auc_difference, average precision": lambda d: _gap(d, r.AveragePrecision()),
-    "auc_difference, sensitivity": lambda d: _gap(d, r.SensitivityAt(0.9)),
     "auc_difference, F1": lambda d: _gap(d, r.AtThreshold((0.5, 0.4), "f1")),
     "auc_difference, clusters": lambda d: r.auc_difference(
         d.y, d.a, d.b, cluster=d.groups, **d.options
@@ -216,6 +210,12 @@ ONE_PASS = {
     "metrics.det_curve": lambda d: metrics.det_curve(d.y, d.a, drop_intermediate=True),
 }
 RESAMPLING = {
+    "auc_interval, partial AUC": lambda d: _of(d, r.PartialAUC(fpr=(0, 0.2)), **_drawn(d)),
+    "auc_interval, average precision": lambda d: _of(d, r.AveragePrecision(), **_drawn(d)),
+    "auc_interval, sensitivity": lambda d: _of(d, r.SensitivityAt(0.9), **_drawn(d)),
+    "auc_interval, smooth AUC": lambda d: _of(d, r.SmoothAUC(), **_drawn(d)),
+    "auc_difference, average precision": lambda d: _gap(d, r.AveragePrecision(), **_drawn(d)),
+    "auc_difference, sensitivity": lambda d: _gap(d, r.SensitivityAt(0.9), **_drawn(d)),
     "bootstrap": lambda d: _interval(d, "bootstrap"),
     "bootstrap, bca": lambda d: _interval(d, "bca"),
     "bootstrap, weighted": lambda d: _interval(
