@@ -82,7 +82,7 @@ PivotSide side_through(double distance, double variance) {
   return {start, (at_limit - start) / (distance > 0 ? distance : 1)};
 }
 
-Slopes paired_slopes(PairedAucs aucs) {
+Slopes paired_slopes(PairedShares aucs) {
   const double a = aucs.a, b = aucs.b, m = greater(aucs.m, 1), n = greater(aucs.n, 1);
   const double extremity = std::abs(a - 0.5) + std::abs(b - 0.5), inverse = 1 / m + 1 / n;
   const double weight = 2 * (lesser(m, n) - 1);
@@ -97,7 +97,8 @@ Slopes paired_slopes(PairedAucs aucs) {
   return {greater(slope, slope_to_keep(least, aucs.variance)), far_slope};
 }
 
-Pivot paired_pivot(double estimate, double df, PairedAucs aucs, double positive, double negative) {
+Pivot paired_pivot(double estimate, double df, PairedShares aucs, double positive,
+                   double negative) {
   const auto [slope, far_slope] = paired_slopes(aucs);
   const double welch = satterthwaite(positive, aucs.m - 1, negative, aucs.n - 1);
   const PivotSide side{aucs.variance, slope};

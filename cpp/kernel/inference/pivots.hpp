@@ -29,7 +29,7 @@ struct Pivot {
 };
 
 // Two AUCs on the same subjects, with the variance of their difference. m and n are as in Share.
-struct PairedAucs {
+struct PairedShares {
   double a, b, variance, m, n, n_positives, n_negatives;
 };
 
@@ -75,10 +75,10 @@ PivotSide side_through(double distance, double variance);
 // Near 0 or 1 an AUC's error comes from a few misranked subjects, whom a sample may lack. The
 // slope allows for them where the data cannot rule them out, most of all in the smaller of two
 // unequal classes. The far slope lets the variance grow with the size of the difference.
-Slopes paired_slopes(PairedAucs aucs);
+Slopes paired_slopes(PairedShares aucs);
 
 // `positive` and `negative` are what each class adds to the variance, or NaN if that is unknown.
-Pivot paired_pivot(double estimate, double df, PairedAucs aucs, double positive, double negative);
+Pivot paired_pivot(double estimate, double df, PairedShares aucs, double positive, double negative);
 
 // Combines the markers' own limits, and keeps those of the difference at least `least` away.
 // `same_subjects` is 0 or 1.
