@@ -171,3 +171,67 @@ def test_weighted_sums_have_the_same_bits_by_every_path(rng):
         found = {rankroc.auc(y, x, sample_weight=weights, workers=w) for w in (1, 2, 5)}
         curve = rankroc.roc(y, x, sample_weight=weights, weight_type="sampling")
         assert found == {curve.auc} == {curve.interval().estimate}
+
+
+@pytest.mark.parametrize("container", [np.asarray, list])
+def test_a_class_too_light_for_floats_is_refused(container):
+    y, x = np.array([0, 1, 0, 1]), np.array([0.1, 0.4, 0.5, 0.9])
+    light = container(np.where(y, 1e-320, 1))
+    for analyse in (rankroc.auc, rankroc.average_precision, rankroc.roc, rankroc.risk_spread):
+        with pytest.raises(ValueError, match="adds up to less than 1e-300 in a class"):
+            analyse(y, x, sample_weight=light)
+    # One light row does no harm, even as a batch of a stream.
+    weights = np.array([1, 1e-320, 1, 1])
+    assert rankroc.auc(y, x, sample_weight=container(weights)) == 1
+    stream = rankroc.Accumulator()
+    for row in np.arange(4)[:, None]:
+        stream.update(y[row], x[row], sample_weight=weights[row])
+    assert stream.auc() == 1
+
+
+def test_follow_up_refuses_weights_of_too_wide_a_range():
+    outcome = rankroc.Survival([1, 2, 3, 4, 5, 6], [1, 0, 1, 0, 1, 0], horizon=3.5)
+    x, weights = np.array([6.0, 1, 3, 4, 2, 5]), np.array([1, 1, 1, 1, 0, 1e-200])
+    for analyse in (
+        lambda w: rankroc.auc(outcome, x, sample_weight=w),
+        lambda w: rankroc.auc(outcome, x, sample_weight=np.stack([np.ones(6), w])),
+        lambda w: rankroc.concordance(outcome, x, sample_weight=w),
+        lambda w: rankroc.concordance(outcome.time, x, sample_weight=w),
+        lambda w: rankroc.rank_features(
+            outcome, x[:, None], sample_weight=w, weight_type="sampling"
+        ),
+    ):
+        with pytest.raises(ValueError, match=r"holds 1e-200.*1e-80 of the largest"):
+            analyse(weights)
+    # Each vector of a batch has its own scale.
+    first, second = rankroc.auc(outcome, x, sample_weight=np.outer([1e-200, 1e200], np.ones(6)))
+    assert first == pytest.approx(second)
+
+
+def test_censored_rows_can_pass_on_huge_weights_in_a_bootstrap(rng):
+    time, event = np.arange(40), np.arange(40) >= 8
+    outcome, x = rankroc.Survival(time, event, horizon=20), rng.random(40)
+    small, huge = (
+        rankroc.auc_interval(
+            outcome,
+            x,
+            sample_weight=np.where(event, 1, 1e70) * scale,
+            weight_type="sampling",
+            method="bootstrap",
+            rng=0,
+        )
+        for scale in (1, 1e90)
+    )
+    assert (huge.low, huge.high) == pytest.approx((small.low, small.high))
+
+
+def test_risks_under_very_unequal_weights(rng):
+    spread = rankroc.risk_spread([0, 1], [0.2, 0.7], sample_weight=[1, 1e17])
+    assert spread.gini == pytest.approx(0.5)
+    p = np.append(rng.random(60), 0)
+    y, weights = rng.random(61) < p, np.append(np.full(60, 1e100), 1e-250)
+    with_light, without = (
+        rankroc.calibration(y[:n], p[:n], sample_weight=weights[:n], weight_type="sampling")
+        for n in (61, 60)
+    )
+    assert with_light.ici == pytest.approx(without.ici, abs=0.01)

@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "bindings/bindings.hpp"
+#include "kernel/input/light_weights.hpp"
 #include "kernel/order/plain_auc.hpp"
 
 namespace rankroc::bindings {
@@ -62,7 +63,8 @@ PyObject* small_auc(PyObject*, PyObject* const* arguments, Py_ssize_t count) {
   try {
     const Subjects subjects =
         read_subjects({}, rows, LabelRule(labels->type, {}), {*labels, weights});
-    if (subjects.missing || !subjects.has_both_classes()) Py_RETURN_NONE;
+    if (subjects.missing || !subjects.has_both_classes() || has_too_light_class(subjects))
+      Py_RETURN_NONE;
     return PyFloat_FromDouble(evaluate({}, {}, subjects, {*scores, arguments[2] == higher}));
   } catch (const std::exception&) {
     Py_RETURN_NONE;  // The general path meets the same fault, and reports it.

@@ -1,6 +1,7 @@
 #include "kernel/batch/batch.hpp"
 
 #include "kernel/batch/lane_sums.hpp"
+#include "kernel/input/light_weights.hpp"
 #include "kernel/order/pair_count_lanes.hpp"
 
 namespace rankroc {
@@ -52,13 +53,14 @@ class Runner {
   Subjects read(const Worker& worker, std::size_t rows, ColumnOf column) const {
     Subjects subjects = read_subjects(
         worker, rows, rule_, {column(0), column(1), column(2), column(3)}, batch_.frequencies);
-    refuse_missing(subjects);
+    refuse_unusable(subjects);
     return subjects;
   }
 
-  void refuse_missing(const Subjects& subjects) const {
+  void refuse_unusable(const Subjects& subjects) const {
     if (subjects.missing && batch_.nan_policy == NanPolicy::kRaise)
       throw BadInput(BadInput::kMissing);
+    if (has_too_light_class(subjects)) throw BadInput(BadInput::kWeights);
   }
 
   void run_vectors(const Worker& worker, std::size_t first, std::size_t stop) {
@@ -127,7 +129,7 @@ class Runner {
       }
     }
     const Subjects& subjects = complete ? *complete : given;
-    refuse_missing(subjects);
+    refuse_unusable(subjects);
     const bool propagated = subjects.missing && batch_.nan_policy == NanPolicy::kPropagate;
     if (propagated ? !given.missing && !given.has_both_classes() : !subjects.has_both_classes())
       ++one_class_;

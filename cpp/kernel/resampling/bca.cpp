@@ -110,7 +110,8 @@ double jackknife(const Worker& worker, const Subjects& subjects, const RowDraws&
       cubes += block.copies * influence * influence * influence;
     }
   }
-  return squares > 0 ? cubes / (6 * squares * std::sqrt(squares)) : 0;
+  const double divisor = 6 * squares * std::sqrt(squares);  // It may underflow.
+  return divisor > 0 ? cubes / divisor : 0;
 }
 
 }  // namespace

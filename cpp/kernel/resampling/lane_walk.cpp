@@ -67,13 +67,14 @@ void LaneWalk::lay_steps(const Worker& worker, const Subjects& subjects, const R
     marks_[next_step[g + 1] - 1] = ends_cell * kTieGroupEnd;
   });
   draws.each_member(worker, subjects, [&](std::size_t row, Row member, double weight) {
+    // A censored row takes no step, but passes its weight on to those who do.
+    if (weighted) moderate_ &= 1e-100 < weight && weight < 1e100;
     if (groups.classes[row] == kOmitted) return;
     const Row step = next_step[groups.of_row[row]]++;
     members_[step] = member;
     marks_[step] |= groups.classes[row];
     if (!weighted) return;
     weights_[step] = weight;
-    moderate_ &= 1e-100 < weight && weight < 1e100;
     if (epoch_of_row) epochs_[step] = epoch_of_row[row];
   });
 }

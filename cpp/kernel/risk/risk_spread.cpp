@@ -21,7 +21,7 @@ RiskSpread risk_spread(const Worker& worker, const Risks& risks) {
     return Sums<3>{
         {weight * below_less_above * (risk - median), weight * std::abs(gap), weight * gap * gap}};
   });
-  const double scale = n * share * (1 - share);
+  const double scale = share * risks.totals.of[kNegative];
   return {sums.of[0] / (n * scale), sums.of[1] / (2 * scale), sums.of[2] / scale};
 }
 

@@ -1,6 +1,7 @@
 #include "kernel/risk/smooth_calibration.hpp"
 
 #include <array>
+#include <cfloat>
 #include <numeric>
 
 #include "kernel/risk/condensed.hpp"
@@ -233,12 +234,15 @@ Buffer<double> fit_around_certain(const Worker& worker, const Rows& rows,
   if (counted) summary.subjects = counted->uncertain;
   const Buffer<double> of_rest = fit_curve(worker, rest, summary, curve);
   if (rest.size && !of_rest.data()) return {};
+  // Rows that are far lighter than the others may weigh nothing once scaled.
+  const auto share_failed = [&](std::size_t risk) {
+    return certain[risk][1 - risk] / std::max(certain[risk][0] + certain[risk][1], DBL_TRUE_MIN);
+  };
+  const double at_certain[] = {share_failed(0), share_failed(1)};
   Buffer<double> distances(rows.size);
   std::size_t next = 0;
   worker.in_order(rows.size, [&](std::size_t i) {
-    const std::size_t risk = rows.risks[i] == 1;
-    distances[i] = is_certain(i) ? certain[risk][1 - risk] / (certain[risk][0] + certain[risk][1])
-                                 : of_rest[next++];
+    distances[i] = is_certain(i) ? at_certain[rows.risks[i] == 1] : of_rest[next++];
   });
   return distances;
 }

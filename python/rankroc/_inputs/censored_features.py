@@ -11,7 +11,7 @@ from rankroc._inputs.frames import common_index
 from rankroc._inputs.read_sample import HIGHER, REFUSE, at_horizons, make_sample
 from rankroc._inputs.samples import UNTYPED, require_one_horizon
 from rankroc._inputs.survival import Survival, time_in_words
-from rankroc._inputs.weights import for_inference
+from rankroc._inputs.weights import for_inference, require_narrow_range
 from rankroc._types import Array, Data
 
 
@@ -36,6 +36,7 @@ def cases_of(
 def with_outcome(features: Features, outcome: Survival, weight_type: Any) -> Features:
     """Weight all the samples. A feature that lacks some is `reweighted` when it is screened."""
     sample = features.sample
+    require_narrow_range(sample.weights, sample.names[-1])
     rows = sample._replace(
         shape=(),
         scores=(),

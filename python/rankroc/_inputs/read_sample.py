@@ -34,7 +34,7 @@ from rankroc._inputs.samples import (
 )
 from rankroc._inputs.scores import as_scores
 from rankroc._inputs.survival import NOT_TAKEN, Survival, time_in_words
-from rankroc._inputs.weights import as_weights, weight_error
+from rankroc._inputs.weights import as_weights, require_narrow_range, weight_error
 from rankroc._types import Data
 
 NAMES = ("y_true", "y_score", "sample_weight")
@@ -125,6 +125,7 @@ def beside_outcome(
         beside = _with_indexed({names[0]: outcome}, beside)
     arrays = np.zeros(len(outcome), bool), *data[1:]
     sample = make_sample(names, arrays, weights, None, direction, nan_policy, axis, beside)
+    require_narrow_range(sample.weights, names[-1])
     if index is not None and sample.source is None:
         sample = sample._replace(source=sample.described()._replace(row_index=index))
     shape = (len(outcome._reaches),) * (type(outcome._horizon) is tuple) + sample.shape
@@ -203,6 +204,7 @@ def ordered_sample(
     sample = make_sample(
         names, (first, *data[1:]), weights, None, direction, nan_policy, axis, beside
     )
+    require_narrow_range(sample.weights, names[-1])
     if labels.ndim == 1:
         return sample._replace(ordering=ordering)
     return sample._replace(

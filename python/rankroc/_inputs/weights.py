@@ -10,6 +10,9 @@ from rankroc._inputs.samples import FREQUENCY, SAMPLING, UNTYPED, WEIGHT_TYPES, 
 from rankroc._inputs.scores import as_scores
 from rankroc._types import Array
 
+LEAST_WEIGHT = 1e-300  # The kernel refuses a class that weighs less in all.
+WIDEST_RANGE = 1e80
+
 
 @keeps_subnormals
 def as_weights(values: Values, name: str) -> Array:
@@ -54,6 +57,27 @@ def for_inference(sample: Sample, weight_type: Any = None) -> Sample:
     return sample
 
 
+def require_narrow_range(weights: Array | None, name: str) -> None:
+    """Refuse weights whose products and inverses would leave the range of a float.
+
+    Inverse weights of censoring and the pairs of a concordance can rest on the lightest rows alone.
+    """
+    if weights is None or weights.dtype.kind != "f" or weights.itemsize < 8 or not weights.size:
+        return
+    heaviest = np.fmax.reduce(weights, -1, keepdims=True)
+    floor = np.maximum(heaviest, LEAST_WEIGHT * WIDEST_RANGE) / WIDEST_RANGE
+    light = weights < floor
+    if not light.any():
+        return
+    light &= (weights > 0) & (heaviest < np.inf)
+    if light.any():
+        raise ValueError(
+            f"{name} holds {weights[light][0]}, but for a Survival or a concordance each weight "
+            f"must be at least {LEAST_WEIGHT} and {1 / WIDEST_RANGE:g} of the largest; "
+            "scale the weights up, or set the negligible ones to 0"
+        )
+
+
 def weight_error(weights: Array, name: str, frequencies: bool) -> ValueError:
     """Explain why the kernel refused the weights."""
     bad = weights[(weights < 0) | np.isinf(weights)]
@@ -63,6 +87,11 @@ def weight_error(weights: Array, name: str, frequencies: bool) -> ValueError:
         return ValueError(
             f"{name} holds {bad[0]}, but frequencies are whole numbers; "
             "pass counts, or weight_type='sampling'"
+        )
+    if not frequencies and ((weights > 0) & (weights < np.float64(LEAST_WEIGHT))).any():
+        return ValueError(
+            f"{name} adds up to less than {LEAST_WEIGHT} in a class, where floating point loses "
+            "its digits; pass larger weights"
         )
     limit = "2^53" if frequencies else "1e290"
     return ValueError(f"{name} adds up to more than {limit}; pass smaller weights")
