@@ -1,5 +1,6 @@
 // The random variates against the C library's functions, and studies however they are cut.
 #include <bit>
+#include <cfloat>
 #include <numbers>
 
 #include "kernel/generate/generator.hpp"
@@ -62,18 +63,18 @@ Generator some_generator(Family family, int kind) {
   return model;
 }
 
-void check_studies(Family family, int kind, std::size_t rows) {
+void check_studies(Family family, int kind, std::size_t rows, std::size_t most_places) {
   const Generator model = some_generator(family, kind);
   Buffer<Class> given(rows);
   std::vector<Row> clusters(rows);
   for (std::size_t i = 0; i < rows; ++i) {
-    given[i] = generator() % 2;
-    clusters[i] = i ? clusters[i - 1] + (generator() % 3 > 0) : 0;
+    given[i] = Class(class_below(i, 2));
+    clusters[i] = i ? clusters[i - 1] + (key_below(i, 3) > 0) : 0;
   }
   const bool drawn = kind & 8, clustered = kind & 4;
   const StudyLayout layout{rows, drawn ? nullptr : given.data(), 0.3,
                            clustered ? clusters.data() : nullptr, clustered && generator() % 2};
-  const StudyRange all{generator(), generator() >> 30, 2 + 40'000 / rows};
+  const StudyRange all{generator(), generator() >> 30, 2 + most_places / rows};
   const std::size_t places = all.count * rows;
   std::vector<double> scores(2 * places);
   std::vector<Class> classes(places);
@@ -98,7 +99,36 @@ void check_studies(Family family, int kind, std::size_t rows) {
   }
 }
 
+// The stretch of uniform numbers that picks a row is as long as the row's share of the weight.
+void check_pilot(std::size_t rows, int kind) {
+  std::vector<double> weights(rows);
+  Wide total = 0;
+  for (std::size_t i = 0; i < rows; ++i)
+    total += weights[i] = std::max(weight_or(i, double(1 + generator() % 9)), DBL_TRUE_MIN);
+  if (total < kLeastClassWeight) return;
+  const PilotClass pilot(0, weights);
+  std::vector<Wide> chances(rows);
+  for (std::size_t slot = 0; slot < rows; ++slot) {
+    const double start = (double(slot) + 1e-11) / double(rows),
+                 stop = (double(slot + 1) - 1e-11) / double(rows);
+    double low = start, high = stop;
+    for (int step = 0; step < 40; ++step)
+      (pilot.pick((low + high) / 2) == pilot.pick(start) ? low : high) = (low + high) / 2;
+    chances[pilot.pick(start)] += low - start, chances[pilot.pick(stop)] += stop - low;
+  }
+  expect(std::ranges::equal(
+             chances, weights,
+             [=](Wide chance, double w) { return std::abs(chance - w / total) < 1e-9; }) &&
+             pilot.pick(1 - 0x1p-52) < rows,
+         "chances of a pilot's rows", rows, kind);
+}
+
 }  // namespace
+
+void check_generator(std::size_t rows, int kind) {
+  check_studies(Family(kind / 16 % 3), kind, rows, 2500);
+  check_pilot(std::min<std::size_t>(rows, 300), kind);
+}
 
 void check_generators() {
   for (const Routines* supported : supported_routines()) {
@@ -108,7 +138,8 @@ void check_generators() {
   }
   for (Family family : {Family::kNormal, Family::kExponential, Family::kPilot}) {
     for (int kind = 0; kind < 16; ++kind) {
-      for (std::size_t most : {30, 3000}) check_studies(family, kind, 1 + generator() % most);
+      for (std::size_t most : {30, 3000})
+        check_studies(family, kind, 1 + generator() % most, 40'000);
     }
   }
 }

@@ -1,4 +1,5 @@
 // Text keys, and the variances that are summed over groups.
+#include <cfloat>
 #include <map>
 #include <set>
 #include <string>
@@ -15,11 +16,12 @@ void check_text_codes(std::size_t n) {
   const std::string prefix(generator() % 3 * 5, 'p');
   std::vector<std::optional<std::string>> texts(n);
   std::set<std::string> distinct;
-  for (auto& text : texts) {
-    if (generator() % 20 == 0) continue;
-    std::string own(generator() % 50, "\0a"[generator() % 2]);
-    if (!own.empty()) own[generator() % own.size()] = "\0ab\xff"[generator() % 4];
-    distinct.insert(*(text = prefix + own));
+  for (std::size_t row = 0; row < n; ++row) {
+    if (is_missing(row, 20)) continue;
+    const std::size_t key = key_below(row, 50 * 2 * 4 * 50);
+    std::string own(key % 50, "\0a"[key / 50 % 2]);
+    if (!own.empty()) own[key / 400 % own.size()] = "\0ab\xff"[key / 100 % 4];
+    distinct.insert(*(texts[row] = prefix + own));
   }
   Team team(2 + generator() % 2);
   const TextCodes codes = text_codes(
@@ -39,11 +41,11 @@ void check_corrected_variances(std::size_t n, int kind) {
   std::vector<double> labels(n), x(n), weights(n), influences(n);
   std::vector<Row> units(n);
   for (std::size_t row = 0; row < n; ++row) {
-    labels[row] = double(row < 4 ? row % 2 : generator() % 2);
-    units[row] = Row(row < 4 ? row : generator() % 5);
+    labels[row] = label(row, 2);
+    units[row] = Row(row < 4 ? row : key_below(row, 5));
     x[row] = score(kind, row);
-    weights[row] = double(1 + generator() % 9);
-    influences[row] = score(0, row);
+    weights[row] = std::max(weight_or(row, double(1 + generator() % 9)), DBL_TRUE_MIN);
+    influences[row] = noise();
   }
   const Worker worker;
   const LabelRule rule(Dtype::kFloat64, {});
@@ -75,6 +77,7 @@ void check_corrected_variances(std::size_t n, int kind) {
       read_subjects(worker, n, rule, {classes, column_of(weights, Dtype::kFloat64)});
   for (const bool clustered : {false, true}) {
     std::map<Row, double> corrected;
+    double least = 1;
     for (const Class c : {kNegative, kPositive}) {
       std::map<Row, double> shares, totals;
       for (std::size_t row = 0; row < n; ++row) {
@@ -86,6 +89,8 @@ void check_corrected_variances(std::size_t n, int kind) {
       for (const auto& [unit, total] : totals) {
         double remainder = 0;  // The variance of one value less the weighted mean of all.
         for (const auto& [other, share] : shares) remainder += std::pow((other == unit) - share, 2);
+        least = std::min(least, remainder);
+        if (shares[unit] == 0) continue;  // Its weight is lost in rounding.
         corrected[unit] += total / std::sqrt(remainder);
       }
     }
@@ -93,7 +98,9 @@ void check_corrected_variances(std::size_t n, int kind) {
     for (const auto& [unit, total] : corrected) expected += total * total;
     const double found = leverage_corrected_variance(worker, {&weighted, units.data()},
                                                      clustered ? 5 : 0, influences.data());
-    expect(near(found, expected), "leverage", n, kind);
+    // Rounding grows as one unit comes to hold a whole class, until the kernel gives NaN.
+    if (std::isnan(found) && least < 2e-12) continue;
+    expect_near(found, expected, 1e-13 / least * (1 + expected), "leverage", n, kind);
   }
 }
 

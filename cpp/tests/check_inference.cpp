@@ -137,6 +137,57 @@ void check_measures() {
 
 }  // namespace
 
+// At any numbers, the ends of their ranges too, limits enclose their estimate.
+void check_formulas(std::size_t n, int kind) {
+  std::size_t row = 0;
+  const auto share = [&] { return std::abs(risk(kind, row++)); };
+  const auto size = [&] { return std::min(weight_or(row++, double(generator() % 50)), 0x1p53); };
+
+  const double t = score(kind, row++), df = size(), tail = std::clamp(share(), 1e-16, 0.5);
+  const int even = 2 + 2 * int(n * n / 8);
+  if (std::abs(t) < 1e150)
+    expect_near(student_tails(t, even), tails_for_even(std::abs(t), even), 1e-13, "Student's tails",
+                n, kind);
+  if (df >= 0.5) {
+    const double quantile = student_quantile(tail, -normal_quantile(tail), df);
+    expect_near(student_cdf(-quantile, df), tail, 0, "Student's quantile", n, kind);
+    expect(student_tails(t, df) >= 0 && student_tails(t, df) <= 1, "a tail's range", n, kind);
+  }
+
+  const auto encloses = [](Ends ends, double x, double most) {
+    return ends.low <= x * (1 + 1e-7) + 1e-15 && x * (1 - 1e-7) - 1e-15 <= ends.high &&
+           ends.high <= most;
+  };
+  const double m = size(), k = size(), critical = 0.01 + 8 * share();
+  const Share a{share(), share() / 4, m, k}, b{share(), share() / 4, m, k};
+  expect(encloses(shrunken_limits(a, critical), a.estimate, 1), "Wilson's limits", n, kind);
+  const Ends from_a = shrunken_half_widths(a), from_b = shrunken_half_widths(b);
+  const double gap = a.estimate - b.estimate, variance = share() * (a.variance + b.variance);
+  for (const Pivot& pivot :
+       {paired_pivot(gap, 9, {a.estimate, b.estimate, variance, m, k, m, k}, NAN, NAN),
+        mover_pivot(gap, variance, 9, kind % 2, least_distance(1, m, k),
+                    {a.variance, 9, from_a.low, from_a.high},
+                    {b.variance, 9, from_b.low, from_b.high})}) {
+    const auto [low, high] = pivot_limits(pivot, critical);
+    expect(low <= gap && gap <= high, "a pivot's limits", n, kind);
+    // The test and the interval agree on any value that is not on a limit.
+    const double value = 2 * share() - 1, statistic = std::abs(pivot_statistic(pivot, value));
+    expect(std::min(std::abs(value - low), std::abs(value - high)) < 1e-7 ||
+               (low < value && value < high ? statistic < critical : statistic > critical),
+           "a pivot's test", n, kind);
+  }
+  const auto rate = [&] {
+    const double subjects = 1 + std::floor(size()), x = std::round(share() * subjects) / subjects;
+    const auto [low, high] = wilson_limits(x, 3.84 / subjects);
+    return Rate{x, std::max(x - low, 0.0), std::max(high - x, 0.0)};
+  };
+  const Rate top = rate(), bottom = rate();
+  if (top.share > 0 || bottom.share > 0) {
+    const Ends ends = quotient_limits(top, bottom, 2 * share() - 1, {1, 0}, {0, 1});
+    expect(encloses(ends, top.share / bottom.share, HUGE_VAL), "a quotient's limits", n, kind);
+  }
+}
+
 void check_inference() {
   check_student(), check_interpolated_quantiles(), check_performance(), check_pivots();
   check_rates(), check_measures();

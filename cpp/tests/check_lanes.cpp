@@ -6,21 +6,18 @@ namespace rankroc::tests {
 
 void check_lanes(std::size_t n, int kind) {
   constexpr std::size_t kReplicates = 35;
-  std::vector<double> labels(n), x(n), weights(n);
+  std::vector<double> labels(n), x(n), weights(n), counts(n);
   std::vector<Row> units(n);
   for (std::size_t i = 0; i < n; ++i) {
-    labels[i] = i < 4 ? double(i % 2) : generator() % 9 == 0 ? NAN : generator() % 3 == 0;
+    labels[i] = i >= 4 && is_missing(i, 9) ? NAN : label(i, 3);
     x[i] = score(kind, i);
-    weights[i] = double(1 + generator() % 3);
-    units[i] = Row(i / 2);
+    weights[i] = weight_or(i, double(1 + generator() % 3));
+    counts[i] = frequency_or(i, weights[i]);
+    units[i] = unit_of(i, n);
   }
   const Scores scores{column_of(x, Dtype::kFloat64)};
   Team team(3);
   const Worker worker = team.leader();
-  const auto read = [&](const Column& weight_column, bool frequencies) {
-    return read_subjects(worker, n, {Dtype::kFloat64, {}},
-                         {column_of(labels, Dtype::kFloat64), weight_column}, frequencies);
-  };
   const Statistic statistics[] = {{Auc{}},
                                   {PartialAuc{Class(kind % 2), 0.25, 1, true}},
                                   {AveragePrecision{}},
@@ -29,8 +26,10 @@ void check_lanes(std::size_t n, int kind) {
   const Routines* const usual = &routines();
   // Plain, sampling weights, frequencies and clusters; in lanes, and then one by one.
   for (int design = 0; design < 8; ++design) {
-    const Subjects subjects =
-        read(design % 4 ? column_of(weights, Dtype::kFloat64) : Column{}, design % 4 == 2);
+    const Subjects subjects = design % 4 == 0   ? subjects_of(labels)
+                              : design % 4 == 2 ? subjects_of(labels, counts, true)
+                                                : subjects_of(labels, weights);
+    if (!is_accepted(subjects)) continue;
     // A marker that is drawn alone and one by one may renumber its subjects, so this one has a
     // twin.
     const SortedMarker markers[] = {sort_marker(worker, {}, subjects, scores, true),
@@ -57,9 +56,10 @@ void check_lanes(std::size_t n, int kind) {
       active_routines = usual;
       for (const std::size_t r : {0, 13, 31, 34}) {
         const std::vector<double> own(drawn.begin() + r * n, drawn.begin() + (r + 1) * n);
-        const double expected =
-            evaluate(worker, statistic, read(column_of(own, Dtype::kFloat64), false), scores);
-        expect(std::abs(values[r] - expected) < 1e-12, "replicate of its weights", n, kind);
+        const Subjects replicate = subjects_of(labels, own);
+        if (has_too_light_class(replicate)) continue;
+        const double expected = evaluate(worker, statistic, replicate, scores);
+        expect_near(values[r], expected, 1e-12, "replicate of its weights", n, kind);
       }
     }
     if (design != 4) continue;

@@ -15,7 +15,7 @@ struct Table {
     SampleClasses& classes = dense.classes;
     classes.sizes.resize(kinds);
     for (std::size_t i = 0; i < rows; ++i) {
-      const Row own = i < 2 * kinds ? i % kinds : generator() % kinds;
+      const Row own = i < 2 * kinds ? i % kinds : class_below(i, kinds);
       classes.of_sample.push_back(own);
       ++classes.sizes[own];
       labels.push_back(double(i % 2));
@@ -23,9 +23,9 @@ struct Table {
     SparseMatrix by_column{{0}, {}, {}, {}};
     for (std::size_t j = 0; j < count; ++j) {
       for (std::size_t i = 0; i < rows; ++i) {
-        if (generator() % count > j) continue;
-        const bool absent = j % 3 == 1 && i >= 2 * kinds && generator() % 10 == 0;
-        stored.push_back(x[j][i] = absent ? NAN : score(kind, i));
+        if (key_below(j * rows + i, count) > j) continue;
+        const bool absent = i >= 2 * kinds && is_missing(j * rows + i, j % 3 == 1 ? 10 : 0);
+        stored.push_back(x[j][i] = absent ? NAN : score(kind, j * rows + i));
         indices.push_back(std::int32_t(i));
       }
       by_column.starts.push_back(stored.size());
@@ -89,16 +89,21 @@ void check_sums(const Worker& worker, const Table& table, const Features& featur
   const Logarithm logarithm{0.7, generator() % 2 == 0};
   std::vector<ClassSums> sums(count * kinds);
   std::vector<ValueRange> ranges(count);
-  sum_classes(worker, features, nullptr, logarithm, sums.data(), ranges.data());
+  std::vector<double> weights(features.batch.rows, 1);
+  for (std::size_t i = 0; kind % 2 && i < weights.size(); ++i)
+    weights[i] = frequency_or(i, 1 + i % 3);
+  sum_classes(worker, features, kind % 2 ? weights.data() : nullptr, logarithm, sums.data(),
+              ranges.data());
   const std::size_t k = generator() % kinds, j = generator() % count;
   ClassSums expected{};
   double sizes = 0;
   for (std::size_t i = 0; i < features.batch.rows; ++i) {
     const double value = table.x[j][i], power = std::clamp(0.7 * value, -700.0, 700.0);
-    if (features.classes.of_sample[i] != k || std::isnan(value)) continue;
-    const double amount = logarithm.of_one_more ? std::expm1(power) : std::exp(power);
-    expected = {expected.samples + 1, expected.nonzero + (value != 0), expected.values + value,
-                expected.amounts + amount};
+    if (features.classes.of_sample[i] != k || std::isnan(value) || !weights[i]) continue;
+    const double w = weights[i],
+                 amount = w * (logarithm.of_one_more ? std::expm1(power) : std::exp(power));
+    expected = {expected.samples + w, expected.nonzero + w * (value != 0),
+                expected.values + w * value, expected.amounts + amount};
     sizes += std::abs(amount);
   }
   const ClassSums& found = sums[j * kinds + k];
@@ -148,7 +153,8 @@ std::vector<double> step_down(const Table& table, Side side, std::size_t permuta
 void check_markers(std::size_t rows, std::size_t count, int kind) {
   const Table table(rows, count, kind);
   const auto side = Side(generator() % 3);
-  const std::size_t permutations = rows > 1000 ? 3 : 150, kinds = table.dense.classes.sizes.size();
+  const std::size_t permutations = rows > 1000 ? 3 : 1 + generator() % 150,
+                    kinds = table.dense.classes.sizes.size();
   const std::vector<double> expected = step_down(table, side, permutations);
   for (const Routines* supported : supported_routines()) {
     cap_instruction_set(supported->name);

@@ -18,13 +18,14 @@ void check_features(std::size_t rows, std::size_t count, int kind) {
   SparseMatrix by_row{{0}, {}, {}, {}};
   for (std::size_t i = 0; i < rows; ++i) {
     const bool sure = i < 2 * kinds, labelled = sure || generator() % 20;
-    const Row own = sure ? i % kinds : generator() % kinds;
+    const Row own = sure ? i % kinds : class_below(i, kinds);
     dense.classes.of_sample.push_back(labelled ? own : SampleClasses::kUnlabelled);
     dense.classes.sizes[own] += labelled;
     labels[i] = labelled ? double(i % 2) : NAN;
     for (std::size_t j = 0; j < count; ++j) {
-      if (generator() % count > j) continue;
-      stored.push_back(x[i * count + j] = !sure && generator() % 50 == 0 ? NAN : score(kind, i));
+      if (key_below(j * rows + i, count) > j) continue;
+      stored.push_back(x[i * count + j] =
+                           !sure && is_missing(j * rows + i, 50) ? NAN : score(kind, j * rows + i));
       indices.push_back(std::int32_t(j));
     }
     by_row.starts.push_back(stored.size());
@@ -52,8 +53,7 @@ void check_features(std::size_t rows, std::size_t count, int kind) {
       own[i] =
           std::isnan(column[i]) || std::isnan(labels[i]) ? NAN : dense.classes.of_sample[i] == k;
     }
-    const Subjects subjects =
-        read_subjects({}, rows, {Dtype::kFloat64, {}}, {column_of(own, Dtype::kFloat64)});
+    const Subjects subjects = subjects_of(own);
     const Expected expected = by_search(subjects, column);
     const double auc = share_of_pairs(expected.twice, subjects.counts);
     expect(
@@ -71,7 +71,7 @@ void check_weighted_risks(const std::vector<double>& labels, const std::vector<d
                           int kind) {
   std::vector<double> counts(p.size()), all_labels, all_p;
   for (std::size_t i = 0; i < p.size(); ++i) {
-    counts[i] = double(generator() % 3 + (i < 2));
+    counts[i] = double(key_below(i, 3) + (i < 2));
     all_labels.insert(all_labels.end(), std::size_t(counts[i]), labels[i]);
     all_p.insert(all_p.end(), std::size_t(counts[i]), p[i]);
   }
@@ -101,22 +101,69 @@ void check_weighted_risks(const std::vector<double>& labels, const std::vector<d
          p.size(), kind);
 }
 
+// Bins and Gini's index under sampling weights, against plain sums.
+void check_bins(const std::vector<double>& labels, const std::vector<double>& p, int kind) {
+  const std::size_t n = p.size();
+  std::vector<double> weights(kind % 2 ? n : 0);
+  for (std::size_t i = 0; i < weights.size(); ++i) weights[i] = weight_or(i, 1 + double(i % 3));
+  const Subjects subjects = subjects_of(labels, weights);
+  if (!is_accepted(subjects)) return;
+  const Risks risks({}, subjects, column_of(p, Dtype::kFloat64));
+  std::vector<RiskBin> bins(1 + generator() % (kind % 3 ? 12 : 100));
+  bin_risks({}, risks, bins.size(), bins.data());
+  std::vector<double> cuts;
+  for (const RiskBin& bin : bins) {
+    if (bin.size > 0) cuts.push_back(std::nextafter(bin.largest, 2.0));
+  }
+  std::vector<RiskBin> at_cuts(cuts.size() + 1), expected(cuts.size() + 1);
+  bin_risks_at({}, risks, cuts, at_cuts.data());
+  for (std::size_t i = 0; i < risks.size(); ++i) {
+    RiskBin& bin = expected[std::ranges::upper_bound(cuts, risks.values[i]) - cuts.begin()];
+    const double weight = risks.weight(i);
+    bin = {bin.size + 1, bin.weight + weight, bin.positives + weight * risks.classes[i],
+           bin.expected + weight * risks.values[i], std::max(bin.largest, risks.values[i])};
+  }
+  const auto agree = [](const RiskBin& a, const RiskBin& b) {
+    return a.size == b.size && a.largest == b.largest && near(a.weight, b.weight) &&
+           near(a.positives, b.positives) && near(a.expected, b.expected);
+  };
+  bins.resize(expected.size());
+  expect(std::ranges::equal(bins, expected, agree) && std::ranges::equal(at_cuts, expected, agree),
+         "sums of bins", n, kind);
+  if (n > 300 || std::ranges::min(risks.totals.of) < kLeastClassWeight) return;
+  Wide gaps = 0;
+  for (std::size_t i = 0; i < risks.size(); ++i) {
+    for (std::size_t j = 0; j < i; ++j)
+      gaps += Wide(risks.weight(i)) * risks.weight(j) * std::abs(risks.values[i] - risks.values[j]);
+  }
+  expect_near(risk_spread({}, risks).gini, gaps / risks.totals.of[0] / risks.totals.of[1], 1e-9,
+              "Gini's index", n, kind);
+}
+
 // At the maximum the residuals, alone and times the log odds, add up to nothing.
 void check_risks(std::size_t n, int kind) {
   std::vector<double> labels(n), p(n);
   for (std::size_t i = 0; i < n; ++i) {
-    labels[i] = double(i < 2 ? i : generator() % 2);
-    p[i] = 1 / (1 + std::exp(std::clamp(score(kind, i), -30.0, 600.0)));
+    labels[i] = label(i, 2);
+    p[i] = risk(kind, i);
     if (kind % 3 == 0 && generator() % 8 == 0) p[i] = double(generator() % 2);
   }
   const std::size_t distinct = std::set(p.begin(), p.end()).size();
+  // If the classes overlap by little more than rounding, a fit may give up.
+  Weights low{{HUGE_VAL, HUGE_VAL}}, high{{-HUGE_VAL, -HUGE_VAL}};
+  for (std::size_t i = 0; i < n; ++i) {
+    const double odds = std::log(p[i] / (1 - p[i]));
+    const auto c = Class(labels[i]);
+    if (std::isfinite(odds))
+      low.of[c] = std::min(low.of[c], odds), high.of[c] = std::max(high.of[c], odds);
+  }
+  const double overlap = std::min(high.of[0] - low.of[1], high.of[1] - low.of[0]);
   const auto certain = std::size_t(std::ranges::count(p, 0) + std::ranges::count(p, 1));
   for (const Routines* supported : supported_routines()) {
     cap_instruction_set(supported->name);
     Team team(3);
     const Worker worker = team.leader();
-    const Subjects subjects =
-        read_subjects(worker, n, {Dtype::kFloat64, {}}, {column_of(labels, Dtype::kFloat64)});
+    const Subjects subjects = subjects_of(labels);
     const Risks risks(worker, subjects, column_of(p, Dtype::kFloat64));
     RiskBin bins[7];
     bin_risks(worker, risks, 7, bins);
@@ -133,13 +180,15 @@ void check_risks(std::size_t n, int kind) {
       sums[0] += residual, sums[1] += residual * odds;
     }
     const double slack = 1e-8 * double(n) * (1 + std::abs(fit.slope));
-    expect(fit.obstacle != Calibration::kNotConverged && binned == double(n) &&
-               fit.certain.of[0] + fit.certain.of[1] == double(certain) &&
+    expect(fit.obstacle != Calibration::kNotConverged || std::abs(overlap) < 1e-9, "convergence", n,
+           kind);
+    expect(binned == double(n) && fit.certain.of[0] + fit.certain.of[1] == double(certain) &&
                risk_spread(worker, risks).gini >= 0 &&
                !(std::abs(sums[0]) + std::abs(sums[1]) > slack),
            "risks", n, kind);
     check_weighted_risks(labels, p, kind);
   }
+  check_bins(labels, p, kind);
 }
 
 }  // namespace rankroc::tests

@@ -40,10 +40,12 @@ double variance_of(const Subjects& subjects, const std::vector<double>& values, 
   return variance;
 }
 
-void check_scores(const std::vector<double>& labels, const std::vector<double>& a, int kind) {
+// Labels are 0, 1 or NaN, with two or more of each class.
+static void check_scores(const std::vector<double>& labels, const std::vector<double>& a,
+                         int kind) {
   const std::size_t n = a.size();
   std::vector<double> b(n), ones(n, 1.0);
-  for (std::size_t i = 0; i < n; ++i) b[i] = score(0, i);
+  for (std::size_t i = 0; i < n; ++i) b[i] = noise();
   const Column label_column = column_of(labels, Dtype::kFloat64);
   const LabelRule rule(Dtype::kFloat64, {});
   const Scores scores[2] = {{column_of(a, Dtype::kFloat64)}, {column_of(b, Dtype::kFloat64)}};
@@ -105,11 +107,8 @@ void check_scores(const std::vector<double>& labels, const std::vector<double>& 
 
 static std::vector<double> random_labels(std::size_t n, bool with_missing) {
   std::vector<double> labels(n);
-  for (std::size_t i = 0; i < n; ++i) {
-    labels[i] = i < 4                                  ? double(i % 2)
-                : with_missing && generator() % 4 == 0 ? NAN
-                                                       : generator() % 3 == 0;
-  }
+  for (std::size_t i = 0; i < n; ++i)
+    labels[i] = i >= 4 && is_missing(i, with_missing * 4) ? NAN : label(i, 3);
   return labels;
 }
 
@@ -136,7 +135,7 @@ void check_defeated_sampling(std::size_t n, int kind) {
     const Buffer<Key> picked(size);
     sample_keys(marker, size, picked.data());
     for (std::size_t i = 0; i < size; ++i)
-      a[picked[i]] = trick == 0 ? 1e200 * score(0, i) : trick == 1 ? -7 : 1e9 + double(picked[i]);
+      a[picked[i]] = trick == 0 ? 1e200 * noise() : trick == 1 ? -7 : 1e9 + double(picked[i]);
   }
   check_scores(random_labels(n, false), a, kind);
   foreseen_random = 0;
@@ -187,19 +186,20 @@ void check_batch(std::size_t rows, std::size_t vectors) {
 }
 
 void check_segments(std::size_t n) {
-  std::vector<std::int32_t> keys(n);
-  for (auto& key : keys) key = std::int32_t(generator() % (1 + n / 3)) - 9;
+  std::vector<std::int64_t> keys(n);
+  for (std::size_t i = 0; i < n; ++i)
+    keys[i] = key_or(i, std::int64_t(generator() % (1 + n / 3)) - 9);
   std::vector<Row> expected(n);
   std::iota(expected.begin(), expected.end(), 0);
   std::ranges::stable_sort(expected, {}, [&](Row row) { return keys[row]; });
   Team team(2);
   const Segments segments =
-      segment_rows(team.leader(), column_of(keys, Dtype::kInt32), {}, n, true);
+      segment_rows(team.leader(), column_of(keys, Dtype::kInt64), {}, n, true);
   expect(std::ranges::equal(expected, std::span(segments.order.data(), n)) &&
              segments.starts[segments.count] == n,
          "segments", n, 0);
   std::vector<std::uint8_t> mask(n);
-  for (auto& omitted : mask) omitted = generator() % 4 == 0;
+  for (std::size_t i = 0; i < n; ++i) mask[i] = is_missing(i, 4);
   std::vector<Row> kept = expected, starts;
   std::erase_if(kept, [&](Row row) { return mask[row]; });
   for (std::size_t i = 0; i <= kept.size(); ++i) {
@@ -207,13 +207,14 @@ void check_segments(std::size_t n) {
   }
   // Keys in a small range, and then too far apart for one.
   for (const int factor : {1, 50}) {
+    if (factor > 1 && std::max(keys[expected.back()], ~keys[expected[0]]) >= INT64_MAX / 64) break;
     for (auto& key : keys) key *= factor;
-    const Segments masked = segment_rows(team.leader(), column_of(keys, Dtype::kInt32),
+    const Segments masked = segment_rows(team.leader(), column_of(keys, Dtype::kInt64),
                                          column_of(mask, Dtype::kBool), n, true);
     expect(std::ranges::equal(kept, std::span(masked.order.data(), masked.order.size())) &&
                std::ranges::equal(starts, std::span(masked.starts.data(), masked.count + 1)),
            "masked segments", n, factor);
-    const DenseCodes codes = dense_codes(team.leader(), column_of(keys, Dtype::kInt32), n);
+    const DenseCodes codes = dense_codes(team.leader(), column_of(keys, Dtype::kInt64), n);
     const auto has_its_segment = [&](Row row) {
       return keys[segments.order[segments.starts[codes.of_row[row]]]] == keys[row];
     };

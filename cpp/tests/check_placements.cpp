@@ -14,7 +14,7 @@ void check_placement_sums(std::size_t rows, int kind) {
   std::vector<std::uint8_t> y(x.size());
   for (std::size_t i = 0; i < x.size(); ++i) {
     x[i] = whole ? std::round(score(kind, i)) : score(kind, i);
-    y[i] = i % rows < 4 ? i % 2 : generator() % 3 == 0;
+    y[i] = i % rows < 4 ? i % rows % 2 : class_below(i, 3) == 0;
   }
   Batch batch;
   batch.rows = rows;

@@ -8,52 +8,89 @@
 
 namespace rankroc::tests {
 
-// At the maximum the residuals, times any term, add up to nothing.
+namespace {
+
+// Fits the columns of a matrix. At a maximum the residuals, times any term, add up to nothing.
+FitStatus checked_fit(const std::vector<double>& labels, const std::vector<double>& x, int kind) {
+  const std::size_t rows = labels.size(), count = x.size() / rows;
+  std::vector<Column> predictors(count, column_of(x, Dtype::kFloat64, count));
+  for (std::size_t k = 0; k < count; ++k) predictors[k].data += k * sizeof(double);
+  const Subjects subjects = subjects_of(labels);
+  const std::vector<double> fit = on_every_instruction_set("regression", rows, kind, [&] {
+    Team team(3);
+    std::vector<double> numbers(count + 2);
+    numbers.back() = double(regress(team.leader(), subjects, predictors, numbers.data()));
+    return numbers;
+  });
+  const auto status = FitStatus(fit.back());
+  if (status != FitStatus::kConverged) return status;
+  std::vector<double> risks(rows);
+  expect(predict_risks({}, rows, predictors, fit.data(), risks.data()), "predictions", rows, kind);
+  std::vector<Wide> totals(count + 1), slacks(count + 1);
+  for (std::size_t i = 0; i < rows; ++i) {
+    Wide size = 0;  // What the rounding of the log odds grows with.
+    for (std::size_t k = 0; k < count; ++k) size += std::abs(Wide(fit[k + 1]) * x[i * count + k]);
+    for (std::size_t k = 0; k <= count; ++k) {
+      const Wide term = k ? x[i * count + k - 1] : 1;
+      totals[k] += (labels[i] - risks[i]) * term;
+      slacks[k] += (1e-9 + 1e-14 * size) * std::abs(term);
+    }
+  }
+  for (std::size_t k = 0; k <= count; ++k)
+    expect_near(double(totals[k] / slacks[k]), 0, 1, "residuals of a regression", rows, kind);
+  return status;
+}
+
+}  // namespace
+
 void check_regression(std::size_t rows, std::size_t count, int kind) {
   constexpr FitStatus kStatuses[] = {FitStatus::kConverged, FitStatus::kSeparated,
                                      FitStatus::kCollinear};
   const FitStatus expected = kStatuses[kind % 3];
-  std::vector<double> labels(rows), x(rows * count), risks(rows), first_fit;
+  std::vector<double> labels(rows), x(rows * count);
   for (std::size_t i = 0; i < rows; ++i) {
     labels[i] = double(i % 2);
-    for (std::size_t k = 0; k < count; ++k) x[i * count + k] = score(0, i) + 0.2 * labels[i];
+    for (std::size_t k = 0; k < count; ++k) x[i * count + k] = noise() + 0.2 * labels[i];
     if (expected == FitStatus::kSeparated) x[i * count] = i % 6 == 1;
     if (expected == FitStatus::kCollinear) x[i * count] = count > 1 ? 3 * x[i * count + 1] - 1 : 7;
   }
-  std::vector<Column> predictors(count, column_of(x, Dtype::kFloat64, count));
-  for (std::size_t k = 0; k < count; ++k) predictors[k].data += k * sizeof(double);
-  const Subjects subjects =
-      read_subjects({}, rows, {Dtype::kFloat64, {}}, {column_of(labels, Dtype::kFloat64)});
   if (kind % 2) {  // Too nearly collinear for single precision.
     for (std::size_t i = 0; i < rows; ++i) {
       for (std::size_t k = 3; k < count; k += 2)
         x[i * count + k] = x[i * count + k - 1] + x[i * count + k] / 100;
     }
   }
-  for (const Routines* supported : supported_routines()) {
-    cap_instruction_set(supported->name);
-    Team team(3);
-    std::vector<double> fit(count + 1);
-    expect(regress(team.leader(), subjects, predictors, fit.data()) == expected, "fit's status",
-           rows, kind);
-    if (expected != FitStatus::kConverged) continue;
-    if (first_fit.empty()) first_fit = fit;
-    bool right = predict_risks(team.leader(), rows, predictors, fit.data(), risks.data());
-    for (std::size_t k = 0; k <= count; ++k) {
-      double total = 0;
-      for (std::size_t i = 0; i < rows; ++i)
-        total += (labels[i] - risks[i]) * (k ? x[i * count + k - 1] : 1);
-      right &= std::abs(total) < 1e-9 * double(rows);
+  expect(checked_fit(labels, x, kind) == expected, "fit's status", rows, kind);
+}
+
+// A predictor that separates the classes rules out a fit, and a single one that clearly does not
+// has one.
+void check_any_regression(std::size_t rows, std::size_t count, int kind) {
+  std::vector<double> labels(rows), x(rows * count);
+  for (std::size_t i = 0; i < rows; ++i) labels[i] = label(i, 2);
+  bool finite = true, separated = false, overlaps = false;
+  for (std::size_t k = 0; k < count; ++k) {
+    Weights low{{HUGE_VAL, HUGE_VAL}}, high{{-HUGE_VAL, -HUGE_VAL}};
+    for (std::size_t i = 0; i < rows; ++i) {
+      const double value = x[i * count + k] = k && kind % 2 ? noise() : score(kind, k * rows + i);
+      const auto c = Class(labels[i]);
+      low.of[c] = std::min(low.of[c], value), high.of[c] = std::max(high.of[c], value);
     }
-    expect(right && fit == first_fit, "regression", rows, kind);
+    const double range = std::ranges::max(high.of) - std::ranges::min(low.of);
+    const double overlap = std::min(high.of[0] - low.of[1], high.of[1] - low.of[0]);
+    finite &= std::isfinite(range), separated |= overlap <= 0;
+    overlaps = count == 1 && overlap > 1e-6 * range && range > 1e-300;
   }
+  const FitStatus status = checked_fit(labels, x, kind);
+  expect(!finite || status != FitStatus::kNotFinite, "finite predictors", rows, kind);
+  expect(!(separated && status == FitStatus::kConverged), "fit under separation", rows, kind);
+  expect(!overlaps || status == FitStatus::kConverged, "fit to classes that overlap", rows, kind);
 }
 
 void check_plain_auc(std::size_t n, int kind) {
   std::vector<std::uint8_t> labels(n);
   std::vector<double> x(n);
-  for (std::size_t i = 0; i < n; ++i)
-    labels[i] = i < 4 ? i % 2 : generator() % 2, x[i] = score(kind, i);
+  for (std::size_t i = 0; i < n; ++i) labels[i] = std::uint8_t(label(i, 2)), x[i] = score(kind, i);
   const Subjects subjects =
       read_subjects({}, n, {Dtype::kBool, {}}, {column_of(labels, Dtype::kBool)});
   const double expected = share_of_pairs(by_search(subjects, x).twice, subjects.counts);

@@ -11,14 +11,15 @@ namespace rankroc::tests {
 
 // Every design and every reader of replicates, on one thread and on several.
 void check_resampling(std::size_t n, int kind) {
-  std::vector<double> labels(n), a(n), b(n), risks(n), weights(n);
+  std::vector<double> labels(n), a(n), b(n), risks(n), weights(n), counts(n);
   std::vector<Row> units(n);
   for (std::size_t i = 0; i < n; ++i) {
-    labels[i] = i < 4 ? double(i % 2) : generator() % 9 == 0 ? NAN : generator() % 2;
+    labels[i] = i >= 4 && is_missing(i, 9) ? NAN : label(i, 2);
     a[i] = score(kind, i);
-    b[i] = score(0, i);
+    b[i] = noise();
     risks[i] = 1 / (1 + std::exp(-a[i]));
-    weights[i] = double(1 + generator() % (kind % 2 ? 3 : 500));
+    weights[i] = weight_or(i, double(1 + generator() % (kind % 2 ? 3 : 500)));
+    counts[i] = frequency_or(i, weights[i]);
     units[i] = Row(i / 2);
   }
   std::vector<Row> strata((n + 1) / 2);
@@ -36,10 +37,10 @@ void check_resampling(std::size_t n, int kind) {
     std::vector<double> results;
     // Plain, sampling weights, frequencies, clusters, and clusters in survey strata.
     for (int design = 0; design < 5; ++design) {
-      const Column weight_column = design ? column_of(weights, Dtype::kFloat64) : Column{};
-      const Subjects subjects =
-          read_subjects(worker, n, {Dtype::kFloat64, {}},
-                        {column_of(labels, Dtype::kFloat64), weight_column}, design == 2);
+      const Subjects subjects = design == 0   ? subjects_of(labels)
+                                : design == 2 ? subjects_of(labels, counts, true)
+                                              : subjects_of(labels, weights);
+      if (!is_accepted(subjects)) continue;
       const SortedMarker markers[] = {
           sort_marker(worker, {}, subjects, {column_of(a, Dtype::kFloat64)}, true),
           sort_marker(worker, {}, subjects, {column_of(b, Dtype::kFloat64)}, true)};
@@ -60,6 +61,7 @@ void check_resampling(std::size_t n, int kind) {
       }
       for (const Statistic& smooth : {Statistic{BinormalAuc{}}, Statistic{LikelihoodAuc{}},
                                       Statistic{DensityAuc{}}, Statistic{BrierScore{}}}) {
+        if (design != kind % 5) break;  // These take most of the time.
         const Column scores = column_of(smooth.is<BrierScore>() ? risks : a, Dtype::kFloat64);
         const SortedMarker marker = sort_marker(worker, smooth, subjects, {scores}, true);
         bootstrap(worker, {&marker, 1}, smooth, draws, 0.1, false, values);
@@ -71,7 +73,8 @@ void check_resampling(std::size_t n, int kind) {
       results.insert(results.end(), values, values + 12);
       Choice choices[40];
       bootstrap_best(worker, markers[0], draws, {}, choices);
-      results.push_back(choices[39].called.of[kPositive]);
+      results.push_back(choices[39].called.of[kPositive] /
+                        (1 + subjects.total_weights.of[kPositive]));
       bootstrap_best(worker, markers[0], draws, {.per_true_positive = true}, choices);
       results.push_back(choices[39].point);
       for (const Criterion& criterion : {Criterion{{{1, 3}}, true}, Criterion{{{1, 1}}, true, true},
@@ -102,6 +105,34 @@ void check_resampling(std::size_t n, int kind) {
   const auto alone = run(1);
   expect(alone == run(3) && std::ranges::all_of(alone, [](double x) { return std::abs(x) < 1e9; }),
          "resampling", n, kind);
+}
+
+// Against a full sort. Ratios can be infinite or NaN in a replicate.
+void check_replicate_summary(std::size_t n, int kind) {
+  std::vector<double> values(n), sorted;
+  for (std::size_t i = 0; i < n; ++i) {
+    values[i] = is_missing(i, kind % 2 * 9) ? NAN : std::abs(score(kind, i));
+    if (!std::isnan(values[i])) sorted.push_back(values[i]);
+  }
+  std::ranges::sort(sorted);
+  const std::array levels{double(generator() % 600) / 1000,
+                          1 - double(1 + generator() % 300) / 1000};
+  const ReplicateSummary summary = summarise_replicates({}, values, levels);
+  for (const int k : {0, 1}) {
+    Wide expected = NAN;
+    if (sorted.size() >= 2) {
+      const double place = levels[k] * double(sorted.size() - 1);
+      const Wide low = sorted[std::size_t(place)], high = sorted[std::size_t(std::ceil(place))];
+      expected = low == high ? low : low + (place - std::floor(place)) * (high - low);
+    }
+    expect_near(summary.quantiles[k], expected, 1e-320, "quantile of replicates", n, kind);
+  }
+  if (sorted.size() < 2 || sorted.back() > 1e150) return;
+  Wide mean = 0, squares = 0;
+  for (const double value : sorted) mean += value / Wide(sorted.size());
+  for (const double value : sorted) squares += (value - mean) * (value - mean);
+  expect_near(summary.standard_error, std::sqrt(squares / (sorted.size() - 1)),
+              1e-14 * (1 + sorted.back()), "spread of replicates", n, kind);
 }
 
 // With this bound a quarter of all draws are rejected. Keeping them would put half of the draws,

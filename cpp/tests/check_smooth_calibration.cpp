@@ -10,7 +10,7 @@ namespace {
 void check_quantiles(const std::vector<double>& values, bool weighted, int kind) {
   std::vector<double> weights, repeated;
   for (const double value : values) {
-    weights.push_back(double(1 + weighted * (generator() % 3)));
+    weights.push_back(double(1 + weighted * key_below(weights.size(), 3)));
     repeated.insert(repeated.end(), std::size_t(weights.back()), value);
   }
   std::ranges::sort(repeated);
@@ -33,12 +33,14 @@ void check_quantiles(const std::vector<double>& values, bool weighted, int kind)
 void check_smooth_calibration(std::size_t n, int kind) {
   std::vector<double> labels(n), p(n), band(3 * n), terms(kMostKnots * n), first_band;
   for (std::size_t i = 0; i < n; ++i) {
-    p[i] = 1 / (1 + std::exp(-score(kind, i)));
-    labels[i] = double(generator() % 100) < 10 + 70 * p[i];
+    p[i] = risk(kind, i);
+    labels[i] = double(class_below(i, 100)) < 10 + 70 * p[i];
   }
   for (const bool weighted : {false, true}) check_quantiles(p, weighted, kind);
-  const Subjects subjects =
-      read_subjects({}, n, {Dtype::kFloat64, {}}, {column_of(labels, Dtype::kFloat64)});
+  std::vector<double> weights(n, 1);
+  for (std::size_t i = 0; kind % 2 && i < n; ++i) weights[i] = weight_or(i, 1 + double(i % 3));
+  const Subjects subjects = kind % 2 ? subjects_of(labels, weights) : subjects_of(labels);
+  if (subjects.used() == 0 || has_too_light_class(subjects)) return;
   for (const Routines* supported : supported_routines()) {
     cap_instruction_set(supported->name);
     Team team(first_band.empty() ? 1 : 3);
@@ -50,16 +52,16 @@ void check_smooth_calibration(std::size_t n, int kind) {
     band_at_risks(worker, fit, p.data(), n, band.data(), n);
     terms_at_risks(worker, curve.spline, p.data(), n, terms.data());
     if (!curve.spline.terms()) continue;
-    double residuals = 0;
+    double residuals = 0, total = 0;
     bool right = true;
     for (std::size_t i = 0; i < n; ++i) {
-      if (terms[i] == 0) band[i] = band[n + i] = band[2 * n + i] = labels[i];
-      residuals += labels[i] - band[i];
+      if (terms[i] == 0 || weights[i] == 0) band[i] = band[n + i] = band[2 * n + i] = labels[i];
+      residuals += weights[i] * (labels[i] - band[i]), total += weights[i];
       right &= band[n + i] <= band[i] && band[i] <= band[2 * n + i];
     }
     if (first_band.empty()) first_band = band;
-    expect(right && std::abs(residuals) < 1e-6 * double(n) && band == first_band,
-           "smooth calibration", n, kind);
+    expect(right && band == first_band, "band of a smooth calibration", n, kind);
+    expect_near(residuals / total, 0, 1e-6, "residuals of a smooth calibration", n, kind);
   }
 }
 

@@ -15,10 +15,7 @@ void check_tally(const std::vector<double>& labels, const std::vector<double>& x
   Team team(3);
   const Worker worker = team.leader();
   const Column scores = column_of(x, Dtype::kFloat64);
-  const Subjects subjects =
-      read_subjects(worker, n, LabelRule(Dtype::kFloat64, {}),
-                    {column_of(labels, Dtype::kFloat64),
-                     weights.empty() ? Column{} : column_of(weights, Dtype::kFloat64)});
+  const Subjects subjects = subjects_of(labels, weights);
   std::map<std::pair<double, double>, double> expected;
   std::vector<double> used;
   for (std::size_t row = 0; row < n; ++row) {
@@ -42,13 +39,13 @@ void check_tally(const std::vector<double>& labels, const std::vector<double>& x
 }
 
 // Batches of every other bfloat16, of which some end in a NaN or in a third label.
-void check_inbox(int kind) {
+void check_inbox(std::size_t longest, int kind) {
   Inbox inbox;
   std::vector<Class> classes;
   std::vector<float> scores;
   bool right = true;
   for (int batch = 0; batch < 60; ++batch) {
-    const std::size_t n = 1 + generator() % 4000;
+    const std::size_t n = 1 + generator() % longest;
     const std::ptrdiff_t step = 1 + batch % 2;
     std::vector<std::int16_t> labels(2 * n);
     std::vector<std::uint16_t> halves(2 * n);
@@ -78,13 +75,14 @@ void check_inbox(int kind) {
 void check_streams(std::size_t n, int kind) {
   std::vector<double> labels(n), x(n), weights(n);
   for (std::size_t row = 0; row < n; ++row) {
-    labels[row] = kind % 2 && generator() % 9 == 0 ? NAN : kind % 5 ? double(generator() % 2) : 1;
+    labels[row] = is_missing(row, kind % 2 * 9) ? NAN : kind % 5 ? double(class_below(row, 2)) : 1;
     x[row] = score(kind, row);
-    weights[row] = generator() % 7 ? std::ldexp(1.1, int(generator() % 200) - 100) : 0;
+    weights[row] =
+        weight_or(row, generator() % 7 ? std::ldexp(1.1, int(generator() % 200) - 100) : 0);
   }
   check_tally(labels, x, {}, kind);
   check_tally(labels, x, weights, kind);
-  check_inbox(kind);
+  check_inbox(std::min<std::size_t>(n, 4000), kind);
 }
 
 }  // namespace rankroc::tests

@@ -15,8 +15,7 @@ void check_flushing(std::size_t n) {
     const auto step = std::uint32_t(generator() % n);
     labels[i] = double(i % 2), steps[i] = step, scores[i] = std::bit_cast<float>(step);
   }
-  const Subjects subjects =
-      read_subjects({}, n, {Dtype::kFloat64, {}}, {column_of(labels, Dtype::kFloat64)});
+  const Subjects subjects = subjects_of(labels);
   const std::uint64_t expected = by_search(subjects, steps).twice;
   const float_control::Bits original = float_control::read();
   float_control::write(original | float_control::kFlush);

@@ -19,6 +19,10 @@ int main(int count, char** arguments) {
       for (std::size_t most : {30, 300, 1500}) check_placement_sums(10 + generator() % most, kind);
       for (std::size_t most : {8, 1500}) check_lanes(4 + generator() % most, kind);
       for (std::size_t most : {8, 600}) check_censored_draws(4 + generator() % most, kind);
+      for (std::size_t most : {30, 20'000}) check_weighted_ranking(4 + generator() % most, kind);
+      for (std::size_t most : {5, 3000}) check_replicate_summary(generator() % most, kind);
+      check_generator(1 + generator() % 300, kind);
+      for (std::size_t n = 0; n < 40; ++n) check_formulas(n, kind);
       check_defeated_sampling(9000 + generator() % 60'000, kind);
       check_features(8 + generator() % 100, 1 + generator() % 60, kind);
       check_features(30'000, 1 + generator() % 20, kind);
@@ -29,6 +33,7 @@ int main(int count, char** arguments) {
         check_smooth_calibration(2 + generator() % most, kind);
       for (std::size_t most : {1000, 40'000}) {
         check_regression(150 + generator() % most, 1 + generator() % 14, kind);
+        check_any_regression(4 + generator() % (most / 40), 1 + generator() % 3, kind);
         check_plain_auc(4 + generator() % most, kind);
       }
       for (std::size_t most : {6, 300, 200'000}) check_censoring(1 + generator() % most, kind);
@@ -45,6 +50,14 @@ int main(int count, char** arguments) {
     for (std::size_t n : {1, 5, 300'007}) check_segments(n);
     for (std::size_t most : {20, 60, 150})
       check_batch(2 + generator() % most, 300 + generator() % 3000);
+  }
+  // A little of what the fuzzer does, on short columns.
+  for (std::uint64_t input = 0; input < 300; ++input) {
+    std::mt19937_64 source(input);
+    std::uint8_t bytes[200];
+    for (std::uint8_t& byte : bytes) byte = std::uint8_t(source());
+    bytes[5] %= 128;  // Header::octave
+    check_bytes(bytes, sizeof bytes);
   }
   check_draws();
   check_generators();
