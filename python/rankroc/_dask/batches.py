@@ -16,8 +16,9 @@ from rankroc._dask.long_vector import auc_of_chunks, curve_of_chunks, inference_
 from rankroc._dask.ordered_outcomes import is_concordance, with_outcome_kept
 from rankroc._dask.outcomes import WithOutcomes, add_axis_of_horizons, take_outcomes
 from rankroc._dask.packing import pack, packed_type, unpacked
-from rankroc._design.cohorts import Cohort, linked
+from rankroc._design.cohorts import Cohort
 from rankroc._design.design import DesignKeys, keep_design
+from rankroc._design.linking import linked
 from rankroc._inference.bootstrap import streams_from
 from rankroc._inputs.adapters import adopted, is_instance, is_lazy, read_values
 from rankroc._inputs.arrays import Values, factorize

@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rankroc._analyses.curves.roc import Roc
-from rankroc._design.cohorts import Study, study_of
+from rankroc._design.cohorts import Study
 from rankroc._design.degrees_of_freedom import NORMAL
+from rankroc._design.linking import study_of
 from rankroc._design.moments import Difference, Moments, gap_between
 from rankroc._inference.binormal import win_covariance
 from rankroc._inference.scales import IDENTITY, NEWCOMBE, SHRUNKEN

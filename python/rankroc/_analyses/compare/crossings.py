@@ -5,7 +5,8 @@ import numpy as np
 from rankroc._analyses.compare.two_markers import compare, markers_of
 from rankroc._analyses.curves.roc import Roc
 from rankroc._design.caution import cautious
-from rankroc._design.cohorts import Study, markers_of_study, study_of
+from rankroc._design.cohorts import Study, markers_of_study
+from rankroc._design.linking import study_of
 from rankroc._inference.bootstrap import DEFAULT_RESAMPLES, draws_for, read_bootstrap_options
 from rankroc._inference.distributions import quantile
 from rankroc._inference.scales import wilson_limits

@@ -9,7 +9,8 @@ import numpy as np
 from rankroc import _core
 from rankroc._analyses.curves.sorted_marker import SortedMarker
 from rankroc._design.caution import cautious
-from rankroc._design.cohorts import PairingKind, Study, expanded, study_of
+from rankroc._design.cohorts import PairingKind, Study, expanded
+from rankroc._design.linking import study_of
 from rankroc._design.moments import Difference, JointMoments, Moments
 from rankroc._inference.bootstrap import (
     DEFAULT_RESAMPLES,

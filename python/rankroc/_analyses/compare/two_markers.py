@@ -17,8 +17,9 @@ from rankroc._analyses.compare.methods import (
 from rankroc._analyses.curves.roc import Roc
 from rankroc._analyses.curves.sorted_marker import SortedMarker
 from rankroc._analyses.fields import cohort_fields, design_fields, horizon_fields
-from rankroc._design.cohorts import Cohort, Study, linked, read_cohort, require_same_horizon
+from rankroc._design.cohorts import Cohort, Study, read_cohort
 from rankroc._design.design import INDEPENDENT, NO_KEYS, DesignKeys, keep_design
+from rankroc._design.linking import linked, require_same_horizon
 from rankroc._inference.bootstrap import DEFAULT_RESAMPLES
 from rankroc._inputs.axes import axis_for
 from rankroc._inputs.options import checked_margin, optional_flag, read_confidence
