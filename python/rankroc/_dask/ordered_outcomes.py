@@ -7,6 +7,7 @@ import numpy as np
 
 from rankroc._inputs.adapters import is_lazy
 from rankroc._inputs.frames import common_index
+from rankroc._inputs.survival import are_several
 from rankroc._statistics.concordance import Concordance
 
 OF_EACH_SAMPLE = ("y_true", "cluster", "strata", "folds")
@@ -41,7 +42,7 @@ def with_outcome_kept(
     common_index(arguments)
     given = {name: arguments[name] for name in WHOLE if arguments.get(name) is not None}
     whole = {name: value.compute() if is_lazy(value) else value for name, value in given.items()}
-    if type(getattr(whole["y_true"], "horizon", None)) is tuple:
+    if are_several(getattr(whole["y_true"], "horizon", None)):
         raise ValueError("a concordance of Dask arrays takes one horizon; pass one at a time")
     labels = {name: np.zeros(len(y), bool) for name, y in whole.items() if "y_true" in name}
     return _OnOutcome(function, whole), {**arguments, **whole, **labels}

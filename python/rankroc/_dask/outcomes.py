@@ -9,7 +9,7 @@ import numpy as np
 from rankroc._inputs.frames import common_index
 from rankroc._inputs.probabilities import horizons_error
 from rankroc._inputs.read_sample import check_horizons
-from rankroc._inputs.survival import Survival
+from rankroc._inputs.survival import Survival, are_several
 
 
 class WithOutcomes:
@@ -47,7 +47,7 @@ def add_axis_of_horizons(
     """Give several horizons a first axis in one chunk: the risks' own, or the labels'."""
     for sample in samples:
         name, labels = next(iter(sample.items()))
-        if name in outcomes and type(horizons := outcomes[name].horizon) is tuple:
+        if name in outcomes and are_several(horizons := outcomes[name].horizon):
             ndim = max(array.ndim for array in sample.values())
             if of_risks:
                 sample.update(_with_own_horizons(sample, len(horizons), ndim))

@@ -28,6 +28,7 @@ from rankroc._inputs.samples import (
     Sample,
     reweighted,
 )
+from rankroc._inputs.survival import are_several
 from rankroc._kernel import calls
 from rankroc._types import Array
 
@@ -91,7 +92,7 @@ def require_same_horizon(samples: Sequence[Sample]) -> None:
     for other in others:
         if (first.censoring is None) != (other.censoring is None):
             raise ValueError("only some of the markers have a Survival; give one to all or to none")
-        several = type(first.horizon) is tuple, type(other.horizon) is tuple
+        several = are_several(first.horizon), are_several(other.horizon)
         if several[0] != several[1] or first.horizon != other.horizon:
             raise ValueError(
                 f"the markers have different horizons, {first.horizon} and {other.horizon}; "

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rankroc import _core
-from rankroc._inputs.survival import Survival
+from rankroc._inputs.survival import Survival, are_several
 from rankroc._types import Array, Floats, Numbers
 
 
@@ -50,7 +50,7 @@ class Censoring(NamedTuple):
     @property
     def has_several_horizons(self) -> bool:
         """Whether the horizons make a batch."""
-        return type(self.outcome._horizon) is tuple
+        return are_several(self.outcome._horizon)
 
     def sizes(self, shape: tuple[int, ...]) -> HorizonSizes:
         """Return floats for one vector, and arrays for a batch of some shape."""

@@ -12,7 +12,7 @@ from rankroc._inputs.frames import common_index, indexes_of
 from rankroc._inputs.keys import read_codes
 from rankroc._inputs.options import within_limit
 from rankroc._inputs.scores import as_scores
-from rankroc._inputs.survival import EVENT, Survival
+from rankroc._inputs.survival import EVENT, Survival, are_several
 from rankroc._types import Array, Codes, Data
 
 
@@ -74,7 +74,7 @@ def _of_follow_up(outcome: Survival, uno: bool, name: str) -> OrderedOutcome:
     if outcome._reaches:
         outcome._require_follow_up()
         reaches = np.array(outcome._reaches, np.uint32)
-        limits = reaches[:, None] if type(outcome.horizon) is tuple else reaches
+        limits = reaches[:, None] if are_several(outcome.horizon) else reaches
         labels = labels & (timeline.time_of_row < limits)
     indexed = {} if outcome._row_index is None else {name: outcome}
     return OrderedOutcome(labels, Ordering(timeline, uno, None, outcome._horizon), indexed, False)

@@ -33,7 +33,7 @@ from rankroc._inputs.samples import (
     missing_scores,
 )
 from rankroc._inputs.scores import as_scores
-from rankroc._inputs.survival import NOT_TAKEN, Survival, time_in_words
+from rankroc._inputs.survival import NOT_TAKEN, Survival, are_several, time_in_words
 from rankroc._inputs.weights import as_weights, require_narrow_range, weight_error
 from rankroc._types import Data
 
@@ -128,7 +128,7 @@ def beside_outcome(
     require_narrow_range(sample.weights, names[-1])
     if index is not None and sample.source is None:
         sample = sample._replace(source=sample.described()._replace(row_index=index))
-    shape = (len(outcome._reaches),) * (type(outcome._horizon) is tuple) + sample.shape
+    shape = (len(outcome._reaches),) * are_several(outcome._horizon) + sample.shape
     return sample._replace(shape=shape, censoring=Censoring(outcome, sample.weights, UNTYPED))
 
 
@@ -155,7 +155,7 @@ def check_horizons(outcome: Survival, pos_label: Any, name: str) -> None:
         )
     if max(outcome._reaches) == outcome._timeline.times:
         horizon = outcome.horizon
-        if type(horizon) is tuple:
+        if are_several(horizon):
             horizon = horizon[outcome._reaches.index(outcome._timeline.times)]
         raise ValueError(
             f"nobody is followed beyond the horizon {time_in_words(horizon)}, since the last time "

@@ -10,6 +10,7 @@ from rankroc._inputs.arrays import Values, either, if_any
 from rankroc._inputs.censoring import Censoring, inverse_weights
 from rankroc._inputs.frames import ColumnNames
 from rankroc._inputs.ordering import Ordering
+from rankroc._inputs.survival import are_several
 from rankroc._types import Array
 
 RAISE, OMIT, PROPAGATE = _core.NanPolicy.RAISE, _core.NanPolicy.OMIT, _core.NanPolicy.PROPAGATE
@@ -96,7 +97,7 @@ def one_vector(sample: Sample) -> tuple[Sample, Values]:
 
 def require_one_horizon(sample: Sample) -> None:
     """Refuse the batch that several horizons make."""
-    if type(sample.horizon) is tuple:
+    if are_several(sample.horizon):
         raise ValueError(
             f"{sample.names[0]} has a list of horizons, but this takes one; "
             "pass its .at(horizon) for each in turn"

@@ -4,7 +4,7 @@ import datetime
 import math
 from fractions import Fraction
 from numbers import Real
-from typing import Any, NoReturn, Self
+from typing import Any, NoReturn, Self, TypeGuard
 
 import numpy as np
 
@@ -25,6 +25,16 @@ NOT_TAKEN = (
     "a Survival is not taken here, since this cannot allow for censoring; "
     "pass it as y_true to a function that can, such as rankroc.auc_interval or rankroc.roc"
 )
+
+
+def are_several(horizon: Any) -> TypeGuard[tuple[Any, ...]]:
+    """Whether a checked `horizon` came as a list, which makes a batch even if it has one entry."""
+    return type(horizon) is tuple
+
+
+def each_horizon(horizon: Any) -> tuple[Any, ...]:
+    """Return one horizon, or several, as a tuple."""
+    return horizon if are_several(horizon) else (horizon,)
 
 
 class Survival(Stored):
@@ -101,7 +111,7 @@ class Survival(Stored):
         reaches: tuple[int, ...] = ()
         if horizon is not None:
             horizon = _read_horizon(horizon)
-            each = horizon if type(horizon) is tuple else (horizon,)
+            each = each_horizon(horizon)
             reaches = self._timeline.reaches(_ticks(self._time), _limits(each, self._time.dtype))
         vars(self).update(_horizon=horizon, _reaches=reaches)
 
@@ -138,7 +148,7 @@ class Survival(Stored):
         if max(self._reaches) < self._timeline.times:
             return
         last = self._timeline.order[-1]
-        for horizon in self._horizon if type(self._horizon) is tuple else (self._horizon,):
+        for horizon in each_horizon(self._horizon):
             if _ticks(self._time)[last] < _in_ticks(horizon, self._time.dtype):
                 raise ValueError(
                     f"nobody was followed until the horizon {time_in_words(horizon)}; pass one up "
@@ -179,7 +189,7 @@ class Survival(Stored):
         words = f"{len(self):,} subject{'s' * (len(self) > 1)}: "
         words += f"{events:,} event{'s' * int(events != 1)}"
         words += f", {competing:,} competing" * int(competing > 0) + f", {censored:,} censored"
-        if type(self._horizon) is tuple:
+        if are_several(self._horizon):
             words += f"; horizons {', '.join(map(time_in_words, self._horizon))}"
         elif self._horizon is not None:
             words += f"; horizon {time_in_words(self._horizon)}"

@@ -9,6 +9,7 @@ import numpy as np
 
 from rankroc._inputs.adapters import is_lazy
 from rankroc._inputs.samples import Sample
+from rankroc._inputs.survival import are_several
 from rankroc._results.layout import Part, Printable
 from rankroc._results.plain_values import Record, is_scalar, record_of
 from rankroc._stored import Stored
@@ -107,7 +108,7 @@ class VectorResult(Result):
         """Return columns with a row per vector, for `pandas.DataFrame` or `polars.DataFrame`."""
         first = getattr(self, self.shown[0])
         columns: dict[str, Any] = {"name": list(first.keys())} if hasattr(first, "keys") else {}
-        if type(horizons := getattr(self, "horizon", None)) is tuple:
+        if are_several(horizons := getattr(self, "horizon", None)):
             each = len(flat(first)) // len(horizons)
             names = {key: [name for _, name in pairs] for key, pairs in columns.items()}
             columns = {"horizon": [h for h in horizons for _ in range(each)]} | names
@@ -217,7 +218,7 @@ def labelled(values: Value, sample: Sample) -> Value:
     source = sample.source
     if source is None or source.columns is None:
         return values
-    if type(sample.horizon) is tuple:
+    if are_several(sample.horizon):
         pairs = source.columns.at_each(sample.horizon, crossed=len(sample.shape) > 1)
         return pairs.attach(values.ravel())
     return source.columns.attach(values)

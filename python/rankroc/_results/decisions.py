@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from rankroc._extras import draw
+from rankroc._inputs.survival import are_several
 from rankroc._results import text
 from rankroc._results.base import Result, with_names
 from rankroc._results.estimates import SIZES
@@ -106,7 +107,7 @@ class DecisionCurve(Result):
     def _columns(self, places: Array) -> dict[str, Any]:
         count = np.size(self.harm)
         columns: dict[str, Any] = {}
-        if type(self.horizon) is tuple:
+        if are_several(self.horizon):
             each = count // len(self.horizon) * len(places)
             columns["horizon"] = [horizon for horizon in self.horizon for _ in range(each)]
         columns["threshold"] = np.tile(self.thresholds[places], count)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from rankroc._inputs.survival import time_in_words
+from rankroc._inputs.survival import are_several, time_in_words
 
 TABLE_ROWS = 12
 # Rounded, a threshold would call other subjects positive, and a key would name another group.
@@ -112,7 +112,7 @@ def method(name: str, n_resamples: int | None = None, beyond_delong: bool = Fals
 
 def horizon(value: Any) -> str:
     """Such as "horizon 1826". Several horizons are a column of the table, and need no words."""
-    return "" if value is None or type(value) is tuple else f"horizon {time_in_words(value)}"
+    return "" if value is None or are_several(value) else f"horizon {time_in_words(value)}"
 
 
 def sizes(

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from rankroc._inputs.options import optional_flag
-from rankroc._inputs.survival import DURATIONS, as_duration
+from rankroc._inputs.survival import DURATIONS, are_several, as_duration
 from rankroc._results.base import flat
 from rankroc._results.comparisons import Comparison
 from rankroc._results.estimates import Estimate
@@ -38,7 +38,7 @@ def over_time(results: Any, *, band: bool | None = None, ax: Axes | None = None)
     The axes.
     """
     given = list(style.named(results, Estimate | Comparison, RESULTS))
-    if not all(type(result.horizon) is tuple for _, result in given):
+    if not all(are_several(result.horizon) for _, result in given):
         raise ValueError(f"a result has no list of horizons; pass {RESULTS}")
     curves = [curve for key, result in given for curve in _curves(key, result)]
     if not 0 < len(curves) <= MOST_CURVES:

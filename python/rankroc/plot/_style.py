@@ -11,6 +11,7 @@ from matplotlib.legend import Legend
 from matplotlib.lines import Line2D
 from matplotlib.transforms import ScaledTranslation, blended_transform_factory
 
+from rankroc._inputs.survival import each_horizon
 from rankroc._results import text
 from rankroc.plot import _ink, _room
 
@@ -116,7 +117,7 @@ def curve_titles(
     key: Any, names: Sequence[Any] | None, horizon: Any, count: int, first: int = 0
 ) -> list[str | None]:
     """Name a result's curves by its key, their names or else numbers, and their horizons."""
-    horizons = horizon if type(horizon) is tuple else (horizon,)
+    horizons = each_horizon(horizon)
     each, titles = count // len(horizons), []
     for k in range(count):
         name = names[k] if names else first + k % each if each > 1 else None

@@ -27,6 +27,7 @@ from rankroc._inputs.ordering import OrderedOutcome
 from rankroc._inputs.read_sample import DIRECTIONS, directions, result_names
 from rankroc._inputs.samples import scores_as_read
 from rankroc._inputs.scores import is_numeric
+from rankroc._inputs.survival import are_several
 from rankroc._kernel.execution import execution_of
 from rankroc._results.base import finish
 from rankroc._results.comparisons import Comparison
@@ -366,7 +367,7 @@ def _name_by_both(cohorts: list[Cohort]) -> None:
     require_same_horizon([first, second])
     if not (first.shape or second.shape):
         return
-    by_horizon = type(first.horizon) is tuple
+    by_horizon = are_several(first.horizon)
     if by_horizon and len(first.shape) != len(second.shape):
         raise ValueError("with several horizons, pass score_a and score_b with as many axes")
     try:
