@@ -33,21 +33,27 @@ std::vector<const Routines*> supported_routines() {
   return supported;
 }
 
-const SweepRoutines& sweep_routines() {
+namespace {
+
+struct OtherTables {
+  const SweepRoutines* sweeps;
+  const CensoredRoutines* censored;
+};
+
+// Those of the instruction set in use.
+OtherTables other_tables() {
 #ifdef RANKROC_X86
-  if (&routines() == &avx512::kRoutines) return avx512::kSweeps;
-  if (&routines() == &avx2::kRoutines) return avx2::kSweeps;
+  if (&routines() == &avx512::kRoutines) return {&avx512::kSweeps, &avx512::kCensoredRoutines};
+  if (&routines() == &avx2::kRoutines) return {&avx2::kSweeps, &avx2::kCensoredRoutines};
 #endif
-  return baseline::kSweeps;
+  return {&baseline::kSweeps, &baseline::kCensoredRoutines};
 }
 
-const CensoredRoutines& censored_routines() {
-#ifdef RANKROC_X86
-  if (&routines() == &avx512::kRoutines) return avx512::kCensoredRoutines;
-  if (&routines() == &avx2::kRoutines) return avx2::kCensoredRoutines;
-#endif
-  return baseline::kCensoredRoutines;
-}
+}  // namespace
+
+const SweepRoutines& sweep_routines() { return *other_tables().sweeps; }
+
+const CensoredRoutines& censored_routines() { return *other_tables().censored; }
 
 void cap_instruction_set(std::string_view cap) {
   if (cap != "baseline" && cap != "avx2" && cap != "avx512") {
