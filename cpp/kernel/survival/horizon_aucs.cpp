@@ -104,9 +104,14 @@ void FollowUp::estimate(const Worker& worker, const Subjects& subjects,
     for (std::size_t k = 0; k < walk.n_horizons; ++k) {
       walk.reach[k] = double(reaches_[first + k]), walk.beyond[k] = beyond_[first + k];
     }
+    // The walk's first scattered writes to a long, fresh buffer would have all its pages cleared,
+    // on one thread and with no check for Ctrl-C.
+    const bool clear = subjects.used() < n || (first == 0 && n > 16 * kPassRows);
     for (const Buffer<double>& own : placements) {
-      worker.in_order(subjects.used() < n ? own.size() : 0,
-                      [kept = own.data()](std::size_t k) { kept[k] = 0; });
+      worker.each_range(clear ? own.size() : 0, 4 * kPassRows,
+                        [&](std::size_t start, std::size_t length, const Worker&) {
+                          std::fill_n(own.data() + start, length, 0);
+                        });
     }
     HorizonSums sums{};
     censored_routines().walk_horizons(walk, sums);
