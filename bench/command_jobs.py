@@ -31,9 +31,11 @@ def _folder() -> tempfile.TemporaryDirectory:
     return tempfile.TemporaryDirectory()
 
 
-def scores_file(rng: np.random.Generator, rows: int = ROWS) -> Inputs:
-    y, x = data.batch(rng, rows, CLASSIFIERS, "normal")
-    path = Path(_folder().name, f"{rows}.csv")
+def scores_file(
+    rng: np.random.Generator, rows: int = ROWS, classifiers: int = CLASSIFIERS
+) -> Inputs:
+    y, x = data.batch(rng, rows, classifiers, "normal")
+    path = Path(_folder().name, f"{rows}-{classifiers}.csv")
     columns = {f"model {k}": column for k, column in enumerate(x)}
     pl.DataFrame({"outcome": np.where(y, "yes", "no")} | columns).write_csv(path)
     return [(path,)]

@@ -10,6 +10,8 @@ from typing import Any
 
 import pytest
 
+from durations import duration
+
 Timings = dict[str, dict[str, Any]]
 MEASURED = pytest.StashKey[dict[str, dict[str, Timings]]]()
 MEMORY_JOBS = ("auc-10000000", "batch-1000", "delong-400000", "bootstrap-10000")
@@ -42,13 +44,6 @@ def _record(request: pytest.FixtureRequest, benchmark: Any) -> Iterator[None]:
         request.config.stash[MEASURED][info["job"]][info["kind"]][info["who"]] = info
 
 
-def _duration(seconds: float) -> str:
-    unit, scale = next(
-        u for u in (("s", 1), ("ms", 1e3), ("µs", 1e6), ("ns", 1e9)) if seconds * u[1] >= 1
-    )
-    return f"{seconds * scale:.3g} {unit}"
-
-
 def _fastest_library(timings: Timings) -> str | None:
     libraries = timings.keys() - {"rankroc", "recipe"}
     return min(libraries, key=lambda who: timings[who]["seconds"], default=None)
@@ -73,7 +68,7 @@ def _table(header: list[str], rows: Iterable[list[str]]) -> Iterator[str]:
 def _headline(name: str, timings: Timings, share: float) -> list[str]:
     library = _fastest_library(timings)
     times = [
-        _duration(timings[who]["seconds"]) if who in timings else ""
+        duration(timings[who]["seconds"]) if who in timings else ""
         for who in ("rankroc", library, "recipe")
     ]
     targets = " / ".join(
