@@ -7,6 +7,8 @@ from rankroc._inference.scales import Limits, wilson_limits
 from rankroc._scalars import NAN, greater, lesser, special, where
 from rankroc._types import Numbers
 
+FEW_COUNTS = 16
+
 
 def wilson(share: Numbers, size: Numbers, tail: float) -> Limits:
     """Return Wilson's score limits."""
@@ -32,9 +34,12 @@ def _poisson_low(share: Numbers, size: Numbers, tail: float) -> Numbers:
     few = (count > 0) & (count < 2.5 + (size > 50))
     if isinstance(count, float):
         return special("gammaincinv", count, level) / size if few else 1.0
-    distinct, places = np.unique(count[few], return_inverse=True)
-    limits = count * 0 + size
-    limits[few] = special("gammaincinv", distinct, level)[places]
+    counts, limits = count[few], count * 0 + size
+    if len(counts) > FEW_COUNTS:  # A batch repeats them, and each takes over a microsecond.
+        counts, places = np.unique(counts, return_inverse=True)
+        limits[few] = special("gammaincinv", counts, level)[places]
+    elif len(counts):
+        limits[few] = special("gammaincinv", counts, level)
     return limits / size
 
 
