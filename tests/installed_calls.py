@@ -28,7 +28,6 @@ def portable_data(n):
     d = with_scores(y, rng.random((COLUMNS, n)) * 3 + rng.random((COLUMNS, n)) - 2 + y, rng)
     d.batch = rng.random((37, n)) * 3 + y
     d.counts = 1 + np.arange(n) % 3
-    d.words = [f"sité {k}" for k in d.groups]
     d.censored = r.Survival(d.time, y, horizon=5)
     return d
 
@@ -48,9 +47,9 @@ def _simulated(d):
 
 
 def _merged(d):
-    stream = r.Accumulator(**d.options)
+    stream = r.Accumulator(weight_type="frequency", **d.options)
     for rows in np.array_split(np.arange(len(d.y)), 7):
-        stream.update(d.y[rows], d.a[rows].round(1))
+        stream.update(d.y[rows], d.a[rows].round(1), sample_weight=d.counts[rows])
     return stream.roc().interval()
 
 
@@ -63,24 +62,25 @@ CALLS = OPERATIONS | {
     "batch, calibration": lambda d: r.calibration(d.y, _risks(d)[:9], **d.options),
     "batch, bootstrap": lambda d: _bootstrap(d, d.y, d.batch[:3]),
     "lists": lambda d: r.auc(d.y.tolist(), d.a.tolist()),
-    "text keys, list": lambda d: r.auc_by_group(d.y, d.a, d.words, **d.options),
-    "text keys, array": lambda d: r.auc_by_group(d.y, d.a, np.array(d.words), **d.options),
+    "lowlevel.auc": lambda d: r.lowlevel.auc(d.y.ctypes.data, d.a.ctypes.data, len(d.y)),
+    "auc_by_group, list of text": lambda d: r.auc_by_group(d.y, d.a, d.names.tolist(), **d.options),
     "smooth calibration": lambda d: r.calibration(d.y, d.p, smooth=True).smooth.at([0.3, 0.5]),
-    "Harrell's C": lambda d: r.auc_interval(
-        r.Survival(d.time, d.y), d.a, statistic=r.Concordance(), **d.options
-    ),
     "Harrell's C, groups": lambda d: r.concordance(r.Survival(d.time, d.y), d.a, groups=d.classes),
     "Uno's C, clusters": lambda d: r.auc_interval(d.censored, d.a, statistic=UNO, cluster=d.groups),
     "Uno's C, paired": lambda d: r.auc_difference(d.censored, d.a, d.b, statistic=UNO),
-    "Brier score, horizon": lambda d: r.auc_interval(d.censored, d.p, statistic=r.BrierScore()),
-    "bootstrap, Uno's C": lambda d: _bootstrap(d, d.censored, d.a, statistic=UNO),
-    "bootstrap, horizon": lambda d: _bootstrap(d, d.censored, d.a),
+    "Uno's C, compare_all": lambda d: r.compare_all(
+        {"a": d.a, "b": d.b}, y_true=d.censored, statistic=UNO
+    ),
     "bootstrap, precision": lambda d: _bootstrap(d, d.y, d.a, statistic=r.AveragePrecision()),
+    "bootstrap, Brier score": lambda d: _bootstrap(d, d.y, d.p, statistic=r.BrierScore()),
     "bootstrap, frequencies": lambda d: _bootstrap(
         d, d.y, d.a, sample_weight=d.counts, weight_type="frequency"
     ),
     "bootstrap, large frequencies": lambda d: _bootstrap(
         d, d.y, d.a, sample_weight=d.counts * 1000, weight_type="frequency"
+    ),
+    "top_k, weighted": lambda d: r.rank_features(
+        d.y, d.table, sample_weight=d.weights, weight_type="sampling", top_k=1, **DRAWN
     ),
     "fit_logistic, 12 columns": lambda d: studies.fit_logistic(d.y, d.batch[:12].T % 1.3),
     "simulate, 300 studies": _simulated,
