@@ -9,6 +9,7 @@ from numpy.testing import assert_allclose
 from scipy import stats
 
 import rankroc as r
+from rankroc._analyses.risk.calibration_tests import matched_limits
 from rankroc._inference.call_limits import proportion_limits
 
 STORED = json.loads((Path(__file__).parent / "answers/calibration.json").read_text())
@@ -216,3 +217,21 @@ def test_errors_name_what_is_wrong():
         r.risk_spread(Y, P, intervals="no")
     with pytest.raises(ValueError, match="bin_edges has a missing value"):
         r.calibration(Y, P, bin_edges=[0.1, np.nan])
+
+
+@pytest.mark.filterwarnings("ignore::rankroc.DegenerateDataWarning")
+def test_risks_at_the_ends_of_the_floats_do_not_overflow():
+    y = [1, 1, 1, 0, 1, 0, 0, 1, 0, 0, 1, 1]
+    tiny, nearly = 5e-324, 1 - 2**-53
+    p = np.array([1, tiny, 0.2, 0.2, 1e-300, 0, nearly, nearly, 1, 0.2, nearly, tiny])
+    cluster = [2, 1, 0, 1, 0, 2, 2, 0, 2, 2, 1, 2]
+    alone = r.calibration(y, p, cluster=cluster)
+    batch = r.calibration(y, np.stack([p, np.full(12, tiny)]), cluster=cluster)
+    assert batch.intercept_in_the_large.low[0] == pytest.approx(alone.intercept_in_the_large.low)
+    assert batch.observed_over_expected[1] == np.inf
+
+
+@pytest.mark.parametrize("margin", [1e9, 1e200])
+def test_a_limit_far_wider_than_its_test_moves_to_the_ideal_value(margin):
+    low, high = matched_limits((3 - margin, 3 + margin), 3.0, 1.0, 16.0, 2.0)
+    assert (low, high) == pytest.approx((1, 3 + margin))

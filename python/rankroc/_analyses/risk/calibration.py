@@ -191,8 +191,8 @@ def calibration(
             method = "matched-wald"
         return estimate(name, value, error, limits, method, fitted_rows)
 
-    ratio = fit.observed / where(fit.expected == 0, NAN, fit.expected)
-    ratio = where((fit.expected == 0) & (m > 0), INF, ratio)
+    negligible = fit.expected <= fit.observed * 1e-308  # It is 0, or the ratio would overflow.
+    ratio = where(negligible & (m > 0), INF, fit.observed / where(negligible, NAN, fit.expected))
     ratio_limits = _ratio_limits(fit, moments, subject_weight, confidence.tail)
     brier_method, brier_limits = _brier_limits(moments.brier, cohort, confidence, execution)
     total = where(m + n > 0, m + n, NAN)

@@ -3,9 +3,11 @@
 from rankroc._inference.distributions import pvalue
 from rankroc._kernel.calls import CalibrationFields
 from rankroc._results.risks import CalibrationTest
-from rankroc._scalars import INF, NAN, absolute, clip, greater, special, sqrt, where
+from rankroc._scalars import INF, NAN, absolute, clip, greater, lesser, special, sqrt, where
 from rankroc._statistics.calibration import CalibrationMoments, DesignEffects
 from rankroc._types import Flags, Numbers
+
+HUGE_RATIO = 1e50  # Its fourth power is still a float.
 
 
 def calibration_tests(
@@ -93,10 +95,13 @@ def matched_limits(
     if contradicts is False:
         return wald
     contradicts = contradicts & (chi_square > 0) & (chi_square < INF) & (low == low)
-    # A limit's distance d solves d^2 = margin^2 + slope * d.
-    margin, gap = high - value, _positive(absolute(value - ideal))
-    slope = ((critical * gap) ** 2 / _positive(chi_square) - margin**2) / gap
-    distance = slope / 2 + sqrt(slope**2 / 4 + margin**2)
+    # In units of the gap, a limit's distance d solves d^2 = margin^2 + slope * d. Nearly separated
+    # classes give margins and slopes whose squares would overflow, or cancel in the usual root.
+    gap = _positive(absolute(value - ideal))
+    square = lesser((high - value) / gap, HUGE_RATIO) ** 2
+    slope = lesser(critical * critical / _positive(chi_square), HUGE_RATIO) - square
+    larger = _positive(absolute(slope) / 2 + sqrt(slope**2 / 4 + square))
+    distance = gap * where(slope < 0, square / larger, larger)
     return (
         where(contradicts & (value > ideal), value - distance, low),
         where(contradicts & (value < ideal), value + distance, high),
@@ -118,7 +123,7 @@ def _joint_pvalue(statistic: Numbers, effects: DesignEffects, df: Numbers, metho
         return _f_tail(statistic / 2 / (1 + 1 / rest), 2.0, rest)
     level, slope, both = effects
     squares = _positive(level * level + slope * slope + 2 * both * both)
-    return _f_tail(statistic / 2, (level + slope) ** 2 / squares, df)
+    return _f_tail(statistic / 2, (level + slope) * (level + slope) / squares, df)
 
 
 def _f_tail(value: Numbers, numerator_df: Numbers, df: Numbers) -> Numbers:
