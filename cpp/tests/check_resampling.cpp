@@ -81,7 +81,7 @@ void check_resampling(std::size_t n, int kind) {
                                          Criterion{.per_true_positive = true}}) {
         bootstrap_best(worker, markers[0], draws, criterion, choices, false);
         std::atomic<bool> same = true;
-        Resampler(worker, {markers, 1}, draws, Detail::kTieGroups)
+        Resampler(worker, {markers, 1}, draws, Detail::kRows)
             .each(worker, [&](const Worker& task, std::size_t r, std::size_t, auto curve, auto) {
               const auto best = best_points(task, curve, criterion);
               if (choices[r].point != double(best[(best.size() - r % 2) / 2])) same = false;
