@@ -90,7 +90,7 @@ std::int64_t integer_or(Field field, std::size_t row, std::int64_t usual) {
                                                     : std::bit_cast<std::int64_t>(x);
 }
 
-// Mostly small, and half the time near a size at which some kernel changes its route.
+// Mostly small, and often near a size at which some kernel changes its route.
 std::size_t rows_of(const Header& header) {
   static constexpr int kEdges[] = {16,   32,   64,   96,     128,    256,    400,    512,    600,
                                    1024, 4096, 8192, 16'384, 32'768, 40'000, 65'536, 131'072};
@@ -104,7 +104,7 @@ struct Check {
   std::size_t fewest_rows, most_rows;
 };
 
-std::size_t width = 1;  // How many features or predictors there are.
+std::size_t width = 1;  // How many features, predictors or vectors there are.
 
 const Check kChecks[] = {
     {check_vector, 4, 33'000},
@@ -130,6 +130,7 @@ const Check kChecks[] = {
     {[](std::size_t n, int kind) { check_features(n, width, kind); }, 8, 9000},
     {[](std::size_t n, int kind) { check_markers(n, n > 130 ? 2 : width, kind); }, 8, 66'000},
     {[](std::size_t n, int kind) { check_any_regression(n, width, kind); }, 4, 9000},
+    {[](std::size_t n, int) { check_batch(n, 4 * width); }, 2, 130},
 };
 
 }  // namespace

@@ -45,27 +45,33 @@ void check_interpolated_quantiles() {
   }
 }
 
-// Every third study has no estimate. The others have 0, 1, 2, ..., with limits 2 away.
-void check_performance() {
-  for (std::size_t n = 0; n < 40; ++n) {
-    std::vector<double> estimates(n), lows(n), highs(n);
-    std::size_t known = 0;
-    for (std::size_t i = 0; i < n; ++i) {
-      estimates[i] = i % 3 == 2 ? NAN : double(known++);
-      lows[i] = estimates[i] - 2, highs[i] = estimates[i] + 2;
-    }
-    const double* values = estimates.data();
-    const Performance result =
-        performance_of({n, values, nullptr, lows.data(), highs.data(), values}, 1, 0.05);
-    expect(result.estimates.n == known && result.failed == n - known, "failed studies", n, 0);
-    if (!known) continue;
-    const double k = double(known);
-    expect(near(result.estimates.mean, (k - 1) / 2), "the mean estimate", n, 0);
-    expect(near(result.estimates.squares, k * (k * k - 1) / 12), "the sum of squares", n, 0);
-    expect(near(result.widths.mean, 4), "the mean width", n, 0);
-    expect(result.covered == std::min<std::size_t>(known, 4), "coverage", n, 0);
-    expect(result.rejected == 1, "rejections", n, 0);
+// The scores are the studies' estimates and p-values, and their limits lie 2 away.
+void check_performance(std::size_t n, int kind) {
+  std::vector<double> estimates(n), lows(n), highs(n), known;
+  for (std::size_t i = 0; i < n; ++i) {
+    estimates[i] = is_missing(i, 3) ? NAN : std::clamp(score(kind, i), -1e6, 1e6);
+    lows[i] = estimates[i] - 2, highs[i] = estimates[i] + 2;
+    if (!std::isnan(estimates[i])) known.push_back(estimates[i]);
   }
+  const double* values = estimates.data();
+  const Performance result =
+      performance_of({n, values, values, lows.data(), highs.data(), values}, 1, 0.05);
+  expect(result.estimates.n == known.size() && result.failed == n - known.size(), "failed studies",
+         n, kind);
+  if (known.empty()) return;
+  Wide mean = 0, mean_square = 0, squares = 0;
+  std::size_t covered = 0, rejected = 0;
+  for (const double x : known) {
+    mean += Wide(x) / known.size(), mean_square += Wide(x) * x / known.size();
+    covered += x - 2 <= 1 + 1e-12 && x + 2 >= 1 - 1e-12, rejected += x <= 0.05;
+  }
+  for (const double x : known) squares += (x - mean) * (x - mean);
+  expect_near(result.estimates.mean, mean, 1e-9, "the mean estimate", n, kind);
+  expect_near(result.estimates.squares, squares, 1e-15, "the sum of squares", n, kind);
+  expect_near(result.variances.mean, mean_square, 1e-15, "the mean variance", n, kind);
+  expect_near(result.widths.mean, 4, 0, "the mean width", n, kind);
+  expect(result.covered == covered && result.rejected == rejected, "coverage and rejections", n,
+         kind);
 }
 
 void check_pivots() {
@@ -115,22 +121,21 @@ void check_rates() {
 }
 
 // Each derivative against a central difference.
-void check_measures() {
-  std::uniform_real_distribution<double> uniform(1, 9);
-  const auto draw = [&] {
-    return ByCell{uniform(generator), uniform(generator), uniform(generator), uniform(generator)};
-  };
-  for (int round = 0; round < 99; ++round) {
-    const ByCell amounts = draw(), top = draw(), bottom = draw();
+void check_measures(int kind) {
+  std::size_t row = 0;
+  const auto amount = [&] { return 1 + 8 * risk(kind, row++); };
+  const auto draw = [&] { return ByCell{amount(), amount(), amount(), amount()}; };
+  const ByCell amounts = draw(), top = draw(), bottom = draw();
+  for (const int form : {0, 1, 2}) {
     const auto measure = [&](ByCell at) {
-      return round % 3 == 2 ? linearised_odds_ratio(at, 9, 9)
-                            : linearised_ratio(at, top, bottom, round % 3, 9);
+      return form == 2 ? linearised_odds_ratio(at, 9, 9)
+                       : linearised_ratio(at, top, bottom, form, 9);
     };
     for (const auto cell : {&ByCell::tp, &ByCell::fn, &ByCell::fp, &ByCell::tn}) {
       ByCell more = amounts, less = amounts;
       more.*cell += 1e-5, less.*cell -= 1e-5;
       const double slope = (measure(more).value - measure(less).value) / 2e-5;
-      expect(std::abs(measure(amounts).slopes.*cell - slope) < 1e-6, "a measure's slope", 0, round);
+      expect_near(measure(amounts).slopes.*cell, slope, 1e-6, "a measure's slope", 0, kind);
     }
   }
 }
@@ -139,6 +144,7 @@ void check_measures() {
 
 // At any numbers, the ends of their ranges too, limits enclose their estimate.
 void check_formulas(std::size_t n, int kind) {
+  check_performance(n, kind), check_measures(kind);
   std::size_t row = 0;
   const auto share = [&] { return std::abs(risk(kind, row++)); };
   const auto size = [&] { return std::min(weight_or(row++, double(generator() % 50)), 0x1p53); };
@@ -151,6 +157,10 @@ void check_formulas(std::size_t n, int kind) {
   if (df >= 0.5) {
     const double quantile = student_quantile(tail, -normal_quantile(tail), df);
     expect_near(student_cdf(-quantile, df), tail, 0, "Student's quantile", n, kind);
+    if (double interpolated; 1e-10 <= tail && tail <= 0.25) {
+      student_quantiles(tail, -normal_quantile(tail), {&df, 1}, &interpolated);
+      expect_near(interpolated, quantile, 0, "interpolated quantile", n, kind);
+    }
     expect(student_tails(t, df) >= 0 && student_tails(t, df) <= 1, "a tail's range", n, kind);
   }
 
@@ -176,21 +186,28 @@ void check_formulas(std::size_t n, int kind) {
                (low < value && value < high ? statistic < critical : statistic > critical),
            "a pivot's test", n, kind);
   }
-  const auto rate = [&] {
-    const double subjects = 1 + std::floor(size()), x = std::round(share() * subjects) / subjects;
+  const auto rate = [&](double subjects) {
+    const double x = std::round(share() * subjects) / subjects;
     const auto [low, high] = wilson_limits(x, 3.84 / subjects);
     return Rate{x, std::max(x - low, 0.0), std::max(high - x, 0.0)};
   };
-  const Rate top = rate(), bottom = rate();
-  if (top.share > 0 || bottom.share > 0) {
-    const Ends ends = quotient_limits(top, bottom, 2 * share() - 1, {1, 0}, {0, 1});
-    expect(encloses(ends, top.share / bottom.share, HUGE_VAL), "a quotient's limits", n, kind);
-  }
+  const double sizes[] = {1 + std::floor(std::min(m, 1e9)), 1 + std::floor(std::min(k, 1e9))};
+  const Rate top = rate(sizes[0]), bottom = rate(sizes[1]);
+  const double correlation = 2 * share() - 1;
+  const double ratio = top.share / bottom.share,
+               odds = ratio * (1 - bottom.share) / (1 - top.share);
+  expect(std::isnan(ratio) ||
+             encloses(quotient_limits(top, bottom, correlation, {1, 0}, {0, 1}), ratio, HUGE_VAL),
+         "a quotient's limits", n, kind);
+  expect(
+      std::isnan(odds) ||
+          encloses(odds_ratio_limits(top, bottom, correlation, sizes[0], sizes[1]), odds, HUGE_VAL),
+      "an odds ratio's limits", n, kind);
 }
 
 void check_inference() {
-  check_student(), check_interpolated_quantiles(), check_performance(), check_pivots();
-  check_rates(), check_measures();
+  check_student(), check_interpolated_quantiles(), check_pivots();
+  check_rates();
 }
 
 }  // namespace rankroc::tests

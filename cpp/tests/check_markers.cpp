@@ -16,9 +16,10 @@ struct Table {
     classes.sizes.resize(kinds);
     for (std::size_t i = 0; i < rows; ++i) {
       const Row own = i < 2 * kinds ? i % kinds : class_below(i, kinds);
-      classes.of_sample.push_back(own);
-      ++classes.sizes[own];
-      labels.push_back(double(i % 2));
+      const bool labelled = i < 2 * kinds || kind % 4 != 3 || generator() % 8;
+      classes.of_sample.push_back(labelled ? own : SampleClasses::kUnlabelled);
+      classes.sizes[own] += labelled, classes.complete &= labelled;
+      labels.push_back(labelled ? double(i % 2) : NAN);
     }
     SparseMatrix by_column{{0}, {}, {}, {}};
     for (std::size_t j = 0; j < count; ++j) {
@@ -118,8 +119,12 @@ std::vector<double> step_down(const Table& table, Side side, std::size_t permuta
   const SampleClasses& classes = table.dense.classes;
   const auto z_values = [&](auto class_of) {
     std::vector<double> values;
+    std::vector<Class> own;
+    std::size_t member = 0;
+    for (const Row k : classes.of_sample)
+      own.push_back(k == SampleClasses::kUnlabelled ? kOmitted : class_of(member++, k));
     for (const std::vector<double>& feature : table.x) {
-      const double z = rank_test(feature, class_of).z();
+      const double z = rank_test(feature, [&](std::size_t i) { return own[i]; }).z();
       values.push_back(std::isnan(z)           ? -HUGE_VAL
                        : side == Side::kEither ? std::abs(z)
                        : side == Side::kLower  ? -z
@@ -128,7 +133,7 @@ std::vector<double> step_down(const Table& table, Side side, std::size_t permuta
     return values;
   };
   const auto observed =
-      z_values([&](std::size_t i) { return classes.of_sample[i] + 1 == classes.sizes.size(); });
+      z_values([&](std::size_t, Row k) { return Class(k + 1 == classes.sizes.size()); });
   std::vector<std::size_t> order(observed.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::sort(order, {}, [&](std::size_t j) { return observed[j]; });
@@ -136,8 +141,8 @@ std::vector<double> step_down(const Table& table, Side side, std::size_t permuta
   for (std::size_t b = 0; b < permutations; ++b) {
     const Buffer<Choices> chosen =
         draw_choices({}, classes.sizes.back(), Row(classes.labelled()), 5, b / kPermutationLanes);
-    const auto z = z_values([&](std::size_t i) {
-      return Class(chosen[i].bits[b % kPermutationLanes / 8] >> b % 8 & 1);
+    const auto z = z_values([&](std::size_t member, Row) {
+      return Class(chosen[member].bits[b % kPermutationLanes / 8] >> b % 8 & 1);
     });
     double most = -HUGE_VAL;
     for (const std::size_t j : order) p[j] += (most = std::max(most, z[j])) >= observed[j] - 1e-10;

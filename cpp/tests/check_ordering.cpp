@@ -146,8 +146,8 @@ void check_batch(std::size_t rows, std::size_t vectors) {
   std::vector<std::int16_t> x(rows * vectors);
   std::vector<std::uint8_t> y(x.size());
   for (std::size_t i = 0; i < x.size(); ++i) {
-    x[i] = std::int16_t(generator() % 50);
-    y[i] = i < 2 * vectors ? i / vectors : generator() % 2;
+    x[i] = std::int16_t(key_or(i, generator() % 50));
+    y[i] = i < 2 * vectors ? i / vectors : class_below(i / vectors + i % vectors, 2);
   }
   Batch batch;
   batch.rows = rows;

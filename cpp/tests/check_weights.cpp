@@ -43,6 +43,35 @@ Ranked by_map(const Subjects& subjects, const std::vector<double>& x) {
   return ranked;
 }
 
+void check_influences(const Subjects& subjects, const std::vector<double>& expected,
+                      const AucInfluences& found, Variance parts, int kind) {
+  const std::size_t n = subjects.size();
+  expect(std::ranges::equal(std::span(found.of_row.data(), n), expected,
+                            [](double a, double b) { return std::abs(a - b) < 1e-11; }),
+         "weighted influences", n, kind);
+  Wide variance = 0;
+  for (std::size_t i = 0; i < n; ++i) {
+    if (subjects.classes[i] == kOmitted) continue;
+    const Wide size = subjects.sizes().of[subjects.classes[i]];
+    const Wide square =
+        expected[i] * expected[i] / (subjects.frequencies ? subjects.weights[i] : 1);
+    variance += size < 2 ? NAN : square * size / (size - 1);
+  }
+  expect_near(parts.of[0] + parts.of[1], variance, 1e-15, "weighted variance", n, kind);
+}
+
+// The second marker is the first, read backwards.
+void check_pair(const Subjects& subjects, const std::vector<double>& x, const Ranked& first,
+                int kind) {
+  const std::vector<double> backwards(x.rbegin(), x.rend());
+  const Scores scores[] = {{column_of(x, Dtype::kFloat64)},
+                           {column_of(backwards, Dtype::kFloat64)}};
+  std::vector<double> gaps = by_map(subjects, backwards).influences;
+  std::ranges::transform(first.influences, gaps, gaps.begin(), std::minus{});
+  check_influences(subjects, gaps, auc_influences({}, subjects, scores),
+                   paired_delong({}, subjects, scores).variance, kind);
+}
+
 // Clusters within two strata.
 void check_design(const Worker& worker, const Subjects& subjects,
                   const std::vector<double>& influences, int kind) {
@@ -94,12 +123,6 @@ void check_weighted_ranking(std::size_t n, int kind) {
   if (!is_accepted(subjects)) return;
   const Scores scores[] = {{column_of(x, Dtype::kFloat64)}};
   const Ranked expected = by_map(subjects, x);
-  Wide variance = 0;
-  for (std::size_t i = 0; i < n; ++i) {
-    if (subjects.classes[i] == kOmitted) continue;
-    const Wide size = subjects.sizes().of[subjects.classes[i]], own = expected.influences[i];
-    variance += size < 2 ? NAN : own * own / (frequencies ? weights[i] : 1) * size / (size - 1);
-  }
   for (const Routines* supported : supported_routines()) {
     active_routines = supported;
     Team team(1 + generator() % 3);
@@ -110,13 +133,10 @@ void check_weighted_ranking(std::size_t n, int kind) {
                 1e-11, "weighted precision", n, kind);
     expect_near(evaluate(worker, {PartialAuc{Class(kind % 2), 0, 1, false}}, subjects, scores[0]),
                 expected.auc, 1e-11, "weighted partial AUC", n, kind);
-    const Variance parts = delong(worker, subjects, scores[0]).variance;
-    expect_near(parts.of[0] + parts.of[1], variance, 1e-15, "weighted variance", n, kind);
-    const AucInfluences influences = auc_influences(worker, subjects, scores);
-    expect(std::ranges::equal(std::span(influences.of_row.data(), n), expected.influences,
-                              [](double a, double b) { return std::abs(a - b) < 1e-11; }),
-           "weighted influences", n, kind);
+    check_influences(subjects, expected.influences, auc_influences(worker, subjects, scores),
+                     delong(worker, subjects, scores[0]).variance, kind);
   }
+  check_pair(subjects, x, expected, kind);
   check_design({}, subjects, expected.influences, kind);
 }
 
