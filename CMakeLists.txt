@@ -47,7 +47,8 @@ add_library(kernel STATIC ${kernel_sources})
 target_link_libraries(kernel PUBLIC Threads::Threads)
 
 function(add_instruction_set name)
-  add_library(simd_${name} OBJECT cpp/kernel/simd/routines.cpp cpp/kernel/simd/censored_routines.cpp)
+  add_library(simd_${name} OBJECT cpp/kernel/simd/routines.cpp cpp/kernel/simd/censored_routines.cpp
+                                  cpp/kernel/simd/pooled_routines.cpp)
   target_compile_definitions(simd_${name} PRIVATE RANKROC_ISA=${name})
   target_compile_options(simd_${name} PRIVATE ${ARGN})
   target_sources(kernel PRIVATE $<TARGET_OBJECTS:simd_${name}>)

@@ -3,6 +3,7 @@
 #include "bindings/concordance_bootstrap.hpp"
 #include "bindings/formulas.hpp"
 #include "bindings/horizons.hpp"
+#include "bindings/pooled_squares.hpp"
 #include "bindings/smooth_calibration.hpp"
 #include "bindings/streams.hpp"
 #include "bindings/texts.hpp"
@@ -36,6 +37,7 @@ PYBIND11_MODULE(_core, module, pybind11::mod_gil_not_used()) {
   bind_features(module);
   bind_timeline(module);
   bind_horizons(module);
+  bind_pooled_squares(module);
   bind_concordance(module);
   bind_concordance_bootstrap(module);
 }

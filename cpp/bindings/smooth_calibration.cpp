@@ -24,22 +24,6 @@ Spline spline_of(const double* knots, std::size_t vector) {
   return spline;
 }
 
-// From each vector's knots and its n risks, the terms (vectors, kMostKnots, n).
-Doubles spline_terms(const Execution& execution, const Doubles& knots, const Doubles& risks) {
-  const std::size_t vectors = count_splines(knots);
-  if (risks.ndim() != 2 || std::size_t(risks.shape(0)) != vectors)
-    throw py::value_error("expected a row of risks for each spline");
-  const std::size_t n = std::size_t(risks.shape(1));
-  Doubles terms({vectors, kMostKnots, n});
-  const auto write = [n, all_knots = knots.data(), all_risks = risks.data(),
-                      out = terms.mutable_data()](std::size_t k, const Worker& task) {
-    terms_at_risks(task, spline_of(all_knots, k), all_risks + k * n, n, out + k * kMostKnots * n);
-  };
-  execute(execution, double(terms.size()), 1,
-          [&](const Worker& worker) { worker.each(vectors, write); });
-  return terms;
-}
-
 // The risks, the curve and its two limits, as (4, ..., n). All vectors share any risks given.
 Doubles spline_band(const Execution& execution, const Doubles& knots, const Doubles& coefficients,
                     const Doubles& ranges, const Doubles& covariances, const Doubles& quantiles,
@@ -99,7 +83,6 @@ py::tuple spline_fit_fields(const Input& input, const Buffer<SmoothCalibration>&
 
 void bind_smooth_calibration(py::module_& module) {
   export_fields(module, "SplineFit", kSplineFit);
-  module.def("spline_terms", &spline_terms);
   module.def("spline_band", &spline_band);
 }
 

@@ -31,7 +31,7 @@ void check_quantiles(const std::vector<double>& values, bool weighted, int kind)
 
 // At the maximum the residuals add up to nothing, and every instruction set finds the same bits.
 void check_smooth_calibration(std::size_t n, int kind) {
-  std::vector<double> labels(n), p(n), band(3 * n), terms(kMostKnots * n), first_band;
+  std::vector<double> labels(n), p(n), band(3 * n), first_band;
   for (std::size_t i = 0; i < n; ++i) {
     p[i] = risk(kind, i);
     labels[i] = double(class_below(i, 100)) < 10 + 70 * p[i];
@@ -50,12 +50,12 @@ void check_smooth_calibration(std::size_t n, int kind) {
     const FittedSpline fit{
         curve.spline, curve.coefficients, curve.range, curve.inverse_information[0], 1, 2};
     band_at_risks(worker, fit, p.data(), n, band.data(), n);
-    terms_at_risks(worker, curve.spline, p.data(), n, terms.data());
     if (!curve.spline.terms()) continue;
     double residuals = 0, total = 0;
     bool right = true;
     for (std::size_t i = 0; i < n; ++i) {
-      if (terms[i] == 0 || weights[i] == 0) band[i] = band[n + i] = band[2 * n + i] = labels[i];
+      if (p[i] == 0 || p[i] == 1 || weights[i] == 0)
+        band[i] = band[n + i] = band[2 * n + i] = labels[i];
       residuals += weights[i] * (labels[i] - band[i]), total += weights[i];
       right &= band[n + i] <= band[i] && band[i] <= band[2 * n + i];
     }

@@ -79,6 +79,7 @@ void check_batch(std::size_t rows, std::size_t vectors);
 void check_placement_sums(std::size_t rows, int kind);
 void check_flushing(std::size_t n);
 void check_censoring(std::size_t n, int kind);
+void check_pooled_rows(std::size_t n, int kind);
 void check_horizon_aucs(std::size_t n, int kind);
 void check_concordance(std::size_t n, int kind);
 void check_long_concordance(std::size_t n, int kind);

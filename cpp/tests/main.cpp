@@ -37,6 +37,7 @@ int main(int count, char** arguments) {
         check_plain_auc(4 + generator() % most, kind);
       }
       for (std::size_t most : {6, 300, 200'000}) check_censoring(1 + generator() % most, kind);
+      for (std::size_t most : {8, 300, 9000}) check_pooled_rows(4 + generator() % most, kind);
       for (std::size_t most : {20, 40'000}) check_streams(1 + generator() % most, kind);
       for (std::size_t most : {8, 300, 40'000}) check_horizon_aucs(2 + generator() % most, kind);
       for (std::size_t most : {6, 40, 300, 900}) check_concordance(1 + generator() % most, kind);
@@ -46,6 +47,7 @@ int main(int count, char** arguments) {
       check_corrected_variances(4 + generator() % 24, kind);
     }
     for (std::size_t n : {20, 3000, 200'000}) check_flushing(n);
+    for (int kind : {1, 3}) check_pooled_rows(140'000, kind);
     for (std::size_t n : {0, 1, 200'003}) check_text_codes(n);
     for (std::size_t n : {1, 5, 300'007}) check_segments(n);
     for (std::size_t most : {20, 60, 150})

@@ -11,6 +11,8 @@ _T = TypeVar("_T")
 _Record = TypeVar("_Record", bound=type)
 # The named tuple Sample.
 _Sample: TypeAlias = tuple[object, ...]
+# A rankroc._kernel.pooled.Block.
+_Block: TypeAlias = tuple[object, ...]
 # The number of threads, and what to call with the share of the work that is done.
 _Team: TypeAlias = tuple[int, Callable[[float], None] | None]
 _Fields: TypeAlias = Sequence[Numbers]
@@ -300,7 +302,19 @@ def calibration(
     subjects: Floats | None,
     /,
 ) -> tuple[tuple[_Fields, Floats, _Fields | None], int]: ...
-def spline_terms(team: _Team, knots: Floats, risks: Floats, /) -> Floats: ...
+def call_squares(
+    team: _Team, block: _Block, groups: Codes, counts: Codes, amounts: Floats, of_rates: bool, /
+) -> Floats: ...
+def calibration_squares(
+    team: _Team,
+    block: _Block,
+    risks: Floats,
+    estimates: Floats,
+    bins: Floats,
+    splines: Floats | None,
+    /,
+) -> Floats: ...
+def spread_squares(team: _Team, block: _Block, risks: Floats, /) -> Floats: ...
 def spline_band(
     team: _Team,
     knots: Floats,

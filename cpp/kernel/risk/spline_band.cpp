@@ -38,21 +38,6 @@ void raise_variances(const Line (&terms)[kMostKnots], const double* covariance, 
 
 }  // namespace
 
-void terms_at_risks(const Worker& worker, const Spline& spline, const double* risks, std::size_t n,
-                    double* terms) {
-  for (std::size_t first = 0; first < n; first += kBlock) {
-    const std::size_t size = std::min(kBlock, n - first);
-    if (first % kPassRows == 0 && first) worker.check();
-    double* lines[kMostKnots];
-    for (std::size_t k = 0; k < kMostKnots; ++k) lines[k] = terms + k * n + first;
-    write_block(spline, risks + first, size, lines);
-    for (std::size_t i = 0; i < size; ++i) {
-      if (risks[first + i] > 0 && risks[first + i] < 1) continue;
-      for (double* line : lines) line[i] = 0;
-    }
-  }
-}
-
 void risks_across(const double* range, std::size_t n, double* risks) {
   for (std::size_t i = 0; i < n; ++i) {
     const double t = double(i) / double(n - 1);

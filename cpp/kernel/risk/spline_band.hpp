@@ -6,11 +6,6 @@
 
 namespace rankroc {
 
-// Writes the kMostKnots terms at each risk into lines of n numbers. Those that the spline lacks
-// are 0, and so are all at a risk outside (0, 1).
-void terms_at_risks(const Worker& worker, const Spline& spline, const double* risks, std::size_t n,
-                    double* terms);
-
 struct FittedSpline {
   Spline spline;
   const double* coefficients;

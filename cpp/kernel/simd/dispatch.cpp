@@ -4,6 +4,7 @@
 #include <string>
 
 #include "kernel/simd/censored_routines.hpp"
+#include "kernel/simd/pooled_routines.hpp"
 #include "kernel/simd/sweep_types.hpp"
 
 #ifdef RANKROC_X86
@@ -54,6 +55,14 @@ OtherTables other_tables() {
 const SweepRoutines& sweep_routines() { return *other_tables().sweeps; }
 
 const CensoredRoutines& censored_routines() { return *other_tables().censored; }
+
+const PooledRoutines& pooled_routines() {
+#ifdef RANKROC_X86
+  if (&routines() == &avx512::kRoutines) return avx512::kPooledRoutines;
+  if (&routines() == &avx2::kRoutines) return avx2::kPooledRoutines;
+#endif
+  return baseline::kPooledRoutines;
+}
 
 void cap_instruction_set(std::string_view cap) {
   if (cap != "baseline" && cap != "avx2" && cap != "avx512") {

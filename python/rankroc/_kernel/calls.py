@@ -335,11 +335,6 @@ def calibration(
     )
 
 
-def spline_terms(knots: Floats, risks: Floats) -> Floats:
-    """Return those splines' terms (vectors, 5, n) at some risks (vectors, n), or 0 at 0 and 1."""
-    return _core.spline_terms(ALONE, knots, risks)
-
-
 def spline_band(
     knots: Floats,
     coefficients: Floats,

@@ -383,3 +383,31 @@ class SplineFit(NamedTuple):
     e90: Numbers
     largest: Numbers  # Of all the risks.
     histogram: Floats  # (..., class, bar)
+
+
+class UnitCounts(NamedTuple):
+    """How many are in use. Without clusters, a row counts as often as its frequency."""
+
+    units: Numbers
+    positive_units: Numbers
+    negative_units: Numbers
+    strata: Numbers
+
+
+class CalibrationSquares(NamedTuple):
+    """From `shift` on, sums of the squared totals of influences, or of their products."""
+
+    mean_risk: Numbers  # Censored rows count too.
+    # The level is the fitted log odds at this centre, and has this information.
+    centre: Numbers
+    information: Numbers
+    shift: Numbers
+    intercept: Numbers
+    ratio: Numbers
+    prevalence: Numbers
+    brier: Numbers
+    spiegelhalter: Numbers  # Over that of independent rows.
+    # In the model's standard errors.
+    level: Numbers
+    slope: Numbers
+    level_and_slope: Numbers

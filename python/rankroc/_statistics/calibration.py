@@ -1,7 +1,5 @@
 """The moments of what `calibration` estimates, from the model or under a design."""
 
-from collections.abc import Iterator
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -12,12 +10,16 @@ from rankroc._design.cohorts import Cohort
 from rankroc._design.covariance import unbiased
 from rankroc._design.degrees_of_freedom import NORMAL
 from rankroc._design.moments import Moments, Sizes, cautious_df, rounded_to_zero
-from rankroc._kernel.calls import CalibrationFields, RiskBins
+from rankroc._kernel import pooled
+from rankroc._kernel.calls import CalibrationFields, RiskBins, SplineFit
 from rankroc._kernel.execution import Execution
+from rankroc._kernel.fields import CalibrationSquares
 from rankroc._records import combined
-from rankroc._scalars import NAN, greater, special, sqrt, where
-from rankroc._statistics.risk_rows import RiskRows, Term, moments_of_terms
+from rankroc._scalars import NAN, greater, sqrt, where
+from rankroc._statistics.risk_rows import PooledSums, each_field, pooled_sums
 from rankroc._types import Floats, Numbers
+
+N_SQUARES, TERMS = len(CalibrationSquares._fields), 5  # The terms are the spline's.
 
 
 class DesignEffects(NamedTuple):
@@ -50,6 +52,7 @@ class CalibrationMoments(NamedTuple):
     # Under a design only.
     effects: DesignEffects | None = None
     bins: Floats | None = None
+    spline: Floats | None = None  # The covariance of its coefficients, as (..., 1, 5, 5).
     least_effect: Numbers = 0.0  # That the likelihood-ratio test of the slope takes.
 
 
@@ -85,34 +88,76 @@ def _sizes(fit: CalibrationFields) -> Sizes:
 
 
 def design_moments(
-    fit: CalibrationFields, bins: RiskBins, cohort: Cohort, execution: Execution
-) -> CalibrationMoments:
-    """Return the moments under sampling weights, clusters or strata."""
-    count = 9 + bins.size.shape[-1]
-    each = moments_of_terms(partial(_terms, fit, bins), count, cohort, _sizes(fit), execution)
-    shift, intercept, level, slope, both, ratio, prevalence, brier, spiegelhalter, *of_bins = each
-    effects = DesignEffects(
-        level.variance, slope.variance, (both.variance - level.variance - slope.variance) / 2
+    fit: CalibrationFields,
+    bins: RiskBins,
+    spline: SplineFit | None,
+    cohort: Cohort,
+    execution: Execution,
+) -> tuple[CalibrationMoments, Numbers]:
+    """Return the moments under sampling weights, clusters, strata or censoring.
+
+    Also return the mean risk, in which censored rows count too.
+    """
+    table, factor, df, n_units = _sums(fit, bins, spline, cohort, execution)
+    mean_risk, centre, information, *squares, product = each_field(table[..., :N_SQUARES])
+    shift, intercept, ratio, prevalence, of_brier, spiegelhalter, level, slope = (
+        rounded_to_zero(factor * one) for one in squares
     )
+    effects = DesignEffects(level, slope, factor * product)
+    # These are distances from intercept 0 and slope 1, in the model's standard errors.
+    level_gap = (fit.intercept + (fit.slope - 1) * centre) * sqrt(information)
+    slope_gap = (fit.slope - 1) / sqrt(where(fit.slope_variance > 0, fit.slope_variance, NAN))
+    brier = Moments(fit.brier, of_brier, df, _sizes(fit)._replace(n_units=n_units))
     # With one class there are no cautious sizes.
     has_both, careful = fit.n_positives * fit.n_negatives > 0, cautious(brier, cohort, execution)
-    brier = combined([careful, brier], lambda pair: where(has_both, *pair))
-    return CalibrationMoments(
-        shift.variance,
-        intercept.variance,
-        slope.variance * fit.slope_variance,
-        ratio.variance,
-        prevalence.variance,
-        brier,
-        _wald(level.estimate, slope.estimate, effects),
-        brier.df,
-        cautious_df(brier),
-        shift.sizes.n_units,
-        spiegelhalter.variance,
+    if has_both is not True:
+        careful = combined([careful, brier], lambda pair: where(has_both, *pair))
+    others = table[..., N_SQUARES:] * np.asarray(factor)[..., None]
+    moments = CalibrationMoments(
+        shift,
+        intercept,
+        slope * fit.slope_variance,
+        ratio + 0 * fit.expected,
+        prevalence,
+        careful,
+        _wald(level_gap, slope_gap, effects),
+        careful.df,
+        cautious_df(careful),
+        n_units,
+        spiegelhalter,
         effects,
-        np.stack([one.variance for one in of_bins], axis=-1),
+        np.asarray(rounded_to_zero(others[..., TERMS**2 :])),
+        others[..., : TERMS**2].reshape(*table.shape[:-1], 1, TERMS, TERMS),
         _least_effect(fit, cohort),
     )
+    return moments, mean_risk + 0 * fit.expected
+
+
+def _sums(
+    fit: CalibrationFields,
+    bins: RiskBins,
+    spline: SplineFit | None,
+    cohort: Cohort,
+    execution: Execution,
+) -> PooledSums:
+    total, n_bins = fit.n_positives + fit.n_negatives, bins.size.shape[-1]
+    fits = fit.shift, fit.shift_variance, fit.intercept, fit.slope, fit.slope_variance
+    estimates = np.array([total, *fits, fit.brier]).reshape(7, -1).T
+    each_bin = np.array(bins).reshape(len(bins), -1, n_bins).transpose(1, 2, 0)
+    splines = spline and np.concatenate(
+        [
+            spline.knots.reshape(-1, TERMS),
+            spline.coefficients.reshape(-1, TERMS),
+            spline.inverse_information.reshape(-1, TERMS**2),
+        ],
+        axis=1,
+    )
+
+    def of_block(some: slice, block: pooled.Block, risks: Floats) -> Floats:
+        own = estimates[some], each_bin[some], None if splines is None else splines[some]
+        return pooled.calibration_squares(block, risks, *own, execution)
+
+    return pooled_sums(of_block, N_SQUARES + TERMS**2 + n_bins, cohort)
 
 
 def _least_effect(fit: CalibrationFields, cohort: Cohort) -> Numbers:
@@ -132,51 +177,3 @@ def _wald(level: Numbers, slope: Numbers, effects: DesignEffects) -> Numbers:
     a, c, b = effects
     determinant = where(a * c - b * b > 1e-10 * a * c, a * c - b * b, NAN)
     return (c * level * level - 2 * b * level * slope + a * slope * slope) / determinant
-
-
-def _terms(fit: CalibrationFields, bins: RiskBins, rows: RiskRows) -> Iterator[Term]:
-    """Yield the estimates and their influences, in the order that `design_moments` unpacks."""
-    yield from _fit_terms(fit, rows)
-    y, p, total = rows.outcomes, rows.risks, rows.weights.sum(axis=1, keepdims=True)
-    ratio = rows.own(observed_over_expected(fit))
-    expected = rows.own(fit.expected)
-    yield Term(ratio, y / expected, -ratio * p / expected)
-    prevalence = rows.total(y) / total
-    yield Term(prevalence, (y - prevalence) / total)
-    yield Term(rows.own(fit.brier), ((y - p) ** 2 - rows.own(fit.brier)) / total)
-    excess = (y - p) * (1 - 2 * p)
-    excess -= rows.total(excess) / total
-    # On this scale independent rows have a variance of 1.
-    yield Term(rows.own(fit.brier_excess), excess / sqrt(rows.total(excess * excess)))
-    weights, positives, largest = (
-        field.reshape(-1, field.shape[-1])[rows.vectors].T[..., None]
-        for field in (bins.weight, bins.positives, bins.largest)
-    )
-    binned = np.zeros(p.shape, bool)
-    for weight, share, top in zip(weights, positives / weights, largest, strict=True):
-        inside = (p <= top) & ~binned & (weight > 0)
-        binned |= inside
-        yield Term(share, inside * ((y - share) / weight))
-
-
-def _fit_terms(fit: CalibrationFields, rows: RiskRows) -> Iterator[Term]:
-    """Yield each row's score times the inverse information. A risk of 0 or 1 has no score."""
-    fitted = (rows.risks > 0) & (rows.risks < 1)
-    log_odds = special("logit", np.where(fitted, rows.risks, 0.5))
-    shift, intercept, slope = map(rows.own, (fit.shift, fit.intercept, fit.slope))
-    residuals = fitted * (rows.outcomes - special("expit", log_odds + shift))
-    yield Term(shift, residuals * rows.own(fit.shift_variance))
-
-    risks = special("expit", intercept + slope * log_odds)
-    residuals, spreads = fitted * (rows.outcomes - risks), fitted * risks * (1 - risks)
-    information = rows.total(spreads)
-    centre = rows.total(spreads * log_odds) / information
-    level_error, slope_error = 1 / np.sqrt(information), np.sqrt(rows.own(fit.slope_variance))
-    on_level, on_slope = residuals * level_error, residuals * (log_odds - centre) * slope_error
-    yield Term(intercept, on_level * level_error - on_slope * (centre * slope_error))
-    # These are distances from intercept 0 and slope 1, in the model's standard errors.
-    level_gap = (intercept + (slope - 1) * centre) / level_error
-    slope_gap = (slope - 1) / slope_error
-    yield Term(level_gap, on_level)
-    yield Term(slope_gap, on_slope)
-    yield Term(level_gap + slope_gap, on_level + on_slope)

@@ -2,31 +2,25 @@
 
 import numpy as np
 
-from rankroc._design.censoring import with_censoring
 from rankroc._design.cohorts import Cohort
-from rankroc._design.covariance import Influence, VariancePart
+from rankroc._design.covariance import cluster_factors, pooled_factor
 from rankroc._design.moments import Moments, Sizes, rounded_to_zero
-from rankroc._design.rows import rows_by_class
 from rankroc._inputs.arrays import Values, take
-from rankroc._inputs.samples import Sample, scores_as_read, vector_of, with_nan_masked
+from rankroc._inputs.samples import scores_as_read, vector_of
 from rankroc._inputs.thresholds import count_reaching
-from rankroc._kernel import calls
+from rankroc._kernel import calls, pooled
 from rankroc._kernel.execution import Execution
 from rankroc._records import combined
 from rankroc._scalars import NAN
-from rankroc._statistics.call_moments import (
-    CallMoments,
-    binomial_variance,
-    call_parts,
-    call_variances,
-    parts_of_ratio,
-    under_design,
-)
+from rankroc._statistics.call_moments import CallMoments, binomial_variance, under_design
 from rankroc._statistics.confusion import Ratio
 from rankroc._statistics.delong import sizes_and_df
+from rankroc._statistics.folds import fold_factor
+from rankroc._statistics.risk_rows import N_COUNTS, kernel_block
 from rankroc._types import Array, Floats
 
-CALLS_AT_ONCE = 1 << 16  # Rows times thresholds, for which influences are held.
+# Which of the rates TP, FP, TP - FP, TN, FN and TN - FN vary with the positives, and the negatives.
+INVOLVED = np.array([[1, 0, 1, 0, 1, 1], [0, 1, 1, 1, 0, 1]])[..., None]
 
 
 def series_moments(
@@ -39,8 +33,7 @@ def series_moments(
     sample, has_design = cohort.sample, not cohort.is_exchangeable
     sizes, df = sizes_and_df(cohort, execution)
     cells = np.full((4, *sample.shape, len(thresholds)), NAN)
-    parts = [*parts_of_ratio(treated), *map(_mirrored, parts_of_ratio(untreated))]
-    variances = np.full((len(parts) * has_design, *cells.shape[1:]), NAN)
+    variances = np.full((6 * has_design, *cells.shape[1:]), NAN)
     (columns,), quiet = scores_as_read(sample), execution.again()
     for index in map(tuple, np.argwhere(sizes.effective[0] > 0)):
         vector = vector_of(sample, index, sample.shape) if index else sample
@@ -55,8 +48,8 @@ def series_moments(
         (fp, tp), (negatives, positives) = table.points[called].T, table.points[-1]
         cells[:, *index] = tp, positives - tp, fp, negatives - fp
         if has_design:
-            one = cohort._replace(sample=with_nan_masked(vector))
-            variances[:, *index] = _variances(parts, one, table.groups, called, quiet)
+            one = cohort._replace(sample=vector)
+            variances[:, *index] = _variances(one, table, called, treated.of_rates, quiet)
     moments = under_design(Moments(NAN, NAN, df, sizes), cohort, execution)
     if sample.shape:
         moments = combined([moments], lambda field: np.asarray(field[0])[..., None])
@@ -66,10 +59,6 @@ def series_moments(
         _net_benefit(treated, cells, variances[:3], moments),
         _net_benefit(untreated, cells[::-1], variances[3:], swapped),
     )
-
-
-def _mirrored(ratio: Ratio) -> Ratio:
-    return ratio._replace(numerator=ratio.numerator[::-1], denominator=ratio.denominator[::-1])
 
 
 def _net_benefit(ratio: Ratio, cells: Floats, variances: Floats, moments: Moments) -> CallMoments:
@@ -87,55 +76,26 @@ def _net_benefit(ratio: Ratio, cells: Floats, variances: Floats, moments: Moment
 
 
 def _variances(
-    parts: list[Ratio], cohort: Cohort, groups: Array, called: Array, execution: Execution
+    cohort: Cohort, table: calls.TieTable, called: Array, of_rates: bool, execution: Execution
 ) -> Floats:
-    """Return the variances of some ratios, where so many tie groups are called positive."""
-    counts, places = np.unique(called, return_inverse=True)
-    if parts[0].depends_on_prevalence:
-        return _variances_of_shares(cohort, groups, counts, execution)[:, places]
-    step = max(1, CALLS_AT_ONCE // len(groups))
-    samples = (
-        calls_at(cohort.sample, groups, counts[start : start + step])
-        for start in range(0, len(counts), step)
-    )
-    variances = [call_variances(parts, cohort._replace(sample=s), execution) for s in samples]
-    return np.hstack(variances)[:, places]
+    """Return those of TP, FP, TP - FP, TN, FN and TN - FN, where so many tie groups are called.
 
-
-def _variances_of_shares(
-    cohort: Cohort, groups: Array, counts: Array, execution: Execution
-) -> Floats:
-    """Return those of TP, FP and TP - FP as shares of all subjects, then of TN, FN and TN - FN.
-
-    Their influences all follow from those of TP, FP and the prevalence.
+    The amounts are shares of all subjects, or with `of_rates` of their class.
     """
-    sample, rows = cohort.sample, rows_by_class(cohort.sample)
-    shares = np.ones(len(rows.places)) if sample.weights is None else sample.weights[rows.places]
-    shares, groups = shares / shares.sum(dtype=np.float64), groups[rows.places]
-    sizes = Sizes(NAN, NAN, NAN, (NAN, NAN))
-
-    def part(called: Array, side: int) -> VariancePart:
-        values, among = np.zeros(called.shape), rows.classes[side]
-        values[:, among] = called[:, among]
-        estimates = np.einsum("ij,j->i", values, shares)
-        values -= estimates[:, None]
-        values *= shares
-        influence = Influence(estimates, values, rows, sizes, by_class=False)
-        return call_parts(with_censoring(influence, sample, execution), cohort)[0]
-
-    factor, prevalence = part(np.ones((1, len(groups)), bool), 0)
-    variances, step = np.empty((6, len(counts))), max(1, CALLS_AT_ONCE // len(groups))
-    for start in range(0, len(counts), step):
-        some = slice(start, start + step)
-        called = groups < counts[some, None].astype(groups.dtype)
-        tp, fp = part(called, 0).totals, part(called, 1).totals
-        tn, fn = -prevalence - fp, prevalence - tp
-        for k, totals in enumerate((tp, fp, tp - fp, tn, fn, tn - fn)):
-            variances[k, some] = np.einsum("ij,ij->i", totals, totals)
-    return np.asarray(rounded_to_zero(factor * variances))
-
-
-def calls_at(sample: Sample, groups: Array, counts: Array) -> Sample:
-    """Make a batch of one vector's calls, as `call_influence` takes it."""
-    uncalled = groups >= counts.astype(groups.dtype)[:, None]
-    return sample._replace(shape=(len(counts),), scores=(uncalled,), higher=(False,), groups=(2,))
+    (sample, design, _), (counts, places) = cohort, np.unique(called, return_inverse=True)
+    block = kernel_block(sample, design)
+    (sums,) = pooled.call_squares(block, table.groups, counts, table.points, of_rates, execution)
+    (units, *holding, _), squares = sums[:N_COUNTS].tolist(), sums[N_COUNTS:].reshape(6, -1)
+    if of_rates and sample.censoring is not None and min(sample.censoring.sizes(())[:2]) == 1:
+        variances = NAN * squares  # A class of one shows no variance.
+    elif (folds := design.folds) is not None:
+        variances = fold_factor(folds) * folds.n_folds * (folds.n_folds - 1) * squares
+    elif not of_rates or sample.censoring is not None:
+        variances = pooled_factor(design, units) * squares
+    elif design.stratified:
+        variances = (1.0 if min(holding) > 1 else NAN) * squares
+    else:
+        whole, positives, negatives = cluster_factors(units, holding)
+        variances = whole * squares + positives * squares[0] * INVOLVED[0]
+        variances += negatives * squares[1] * INVOLVED[1]
+    return np.asarray(rounded_to_zero(variances))[:, places]

@@ -5,19 +5,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from rankroc._design.rows import positive_rows
 from rankroc._inputs.samples import FREQUENCY, Sample
 from rankroc._kernel.calls import CalibrationFields, RiskBins
-from rankroc._scalars import NAN
-from rankroc._statistics.risk_rows import RiskRows, risk_rows, shaped
-from rankroc._types import Floats, Numbers
-
-
-def expected_of_all(fit: CalibrationFields, sample: Sample) -> Numbers:
-    """Sum the risks on the kernel's scale. Those of the censored are known, so they count too."""
-    expected = np.full(math.prod(sample.shape), NAN)
-    for rows in risk_rows(sample):
-        expected[rows.vectors] = rows.risk_total(rows.risks)[:, 0]
-    return shaped(expected, sample) + 0 * fit.expected
+from rankroc._statistics.blocks import blocks_of
+from rankroc._statistics.risk_rows import each_field, risks_of
+from rankroc._types import Array, Floats
 
 
 def subjects_by_class(sample: Sample) -> Floats | None:
@@ -25,10 +18,10 @@ def subjects_by_class(sample: Sample) -> Floats | None:
     if not _has_frequencies(sample):
         return None
     counts = np.zeros((math.prod(sample.shape), 2, 2))
-    for rows, times in _frequencies(sample):
-        for k, own in enumerate([times, times * ((rows.risks > 0) & (rows.risks < 1))]):
-            cases = (own * rows.outcomes).sum(axis=1)
-            counts[rows.vectors, k] = np.column_stack([own.sum(axis=1) - cases, cases])
+    for some, y, p, times in _frequencies(sample):
+        for k, own in enumerate([times, times * ((p > 0) & (p < 1))]):
+            cases = (own * y).sum(axis=1)
+            counts[some, k] = np.column_stack([own.sum(axis=1) - cases, cases])
     return counts
 
 
@@ -39,18 +32,19 @@ def counted_in_subjects(
     if not _has_frequencies(sample):
         return fit, bins
     count, width = math.prod(sample.shape), bins.size.shape[-1]
-    sizes, certain = bins.size.reshape(count, width).copy(), np.full((3, count), NAN)
+    sizes, certain = bins.size.reshape(count, width).copy(), np.empty((count, 3))
     largest = bins.largest.reshape(count, width)
-    for rows, times in _frequencies(sample):
-        y, p = rows.outcomes, rows.risks
+    for some, y, p, times in _frequencies(sample):
         sure = times * ((p == 0) | (p == 1))
-        certain[:, rows.vectors] = np.sum([sure * y, sure * (1 - y), sure * (p != y)], axis=-1)
-        for k, risks, own in zip(rows.vectors, p, times, strict=True):
+        certain[some] = np.sum([sure * y, sure * ~y, sure * (p != y)], axis=-1).T
+        for k, (risks, own) in enumerate(zip(p, times, strict=True), some.start):
             filled = np.flatnonzero(sizes[k] > 0)
             if len(filled):
                 bin_of_row = largest[k, filled[:-1]].searchsorted(risks)
                 sizes[k, filled] = np.bincount(bin_of_row, own, len(filled))
-    positives, negatives, failed = (shaped(x, sample) + 0 * fit.brier for x in certain)
+    positives, negatives, failed = (
+        x + 0 * fit.brier for x in each_field(certain.reshape(*sample.shape, 3))
+    )
     return (
         fit._replace(
             certain_positives=positives, certain_negatives=negatives, certain_failed=failed
@@ -63,10 +57,11 @@ def _has_frequencies(sample: Sample) -> bool:
     return sample.censoring is not None and sample.censoring.weight_type == FREQUENCY
 
 
-def _frequencies(sample: Sample) -> Iterator[tuple[RiskRows, Floats]]:
-    """Yield rows with the caller's frequencies, which are 0 for those censored by the horizon."""
-    assert sample.censoring is not None
-    subjects = sum(sample.censoring.sizes(sample.shape)[:3])
-    for rows in risk_rows(sample):
-        scale = rows.own(subjects) / rows.risk_weights.sum(axis=1, keepdims=True)
-        yield rows, (rows.risk_weights * scale).round() * (rows.weights > 0)
+def _frequencies(sample: Sample) -> Iterator[tuple[slice, Array, Floats, Floats]]:
+    """Yield each block's place, cases, risks and frequencies, which are 0 for the censored."""
+    for some, block in blocks_of(sample):
+        assert block.censoring is not None
+        assert block.censoring.counted is not None
+        assert block.weights is not None
+        risks, times = risks_of(block), (block.weights > 0) * block.censoring.counted
+        yield some, positive_rows(block), risks, np.broadcast_to(times, risks.shape)

@@ -77,8 +77,13 @@ def spread_of_folds(values: Floats, folds: Folds) -> VariancePart:
     with np.errstate(invalid="ignore"):
         gaps = values - values[..., :1]  # So that equal values have a variance of exactly 0.
         gaps -= gaps.mean(axis=-1, keepdims=True)
+    return VariancePart(fold_factor(folds), gaps)
+
+
+def fold_factor(folds: Folds) -> float:
+    """Return what turns the squared gaps of the folds from their mean into its variance."""
     share = (2 * folds.repeats - 1) / folds.n_folds + folds.test_over_train
-    return VariancePart(share / (folds.n_folds - 1), gaps)
+    return share / (folds.n_folds - 1)
 
 
 def over_folds(values: Floats, sizes: Sizes, folds: Folds) -> Moments:

@@ -32,7 +32,6 @@ from rankroc._scalars import INF, NAN, counts, greater, lesser, sqrt, where
 from rankroc._statistics.calibration import CalibrationMoments, design_moments, model_moments
 from rankroc._statistics.censored_risks import (
     counted_in_subjects,
-    expected_of_all,
     subjects_by_class,
 )
 from rankroc._statistics.risks import BrierScore
@@ -145,9 +144,7 @@ def calibration(
     subjects = subjects_by_class(sample) if smooth else None
     fit, bins, spline = calls.calibration(sample, n_bins, cuts, smooth, subjects, execution)
     m, n = fit.n_positives, fit.n_negatives
-    if sample.censoring is not None:
-        fit = fit._replace(expected=expected_of_all(fit, sample))
-        fit, bins = counted_in_subjects(fit, bins, sample)
+    fit, bins = counted_in_subjects(fit, bins, sample)
     # The kernel leaves these NaN where it has judged no row.
     certain_positives = where(fit.certain_positives > 0, fit.certain_positives, 0.0)
     certain_negatives = where(fit.certain_negatives > 0, fit.certain_negatives, 0.0)
@@ -156,7 +153,9 @@ def calibration(
     if cohort.is_exchangeable:
         moments, subject_weight = model_moments(fit), ONE_SUBJECT
     else:
-        moments = design_moments(fit, bins, cohort, execution)
+        moments, mean_risk = design_moments(fit, bins, spline, cohort, execution)
+        if sample.censoring is not None:  # The kernel has left out the risks of the censored.
+            fit = fit._replace(expected=mean_risk * (m + n))
         subject_weight = _heavy_weight(fit, cohort, execution)
         warn_where((moments.shift != moments.shift) & (fit.shift == fit.shift), ONE_UNIT)
     sizes = in_subjects(Sizes(m, n, fit.n_omitted, (m, n), moments.n_units), sample)
@@ -226,9 +225,7 @@ def calibration(
         "curve": binned_curve(bins, moments, subject_weight, confidence, sample),
         "n_certain": counts(certain_positives + certain_negatives),
         "n_certain_failed": counts(failed),
-        **smooth_fields(
-            spline, cohort, sizes, subject_weight, confidence.level, critical, execution
-        ),
+        **smooth_fields(spline, moments.spline, sample, subject_weight, confidence.level, critical),
         **design,
     }
     for key, one in tests.items():

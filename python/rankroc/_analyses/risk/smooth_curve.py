@@ -4,17 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from rankroc._design.cohorts import Cohort
-from rankroc._design.moments import Sizes
 from rankroc._inputs.options import optional_flag
 from rankroc._inputs.samples import Sample
 from rankroc._kernel import calls
 from rankroc._kernel.calls import SplineFit
-from rankroc._kernel.execution import Execution
 from rankroc._results.smooth_calibration import SmoothCalibration
 from rankroc._scalars import like
-from rankroc._statistics.spline_covariance import spline_covariance
-from rankroc._types import Numbers
+from rankroc._types import Floats, Numbers
 
 NOT_SMOOTHED = dict.fromkeys(("smooth", "ici", "e50", "e90"))
 
@@ -28,12 +24,11 @@ def is_smoothed(wanted: bool | None, sample: Sample) -> bool:
 
 def smooth_fields(
     fit: SplineFit | None,
-    cohort: Cohort,
-    sizes: Sizes,
+    sandwich: Floats | None,
+    sample: Sample,
     subject_weight: Numbers,
     level: float,
     quantile: Numbers,
-    execution: Execution,
 ) -> dict[str, Any]:
     """Return the fields of a `Calibration` that come from the smooth curve.
 
@@ -42,14 +37,11 @@ def smooth_fields(
     """
     if fit is None:
         return NOT_SMOOTHED
-    sample = cohort.sample
     columns = sample.source and sample.source.columns
     knots, covariances, quantile = fit.knots, fit.inverse_information, like(fit.ici, quantile)
-    if not cohort.is_exchangeable:
-        least = covariances * np.expand_dims(subject_weight, (-3, -2, -1))
-        covariances = np.concatenate(
-            [least, spline_covariance(fit, cohort, sizes, execution)], axis=-3
-        )
+    if sandwich is not None:
+        least = covariances * np.asarray(subject_weight)[..., None, None, None]
+        covariances = np.concatenate([least, sandwich], axis=-3)
     band = calls.spline_band(knots, fit.coefficients, fit.range, covariances, quantile)
     curve = {
         "predicted": band[0],

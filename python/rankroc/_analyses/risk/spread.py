@@ -22,8 +22,7 @@ from rankroc._results.base import finish
 from rankroc._results.estimates import Estimate
 from rankroc._results.risks import SPREAD_NAMES, RiskSpread
 from rankroc._scalars import NAN, greater, lesser, sqrt, where
-from rankroc._statistics.risk_rows import moments_of_terms
-from rankroc._statistics.risk_spread import spread_terms
+from rankroc._statistics.risk_spread import spread_moments
 from rankroc._types import Data, NanPolicy, WeightType
 
 
@@ -89,7 +88,7 @@ def risk_spread(
     sizes = in_subjects(Sizes(m, n, fields.n_omitted, (m, n)), sample)
     result = {key: getattr(fields, key) for key in SPREAD_NAMES}
     if intervals or sample.censoring is not None:
-        each = moments_of_terms(spread_terms, len(SPREAD_NAMES), cohort, sizes, execution)
+        each = spread_moments(cohort, sizes, execution)
     if sample.censoring is not None:  # The kernel has left out the risks of the censored.
         for key, moments in zip(SPREAD_NAMES, each, strict=True):
             result[key] = where(result[key] == result[key], moments.estimate, NAN)
