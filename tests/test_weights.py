@@ -180,6 +180,8 @@ def test_a_class_too_light_for_floats_is_refused(container):
     for analyse in (rankroc.auc, rankroc.average_precision, rankroc.roc, rankroc.risk_spread):
         with pytest.raises(ValueError, match="adds up to less than 1e-300 in a class"):
             analyse(y, x, sample_weight=light)
+    with pytest.raises(ValueError, match="adds up to more than 1e290"):
+        rankroc.auc(y, x, sample_weight=container([1e300, 1e-320, 1, 1]))
     # One light row does no harm, even as a batch of a stream.
     weights = np.array([1, 1e-320, 1, 1])
     assert rankroc.auc(y, x, sample_weight=container(weights)) == 1

@@ -18,8 +18,7 @@ inline constexpr int kKinds = 18;
 double score(int kind, std::size_t row);
 // The score if it lies in [0, 1], and else its logistic function.
 double risk(int kind, std::size_t row);
-// Whether the fuzzer's score is NaN. Otherwise by a chance of one in `rarity`, or never if that is
-// 0.
+// Whether the fuzzer's score is NaN. Otherwise by a chance of one in `rarity`, where 0 is never.
 bool is_missing(std::size_t row, std::size_t rarity);
 
 double time_or(std::size_t row, double usual);    // Never NaN.

@@ -64,12 +64,15 @@ def require_narrow_range(weights: Array | None, name: str) -> None:
     """
     if weights is None or weights.dtype.kind != "f" or weights.itemsize < 8 or not weights.size:
         return
+    # For a short vector, argmin and argmax are much quicker than min and max.
+    if (
+        weights.item(weights.argmin())
+        > weights.item(weights.argmax()) / WIDEST_RANGE + LEAST_WEIGHT
+    ):
+        return
     heaviest = np.fmax.reduce(weights, -1, keepdims=True)
     floor = np.maximum(heaviest, LEAST_WEIGHT * WIDEST_RANGE) / WIDEST_RANGE
-    light = weights < floor
-    if not light.any():
-        return
-    light &= (weights > 0) & (heaviest < np.inf)
+    light = (weights > 0) & (weights < np.where(floor < np.inf, floor, 0))
     if light.any():
         raise ValueError(
             f"{name} holds {weights[light][0]}, but for a Survival or a concordance each weight "
@@ -88,7 +91,8 @@ def weight_error(weights: Array, name: str, frequencies: bool) -> ValueError:
             f"{name} holds {bad[0]}, but frequencies are whole numbers; "
             "pass counts, or weight_type='sampling'"
         )
-    if not frequencies and ((weights > 0) & (weights < np.float64(LEAST_WEIGHT))).any():
+    light = ((weights > 0) & (weights < np.float64(LEAST_WEIGHT))).any()
+    if light and (np.nansum(weights / 1e290, -1) <= 1).all():
         return ValueError(
             f"{name} adds up to less than {LEAST_WEIGHT} in a class, where floating point loses "
             "its digits; pass larger weights"
