@@ -1,10 +1,13 @@
 """On a real cluster of two worker processes, on loopback."""
 
+import pickle
+
 import dask
 import dask.array as da
 import numpy as np
 import pandas as pd
 import pytest
+from dask.callbacks import Callback
 from distributed import Client, LocalCluster
 
 import long_vector
@@ -77,6 +80,21 @@ def test_nothing_is_computed_early(batch):
     with pytest.raises(ValueError, match=r"y_score.compute\(\)"):
         rankroc.roc(y, scores[0, 0], cluster=y)
     assert hasattr(rankroc.roc(y, scores[0, 0]), "compute")
+
+
+def test_a_result_is_computed_with_no_task_for_each_field(batch):
+    y, a = batch[:2]
+    risks, tasks = 1 / (1 + np.exp(-a)), []
+    lazy = rankroc.calibration(y, da.from_array(risks, (3, 3, -1)))
+    with Callback(pretask=lambda key, *_: tasks.append(key)):
+        whole = lazy.compute(scheduler="sync")
+    assert 0 < len(tasks) <= 3 * lazy.brier.npartitions + 3
+    assert whole == dask.compute(lazy)[0] == rankroc.calibration(y, risks)
+    assert lazy.slope.compute() == whole.slope
+    assert np.array_equal(lazy.curve.low.compute(), whole.curve.low, equal_nan=True)
+    assert b"dask" not in pickle.dumps(whole)
+    lazy.brier[0, 0] = 7.0
+    assert lazy.compute().brier[0, 0] == 7
 
 
 def test_dask_computes_a_result_object(batch):

@@ -1,10 +1,13 @@
 """A result as an array with a record for each vector, which Dask can cut into blocks."""
 
+from functools import partial, reduce
+from operator import getitem
 from typing import Any
 
+import dask.array as da
 import numpy as np
 
-from rankroc._results.base import VectorResult, members_of, with_members
+from rankroc._results.base import RECORDS, VectorResult, members_of, with_members
 from rankroc._results.estimates import Estimate
 from rankroc._types import Array
 
@@ -42,9 +45,37 @@ def pack(result: Any, packed: Array) -> None:
 
 def unpacked(template: Any, blocks: Any, design: dict[str, object]) -> Any:
     """Return a result whose fields are those of a Dask array of records."""
+    result = _with_fields(template, blocks, (), blocks.dtype, design)
+    return with_members(result, {RECORDS: {"array": blocks}})
+
+
+def _with_fields(
+    template: Any,
+    blocks: Any,
+    path: tuple[str, ...],
+    dtype: np.dtype[Any],
+    design: dict[str, object],
+) -> Any:
     members = members_of(template)
     changed = {key: count for key, count in design.items() if hasattr(template, key)}
-    for key in blocks.dtype.names:
-        own = blocks[key]
-        changed[key] = unpacked(members[key], own, design) if own.dtype.names else own
+    for key in dtype.names or ():
+        if dtype[key].names:
+            changed[key] = _with_fields(members[key], blocks, (*path, key), dtype[key], design)
+        else:
+            changed[key] = _field(blocks, (*path, key), dtype[key])
     return with_members(template, changed)
+
+
+def _field(blocks: Any, path: tuple[str, ...], dtype: np.dtype[Any]) -> Any:
+    """As indexing by each key in turn, in one step whose name ends with that of the records."""
+    axes = tuple(range(blocks.ndim + dtype.ndim))
+    return da.blockwise(
+        partial(reduce, getitem, path),
+        axes,
+        blocks,
+        axes[: blocks.ndim],
+        name=f"{'.'.join(path)}-{blocks.name}",
+        new_axes=dict(zip(axes[blocks.ndim :], dtype.shape, strict=True)),
+        align_arrays=False,
+        meta=np.empty((0,) * len(axes), dtype.base),
+    )

@@ -15,6 +15,9 @@ from rankroc._results.plain_values import Record, is_scalar, record_of
 from rankroc._stored import Stored
 from rankroc._types import Array, Value
 
+# Under this key, a lazy result keeps the array of records from which its fields are taken.
+RECORDS = "_records"
+
 
 class Result(Stored, Printable):
     """A frozen record. Two are equal if all their public fields are, NaN included."""
@@ -98,7 +101,14 @@ class VectorResult(Result):
         lazy = _lazy_members(self)
         if not lazy:
             return self
-        return cast("Self", _filled(self, sys.modules["dask"].compute(lazy, **options)[0]))
+        compute, members = sys.modules["dask"].compute, dict(vars(self))
+        records = members.pop(RECORDS, {}).get("array")
+        # A task for each field and block would take far longer than the records themselves.
+        if records is not None and _are_fields_of(records, lazy):
+            computed = _fields_from(compute(records, **options)[0], lazy)
+        else:
+            (computed,) = compute(lazy, **options)
+        return cast("Self", _filled(self._of(members), computed))
 
     def _computed(self) -> Self:
         """Return a result that was lazy as a call on arrays in memory would give it."""
@@ -163,6 +173,21 @@ def _lazy_members(value: Any) -> dict[str, Any]:
     """Return the Dask arrays, and a dictionary for each member that holds some."""
     each = {key: x if is_lazy(x) else _lazy_members(x) for key, x in members_of(value).items()}
     return {key: x for key, x in each.items() if is_lazy(x) or x}
+
+
+def _are_fields_of(records: Any, lazy: dict[str, Any]) -> bool:
+    """Whether none has been assigned to, which gives a Dask array a new name."""
+    return all(
+        _are_fields_of(records, x) if isinstance(x, dict) else x.name.endswith(records.name)
+        for x in lazy.values()
+    )
+
+
+def _fields_from(records: Array, lazy: dict[str, Any]) -> dict[str, Any]:
+    return {
+        key: _fields_from(records[key], x) if isinstance(x, dict) else np.array(records[key])
+        for key, x in lazy.items()
+    }
 
 
 def _filled(value: Any, computed: Any) -> Any:
