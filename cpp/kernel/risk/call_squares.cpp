@@ -42,10 +42,10 @@ class Calls final : public Influences {
 void call_squares(const Worker& worker, const PooledRows& rows, const CallSeries& series,
                   bool of_rates, double* squares) {
   const std::size_t size = series.groups.size();
-  const std::size_t widest = std::max<std::size_t>(rows.most_lanes() / (2 * kLaneGroup), 1);
-  const std::size_t step = widest * kLaneGroup - 1;
+  const std::size_t groups = rows.most_lanes() / (2 * kLaneGroup), narrowest = kLaneGroup / 2;
+  const std::size_t step = std::max(groups * kLaneGroup, narrowest) - 1;
   const auto of_some = [&](std::size_t first, std::size_t count, const Worker& task) {
-    const std::size_t half = (count / kLaneGroup + 1) * kLaneGroup;
+    const std::size_t half = count < narrowest ? narrowest : (count / kLaneGroup + 1) * kLaneGroup;
     alignas(64) double sums[kCallSquares * kMostLanes / 2] = {};
     rows.walk(task, 2 * half, Calls(rows, series, of_rates, first, count, half),
               [&](Tile totals) { pooled_routines().add_call_squares(totals, sums); });

@@ -7,10 +7,14 @@
 namespace rankroc::RANKROC_ISA {
 namespace {
 
+// For half of the narrowest tile.
+using Narrow = double __attribute__((vector_size(kBytes < 32 ? kBytes : 32)));
+
 RANKROC_INLINE void add_to(double* sums, F64 values) { store(sums, load<F64>(sums) + values); }
 
-void write_calls(Tile tile, const CallLanes& given, const double* shares, const Class* classes,
-                 const double* groups) {
+template <class V>
+void write_calls_as(Tile tile, const CallLanes& given, const double* shares, const Class* classes,
+                    const double* groups) {
   const CallLanes lanes = given;
   const std::size_t half = tile.width / 2;
   for (std::size_t i = 0; i < tile.rows; ++i) {
@@ -19,12 +23,18 @@ void write_calls(Tile tile, const CallLanes& given, const double* shares, const 
     const double weight = shares[i] * lanes.scales[c], group = groups[i];
     const double* offsets = lanes.offsets[c];
     double* row = tile.values + i * tile.width;
-    for (std::size_t k = 0; k < half; k += kWideLanes) {
-      const F64 called = group < load<F64>(lanes.limits + k) ? F64{} + 1 : F64{};
-      store(row + own + k, weight * (called - load<F64>(offsets + own + k)));
-      store(row + other + k, -weight * load<F64>(offsets + other + k));
+    for (std::size_t k = 0; k < half; k += kLanesOf<V>) {
+      const V called = group < load<V>(lanes.limits + k) ? V{} + 1 : V{};
+      store(row + own + k, weight * (called - load<V>(offsets + own + k)));
+      store(row + other + k, -weight * load<V>(offsets + other + k));
     }
   }
+}
+
+void write_calls(Tile tile, const CallLanes& lanes, const double* shares, const Class* classes,
+                 const double* groups) {
+  (tile.width > kLaneGroup ? write_calls_as<F64> : write_calls_as<Narrow>)(tile, lanes, shares,
+                                                                           classes, groups);
 }
 
 // The influences sum to 0, so those that come later are minus those so far.
@@ -76,12 +86,12 @@ void scale_rows(Tile tile, const double* factors) {
 }
 
 // Adds the `Count` vectors that terms(row, k, own) writes for each row, to lines of `lanes` sums.
-template <int Count, class Terms>
+template <class V, int Count, class Terms>
 RANKROC_INLINE void add_terms(Tile tile, std::size_t lanes, double* sums, Terms terms) {
-  for (std::size_t k = 0; k < lanes; k += kWideLanes) {
-    F64 totals[Count], own[Count];
+  for (std::size_t k = 0; k < lanes; k += kLanesOf<V>) {
+    V totals[Count], own[Count];
 #pragma GCC unroll 8
-    for (int j = 0; j < Count; ++j) totals[j] = load<F64>(sums + j * lanes + k);
+    for (int j = 0; j < Count; ++j) totals[j] = load<V>(sums + j * lanes + k);
     for (std::size_t i = 0; i < tile.rows; ++i) {
       terms(tile.values + i * tile.width, k, own);
 #pragma GCC unroll 8
@@ -93,27 +103,34 @@ RANKROC_INLINE void add_terms(Tile tile, std::size_t lanes, double* sums, Terms 
 }
 
 void add_squares(Tile tile, double* sums) {
-  add_terms<1>(tile, tile.width, sums, [](const double* row, std::size_t k, F64* own) {
+  add_terms<F64, 1>(tile, tile.width, sums, [](const double* row, std::size_t k, F64* own) {
     own[0] = load<F64>(row + k) * load<F64>(row + k);
   });
 }
 
 void add_products(Tile tile, double* sums) {
-  add_terms<kLaneGroup>(tile, kLaneGroup, sums, [](const double* row, std::size_t k, F64* own) {
+  add_terms<F64, kLaneGroup>(tile, kLaneGroup, sums,
+                             [](const double* row, std::size_t k, F64* own) {
 #pragma GCC unroll 8
-    for (std::size_t j = 0; j < kLaneGroup; ++j) own[j] = row[j] * load<F64>(row + k);
+                               for (std::size_t j = 0; j < kLaneGroup; ++j)
+                                 own[j] = row[j] * load<F64>(row + k);
+                             });
+}
+
+template <class V>
+void add_call_squares_as(Tile tile, double* sums) {
+  const std::size_t half = tile.width / 2;
+  add_terms<V, 6>(tile, half, sums, [half](const double* row, std::size_t k, V* own) {
+    const V tp = load<V>(row + k), fp = load<V>(row + half + k);
+    const V fn = row[half - 1] - tp, tn = row[2 * half - 1] - fp;
+    const V totals[] = {tp, fp, tp - fp, tn, fn, tn - fn};
+#pragma GCC unroll 8
+    for (int j = 0; j < 6; ++j) own[j] = totals[j] * totals[j];
   });
 }
 
 void add_call_squares(Tile tile, double* sums) {
-  const std::size_t half = tile.width / 2;
-  add_terms<6>(tile, half, sums, [half](const double* row, std::size_t k, F64* own) {
-    const F64 tp = load<F64>(row + k), fp = load<F64>(row + half + k);
-    const F64 fn = row[half - 1] - tp, tn = row[2 * half - 1] - fp;
-    const F64 totals[] = {tp, fp, tp - fp, tn, fn, tn - fn};
-#pragma GCC unroll 8
-    for (int j = 0; j < 6; ++j) own[j] = totals[j] * totals[j];
-  });
+  (tile.width > kLaneGroup ? add_call_squares_as<F64> : add_call_squares_as<Narrow>)(tile, sums);
 }
 
 }  // namespace

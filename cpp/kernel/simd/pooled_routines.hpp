@@ -15,7 +15,8 @@ struct Tile {
   std::size_t width;  // A multiple of kLaneGroup.
 };
 
-// A tile's two halves have the same thresholds, the first for the positives.
+// A tile's two halves have the same thresholds, the first for the positives. Each is a multiple of
+// kLaneGroup, unless the whole is one group.
 struct CallLanes {
   const double* limits;      // For half the width: the tie groups below it are called positive.
   const double* offsets[2];  // By a row's class, for the whole width.
