@@ -24,21 +24,23 @@ State fold(const Worker& worker, std::size_t first, std::size_t stop, State stat
 
 HorizonMeans::HorizonMeans(const Worker& worker, const Timeline& timeline, const double* weights,
                            bool frequencies)
-    : timeline_(timeline), censoring_(worker, timeline, weights), places_(timeline.size()) {
-  const double scale = 1 / censoring_.from(0);
+    : timeline_(timeline),
+      censoring_(censoring_of(worker, timeline, weights, false)),
+      places_(timeline.size()) {
+  const double scale = 1 / censoring_->from(0);
   timeline.each_place(worker, [&](std::size_t place, std::size_t time, bool last) {
     const Status status = timeline.status[place];
     const double share = scale * (weights ? weights[timeline.order[place]] : 1);
     places_[place] = {share, share * (frequencies ? scale : share),
-                      double(status != kCensored) * censoring_.inverse(time),
-                      censoring_.step_at(time, status, last, scale)};
+                      double(status != kCensored) * censoring_->inverse(time),
+                      censoring_->step_at(time, status, last, scale)};
   });
 }
 
 HorizonMean HorizonMeans::of(const Worker& worker, std::size_t reach, const double* values) const {
-  if (!(censoring_.from(reach) > 0)) return {NAN, NAN};
+  if (!(censoring_->from(reach) > 0)) return {NAN, NAN};
   const std::size_t within = timeline_.starts[reach], n = timeline_.size();
-  const double beyond = censoring_.inverse(reach);
+  const double beyond = censoring_->inverse(reach);
   const Place* places = places_.data();
   const Row* order = timeline_.order.data();
   const auto value_at = [=](std::size_t k) { return places[k].share > 0 ? values[order[k]] : 0; };

@@ -31,7 +31,7 @@ class HorizonMeans {
   };
 
   const Timeline& timeline_;
-  const Censoring censoring_;
+  const std::shared_ptr<const Censoring> censoring_;
   Buffer<Place> places_;
 };
 

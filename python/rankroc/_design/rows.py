@@ -59,4 +59,5 @@ def rows_observed(sample: Sample) -> Array:
 def positive_rows(sample: Sample) -> Array:
     """Mark the rows whose label is the positive one."""
     positive = 1 if sample.positive_label is None else sample.positive_label[0]
-    return np.asarray(sample.labels == positive)
+    # Against the integer 1, numpy would first widen booleans to 64 bits.
+    return np.asarray(sample.labels == (True if positive == 1 else positive))
