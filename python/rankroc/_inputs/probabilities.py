@@ -85,9 +85,9 @@ def _warn_of_falling_risks(sample: Sample) -> None:
     in_order = steps == list(pairwise(range(len(horizons))))
     for name, risks in zip(sample.names[1:-1], sample.scores, strict=True):
         if in_order and isinstance(risks, np.ndarray):
-            falls = np.count_nonzero(risks[1:] < risks[:-1])
+            falls = int(np.count_nonzero(risks[1:] < risks[:-1]))
         else:
-            falls = sum(np.count_nonzero(risks[b] < risks[a]) for a, b in steps)
+            falls = sum(int(np.count_nonzero(risks[b] < risks[a])) for a, b in steps)
         if falls > MOST_FALLING * (count := len(steps) * risks[0].size):
             warn(
                 f"{falls / count:.0%} of the risks in {name} fall from one horizon to the next, "
