@@ -24,7 +24,7 @@ WHOLE_JOBS = {
     "auc-10000000": ("One AUC of 10^7 rows", 1),
     "groups-1000000": ("An AUC for each of 10^6 users, 10^7 rows", 1),
     "calibration-100000": ("Calibration of a risk model, 10^5 subjects", 1),
-    "decision-curve-1000000": ("Decision curve, 10^6 subjects", 1),
+    "epoch-1000000-by-256": ("The AUC of an epoch: 10^6 rows in tensors of 256", 1),
     "concordance-interval-100000": ("Harrell's C with its interval, 10^5 subjects", 1),
     "features-dense": ("Ranking 20,000 genes in 1,000 samples", 1),
 }
