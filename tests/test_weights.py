@@ -191,6 +191,15 @@ def test_a_class_too_light_for_floats_is_refused(container):
     assert stream.auc() == 1
 
 
+def test_a_dask_chunk_may_have_a_light_class():
+    da = pytest.importorskip("dask.array")
+    y, x = np.arange(40) % 2, np.arange(40.0)
+    weights = np.where(y & (x >= 20), 1e-320, 1)
+    labels, scores, chunked = (da.from_array(column, 10) for column in (y, x, weights))
+    expected = rankroc.auc(y, x, sample_weight=weights)
+    assert float(rankroc.auc(labels, scores, sample_weight=chunked)) == pytest.approx(expected)
+
+
 def test_follow_up_refuses_weights_of_too_wide_a_range():
     outcome = rankroc.Survival([1, 2, 3, 4, 5, 6], [1, 0, 1, 0, 1, 0], horizon=3.5)
     x, weights = np.array([6.0, 1, 3, 4, 2, 5]), np.array([1, 1, 1, 1, 0, 1e-200])

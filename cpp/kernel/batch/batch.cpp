@@ -60,7 +60,8 @@ class Runner {
   void refuse_unusable(const Subjects& subjects) const {
     if (subjects.missing && batch_.nan_policy == NanPolicy::kRaise)
       throw BadInput(BadInput::kMissing);
-    if (has_too_light_class(subjects)) throw BadInput(BadInput::kWeights);
+    if (!analysis_.only_adds_weights && has_too_light_class(subjects))
+      throw BadInput(BadInput::kWeights);
   }
 
   void run_vectors(const Worker& worker, std::size_t first, std::size_t stop) {
