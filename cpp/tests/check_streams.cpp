@@ -82,6 +82,8 @@ void check_streams(std::size_t n, int kind) {
   }
   check_tally(labels, x, {}, kind);
   check_tally(labels, x, weights, kind);
+  for (std::size_t row = 0; row < n; ++row) weights[row] = std::isnan(labels[row]) ? 1e200 : 2;
+  check_tally(labels, x, weights, kind);
   check_inbox(std::min<std::size_t>(n, 4000), kind);
 }
 

@@ -41,7 +41,8 @@ bool sums_are_exact(const Worker& worker, const Subjects& subjects) {
   bool whole = subjects.total_weights.of[0] + subjects.total_weights.of[1] <= 0x1p53;
   const double* weights = subjects.weights.data();
   worker.in_order(whole ? subjects.size() : 0, [&](std::size_t row) {
-    whole &= weights[row] == double(std::int64_t(weights[row]));
+    const double weight = std::min(weights[row], 0x1p53);  // An omitted row's may be any size.
+    whole &= weight == double(std::int64_t(weight));
   });
   return whole;
 }
