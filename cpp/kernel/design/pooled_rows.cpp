@@ -52,6 +52,22 @@ Buffer<double> shares_of(const Worker& worker, std::size_t size, const Row* orde
                           [=](std::size_t row) { return weight(row) / divisor; });
 }
 
+// Bit 0 of a unit's marks says that it is in use, and bit 1 + c that it has a row of class c.
+template <class Marks, class Amount>
+UnitCounts count_units(const Worker& worker, std::size_t size, Marks marks, Amount amount) {
+  struct Totals {
+    decltype(amount(0)) of[3];
+  };
+  const Totals totals = sum_pieces(worker, size, [=](std::size_t first, std::size_t count) {
+    Totals sums{};
+    for (std::size_t k = first; k < first + count; ++k) {
+      for (int bit = 0; bit < 3; ++bit) sums.of[bit] += amount(k) * (marks(k) >> bit & 1);
+    }
+    return sums;
+  });
+  return {double(totals.of[0]), {{double(totals.of[1]), double(totals.of[2])}}};
+}
+
 Buffer<Row> order_by_cluster(const Worker& worker, const PooledInput& input) {
   const Buffer<Row> starts = zeros<Row>(worker, input.units.count + 1);
   Buffer<Row> order(input.size);
@@ -95,26 +111,15 @@ void PooledRows::read_design(const Worker& worker, const PooledInput& input, con
   const Row* strata = units_.strata.data();
   const double *own = censored() ? times_.counted : input.weights, *weights = input.weights;
   const Class* positive = reinterpret_cast<const Class*>(input.positive);
-  // Bit 0 says that a row is in use, and bit 1 + c that it is known to be of class c.
   const auto marks_of = [=](std::size_t row) {
     const unsigned known = !weights || weights[row] > 0;
     return std::uint8_t((!own || own[row] > 0) | known << (1 + (positive[row] != 0)));
   };
   std::vector<std::uint8_t> strata_held(units_.n_strata);
   const auto count = [&](std::size_t size, auto marks, const double* frequencies) {
-    struct Totals {
-      double of[3];
-    };
-    const Totals totals = sum_pieces(worker, size, [=](std::size_t first, std::size_t count) {
-      Totals sums{};
-      for (std::size_t k = first; k < first + count; ++k) {
-        const double amount = frequencies ? std::max(0.0, frequencies[k]) : 1;
-        const int bits = marks(k);
-        for (int bit = 0; bit < 3; ++bit) sums.of[bit] += amount * (bits >> bit & 1);
-      }
-      return sums;
-    });
-    counts_ = {totals.of[0], {{totals.of[1], totals.of[2]}}};
+    const auto subjects = [=](std::size_t k) { return std::max(0.0, frequencies[k]); };
+    counts_ = frequencies ? count_units(worker, size, marks, subjects)
+                          : count_units(worker, size, marks, [](std::size_t) { return Row{1}; });
     if (units_.strata.empty()) return;
     per_unit_.resize(units_.n_strata);
     worker.in_order(size, [&](std::size_t k) {
