@@ -155,6 +155,16 @@ def test_risks_that_all_equal_the_prevalence_have_no_spread_and_no_error():
     assert result.gini_interval.standard_error == result.pietra_interval.standard_error == 0
 
 
+@pytest.mark.parametrize("heavy", [0, 1])
+def test_gini_keeps_its_digits_where_one_row_outweighs_all_others(heavy):
+    y, risks, weights = np.array([0, 1, 0, 1, 0]), [0.4, 0.5, 0.1, 0.9, 0.7], np.ones(5)
+    weights[heavy] = 1e20
+    options = {"sample_weight": weights, "weight_type": "sampling"}
+    uncensored = r.Survival(2 - y, y, horizon=1.5)
+    expected = r.risk_spread(y, risks, **options).gini
+    assert r.risk_spread(uncensored, risks, **options).gini == pytest.approx(expected, 1e-12)
+
+
 @with_and_without_censoring
 @pytest.mark.parametrize("units", ["", "cluster"])
 def test_threads_change_no_bit(censored, units):

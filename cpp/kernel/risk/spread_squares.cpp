@@ -16,20 +16,32 @@ Buffer<double> mean_distances(const Worker& worker, const PooledRows& rows) {
   const Column column{reinterpret_cast<const char*>(risks), sizeof(double)};
   const Ranking ranking = rank(worker, {column, false, rows.classes(), n, n});
   const Row* order = ranking.order.data();
-  double last = risks[*std::find_if(order, order + n, [=](Row row) { return shares[row] > 0; })];
-  const auto sums =
-      sum_rows(worker, n, [=](std::size_t i) { return Sums<1>{{shares[i] * (risks[i] - last)}}; });
+  // Shares are summed as integers, so that the order of tied rows changes nothing.
+  const auto whole = [=](Row row) { return std::int64_t(shares[row] * 0x1p62); };
+  std::size_t middle = 0;
+  std::int64_t to_middle = -(std::int64_t{1} << 61);  // The share before it, less a half.
+  while (middle + 1 < n && to_middle + whole(order[middle]) < 0) {
+    to_middle += whole(order[middle]);
+    if (++middle % kPassRows == 0) worker.check();
+  }
+  // The distance grows both ways from the median, so nothing cancels.
+  const double median = risks[order[middle]];
+  const auto least = sum_rows(
+      worker, n, [=](std::size_t i) { return Sums<1>{{shares[i] * std::abs(risks[i] - median)}}; });
   Buffer<double> distances(n);
-  // `excess` is the share below less that above. In integers, the order of tied rows changes
-  // nothing.
-  worker.in_order(n, [=, out = distances.data(), distance = sums.of[0],
-                      excess = -(std::int64_t{1} << 61)](std::size_t place) mutable {
-    const Row row = order[place];
-    if (shares[row] > 0)
-      distance += (risks[row] - std::exchange(last, risks[row])) * (double(excess) * 0x1p-61);
-    excess += std::int64_t(shares[row] * 0x1p62);
-    out[row] = distance;
-  });
+  for (const bool up : {false, true}) {
+    worker.in_order(up ? n - middle : middle,
+                    [=, out = distances.data(), distance = least.of[0], last = median,
+                     excess = to_middle](std::size_t k) mutable {
+                      const Row row = order[up ? middle + k : middle - 1 - k];
+                      if (shares[row] > 0) {
+                        const double step = risks[row] - std::exchange(last, risks[row]);
+                        distance += step * (double(excess) * 0x1p-61);
+                      }
+                      excess += up ? whole(row) : -whole(row);
+                      out[row] = distance;
+                    });
+  }
   return distances;
 }
 
@@ -38,10 +50,14 @@ class Spread final : public Influences {
   Spread(const Worker& worker, const PooledRows& rows)
       : rows_(rows), distances_(mean_distances(worker, rows)) {
     const auto amounts = sum_rows(worker, rows.size(), [&](std::size_t i) {
-      return Sums<2>{{rows.shares()[i], rows.shares()[i] * rows.classes()[i]}};
+      const double share = rows.shares()[i], y = rows.classes()[i];
+      return Sums<2>{{share * (1 - y), share * y}};
     });
-    prevalence_ = amounts.of[1] / amounts.of[0];
-    inverse_scale_ = 1 / (prevalence_ * (1 - prevalence_));
+    const auto [negatives, positives] = amounts.of;
+    prevalence_ = positives / (negatives + positives);
+    errors_[kNegative] = -prevalence_;
+    errors_[kPositive] = negatives / (negatives + positives);
+    inverse_scale_ = 1 / (prevalence_ * errors_[kPositive]);
     const auto sums = sum_rows(worker, rows.size(), [&](std::size_t i) {
       const double share = rows.own_shares()[i], gap = rows.values()[i] - prevalence_;
       const auto [a, b, c] = values_at(i);
@@ -60,7 +76,7 @@ class Spread final : public Influences {
 
   void write(std::size_t first, Tile tile) const override {
     for (std::size_t i = 0; i < tile.rows; ++i) {
-      const double error = rows_.shares()[first + i] * (rows_.classes()[first + i] - prevalence_);
+      const double error = rows_.shares()[first + i] * errors_[rows_.classes()[first + i]];
       for (std::size_t k = 0; k < kLaneGroup; ++k)
         tile.values[i * kLaneGroup + k] = by_prevalence_[k] * error;
     }
@@ -85,6 +101,7 @@ class Spread final : public Influences {
 
   const PooledRows& rows_;
   Buffer<double> distances_;
+  double errors_[2];  // Each class's outcome less the prevalence.
   double prevalence_, inverse_scale_, means_[3], by_prevalence_[kLaneGroup] = {};
 };
 
