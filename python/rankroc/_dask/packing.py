@@ -7,7 +7,7 @@ from typing import Any
 import dask.array as da
 import numpy as np
 
-from rankroc._results.base import RECORDS, VectorResult, members_of, with_members
+from rankroc._results.base import RECORDS, VectorResult, field_name, members_of, with_members
 from rankroc._results.estimates import Estimate
 from rankroc._types import Array
 
@@ -67,14 +67,14 @@ def _with_fields(
 
 
 def _field(blocks: Any, path: tuple[str, ...], dtype: np.dtype[Any]) -> Any:
-    """As indexing by each key in turn, in one step whose name ends with that of the records."""
+    """As indexing by each key in turn, but in one step and with no hashing."""
     axes = tuple(range(blocks.ndim + dtype.ndim))
     return da.blockwise(
         partial(reduce, getitem, path),
         axes,
         blocks,
         axes[: blocks.ndim],
-        name=f"{'.'.join(path)}-{blocks.name}",
+        name=field_name(blocks, path),
         new_axes=dict(zip(axes[blocks.ndim :], dtype.shape, strict=True)),
         align_arrays=False,
         meta=np.empty((0,) * len(axes), dtype.base),

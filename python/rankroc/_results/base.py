@@ -175,11 +175,18 @@ def _lazy_members(value: Any) -> dict[str, Any]:
     return {key: x for key, x in each.items() if is_lazy(x) or x}
 
 
-def _are_fields_of(records: Any, lazy: dict[str, Any]) -> bool:
-    """Whether none has been assigned to, which gives a Dask array a new name."""
+def field_name(records: Any, path: tuple[str, ...]) -> str:
+    """Name the Dask array of a field, given its keys in the records."""
+    return f"{'.'.join(path)}-{records.name}"
+
+
+def _are_fields_of(records: Any, lazy: dict[str, Any], path: tuple[str, ...] = ()) -> bool:
+    """Whether none has been replaced or assigned to, which gives a Dask array a new name."""
     return all(
-        _are_fields_of(records, x) if isinstance(x, dict) else x.name.endswith(records.name)
-        for x in lazy.values()
+        _are_fields_of(records, x, (*path, key))
+        if isinstance(x, dict)
+        else x.name == field_name(records, (*path, key))
+        for key, x in lazy.items()
     )
 
 
