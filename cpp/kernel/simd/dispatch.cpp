@@ -39,15 +39,18 @@ namespace {
 struct OtherTables {
   const SweepRoutines* sweeps;
   const CensoredRoutines* censored;
+  const PooledRoutines* pooled;
 };
 
 // Those of the instruction set in use.
 OtherTables other_tables() {
 #ifdef RANKROC_X86
-  if (&routines() == &avx512::kRoutines) return {&avx512::kSweeps, &avx512::kCensoredRoutines};
-  if (&routines() == &avx2::kRoutines) return {&avx2::kSweeps, &avx2::kCensoredRoutines};
+  if (&routines() == &avx512::kRoutines)
+    return {&avx512::kSweeps, &avx512::kCensoredRoutines, &avx512::kPooledRoutines};
+  if (&routines() == &avx2::kRoutines)
+    return {&avx2::kSweeps, &avx2::kCensoredRoutines, &avx2::kPooledRoutines};
 #endif
-  return {&baseline::kSweeps, &baseline::kCensoredRoutines};
+  return {&baseline::kSweeps, &baseline::kCensoredRoutines, &baseline::kPooledRoutines};
 }
 
 }  // namespace
@@ -56,13 +59,7 @@ const SweepRoutines& sweep_routines() { return *other_tables().sweeps; }
 
 const CensoredRoutines& censored_routines() { return *other_tables().censored; }
 
-const PooledRoutines& pooled_routines() {
-#ifdef RANKROC_X86
-  if (&routines() == &avx512::kRoutines) return avx512::kPooledRoutines;
-  if (&routines() == &avx2::kRoutines) return avx2::kPooledRoutines;
-#endif
-  return baseline::kPooledRoutines;
-}
+const PooledRoutines& pooled_routines() { return *other_tables().pooled; }
 
 void cap_instruction_set(std::string_view cap) {
   if (cap != "baseline" && cap != "avx2" && cap != "avx512") {
