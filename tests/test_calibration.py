@@ -102,6 +102,16 @@ def test_the_bits_do_not_depend_on_threads_or_instruction_set(rng, each_isa):
     assert all(one == found[0] for one in found)
 
 
+@pytest.mark.parametrize("distinct", [5, 2_000, 2_000_000])
+@pytest.mark.parametrize("analyse", [rankroc.calibration, rankroc.risk_spread])
+def test_nor_do_they_where_weighted_risks_are_tied(rng, each_isa, analyse, distinct):
+    p = (rng.integers(distinct, size=70_000) + 0.5) / distinct
+    y = rng.random(len(p)) < p
+    weighted = {"sample_weight": rng.random(len(p)), "weight_type": "sampling"}
+    found = [analyse(y, p, workers=w, **weighted) for _ in each_isa() for w in (1, 3)]
+    assert all(one == found[0] for one in found)
+
+
 def test_a_batch_and_a_frame_equal_their_vectors(risks, rng):
     y, p = risks
     batch = np.array([p, p**2, np.where(rng.random(300) < 0.1, np.nan, p)])

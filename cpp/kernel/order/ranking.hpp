@@ -14,6 +14,8 @@ struct Ranking {
 
 Ranking rank(const Worker& worker, const Marker& marker);
 
-void put_ties_in_row_order(const Worker& worker, const Subjects& subjects, const Ranking& ranking);
+// Weights that are summed along the ranking then give the same bits on any number of threads.
+void put_ties_in_row_order(const Worker& worker, const Buffer<Class>& classes,
+                           const Ranking& ranking);
 
 }  // namespace rankroc

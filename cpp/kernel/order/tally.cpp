@@ -87,7 +87,7 @@ Tally make_tally(const Worker& worker, const Subjects& subjects, const Scores& s
   const Ranking ranking = rank(worker, marker_of(subjects, scores));
   const double* weights = subjects.weights.data();
   if (!weights) return tally_of_ranking(worker, ranking, [](Row) { return 1.0; });
-  if (!sums_are_exact(worker, subjects)) put_ties_in_row_order(worker, subjects, ranking);
+  if (!sums_are_exact(worker, subjects)) put_ties_in_row_order(worker, subjects.classes, ranking);
   return tally_of_ranking(worker, ranking, [=](Row row) { return weights[row]; });
 }
 

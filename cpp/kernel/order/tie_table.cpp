@@ -141,7 +141,7 @@ void weigh_by_rows(const Worker& worker, const Subjects& subjects, TieTable& tab
 void weigh_by_ranking(const Worker& worker, const Subjects& subjects, const Ranking& ranking,
                       TieTable& table) {
   const std::size_t size = ranking.order.size();
-  if (table.tie_groups < size) put_ties_in_row_order(worker, subjects, ranking);
+  if (table.tie_groups < size) put_ties_in_row_order(worker, subjects.classes, ranking);
   const Buffer<double> sorted(size);
   worker.each_range(size, kPassRows / 4, [&](std::size_t first, std::size_t n, const Worker&) {
     const Row* __restrict order = ranking.order.data() + first;

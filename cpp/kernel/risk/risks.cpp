@@ -57,7 +57,9 @@ Risks::Risks(const Worker& worker, const Subjects& subjects, const Column& colum
 
 Ranking Risks::ranking(const Worker& worker) const {
   const Column column{reinterpret_cast<const char*>(values.data()), sizeof(double)};
-  return rank(worker, {column, false, classes.data(), size(), size()});
+  Ranking ranking = rank(worker, {column, false, classes.data(), size(), size()});
+  if (weights.data()) put_ties_in_row_order(worker, classes, ranking);
+  return ranking;
 }
 
 Buffer<double> Risks::cumulative_weights(const Worker& worker, const Ranking& ranking) const {
