@@ -177,6 +177,13 @@ def test_the_groups_of_a_single_test_set_are_its_clusters():
     assert one_site == rankroc.auc_interval(Y[test], scores)
 
 
+@pytest.mark.parametrize("cv", [3, [(GROUPS < 10, GROUPS >= 10)]])
+def test_a_missing_group_is_refused(cv):
+    for gaps in np.where(GROUPS > 11, np.nan, GROUPS), [None, *map(str, GROUPS[1:])]:
+        with pytest.raises(ValueError, match="groups has missing values"):
+            estimator_interval(GaussianNB(), X, Y, cv=cv, groups=gaps)
+
+
 class Unfittable(GaussianNB):
     def fit(self, *_):
         pytest.fail("the arguments were not checked first")

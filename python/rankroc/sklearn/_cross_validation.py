@@ -17,6 +17,7 @@ from rankroc._analyses.marker.interval import auc_interval
 from rankroc._analyses.marker.values import auc
 from rankroc._design.design import Folds
 from rankroc._inference.multiplicity import ADJUSTMENTS
+from rankroc._inputs.keys import read_codes
 from rankroc._inputs.options import checked_margin, choice, read_confidence
 from rankroc._results.estimates import Estimate
 from rankroc._results.many import MultipleComparison
@@ -233,12 +234,13 @@ def _cross_validate(
     positive = 1 if pos_label is None else pos_label
     is_positive = labels == positive
     rows = np.arange(len(labels))  # Indexing these turns a splitter's masks into positions.
+    codes = None if groups is None else read_codes(groups, len(labels), "groups")[0]
     splitter = check_cv(cv, labels, classifier=True)
     if groups is not None and isinstance(cv, Integral | None):
         splitter = StratifiedGroupKFold(splitter.n_splits)
     splits = [(rows[train], rows[test]) for train, test in splitter.split(features, labels, groups)]
     _check_splits(splits, is_positive)
-    cluster = None if groups is None else _clusters_of(splits, groups)
+    cluster = None if codes is None else _clusters_of(splits, codes)
     methods: Sequence[str] = RANKING_METHODS
     if response_method is not None:
         methods = [choice(response_method, "response_method", RANKING_METHODS)]
@@ -257,9 +259,8 @@ def _cross_validate(
     return HeldOut(is_positive[tested], scores, folds_of(splits), cluster)
 
 
-def _clusters_of(splits: Sequence[Split], groups: Data) -> Array | None:
+def _clusters_of(splits: Sequence[Split], codes: Array) -> Array | None:
     """Refuse a split that parts a group. Return the groups of a single test set, if several."""
-    _, codes = np.unique(column_or_1d(groups), return_inverse=True)
     for k, (train, test) in enumerate(splits, 1):
         if np.isin(codes[test], codes[train]).any():
             raise ValueError(
