@@ -177,9 +177,10 @@ def test_weighted_sums_have_the_same_bits_by_every_path(rng):
 def test_a_class_too_light_for_floats_is_refused(container):
     y, x = np.array([0, 1, 0, 1]), np.array([0.1, 0.4, 0.5, 0.9])
     light = container(np.where(y, 1e-320, 1))
-    for analyse in (rankroc.auc, rankroc.average_precision, rankroc.roc, rankroc.risk_spread):
+    for analyse in (rankroc.average_precision, rankroc.roc, rankroc.risk_spread):
         with pytest.raises(ValueError, match="adds up to less than 1e-300 in a class"):
             analyse(y, x, sample_weight=light)
+    assert rankroc.auc(y, x, sample_weight=light) == 0.75  # It loses nothing.
     with pytest.raises(ValueError, match="adds up to more than 1e290"):
         rankroc.auc(y, x, sample_weight=container([1e300, 1e-320, 1, 1]))
     # One light row does no harm, even as a batch of a stream.

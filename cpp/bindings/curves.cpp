@@ -59,7 +59,7 @@ py::tuple curve_points(const py::tuple& sample, const Execution& execution, Keep
     const TieTable table = make_tie_table(worker, vector.subjects, vector.scores[0], true);
     kept = kept_points(worker, vector.subjects, table, keep);
   };
-  const Analysis analysis{.run = std::ref(run), .passes = 2, .only_adds_weights = true};
+  const Analysis analysis{.run = std::ref(run), .passes = 2, .takes_light_weights = true};
   const std::size_t one_class = execute(execution, input.batch, analysis);
   const auto size = py::ssize_t(kept.count);
   return py::make_tuple(

@@ -2,7 +2,6 @@
 #include <cmath>
 
 #include "bindings/bindings.hpp"
-#include "kernel/input/light_weights.hpp"
 #include "kernel/order/plain_auc.hpp"
 
 namespace rankroc::bindings {
@@ -16,8 +15,11 @@ py::tuple measure(const py::tuple& sample, const Execution& execution, const Sta
         vector.index, 0,
         vector.usable ? evaluate(worker, statistic, vector.subjects, vector.scores[0]) : NAN);
   };
-  double* aucs = statistic.is<Auc>() ? fields.first_field() : nullptr;
-  return fields.result(execute(execution, input.batch, {std::ref(run), 1, false, aucs}));
+  const bool bare = statistic.is<Auc>();
+  const Analysis analysis{.run = std::ref(run),
+                          .aucs = bare ? fields.first_field() : nullptr,
+                          .takes_light_weights = bare};
+  return fields.result(execute(execution, input.batch, analysis));
 }
 
 // Subclasses, such as masked arrays, need the Python layer.
@@ -63,8 +65,7 @@ PyObject* small_auc(PyObject*, PyObject* const* arguments, Py_ssize_t count) {
   try {
     const Subjects subjects =
         read_subjects({}, rows, LabelRule(labels->type, {}), {*labels, weights});
-    if (subjects.missing || !subjects.has_both_classes() || has_too_light_class(subjects))
-      Py_RETURN_NONE;
+    if (subjects.missing || !subjects.has_both_classes()) Py_RETURN_NONE;
     return PyFloat_FromDouble(evaluate({}, {}, subjects, {*scores, arguments[2] == higher}));
   } catch (const std::exception&) {
     Py_RETURN_NONE;  // The general path meets the same fault, and reports it.

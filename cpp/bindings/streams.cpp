@@ -70,7 +70,7 @@ py::tuple tally(const py::tuple& sample, const Execution& execution) {
   const auto run = [&](const Worker& worker, const Vector& vector) {
     made = make_tally(worker, vector.subjects, vector.scores[0]);
   };
-  const Analysis analysis{.run = std::ref(run), .passes = 2, .only_adds_weights = true};
+  const Analysis analysis{.run = std::ref(run), .passes = 2, .takes_light_weights = true};
   const std::size_t one_class = execute(execution, input.batch, analysis);
   const auto size = py::ssize_t(made.entries);
   return py::make_tuple(py::make_tuple(adopt<Row>(std::move(made.examples), {size}),

@@ -60,7 +60,7 @@ class Runner {
   void refuse_unusable(const Subjects& subjects) const {
     if (subjects.missing && batch_.nan_policy == NanPolicy::kRaise)
       throw BadInput(BadInput::kMissing);
-    if (!analysis_.only_adds_weights && has_too_light_class(subjects))
+    if (!analysis_.takes_light_weights && has_too_light_class(subjects))
       throw BadInput(BadInput::kWeights);
   }
 

@@ -41,8 +41,8 @@ struct Analysis {
   // If set, it may stand in for `run` on vectors that have both classes, no weights and no missing
   // value. Short vectors are then sorted one to a lane.
   UseSums use_sums = {};
-  // Sums lose no digits however light the weights, so a part of a stream needs no lower limit.
-  bool only_adds_weights = false;
+  // Sums lose no digits however light the weights, nor does a bare AUC, which scales them first.
+  bool takes_light_weights = false;
 };
 
 // One vector of a batch that has no segments, as a batch of its own.

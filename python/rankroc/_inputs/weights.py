@@ -81,6 +81,7 @@ def require_narrow_range(weights: Array | None, name: str) -> None:
         )
 
 
+@keeps_subnormals
 def weight_error(weights: Array, name: str, frequencies: bool) -> ValueError:
     """Explain why the kernel refused the weights."""
     bad = weights[(weights < 0) | np.isinf(weights)]
