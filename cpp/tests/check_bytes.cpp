@@ -130,7 +130,7 @@ const Check kChecks[] = {
     {[](std::size_t n, int kind) { check_features(n, width, kind); }, 8, 9000},
     {[](std::size_t n, int kind) { check_markers(n, n > 130 ? 2 : width, kind); }, 8, 66'000},
     {[](std::size_t n, int kind) { check_any_regression(n, width, kind); }, 4, 9000},
-    {[](std::size_t n, int) { check_batch(n, 4 * width); }, 2, 130},
+    {[](std::size_t n, int) { check_batch(n, 15 * width); }, 2, 130},
     {check_pooled_rows, 4, 9000},
 };
 
