@@ -7,7 +7,7 @@ import numpy as np
 
 import rankroc as r
 from operations import COLUMNS, OPERATIONS, with_scores
-from rankroc import studies
+from rankroc import metrics, studies
 
 DRAWN = {"n_resamples": 70, "rng": 0}  # Whole groups of lanes, and a part of one.
 UNO = r.Concordance("uno")
@@ -53,39 +53,51 @@ def _merged(d):
     return stream.roc().interval()
 
 
-CALLS = OPERATIONS | {
-    "batch": lambda d: r.auc(d.y, d.batch, **d.options),
-    "batch, tied": lambda d: r.auc_interval(d.y, d.batch.round(), **d.options),
-    "batch, float32": lambda d: r.auc_interval(d.y, d.batch.astype("f4"), **d.options),
-    "batch, integers": lambda d: r.auc(d.y, (d.batch * 99).astype("i2"), **d.options),
-    "batch, paired": lambda d: r.auc_difference(d.y, d.batch[1:], d.batch[:-1], **d.options),
-    "batch, calibration": lambda d: r.calibration(d.y, _risks(d)[:9], **d.options),
-    "batch, bootstrap": lambda d: _bootstrap(d, d.y, d.batch[:3]),
-    "lists": lambda d: r.auc(d.y.tolist(), d.a.tolist()),
-    "lowlevel.auc": lambda d: r.lowlevel.auc(d.y.ctypes.data, d.a.ctypes.data, len(d.y)),
-    "auc_by_group, list of text": lambda d: r.auc_by_group(d.y, d.a, d.names.tolist(), **d.options),
-    "smooth calibration": lambda d: r.calibration(d.y, d.p, smooth=True).smooth.at([0.3, 0.5]),
-    "Harrell's C, groups": lambda d: r.concordance(r.Survival(d.time, d.y), d.a, groups=d.classes),
-    "Uno's C, clusters": lambda d: r.auc_interval(d.censored, d.a, statistic=UNO, cluster=d.groups),
-    "Uno's C, paired": lambda d: r.auc_difference(d.censored, d.a, d.b, statistic=UNO),
-    "Uno's C, compare_all": lambda d: r.compare_all(
-        {"a": d.a, "b": d.b}, y_true=d.censored, statistic=UNO
-    ),
-    "bootstrap, precision": lambda d: _bootstrap(d, d.y, d.a, statistic=r.AveragePrecision()),
-    "bootstrap, Brier score": lambda d: _bootstrap(d, d.y, d.p, statistic=r.BrierScore()),
-    "bootstrap, frequencies": lambda d: _bootstrap(
-        d, d.y, d.a, sample_weight=d.counts, weight_type="frequency"
-    ),
-    "bootstrap, large frequencies": lambda d: _bootstrap(
-        d, d.y, d.a, sample_weight=d.counts * 1000, weight_type="frequency"
-    ),
-    "top_k, weighted": lambda d: r.rank_features(
-        d.y, d.table, sample_weight=d.weights, weight_type="sampling", top_k=1, **DRAWN
-    ),
-    "fit_logistic, 12 columns": lambda d: studies.fit_logistic(d.y, d.batch[:12].T % 1.3),
-    "simulate, 300 studies": _simulated,
-    "Accumulator, 7 parts": _merged,
-}
+CALLS = (
+    OPERATIONS
+    | {
+        "metrics.metric_at_thresholds": lambda d: metrics.metric_at_thresholds(
+            d.y[:200], d.a[:200], lambda y, called: np.mean(y == called)
+        ),  # That of OPERATIONS needs scikit-learn.
+        "batch": lambda d: r.auc(d.y, d.batch, **d.options),
+        "batch, tied": lambda d: r.auc_interval(d.y, d.batch.round(), **d.options),
+        "batch, float32": lambda d: r.auc_interval(d.y, d.batch.astype("f4"), **d.options),
+        "batch, integers": lambda d: r.auc(d.y, (d.batch * 99).astype("i2"), **d.options),
+        "batch, paired": lambda d: r.auc_difference(d.y, d.batch[1:], d.batch[:-1], **d.options),
+        "batch, calibration": lambda d: r.calibration(d.y, _risks(d)[:9], **d.options),
+        "batch, bootstrap": lambda d: _bootstrap(d, d.y, d.batch[:3]),
+        "lists": lambda d: r.auc(d.y.tolist(), d.a.tolist()),
+        "lowlevel.auc": lambda d: r.lowlevel.auc(d.y.ctypes.data, d.a.ctypes.data, len(d.y)),
+        "auc_by_group, list of text": lambda d: r.auc_by_group(
+            d.y, d.a, d.names.tolist(), **d.options
+        ),
+        "smooth calibration": lambda d: r.calibration(d.y, d.p, smooth=True).smooth.at([0.3, 0.5]),
+        "Harrell's C, groups": lambda d: r.concordance(
+            r.Survival(d.time, d.y), d.a, groups=d.classes
+        ),
+        "Uno's C, clusters": lambda d: r.auc_interval(
+            d.censored, d.a, statistic=UNO, cluster=d.groups
+        ),
+        "Uno's C, paired": lambda d: r.auc_difference(d.censored, d.a, d.b, statistic=UNO),
+        "Uno's C, compare_all": lambda d: r.compare_all(
+            {"a": d.a, "b": d.b}, y_true=d.censored, statistic=UNO
+        ),
+        "bootstrap, precision": lambda d: _bootstrap(d, d.y, d.a, statistic=r.AveragePrecision()),
+        "bootstrap, Brier score": lambda d: _bootstrap(d, d.y, d.p, statistic=r.BrierScore()),
+        "bootstrap, frequencies": lambda d: _bootstrap(
+            d, d.y, d.a, sample_weight=d.counts, weight_type="frequency"
+        ),
+        "bootstrap, large frequencies": lambda d: _bootstrap(
+            d, d.y, d.a, sample_weight=d.counts * 1000, weight_type="frequency"
+        ),
+        "top_k, weighted": lambda d: r.rank_features(
+            d.y, d.table, sample_weight=d.weights, weight_type="sampling", top_k=1, **DRAWN
+        ),
+        "fit_logistic, 12 columns": lambda d: studies.fit_logistic(d.y, d.batch[:12].T % 1.3),
+        "simulate, 300 studies": _simulated,
+        "Accumulator, 7 parts": _merged,
+    }
+)
 
 
 def numbers(value):
