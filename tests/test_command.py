@@ -186,7 +186,9 @@ def test_as_a_process_on_standard_input(scores):
 
 def test_the_process_does_not_import_pandas(scores):
     words = [sys.executable, "-X", "importtime", "-m", "rankroc", "compare", "-", *LABEL]
-    done = subprocess.run(words, input=scores.to_csv(), capture_output=True, text=True, check=True)
+    done = subprocess.run(
+        words, input=scores.to_csv(), capture_output=True, encoding="utf-8", check=True
+    )
     assert "pyarrow" in done.stderr
     assert "pandas.core" not in done.stderr
 

@@ -93,7 +93,9 @@ def test_other_formats(read, scores, tmp_path):
 def test_one_stray_cell_is_an_error_that_says_where(read, scores, row, cell):
     table = pd.concat([scores] * (row // 60 + 1), ignore_index=True).astype({"beta": object})
     table.loc[row, "beta"] = cell
-    content = "Title\n\n" + table.to_csv(index=False).replace("site\n", "site\n \n")
+    content = "Title\n\n" + table.to_csv(index=False, lineterminator="\n").replace(
+        "site\n", "site\n \n"
+    )
     assert f"column 'beta' has {cell!r} in row {row + 5} " in read(content)
 
 
