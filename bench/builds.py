@@ -5,6 +5,7 @@ Each is the command of a Python, such as .venv/bin/python or "wine env/Scripts/p
 Give both the same Python, numpy and scipy. A ratio below 1 means that the other is faster.
 """
 
+import math
 import os
 import re
 import shlex
@@ -16,7 +17,7 @@ import warnings
 from pathlib import Path
 
 SIZES = (100, 3000, 100_000)
-ROUNDS = 7
+ROUNDS = 10
 SECONDS = 0.004  # The least time of a round.
 # Windows counts CPU time in steps of 16 ms.
 CLOCK = time.perf_counter if sys.platform == "win32" else time.process_time
@@ -59,9 +60,10 @@ def ratio(installs: list[Install], name: str, n: int) -> float:
     for install in installs:
         install.seconds(name, n, 1)
     repeats = 1 + int(SECONDS / installs[0].seconds(name, n, 1))
-    rounds = [[install.seconds(name, n, repeats) for install in installs] for _ in range(ROUNDS)]
-    first, other = map(min, zip(*rounds, strict=True))
-    return other / first
+    best = dict.fromkeys(installs, math.inf)
+    for install in [*installs, *reversed(installs)] * (ROUNDS // 2):  # Each goes first as often.
+        best[install] = min(best[install], install.seconds(name, n, repeats))
+    return best[installs[1]] / best[installs[0]]
 
 
 def main(python: str, other: str, pattern: str = "") -> None:
