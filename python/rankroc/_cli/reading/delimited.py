@@ -59,8 +59,10 @@ def open_text(path: Path, options: Namespace, copy: Path) -> Source:
         done = skip
         # Python reads what Arrow cannot: a space before a quote, and rows of another width.
         if f'{delimiter} "' not in re.sub(" +", " ", sample):
-            with _bytes(path) as stream, suppress(pa.ArrowInvalid):
-                for batch in pyarrow.csv.open_csv(stream, reading, parsing, typing):
+            # Arrow closes the file after its last read ahead. If it were closed here, that read could
+            # take bytes from the next file to get the same descriptor.
+            with suppress(pa.ArrowInvalid):
+                for batch in pyarrow.csv.open_csv(_bytes(path), reading, parsing, typing):
                     numbers = np.arange(len(batch)) + done + 1
                     yield _checked(numbers, batch.columns, source, options.label)
                     done += len(batch)
