@@ -49,7 +49,7 @@ fetch_build_tools() {
 }
 
 # fetch_compiler PLATFORM sets `toolchain` to CMake's definitions for it, and for Linux `sysroot` to
-# its copy of glibc 2.17. The C++ runtime is linked in, so a wheel needs only the system's libraries.
+# its copy of glibc 2.17. The C++ library is linked in, so a wheel needs only the system's libraries.
 fetch_compiler() {
   local home=$tools/compiler-$1
   if [ "$1" = windows ]; then
@@ -70,6 +70,7 @@ fetch_compiler() {
     "$compiler" -dumpspecs >"$home/plain.specs" # Conda's own add its folder as an RPATH.
     sysroot=$home/$1-conda-linux-gnu/sysroot
     toolchain=(CMAKE_SYSTEM_NAME=Linux CMAKE_SYSTEM_PROCESSOR="$1" CMAKE_CXX_COMPILER="$compiler")
-    export LDFLAGS="-specs=$home/plain.specs -static-libstdc++ -static-libgcc -Wl,--exclude-libs,ALL"
+    # glibc ends a daemon thread with the system's libgcc_s, and a second unwinder would abort then.
+    export LDFLAGS="-specs=$home/plain.specs -static-libstdc++ -Wl,--exclude-libs,ALL"
   fi
 }

@@ -10,6 +10,8 @@ import json
 import math
 import sys
 import sysconfig
+import threading
+import time
 import warnings
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -100,3 +102,19 @@ for extra, package in (("plot", "matplotlib"), ("sklearn", "sklearn")):
         assert f"install rankroc[{extra}]" in message
 assert main(["wu-lee", "--replicates", "2"]) == (importlib.util.find_spec("pyarrow") is None)
 print("The installed package works.")
+
+
+class SlowToLeave:
+    def __del__(self, sleep=time.sleep):
+        sleep(0.5)
+
+
+def keep_calling():
+    while True:
+        rankroc.auc(y, x[0])
+
+
+# The status stays 0 though a daemon thread comes back from the kernel as Python shuts down.
+sys.modules["slow_to_leave"] = SlowToLeave()
+threading.Thread(target=keep_calling, daemon=True).start()
+time.sleep(0.05)

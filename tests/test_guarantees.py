@@ -112,6 +112,7 @@ def test_a_daemon_thread_in_a_call_does_not_spoil_the_exit():
         def work():
             while True:
                 rankroc.auc(y, x)
+        rankroc.auc(y, x)  # The thread would otherwise spend its time on imports.
         threading.Thread(target=work, daemon=True).start()
         time.sleep(0.2)
     """
