@@ -5,7 +5,8 @@
 namespace rankroc::bindings {
 namespace {
 
-// BadInput becomes BadInputError(cause).
+// BadInput becomes a BadInputError with a `cause`, for which Python finds better words. Where the
+// input was checked before, nothing catches it, and its own message holds.
 void bind_errors(py::module_& module) {
   py::native_enum<BadInput::Cause>(module, "Cause", "enum.IntEnum")
       .value("MISSING", BadInput::kMissing)
@@ -13,12 +14,16 @@ void bind_errors(py::module_& module) {
       .value("WEIGHTS", BadInput::kWeights)
       .value("PROBABILITIES", BadInput::kProbabilities)
       .finalize();
-  static const py::handle type = py::exception<BadInput>(module, "BadInputError").release();
+  static const py::handle type =
+      py::exception<BadInput>(module, "BadInputError", PyExc_ValueError).release();
   py::register_local_exception_translator([](std::exception_ptr thrown) {
     try {
       if (thrown) std::rethrow_exception(thrown);
     } catch (const BadInput& error) {
-      py::set_error(type, py::cast(error.cause));
+      const py::object raised =
+          type("the input changed during the call; do not edit it from another thread");
+      raised.attr("cause") = error.cause;
+      py::set_error(type, raised);
     }
   });
 }

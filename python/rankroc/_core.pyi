@@ -73,8 +73,8 @@ class Cause(_Enum):
     WEIGHTS = 2
     PROBABILITIES = 3
 
-class BadInputError(Exception):
-    args: tuple[Cause]
+class BadInputError(ValueError):
+    cause: Cause
 
 class Statistic:
     def __init__(self, *args: Never, **kwargs: Never) -> None: ...

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from rankroc._core import Cause
+from rankroc._core import BadInputError, Cause
 from rankroc._inputs.arrays import Values, either
 from rankroc._inputs.censoring import Censoring
 from rankroc._inputs.labels import distinct_labels, label_error
@@ -13,12 +13,10 @@ from rankroc._inputs.samples import FREQUENCY, RAISE, Sample
 from rankroc._inputs.survival import time_in_words
 from rankroc._inputs.weights import weight_error
 
-CHANGED = "the input changed during the call; do not edit it from another thread"
 
-
-def explain(sample: Sample, cause: Cause) -> ValueError:
-    """Turn the cause of a BadInputError into an error for the caller."""
-    source = sample.described()
+def explain(sample: Sample, error: BadInputError) -> ValueError:
+    """Say what the kernel refused. If the input has no such fault, it has changed since."""
+    source, cause = sample.described(), error.cause
     if cause == Cause.LABELS:
         return label_error(_labels(sample), source.pos_label, sample.names[0])
     if cause == Cause.WEIGHTS:
@@ -26,7 +24,7 @@ def explain(sample: Sample, cause: Cause) -> ValueError:
         return weight_error(sample.weights, sample.names[-1], sample.weight_type == FREQUENCY)
     if cause == Cause.PROBABILITIES:
         name = sample.names[1]
-        return range_error(source.arguments[name], name) or ValueError(CHANGED)
+        return range_error(source.arguments[name], name) or ValueError(*error.args)
     for name, values in source.arguments.items():
         count = sum(map(_count_missing, [values] if isinstance(values, Values) else values))
         if count:
@@ -34,7 +32,7 @@ def explain(sample: Sample, cause: Cause) -> ValueError:
                 f"{name} has {count:,} missing value{'s' * (count > 1)} (NaN, None or masked); "
                 f"pass nan_policy='omit' to drop {'them' if name == 'X' else 'those rows'}"
             )
-    return ValueError(CHANGED)
+    return ValueError(*error.args)
 
 
 def one_class_error(sample: Sample) -> ValueError | None:

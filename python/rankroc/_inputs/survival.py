@@ -97,7 +97,7 @@ class Survival(Stored):
         try:
             timeline = _core.timeline((1, None), ticks, event)
         except _core.BadInputError as error:
-            if error.args[0] == _core.Cause.MISSING:
+            if error.cause == _core.Cause.MISSING:
                 raise _missing("time", np.isnan(time)) from None
             raise _event_error(event) from None
         order = timeline.order

@@ -70,7 +70,7 @@ def run(
             with watching(progress) as bar:
                 fields, one_class = function(sample, (threads, bar), *arguments)
     except _core.BadInputError as error:
-        raise explain(sample, error.args[0]) from None
+        raise explain(sample, error) from None
     if one_class and not (lenient or execution.quiet):
         report_one_class(sample, one_class)
     return fields
