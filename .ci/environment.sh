@@ -27,7 +27,7 @@ make_environment() {
   case $platform in
     x86_64)
       python=("$environment/bin/python")
-      destination=(--python "$environment")
+      destination=(--python "$environment" --no-binary clevercsv) # It lacks wheels for new Pythons.
       "$prefix/bin/python" -m venv --without-pip "$environment"
       ;;
     aarch64)

@@ -22,7 +22,13 @@ S = [0.1, 0.4, 0.35, 0.2, 0.8, 0.7, 0.6, 0.9]
 
 class OnlyDlpack:
     def __init__(self, array):
-        self.__dlpack__, self.__dlpack_device__ = array.__dlpack__, array.__dlpack_device__
+        self._array = array
+
+    def __dlpack__(self, **options):
+        return self._array.__dlpack__(**options)
+
+    def __dlpack_device__(self):
+        return self._array.__dlpack_device__()
 
 
 class OnlyStream:
@@ -221,7 +227,12 @@ def test_tensors_that_need_gradients():
     assert r.auc(Y, [scores, -scores]).tolist() == [0.875, 0.125]
 
 
-@pytest.mark.parametrize("container", [pd.Series, pl.Series, pa.array])
+def in_tokyo(times):
+    """Polars 1.0 would store them in UTC."""
+    return pl.Series(times).dt.convert_time_zone("Asia/Tokyo")
+
+
+@pytest.mark.parametrize("container", [pd.Series, in_tokyo, pa.array])
 def test_group_keys_keep_their_time_zone(container):
     days = [datetime.datetime(2020, 1, day, tzinfo=ZoneInfo("Asia/Tokyo")) for day in (2, 1)]
     keys = container([days[0]] * 4 + [days[1]] * 3 + [None])

@@ -164,7 +164,7 @@ def test_a_corrupt_file_is_refused(tmp_path, tiles, form, part, value):
         file["X"][part][5] = value
     cells = anndata.read_h5ad(tmp_path / "x.h5ad", backed="r")
     for given in (cells, cells[::2]):
-        with pytest.raises(ValueError, match=r"corrupt|indices must be"):
+        with pytest.raises(ValueError, match=r"corrupt|(indices|index values) must be"):
             rank_features("type", given)
     cells.file.close()
 
@@ -251,7 +251,7 @@ def test_a_full_disk_is_explained(monkeypatch, form):
 
 def test_memory_does_not_grow_with_tiles_times_features(monkeypatch):
     monkeypatch.setattr(stored_matrices, "TILE_VALUES", 50_000)
-    tiles = (sparse.eye_array(300, 20_000, k=k, format="csr") for k in range(60))
+    tiles = (sparse.csr_array(sparse.eye(300, 20_000, k=k)) for k in range(60))
     tracemalloc.start()
     blocks = scratch_file.columns_through_file(tiles, 18_000, execution_of(1, False))
     entries = sum(block.nnz for block in blocks)
