@@ -12,7 +12,7 @@ import re
 import shutil
 from argparse import Namespace
 from collections.abc import Generator, Iterator
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from itertools import islice
 from pathlib import Path
 
@@ -29,7 +29,7 @@ from rankroc._types import Array
 SNIFFED_CHARACTERS = 12_000
 
 
-def open_text(path: Path, options: Namespace, copy: Path) -> Source:
+def open_text(path: Path, options: Namespace, copy: Path, files: ExitStack) -> Source:
     """Find the delimiter and the header. Text in another encoding is copied as UTF-8."""
     if codecs.lookup(options.encoding).name != "utf-8":
         with _text(path, options.encoding) as given, copy.open("wb") as utf8:
@@ -59,10 +59,11 @@ def open_text(path: Path, options: Namespace, copy: Path) -> Source:
         done = skip
         # Python reads what Arrow cannot: a space before a quote, and rows of another width.
         if f'{delimiter} "' not in re.sub(" +", " ", sample):
-            # Arrow closes the file after its last read ahead. If it were closed here, that read could
-            # take bytes from the next file to get the same descriptor.
+            # Arrow may still be reading ahead when it gives up. If its file were closed then, that
+            # read could take bytes from the next one to get the same descriptor.
+            stream = files.enter_context(_bytes(path))
             with suppress(pa.ArrowInvalid):
-                for batch in pyarrow.csv.open_csv(_bytes(path), reading, parsing, typing):
+                for batch in pyarrow.csv.open_csv(stream, reading, parsing, typing):
                     numbers = np.arange(len(batch)) + done + 1
                     yield _checked(numbers, batch.columns, source, options.label)
                     done += len(batch)

@@ -39,7 +39,7 @@ def opened(options: Namespace) -> Iterator[Source]:
             raise ValueError("--sheet has no effect, as the input is not a workbook")
         elif suffix not in FORMATS and not magic.startswith((b"PAR1", b"ARROW1", b"FEA1")):
             try:
-                yield open_text(path, options, Path(folder, "utf-8"))
+                yield open_text(path, options, Path(folder, "utf-8"), files)
             except UnicodeError:
                 raise ValueError(
                     f"the input is not {options.encoding} text; save it as CSV UTF-8, or name its "
