@@ -64,7 +64,7 @@ def test_large_frequencies_are_drawn_as_binomials(frequencies):
     if min(frequencies) < 1000:
         assert_binomial(counts[:, 0], int(trials), frequencies[0] / trials)
     else:
-        assert stats.kstest(counts[:, 0], "norm", (2e15, np.sqrt(2e15 / 3))).pvalue > 1e-4
+        assert stats.kstest(counts[:, 0], stats.norm(2e15, np.sqrt(2e15 / 3)).cdf).pvalue > 1e-4
 
 
 def test_rare_large_counts_have_their_exact_chances():

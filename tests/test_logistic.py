@@ -43,8 +43,12 @@ def test_fits_match_scikit_learn(rng, rows, count):
     fit = fit_logistic(y, X)
     assert fit.converged.all()
     risks = fit.predict(X)
+    # scikit-learn 1.10 has alpha in place of 1 / C.
+    unpenalised = {"alpha": 0} if "alpha" in LogisticRegression().get_params() else {"C": 1e300}
     for k in range(2):
-        peer = LogisticRegression(C=1e300, solver="newton-cholesky", tol=1e-12).fit(X[k], y[k])
+        peer = LogisticRegression(**unpenalised, solver="newton-cholesky", tol=1e-12).fit(
+            X[k], y[k]
+        )
         np.testing.assert_allclose(fit.coefficients[k], [*peer.intercept_, *peer.coef_[0]], 0, 1e-9)
         np.testing.assert_allclose(risks[k], peer.predict_proba(X[k])[:, 1], 1e-8)
 
