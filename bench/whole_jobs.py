@@ -28,6 +28,7 @@ WHOLE_JOBS = {
     "concordance-interval-100000": ("Harrell's C with its interval, 10^5 subjects", 1),
     "features-dense": ("Ranking 20,000 genes in 1,000 samples", 1),
 }
+KINDS = {"epoch-1000000-by-256": "float32"}  # The others are of the kind "normal".
 PEER_NAMES = {"recipe": "numpy and numba"}
 
 
@@ -48,7 +49,8 @@ def read_rows(paths: list[str]) -> list[Row]:
     seconds: dict[str, dict[str, float]] = defaultdict(dict)
     for path in paths:
         for benchmark in json.loads(Path(path).read_text())["benchmarks"]:
-            if (info := benchmark["extra_info"])["kind"] == "normal":
+            info = benchmark["extra_info"]
+            if info and info["kind"] == KINDS.get(info["job"], "normal"):
                 seconds[info["job"]][info["who"]] = info["seconds"]
     rows = []
     for name, (job, count) in WHOLE_JOBS.items():
